@@ -1,0 +1,40 @@
+// Package rival holds the protocols that posse is measured against: the managed
+// flood of Meshtastic, and a plain flood of MeshCore packets.
+//
+// Where a model is simpler than its firmware, it errs in the rival's favour.
+// Neither sends anything but what is asked of it: no node info, telemetry or
+// adverts.
+package rival
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/internal/sim/channel"
+)
+
+// Beacons says how often a crew beacons, and whom to tell what came of it.
+// Members are numbered by their place among the stations given, and fixes are
+// timed on the channel's clock. The callbacks fit a [channel.Tally].
+type Beacons struct {
+	// Interval is the mean time between one member's beacons. It is positive.
+	Interval  time.Duration
+	Made      func(source int, fix time.Duration)
+	Delivered func(observer, source int, fix time.Duration)
+}
+
+// jitter is the share by which a gap between beacons may differ from the
+// interval. Without it, two members that collide once would do so every time.
+var jitter = 0.05
+
+// schedule has a member send a new fix every interval, from a random start.
+func (b Beacons) schedule(ch *channel.Channel, member int, send func()) {
+	clock, rng := ch.Clock(), channel.Rand(ch.Seed(), "beacon times", member)
+	var beacon func()
+	beacon = func() {
+		b.Made(member, clock.Now())
+		send()
+		gap := float64(b.Interval) * (1 + jitter*(2*rng.Float64()-1))
+		clock.After(time.Duration(gap), beacon)
+	}
+	clock.After(time.Duration(rng.Int64N(int64(b.Interval))), beacon)
+}
