@@ -12,6 +12,10 @@ import (
 // unsigned, positions are never held back or slowed under load, no two nodes
 // share a relay byte, and neither history nor routes are ever forgotten.
 type Meshtastic struct {
+	// Trackers gives every node the TRACKER role instead, in which its own
+	// positions go ahead of relays. That serves a large crew a little better.
+	Trackers bool
+
 	ch        *channel.Channel
 	nodes     []*node
 	delivered func(observer, source int, fix time.Duration)

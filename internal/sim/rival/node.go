@@ -39,8 +39,10 @@ func newNode(crew *Meshtastic, id int, station *channel.Station) *node {
 // sendPosition broadcasts a new fix, in place of any that is still waiting.
 func (n *node) sendPosition() {
 	n.mac.cancel(n.lastPosition)
-	fix := n.crew.ch.Clock().Now()
-	n.lastPosition = n.originate(packet{kind: position, to: anyone, hopStart: channel.HopLimit, fix: fix})
+	n.lastPosition = n.originate(packet{
+		kind: position, to: anyone, hopStart: channel.HopLimit,
+		fix: n.crew.ch.Clock().Now(), tracked: n.crew.Trackers,
+	})
 }
 
 func (n *node) originate(p packet) packetID {

@@ -24,6 +24,7 @@ type packet struct {
 	wantAck  bool
 	answers  packetID      // in an ack
 	fix      time.Duration // in a position
+	tracked  bool          // in a position from a TRACKER
 
 	hopStart, hopsLeft int
 	relay, nextHop     int // who sent this copy, and who is to pass it on
@@ -58,6 +59,8 @@ func (p packet) rank() int {
 		priority = 100
 	case p.kind == text:
 		priority = 70 // a relay sees only that it wants an ack
+	case own && p.tracked:
+		priority = 70
 	case own:
 		priority = 10
 	default:

@@ -22,9 +22,12 @@ type Beacons struct {
 	Delivered func(observer, source int, fix time.Duration)
 }
 
-// jitter is the share by which a gap between beacons may differ from the
-// interval. Without it, two members that collide once would do so every time.
-var jitter = 0.05
+// spread is how far a gap between beacons may differ from the interval. Members
+// that keep strict time collide with the same others again and again, so the
+// rivals get a wide spread, but not one that would let a fix go stale.
+func (b Beacons) spread() time.Duration {
+	return min(max(channel.FreshFor-b.Interval, b.Interval/50), b.Interval*3/10)
+}
 
 // schedule has a member send a new fix every interval, from a random start.
 func (b Beacons) schedule(ch *channel.Channel, member int, send func()) {
@@ -33,8 +36,8 @@ func (b Beacons) schedule(ch *channel.Channel, member int, send func()) {
 	beacon = func() {
 		b.Made(member, clock.Now())
 		send()
-		gap := float64(b.Interval) * (1 + jitter*(2*rng.Float64()-1))
-		clock.After(time.Duration(gap), beacon)
+		jitter := time.Duration(float64(b.spread()) * (2*rng.Float64() - 1))
+		clock.After(b.Interval+jitter, beacon)
 	}
 	clock.After(time.Duration(rng.Int64N(int64(b.Interval))), beacon)
 }

@@ -98,9 +98,8 @@ func TestStockRepeaterCarriesTheFlood(t *testing.T) {
 func TestFloodBeaconIs37Bytes(t *testing.T) {
 	t.Parallel()
 	ch := newChannel(chain(2), 0, 1)
-	var sizes []int
-	ch.Stations()[1].OnReceive = func(data []byte, _ float64) { sizes = append(sizes, len(data)) }
+	sizes := map[int]bool{}
+	ch.Stations()[1].OnReceive = func(data []byte, _ float64) { sizes[len(data)] = true }
 	score(Flood, ch, ch.Stations()[:1], time.Hour)
-	assert.Subset(t, sizes, []int{37})
-	assert.Subset(t, []int{37}, sizes)
+	assert.Equal(t, map[int]bool{37: true}, sizes)
 }
