@@ -1,0 +1,89 @@
+package cot
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// Nothing is acknowledged and a tablet may join at any time, so everything repeats.
+const (
+	alarmRepeat     = 5 * time.Second
+	otherRepeat     = 30 * time.Second
+	retractionSends = 3
+)
+
+// board is what the far end should be showing, by uid. It reads no clock.
+type board map[string]*posting
+
+type posting struct {
+	event
+	due time.Time
+	// sendsLeft counts down for a retraction, and is zero for anything current.
+	sendsLeft int
+}
+
+// show makes due whatever is new or changed in s, and retracts what has gone.
+func (b board) show(s Snapshot) {
+	current := map[string]bool{}
+	post := func(e event) {
+		current[e.UID] = true
+		if old := b[e.UID]; old == nil || !reflect.DeepEqual(old.event, e) {
+			b[e.UID] = &posting{event: e}
+		}
+	}
+	for _, p := range s.People {
+		if p.Fix.Validate() == nil {
+			post(p.event())
+		}
+		if p.SOS {
+			post(p.alarm())
+		}
+	}
+	for _, m := range s.Markers {
+		post(m.event())
+	}
+	for uid, p := range b {
+		if !current[uid] && p.sendsLeft == 0 {
+			b[uid] = &posting{event: p.retraction(), sendsLeft: retractionSends}
+		}
+	}
+}
+
+// resend makes everything due, for a new connection.
+func (b board) resend() {
+	for _, p := range b {
+		p.due = time.Time{}
+	}
+}
+
+// send passes each due event to write, alarms first. One that fails stays due.
+func (b board) send(now time.Time, write func([]byte) error) error {
+	uids := slices.SortedFunc(maps.Keys(b), func(x, y string) int {
+		return cmp.Or(cmp.Compare(b[x].repeat(), b[y].repeat()), cmp.Compare(x, y))
+	})
+	for _, uid := range uids {
+		p := b[uid]
+		if p.due.After(now) {
+			continue
+		}
+		if err := write(p.marshal(now)); err != nil {
+			return err
+		}
+		p.due = now.Add(p.repeat())
+		if p.sendsLeft == 1 {
+			delete(b, uid)
+		}
+		p.sendsLeft = max(p.sendsLeft-1, 0)
+	}
+	return nil
+}
+
+func (p *posting) repeat() time.Duration {
+	if p.Type == typeAlarm || p.sendsLeft > 0 {
+		return alarmRepeat
+	}
+	return otherRepeat
+}

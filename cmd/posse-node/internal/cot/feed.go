@@ -1,0 +1,155 @@
+// Package cot feeds people, markers and SOS to TAK as Cursor on Target events.
+package cot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+)
+
+// Snapshot is all that TAK should show. What leaves it is cancelled or deleted there.
+type Snapshot struct {
+	People  []Person
+	Markers []Marker
+}
+
+// Person is a member or a tracker.
+type Person struct {
+	// ID is stable, distinct and printable.
+	ID, Name string
+	// Fix is zero if there is none. Then only an SOS is shown.
+	Fix beacons.Fix
+	// SOS is true from raising until cancelling.
+	SOS bool
+}
+
+// Marker is a named place.
+type Marker struct {
+	// ID is stable, distinct and printable.
+	ID, Name string
+	beacons.Position
+}
+
+const (
+	networkTimeout = 10 * time.Second
+	retryDelay     = 2 * time.Second
+	// minPause lets a burst of changes cost one snapshot.
+	minPause = 200 * time.Millisecond
+)
+
+// Feed sends to one address.
+type Feed struct {
+	target string
+	dial   func(context.Context) (net.Conn, error)
+
+	mu  sync.Mutex
+	err error
+}
+
+// Open checks a target, udp://HOST:PORT or tcp://HOST:PORT. It connects to nothing.
+func Open(target string) (*Feed, error) {
+	u, err := url.Parse(target)
+	if err != nil || u.Scheme != "udp" && u.Scheme != "tcp" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" {
+		return nil, fmt.Errorf("CoT target %q: want udp://HOST:PORT or tcp://HOST:PORT", target)
+	}
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); err != nil || port == 0 {
+		return nil, fmt.Errorf("CoT target %q: want a port between 1 and 65535", target)
+	}
+	return &Feed{target: target, dial: func(ctx context.Context) (net.Conn, error) {
+		return (&net.Dialer{Timeout: networkTimeout}).DialContext(ctx, u.Scheme, u.Host)
+	}}, nil
+}
+
+// Run feeds until ctx ends, and reconnects by itself. It calls snapshot after a
+// signal on changed, and every second anyway. It does not receive while it
+// waits on the network, so signal with a send that cannot block, on a channel
+// with room for one.
+func (f *Feed) Run(ctx context.Context, snapshot func() Snapshot, changed <-chan struct{}) {
+	b := board{}
+	for {
+		err := f.session(ctx, b, snapshot, changed)
+		if ctx.Err() != nil {
+			return
+		}
+		if f.Err() == nil {
+			slog.Warn("the CoT feed is down; retrying", "target", f.target, "cause", err)
+		}
+		f.setErr(err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryDelay):
+		}
+	}
+}
+
+// Err says why the feed is down, or is nil.
+func (f *Feed) Err() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.err
+}
+
+func (f *Feed) setErr(err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.err = err
+}
+
+func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot, changed <-chan struct{}) error {
+	conn, err := f.dial(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer end(nil)
+	helpers.Go(func() { <-ctx.Done(); conn.Close() })
+	// A server sends us everyone else's events, and would stall if we left them
+	// unread. Over UDP, reading is how we learn that nobody listens.
+	helpers.Go(func() {
+		_, err := io.Copy(io.Discard, conn)
+		if err == nil {
+			err = errors.New("the server closed the connection")
+		}
+		end(err)
+	})
+	write := func(event []byte) error {
+		if err := conn.SetWriteDeadline(time.Now().Add(networkTimeout)); err != nil {
+			return err
+		}
+		_, err := conn.Write(event)
+		return err
+	}
+
+	b.resend()
+	for {
+		b.show(snapshot())
+		if err := b.send(time.Now(), write); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(minPause):
+		}
+		f.setErr(nil)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-changed:
+		case <-time.After(time.Second - minPause):
+		}
+	}
+}

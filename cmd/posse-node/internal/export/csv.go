@@ -1,0 +1,55 @@
+package export
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/posse-mesh/posse/internal/tracks"
+)
+
+// writeCSV writes one row a track point. Markers have no place in such a table.
+func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
+	table := csv.NewWriter(w)
+	defer table.Flush()
+	err := table.Write([]string{"name", "time", "lat", "lon",
+		"altitude_m", "speed_mps", "course_deg", "accuracy_m", "battery_pct", "segment"})
+	if err != nil {
+		return err
+	}
+	for _, t := range all {
+		name := plainText(t.Name)
+		err := t.walk(func(p tracks.Point, segment int) error {
+			return table.Write([]string{name, timestamp(p.Time), decimal(p.Lat), decimal(p.Lon),
+				cell(p.AltitudeM), cell(p.SpeedMPS), cell(p.CourseDeg), cell(p.AccuracyM), cell(p.BatteryPct),
+				strconv.Itoa(segment)})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cell(v *float64) string {
+	if v == nil {
+		return ""
+	}
+	return decimal(*v)
+}
+
+// plainText keeps a spreadsheet from running a name as a formula, and a terminal from obeying it.
+func plainText(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, name)
+	if strings.IndexAny(strings.TrimSpace(name), "=+-@") == 0 {
+		return "'" + name
+	}
+	return name
+}

@@ -1,0 +1,104 @@
+// Package export writes tracks and markers as GPX, GeoJSON or CSV.
+package export
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/tracks"
+)
+
+// Track is someone's way. One with no points is left out.
+type Track struct {
+	Name string
+	// Points must be in fix order, as [tracks.DB.Points] gives them. They are read once.
+	Points iter.Seq2[tracks.Point, error]
+}
+
+// Marker is a named place.
+type Marker struct {
+	Name string
+	beacons.Position
+	// Time is when it was set, or zero.
+	Time time.Time
+}
+
+// Format is a kind of file, and also its extension.
+type Format string
+
+// The formats.
+const (
+	GPX     Format = "gpx"
+	GeoJSON Format = "geojson"
+	CSV     Format = "csv"
+)
+
+var formats = map[Format]struct {
+	contentType string
+	write       func(*bufio.Writer, []Track, []Marker) error
+}{
+	GPX:     {"application/gpx+xml", writeGPX},
+	GeoJSON: {"application/geo+json", writeGeoJSON},
+	CSV:     {"text/csv; charset=utf-8", writeCSV},
+}
+
+// Validate refuses an unknown format.
+func (f Format) Validate() error {
+	if _, ok := formats[f]; !ok {
+		return fmt.Errorf("unknown format %q: want gpx, geojson or csv", f)
+	}
+	return nil
+}
+
+// ContentType returns the format's media type.
+func (f Format) ContentType() string { return formats[f].contentType }
+
+// Write streams a file to w, with tracks split wherever [tracks.Gap] says.
+// After an error, what was written is incomplete.
+func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
+	if err := f.Validate(); err != nil {
+		return err
+	}
+	// A bufio.Writer keeps its first error, so a format need check only once a point.
+	out := bufio.NewWriter(w)
+	if err := formats[f].write(out, all, markers); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// walk visits each point, with Break set on the first and after every gap, and
+// with the number of its segment, from 1.
+func (t Track) walk(visit func(p tracks.Point, segment int) error) error {
+	var last tracks.Point
+	segment := 0
+	for p, err := range t.Points {
+		if err != nil {
+			return fmt.Errorf("track %q: %w", t.Name, err)
+		}
+		if p.Break = segment == 0 || tracks.Gap(last, p); p.Break {
+			segment++
+		}
+		if err := visit(p, segment); err != nil {
+			return err
+		}
+		last = p
+	}
+	return nil
+}
+
+// decimal has no exponent, which GPX forbids.
+func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+// timestamp is empty for an unknown time.
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2006-01-02T15:04:05.999Z")
+}

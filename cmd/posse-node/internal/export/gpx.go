@@ -1,0 +1,57 @@
+package export
+
+import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/tracks"
+)
+
+func writeGPX(w *bufio.Writer, all []Track, markers []Marker) error {
+	fmt.Fprintln(w, xml.Header+`<gpx version="1.1" creator="posse" xmlns="http://www.topografix.com/GPX/1/1">`)
+	for _, m := range markers {
+		fmt.Fprintf(w, "<wpt %s%s</wpt>\n", gpxFix(beacons.Fix{Position: m.Position, Time: m.Time}), gpxName(m.Name))
+	}
+	for _, t := range all {
+		begun := false
+		err := t.walk(func(p tracks.Point, _ int) error {
+			if !begun {
+				fmt.Fprintf(w, "<trk>%s\n<trkseg>\n", gpxName(t.Name))
+			} else if p.Break {
+				fmt.Fprint(w, "</trkseg>\n<trkseg>\n")
+			}
+			begun = true
+			_, err := fmt.Fprintf(w, "<trkpt %s</trkpt>\n", gpxFix(p.Fix))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if begun {
+			fmt.Fprint(w, "</trkseg>\n</trk>\n")
+		}
+	}
+	_, err := fmt.Fprintln(w, "</gpx>")
+	return err
+}
+
+// gpxFix gives a point's attributes, the end of its tag, and its first children.
+func gpxFix(fix beacons.Fix) string {
+	s := `lat="` + decimal(fix.Lat) + `" lon="` + decimal(fix.Lon) + `">`
+	if fix.AltitudeM != nil {
+		s += "<ele>" + decimal(*fix.AltitudeM) + "</ele>"
+	}
+	if t := timestamp(fix.Time); t != "" {
+		s += "<time>" + t + "</time>"
+	}
+	return s
+}
+
+func gpxName(name string) string {
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(name)) // a Builder cannot fail
+	return "<name>" + escaped.String() + "</name>"
+}
