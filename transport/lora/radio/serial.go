@@ -14,6 +14,8 @@ import (
 // make and serial number. Tests change it.
 var aliasDir = "/dev/serial/by-id"
 
+var errNoPort = errors.New("the port does not exist: check its name, and that the radio is plugged in with a data cable")
+
 // serialPort is a port that closes at once. Otherwise Linux waits up to 30 s
 // for a hung device to take what was written.
 type serialPort struct{ serial.Port }
@@ -59,7 +61,7 @@ func explain(err error) error {
 	}
 	switch {
 	case is(serial.PortNotFound), errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("the port %w: check its name, and that the radio is plugged in with a data cable", fs.ErrNotExist)
+		return errNoPort
 	case is(serial.PermissionDenied), errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w: on Linux, join the port's group (sudo usermod -aG dialout $USER) and log in again", fs.ErrPermission)
 	case is(serial.PortBusy):
