@@ -1,0 +1,142 @@
+package libp2p
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/host"
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/multiformats/go-multiaddr"
+)
+
+// Past these caps, what mDNS finds is ignored.
+const (
+	maxFound      = 256
+	maxFoundAddrs = 16
+)
+
+// A dialer keeps us connected to peers, which libp2p does not do by itself.
+type dialer struct {
+	timing     timing
+	news       signal
+	configured []*target
+
+	mu      sync.Mutex
+	targets map[peer.ID]*target
+}
+
+// A target is a peer to stay connected to.
+type target struct {
+	peer.AddrInfo
+	until    time.Time // when to give up on a found peer; zero for a configured one
+	dialling bool
+	err      error
+}
+
+func newDialer(peers []multiaddr.Multiaddr, t timing) (*dialer, error) {
+	d := &dialer{timing: t, news: newSignal(), targets: map[peer.ID]*target{}}
+	for _, full := range peers {
+		addr, id := peer.SplitAddr(full)
+		if len(addr) == 0 || id == "" {
+			return nil, fmt.Errorf("peer %s: want an address and an identity, as in /ip4/192.0.2.1/tcp/4001/p2p/ID", full)
+		}
+		if d.targets[id] == nil {
+			d.targets[id] = &target{AddrInfo: peer.AddrInfo{ID: id}}
+			d.configured = append(d.configured, d.targets[id])
+		}
+		d.targets[id].Addrs = append(d.targets[id].Addrs, addr)
+	}
+	return d, nil
+}
+
+// HandlePeerFound takes a peer that mDNS has found.
+func (d *dialer) HandlePeerFound(found peer.AddrInfo) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	t := d.targets[found.ID]
+	switch {
+	case t == nil && len(d.targets) < len(d.configured)+maxFound:
+		t = new(target)
+		d.targets[found.ID] = t
+	case t == nil || t.until.IsZero():
+		return // Anyone can speak mDNS, so it does not overrule the user.
+	}
+	t.ID, t.Addrs = found.ID, found.Addrs[:min(len(found.Addrs), maxFoundAddrs)]
+	t.until = time.Now().Add(2 * lanRound)
+	d.news.raise()
+}
+
+// run dials each target that is not connected, every tick, until ctx ends.
+func (d *dialer) run(ctx context.Context, h host.Host) {
+	var dials sync.WaitGroup
+	defer dials.Wait()
+	for ctx.Err() == nil {
+		for _, info := range d.due(h.Network()) {
+			dials.Go(func() { d.dial(ctx, h, info) })
+		}
+		select {
+		case <-time.After(d.timing.tick):
+		case <-d.news:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (d *dialer) due(net network.Network) (due []peer.AddrInfo) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for id, t := range d.targets {
+		switch {
+		case t.dialling || net.Connectedness(id) == network.Connected:
+		case !t.until.IsZero() && time.Now().After(t.until):
+			delete(d.targets, id)
+		default:
+			t.dialling = true
+			due = append(due, t.AddrInfo)
+		}
+	}
+	return due
+}
+
+func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
+	ctx, cancel := context.WithTimeout(ctx, d.timing.dial)
+	defer cancel()
+	// Dial only where we were told to, not where the peer says that it is,
+	// and skip libp2p's backoff, which grows to five minutes.
+	h.Peerstore().ClearAddrs(info.ID)
+	err := h.Connect(network.WithForceDirectDial(ctx, "redial"), info)
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	t := d.targets[info.ID]
+	t.dialling = false
+	if err != nil {
+		t.err = err
+	}
+}
+
+// explain records why p is down, or with nil that it is up.
+func (d *dialer) explain(p peer.ID, why error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if t := d.targets[p]; t != nil {
+		t.err = why
+	}
+}
+
+func (d *dialer) status(neighbours []peer.ID) []PeerStatus {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	peers := make([]PeerStatus, len(d.configured))
+	for i, t := range d.configured {
+		peers[i] = PeerStatus{Addrs: withID(t.ID, t.Addrs), Up: slices.Contains(neighbours, t.ID)}
+		if !peers[i].Up {
+			peers[i].Err = t.err
+		}
+	}
+	return peers
+}

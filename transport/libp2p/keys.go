@@ -1,0 +1,73 @@
+package libp2p
+
+import (
+	"crypto/ed25519"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/libp2p/go-libp2p/core/peer"
+)
+
+// The protocol fixes all of these. The last number of a label is the epoch.
+const (
+	sealLabel   = "posse/ip/seal/0"
+	topicLabel  = "posse/ip/topic/0"
+	lanLabel    = "posse/ip/lan/0"
+	passPrefix  = "posse/ip/pass:"
+	topicPrefix = "posse-"
+)
+
+var topicEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
+
+// Topic returns the name of a crew's gossipsub topic, which is all that a
+// [Hub] needs to know. It tells nothing about the secret.
+func Topic(secret [32]byte) string {
+	return topicPrefix + topicEncoding.EncodeToString(crewKey(secret).Public().(ed25519.PublicKey))
+}
+
+// parseTopic returns the public half of the crew key that a topic spells.
+func parseTopic(topic string) (ed25519.PublicKey, error) {
+	key, err := topicEncoding.DecodeString(strings.TrimPrefix(topic, topicPrefix))
+	if err != nil || len(key) != ed25519.PublicKeySize || topic != topicPrefix+topicEncoding.EncodeToString(key) {
+		return nil, fmt.Errorf("%q is not a crew's topic, which is %q and 52 small letters and digits", topic, topicPrefix)
+	}
+	return key, nil
+}
+
+// crewKey signs passes. Its public half is the topic's name, so that a hub
+// can tell members from strangers with no secret.
+func crewKey(secret [32]byte) ed25519.PrivateKey {
+	return ed25519.NewKeyFromSeed(derive(secret, topicLabel, ed25519.SeedSize))
+}
+
+// A pass shows that whoever made it for one libp2p identity knew the secret.
+type pass [ed25519.SignatureSize]byte
+
+func newPass(secret [32]byte, author peer.ID) pass {
+	return pass(ed25519.Sign(crewKey(secret), []byte(passPrefix+author)))
+}
+
+func (p pass) admits(crew ed25519.PublicKey, author peer.ID) bool {
+	return ed25519.Verify(crew, []byte(passPrefix+author), p[:])
+}
+
+// lanService returns the mDNS service under which a crew's nodes find each other.
+func lanService(secret [32]byte) string {
+	return "_posse-" + hex.EncodeToString(derive(secret, lanLabel, 4)) + "._udp"
+}
+
+func derive(secret [32]byte, label string, size int) []byte {
+	return must(hkdf.Key(sha256.New, secret[:], nil, label, size))
+}
+
+// must is for calls that fail only on a wrong constant of ours.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -1,0 +1,184 @@
+// Package libp2p carries a crew's frames over IP, on one gossipsub topic.
+//
+// A [Transport] is a member's end: a libp2p host on TCP and QUIC that seals
+// each frame under the crew's secret, refuses replays, and redials its peers
+// for ever. A [Hub] joins members that cannot reach each other, and has no
+// secret. docs/ip.md gives the limits, and every byte.
+//
+// Logs go through log/slog and libp2p's gologshim, so set their handlers
+// before the first call to [New] or [NewHub].
+package libp2p
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	pubsub "github.com/libp2p/go-libp2p-pubsub"
+	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/multiformats/go-multiaddr"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// peerUpGap is the least time between calls to PeerUp. Each makes the handler
+// speak to the whole crew, so a crowd that arrives together shares one.
+const peerUpGap = 100 * time.Millisecond
+
+// Config describes a [Transport].
+type Config struct {
+	// Secret is the crew's. The topic and the keys are derived from it.
+	Secret [32]byte
+	// Key is the libp2p identity. If it is nil, one is made up.
+	Key ed25519.PrivateKey
+	// Listen lists TCP and QUIC addresses. The default is a free TCP port on
+	// loopback alone.
+	Listen []multiaddr.Multiaddr
+	// Peers are members and hubs to stay connected to. Each ends in /p2p/ID.
+	Peers []multiaddr.Multiaddr
+	// LAN listens on all interfaces, unless Listen does already, and finds
+	// the crew's other nodes by mDNS.
+	LAN bool
+}
+
+// Transport is a shared [transport.Transport] that is not a radio. Every
+// frame goes to the whole crew, with its From (up to 64 bytes), Far and Data.
+type Transport struct {
+	node   *node
+	topic  *pubsub.Topic
+	sealer *sealer
+	lan    string // the mDNS service, if one is wanted
+	wake   signal
+	linked atomic.Bool // whether there is a neighbour
+}
+
+// New returns a Transport that has bound its addresses. Run or Close it.
+func New(cfg Config) (*Transport, error) { return newTransport(cfg, defaultTiming) }
+
+func newTransport(cfg Config, timing timing) (*Transport, error) {
+	t := &Transport{wake: newSignal()}
+	if cfg.LAN {
+		t.lan, cfg.Listen = lanService(cfg.Secret), lanListen(cfg.Listen)
+	}
+	topic := Topic(cfg.Secret)
+	n, err := newNode(nodeConfig{
+		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers,
+		topics: []string{topic}, mesh: memberMesh(), timing: timing,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("libp2p: %w", err)
+	}
+	t.node, t.sealer = n, newSealer(cfg.Secret, n.host.ID())
+	t.topic, err = n.join(topic, func(m *pubsub.Message) (drop Drop) {
+		m.ValidatorData, drop = t.sealer.open(m.GetData(), m.GetFrom())
+		return drop
+	})
+	if err != nil {
+		return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
+	}
+	return t, nil
+}
+
+// Medium implements [transport.Transport]. A frame holds 256 KiB.
+func (t *Transport) Medium() transport.Medium {
+	return transport.Medium{MaxFrame: maxFrame, Shared: true}
+}
+
+// Run implements [transport.Transport], and leaves t closed. It pulls only
+// while there is a neighbour. It calls PeerUp with the empty name when a
+// publish would reach a new neighbour, and again once that neighbour forwards
+// to us, as answers from beyond it may have been lost until then.
+func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
+	sub, err := t.topic.Subscribe(
+		pubsub.WithBufferSize(queueLen),
+		pubsub.WithMessageFilter(func(m *pubsub.Message) bool { return m.GetFrom() != t.sealer.author }),
+	)
+	if err != nil {
+		return fmt.Errorf("libp2p: subscribe: %w", errors.Join(err, t.Close()))
+	}
+	jobs := []func(context.Context){
+		func(ctx context.Context) { receive(ctx, sub, h) },
+		func(ctx context.Context) { t.greet(ctx, h) },
+		func(ctx context.Context) { t.send(ctx, h) },
+	}
+	if t.lan != "" {
+		jobs = append(jobs, func(ctx context.Context) { t.node.discover(ctx, t.lan) })
+	}
+	t.node.run(ctx, jobs...)
+	return nil
+}
+
+// Wake implements [transport.Transport].
+func (t *Transport) Wake() { t.wake.raise() }
+
+// Addrs returns the addresses at which others can dial us, each with /p2p/.
+// Loopback comes last.
+func (t *Transport) Addrs() []multiaddr.Multiaddr { return t.node.addrs() }
+
+// Status reports on peers and traffic.
+func (t *Transport) Status() Status { return t.node.status() }
+
+// Close frees the addresses, and ends Run. It may be called more than once.
+func (t *Transport) Close() error { return t.node.close() }
+
+func receive(ctx context.Context, sub *pubsub.Subscription, h transport.Handler) {
+	for {
+		m, err := sub.Next(ctx)
+		if err != nil {
+			return
+		}
+		h.Receive(m.ValidatorData.(transport.Frame))
+	}
+}
+
+// greet follows the neighbours, and tells h of new ones.
+func (t *Transport) greet(ctx context.Context, h transport.Handler) {
+	var known []peer.ID
+	isNew := func(p peer.ID) bool { return !slices.Contains(known, p) }
+	for {
+		meshed := false
+		select {
+		case <-t.node.changed:
+		case <-t.node.meshed:
+			meshed = true
+		case <-ctx.Done():
+			return
+		}
+		now := t.node.neighbours()
+		t.linked.Store(len(now) > 0)
+		if meshed && len(now) > 0 || slices.ContainsFunc(now, isNew) {
+			h.PeerUp("")
+			t.Wake()
+			sleep(ctx, peerUpGap)
+		}
+		known = now
+	}
+}
+
+func (t *Transport) send(ctx context.Context, h transport.Handler) {
+	for ctx.Err() == nil {
+		if t.linked.Load() {
+			if f, ok := h.Pull(transport.Room{Max: maxFrame, Floor: transport.Bulk}); ok {
+				t.publish(ctx, f)
+				continue
+			}
+		}
+		select {
+		case <-t.wake:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (t *Transport) publish(ctx context.Context, f transport.Frame) {
+	envelope, drop := t.sealer.seal(f)
+	if drop != kept {
+		t.node.tally.drop(drop)
+	} else if t.topic.Publish(ctx, envelope) == nil { // It fails only as we close.
+		t.node.tally.framesOut.Add(1)
+	}
+}
