@@ -1,0 +1,93 @@
+package mvds
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Mode says how a new message is first sent.
+type Mode uint8
+
+// The RFC's two modes.
+const (
+	BatchMode       Mode = iota // message, ack
+	InteractiveMode             // offer, request, message, ack
+)
+
+// Group is a set of messages and the peers who keep it in step.
+type Group struct {
+	ID GroupID
+	// Peers are members from the start. They are retried on every link whether
+	// or not they are heard.
+	Peers []transport.PeerID
+	// Open makes a member of whoever is heard. Use it only over transports
+	// that keep strangers out.
+	Open bool
+	// Home saves five bytes a message on a radio, by leaving the group
+	// unnamed. All who share the radio's secret must have the same home.
+	Home bool
+}
+
+// Config describes one peer.
+type Config struct {
+	// Self is our name. Over a radio, all names are transport.RadioNameLen bytes.
+	Self   transport.PeerID
+	Groups []Group
+	Mode   Mode
+	// Policy judges each message. If it is nil, all are ordinary.
+	Policy Policy
+	// Retry is the least wait for an ack, one second by default. A radio adds
+	// to it, and it grows while a peer does not answer.
+	Retry time.Duration
+}
+
+func (cfg Config) validate(media []transport.Medium) error {
+	if cfg.Self == "" || len(cfg.Groups) == 0 {
+		return errors.New("mvds: a Config needs a Self and at least one Group")
+	}
+	names := []transport.PeerID{cfg.Self}
+	for i, g := range cfg.Groups {
+		names = append(names, g.Peers...)
+		for _, other := range cfg.Groups[:i] {
+			if g.ID == other.ID || g.Home && other.Home {
+				return fmt.Errorf("mvds: group %d repeats the ID of another, or is a second Home", i)
+			}
+		}
+	}
+	if len(names) > maxHearsay || slices.Contains(names, "") {
+		return fmt.Errorf("mvds: the groups may list at most %d peers, each with a name", maxHearsay-1)
+	}
+	for _, m := range media {
+		least := 64 // an ID in the RFC's encoding, with room to spare
+		if m.Radio {
+			least = transport.RadioFrame
+			if err := cfg.validateRadio(names); err != nil {
+				return err
+			}
+		}
+		if m.MaxFrame < least {
+			return fmt.Errorf("mvds: a link carries %d bytes a frame, and needs %d", m.MaxFrame, least)
+		}
+	}
+	return nil
+}
+
+func (cfg Config) validateRadio(names []transport.PeerID) error {
+	for _, name := range names {
+		if len(name) != transport.RadioNameLen {
+			return fmt.Errorf("mvds: over a radio a name is %d bytes, and %q is %d", transport.RadioNameLen, name, len(name))
+		}
+	}
+	for i, g := range cfg.Groups {
+		for _, other := range cfg.Groups[:i] {
+			if [groupLen]byte(g.ID[:]) == [groupLen]byte(other.ID[:]) {
+				return fmt.Errorf("mvds: over a radio, group IDs must differ in their first %d bytes", groupLen)
+			}
+		}
+	}
+	return nil
+}

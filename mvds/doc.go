@@ -1,0 +1,33 @@
+// Package mvds keeps sets of messages in step among peers, over links that
+// lose, repeat and reorder what they carry.
+//
+// It speaks Minimum Viable Data Synchronization (Vac RFC 2): a holder offers a
+// message, a peer that lacks it requests it, and acks it once it is on disk.
+// Every peer carries every message of its groups, so two that never meet stay
+// in step through a third. Nothing expires and nothing is given up.
+//
+// # Using it
+//
+// [Open] a [Node] with a [Store] and any number of transports, and run it.
+// [Node.Send] adds messages, [Node.Read] follows the store by a cursor, and
+// [Node.Holders] says who has one. [MemoryStore] needs no setup; package
+// sqlite is durable. The transports must say truly who sent each frame, and
+// do any encrypting: mvds does neither.
+//
+// A [Policy] refuses messages and sorts the rest: urgent, bulk or live, and
+// perhaps one version of a keyed value.
+//
+// # On different links
+//
+// Between two peers, the bytes are those of the deployed dialect of the RFC.
+// On a shared medium a message is pushed once for everyone, whatever is
+// overheard counts, and a repair that another holder makes is not repeated. On
+// a radio, records are compact and long messages go in fragments. Everywhere,
+// a backlog is compared by digests before it is offered, newest first.
+//
+// # Without goroutines
+//
+// A Node is a [Core] run by a [Driver]. The Core is the whole protocol, and
+// touches nothing, so a simulator can run it on a virtual clock. An
+// application with timers of its own wraps a Core in a [Machine].
+package mvds

@@ -1,0 +1,31 @@
+package mvds
+
+import (
+	"context"
+	"iter"
+)
+
+// Follow yields the store's records beyond a cursor, and then each new one. It
+// ends with an error: the store's, ctx's or [ErrStopped].
+func (d *Driver) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for cursor := after; ; {
+			changed := d.Changed()
+			for r, err := range d.store.Scan(cursor) {
+				if !yield(r, err) || err != nil {
+					return
+				}
+				cursor = r.Seq
+			}
+			select {
+			case <-d.ended:
+				yield(Record{}, ErrStopped)
+				return
+			case <-ctx.Done():
+				yield(Record{}, ctx.Err())
+				return
+			case <-changed:
+			}
+		}
+	}
+}

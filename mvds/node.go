@@ -1,0 +1,111 @@
+package mvds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"time"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Node is one peer, ready to use. Its methods are safe for concurrent use.
+type Node struct {
+	core   *Core
+	driver *Driver
+	store  Store
+	live   chan Message
+}
+
+// Open loads a store, and returns a node that syncs it over the given links
+// once it is run.
+func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) {
+	n := &Node{store: store, live: make(chan Message, maxLive)}
+	env := Env{Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), Get: store.Get, OnLive: n.onLive}
+	for _, t := range links {
+		env.Media = append(env.Media, t.Medium())
+	}
+	var err error
+	if n.core, err = NewCore(cfg, env); err != nil {
+		return nil, err
+	}
+	for r, err := range store.Scan(0) {
+		if err != nil {
+			return nil, fmt.Errorf("mvds: reading the store: %w", err)
+		}
+		n.core.Restore(r)
+	}
+	n.driver = NewDriver(n.core, store, links...)
+	return n, nil
+}
+
+// Run syncs until ctx ends or a transport fails. Call it once.
+func (n *Node) Run(ctx context.Context) error { return n.driver.Run(ctx) }
+
+// Send stores bodies as new messages, in one commit, and returns their IDs
+// once they are durable. It needs [Node.Run] to be running. Each is stamped
+// with the time, or with a later second if an equal message is held.
+//
+// If one is refused, those before it are still sent, and their IDs returned.
+func (n *Node) Send(ctx context.Context, group GroupID, bodies ...[]byte) ([]ID, error) {
+	ids, now := make([]ID, 0, len(bodies)), time.Now().Unix()
+	var refusal error
+	err := n.driver.Commit(ctx, func() error {
+		for _, body := range bodies {
+			m := Message{group, now, body}
+			id, err := n.core.Append(m)
+			for errors.Is(err, ErrDuplicate) {
+				m.Timestamp++
+				id, err = n.core.Append(m)
+			}
+			if refusal = err; err != nil {
+				break
+			}
+			ids = append(ids, id)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ids, refusal
+}
+
+// Read yields the stored messages beyond a cursor, our own included, and then
+// each new one. It ends with an error: the store's, ctx's or [ErrStopped].
+//
+// Keep the Seq of the last one handled, and pass it after a restart, to see
+// each message once. A slow reader delays nobody. Of a key, it may see only
+// the newest version.
+func (n *Node) Read(ctx context.Context, after Seq) iter.Seq2[Record, error] {
+	return n.driver.Follow(ctx, after)
+}
+
+// Live returns the live messages that arrive. They are dropped while the
+// channel is full, and may come twice if a transport repeats a frame.
+func (n *Node) Live() <-chan Message { return n.live }
+
+func (n *Node) onLive(_ LinkID, m Message, _ transport.Frame) {
+	select {
+	case n.live <- m:
+	default:
+		n.core.stats.Overflow++
+	}
+}
+
+// Holders is [Core.Holders].
+func (n *Node) Holders(id ID) (holders []transport.PeerID) {
+	n.driver.Do(func() { holders = n.core.Holders(id) })
+	return holders
+}
+
+// Stats is [Core.Stats].
+func (n *Node) Stats() (s Stats) {
+	n.driver.Do(func() { s = n.core.Stats() })
+	return s
+}
+
+// Err is [Driver.Err].
+func (n *Node) Err() error { return n.driver.Err() }

@@ -1,0 +1,89 @@
+package mvds
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// peer is what we know that another node holds, whichever link told us.
+type peer struct {
+	name  transport.PeerID
+	holds seqSet
+	held  []int // how many stored entries of each shelf are in holds
+}
+
+// lacking returns how many of a shelf's messages p should hold, and is not
+// known to.
+func (p *peer) lacking(s *shelf) int {
+	if !s.group.allows(p.name) {
+		return 0
+	}
+	return s.entries.Len() - p.held[s.number]
+}
+
+func (p *peer) lacks(e *entry) bool {
+	return !p.holds.has(e.seq) && e.shelf.group.allows(p.name)
+}
+
+// peer returns the peer of that name, adding it if there are fewer than limit.
+func (c *Core) peer(name transport.PeerID, limit int) *peer {
+	p := c.byName[name]
+	if p == nil && name != "" && len(c.peers) < limit {
+		p = &peer{name: name, held: make([]int, len(c.shelves))}
+		c.byName[name], c.peers = p, append(c.peers, p)
+	}
+	return p
+}
+
+// admit returns the other peer of that name, if a group allows it.
+func (c *Core) admit(name transport.PeerID, limit int) *peer {
+	if name == c.self.name || !slices.ContainsFunc(c.groups, func(g *group) bool { return g.allows(name) }) {
+		return nil
+	}
+	return c.peer(name, limit)
+}
+
+// learn records that p holds e, and reports whether that is news.
+func (c *Core) learn(p *peer, e *entry) bool {
+	if !p.lacks(e) {
+		return false
+	}
+	p.holds.add(e.seq)
+	if e.stored {
+		p.held[e.shelf.number]++
+	}
+	c.noteHolders(e)
+	return true
+}
+
+func (c *Core) anyHolder(e *entry) bool {
+	return slices.ContainsFunc(c.peers, func(p *peer) bool { return p.holds.has(e.seq) })
+}
+
+// holders lists who holds e. Runs of messages have the same holders, and then
+// share one slice.
+func (c *Core) holders(e *entry) []transport.PeerID {
+	names := c.scratch[:0]
+	for _, p := range c.peers {
+		if p.holds.has(e.seq) {
+			names = append(names, p.name)
+		}
+	}
+	if c.scratch = names; len(names) == 0 {
+		return nil
+	}
+	if !slices.Equal(names, c.lastHolders) {
+		c.lastHolders = slices.Clip(slices.Clone(names))
+	}
+	return c.lastHolders
+}
+
+// Holders returns the other peers known to hold a stored message. The list
+// may lag, and among honest peers never overstates.
+func (c *Core) Holders(id ID) []transport.PeerID {
+	if e := c.index.find(id); e != nil && e.stored {
+		return slices.Clone(c.holders(e))
+	}
+	return nil
+}
