@@ -1,0 +1,147 @@
+package lora
+
+import (
+	"errors"
+	"time"
+
+	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
+)
+
+// repeaterMemory is how long a stock repeater counts as in range.
+const repeaterMemory = 10 * time.Minute
+
+// arrival is one packet of ours being handled.
+type arrival struct {
+	meshcore.Packet
+	now      time.Duration
+	byMember bool // one of us has relayed it
+	// byRepeater means that a stock repeater was the last to send it.
+	byRepeater bool
+}
+
+// Hear takes a packet from the modem, and gives h the frames that are new. It
+// keeps the bytes.
+func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
+	if f.turn > 0 {
+		f.busy.add(now, f.settings.Airtime(len(packet)))
+	}
+	p, err := meshcore.Parse(packet)
+	if err != nil {
+		f.stats.Damaged++
+		return
+	}
+	if p.Type != meshcore.GroupData || !p.Flooded() && p.Hops() > 0 {
+		f.stats.Foreign++
+		return
+	}
+	dataType, data, err := f.keys.channel.Open(p.Payload)
+	switch k := kind(dataType); {
+	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindCatchUp):
+		f.stats.Foreign++
+	case err != nil, !f.open(newArrival(now, p), k, data, h):
+		f.stats.Damaged++
+	}
+}
+
+func newArrival(now time.Duration, p meshcore.Packet) arrival {
+	a := arrival{Packet: p, now: now}
+	for i := 0; i < len(p.Path); i += p.HashSize {
+		a.byRepeater = p.Path[i] != memberMark
+		a.byMember = a.byMember || !a.byRepeater
+	}
+	return a
+}
+
+// open reports whether the data is well formed.
+func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
+	if k == kindBrief {
+		if len(data) != len(briefID{}) {
+			return false
+		}
+		f.received(a)
+		f.hearBrief(a, newBrief(data), h)
+		return true
+	}
+	l, ok := f.keys.open(k, data)
+	if !ok {
+		return false
+	}
+	f.received(a)
+	if !f.fresh(a, l) {
+		f.stats.Repeated++
+		f.overhearLong(a, l)
+		return true
+	}
+	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}
+	switch k {
+	case kindCatchUp:
+		return f.catchUp(l.body)
+	case kindNear:
+		var briefs []brief
+		if briefs, frame.Data, ok = readBundle(l.body); !ok {
+			return false
+		}
+		for _, b := range briefs {
+			f.hearBrief(a, b, h)
+		}
+	default:
+		frame.Far = true
+		f.queueRelay(a, l)
+	}
+	h.Receive(frame)
+	return true
+}
+
+func (f *Flood) received(a arrival) {
+	if f.stats.Received++; a.byRepeater {
+		f.repeaterUntil = a.now + repeaterMemory
+	}
+}
+
+// fresh reports whether a long frame is new, and another's.
+func (f *Flood) fresh(a arrival, l long) bool {
+	if string(l.sender[:]) == string(f.self) {
+		f.passCounter(l.counter)
+		return false
+	}
+	top, fresh := f.windows.accept(l)
+	// Nobody sends a frame twice, and no relay is 64 frames late. So the sender
+	// has lost its count, perhaps to a restored backup, or this is a replay.
+	if !fresh && (a.Hops() == 0 || top.minus(l.counter) >= 64) && a.now >= f.hintAt {
+		f.behind, f.hintAt = top.append(l.sender[:]), a.now+time.Minute
+	}
+	return fresh
+}
+
+func (f *Flood) catchUp(body []byte) bool {
+	if len(body) != len(name{})+3 {
+		return false
+	}
+	if string(body[:len(name{})]) == string(f.self) {
+		f.passCounter(readCounter(body[len(name{}):]))
+	}
+	return true
+}
+
+func (f *Flood) passCounter(c counter) {
+	if c.minus(f.counter) > 0 {
+		f.counter = c
+	}
+}
+
+func (f *Flood) hearBrief(a arrival, b brief, h transport.Handler) {
+	relayed := a.byMember || b.hops > 0
+	b.hops += a.Hops()
+	waiting, isNew := f.seen.add(b.head)
+	if !isNew {
+		if f.stats.Repeated++; waiting != nil {
+			f.overhearBrief(a, waiting, b.hops)
+		}
+		return
+	}
+	if b.hops < f.cfg.MaxHops {
+		f.hold(a, b)
+	}
+	h.Receive(transport.Frame{Data: b.data(), Brief: true, Far: true, Relayed: relayed})
+}

@@ -1,0 +1,159 @@
+package lora
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
+)
+
+// queues hold what waits to be sent.
+type queues struct {
+	own     []brief // pulled from the handler
+	echo    *brief  // the last of those, until it has been sent a second time
+	held    []*held // oldest first
+	holdFor float64 // the share of the longest hold that the next bundle waits
+	relays  []*relay
+}
+
+// held is another's brief frame, waiting for a bundle.
+type held struct {
+	brief
+	since time.Duration
+	cover
+}
+
+// relay is another's far frame, waiting for its turn.
+type relay struct {
+	packet  meshcore.Packet
+	sender  name
+	counter counter
+	urgent  bool
+	due     time.Duration
+	cover
+}
+
+// cover is what we have heard others do for a frame that we mean to relay.
+type cover struct {
+	copies   int
+	repeated bool // a stock repeater has sent it
+}
+
+// overhear counts a copy, and reports whether enough have been sent. A repeater
+// ignores packets for neighbours, so those leave it for us to tell.
+func (f *Flood) overhear(a arrival, c *cover, enough int) bool {
+	c.copies++
+	c.repeated = c.repeated || a.byRepeater
+	return c.copies >= enough && (c.repeated || a.now >= f.repeaterUntil)
+}
+
+func (f *Flood) hold(a arrival, b brief) {
+	if len(f.held) == maxHeld {
+		f.stats.Overflow++
+		f.release(f.held[0])
+	}
+	if len(f.held) == 0 {
+		f.drawHold()
+	}
+	b.hops++
+	h := &held{brief: b, since: a.now, cover: cover{repeated: a.byRepeater}}
+	f.held = append(f.held, h)
+	f.seen.hold(b.head, h)
+}
+
+func (f *Flood) release(h *held) {
+	f.held = slices.DeleteFunc(f.held, func(other *held) bool { return other == h })
+	f.seen.hold(h.head, nil)
+}
+
+func (f *Flood) overhearBrief(a arrival, h *held, hops int) {
+	h.hops = min(h.hops, hops+1)
+	if hops > 0 && f.overhear(a, &h.cover, Knobs.Copies) {
+		f.stats.Cancelled++
+		f.release(h)
+	}
+}
+
+// drawHold picks how patient to be. Neighbours hold much the same frames, and
+// whoever draws least spares the others.
+func (f *Flood) drawHold() { f.holdFor = Knobs.MinHold + (1-Knobs.MinHold)*f.cfg.Rand.Float64() }
+
+// bundleDue returns when the held frames must leave.
+func (f *Flood) bundleDue() time.Duration {
+	if len(f.held) == 0 {
+		return never
+	}
+	longest := min(time.Duration(Knobs.Hold*float64(f.every)), Knobs.MaxHold)
+	return f.held[0].since + time.Duration(f.holdFor*float64(longest))
+}
+
+func (f *Flood) queueRelay(a arrival, l long) {
+	mark := append([]byte{memberMark}, f.self+"\x00\x00"...)
+	packet, ok := a.Relayed(mark)
+	if !ok || !a.Flooded() || a.Hops() >= f.cfg.MaxHops || packet.Len() > maxPacket {
+		return
+	}
+	if len(f.relays) == maxRelays {
+		f.stats.Overflow++
+		oldest := max(slices.IndexFunc(f.relays, func(r *relay) bool { return !r.urgent }), 0)
+		f.relays = slices.Delete(f.relays, oldest, oldest+1)
+	}
+	// Even an urgent relay scatters a little, or all who heard it would collide.
+	r := &relay{packet: packet, sender: l.sender, counter: l.counter, urgent: l.kind == kindUrgent, cover: cover{repeated: a.byRepeater}}
+	if r.due = a.now + f.jitter(4*f.turn); r.urgent {
+		r.due = a.now + f.jitter(2*f.turn)
+	}
+	f.relays = append(f.relays, r)
+}
+
+func (f *Flood) overhearLong(a arrival, l long) {
+	f.relays = slices.DeleteFunc(f.relays, func(r *relay) bool {
+		enough := 1
+		if r.urgent {
+			enough = 2
+		}
+		done := r.sender == l.sender && r.counter == l.counter && f.overhear(a, &r.cover, enough)
+		if done {
+			f.stats.Cancelled++
+		}
+		return done
+	})
+}
+
+// dueRelay removes the first relay of a priority that is due, and otherwise
+// returns when one will be.
+func (f *Flood) dueRelay(now time.Duration, priority transport.Priority) (packet []byte, due time.Duration) {
+	due = never
+	for i, r := range f.relays {
+		if r.urgent != (priority == transport.Urgent) {
+			continue
+		}
+		if r.due <= now {
+			f.relays = slices.Delete(f.relays, i, i+1)
+			f.stats.Relayed++
+			return r.packet.Bytes(), now
+		}
+		due = min(due, r.due)
+	}
+	return nil, due
+}
+
+// dropStale gives up the relays that have waited too long for airtime. Their
+// senders have moved on, or repaired the loss.
+func (f *Flood) dropStale(now time.Duration) {
+	for len(f.held) > 0 && now > f.held[0].since+max(f.every, time.Minute) {
+		f.stats.Overflow++
+		f.release(f.held[0])
+	}
+	before := len(f.relays)
+	f.relays = slices.DeleteFunc(f.relays, func(r *relay) bool { return now > r.due+max(50*f.turn, time.Minute) })
+	f.stats.Overflow += uint64(before - len(f.relays))
+}
+
+// Knobs is temporary.
+var Knobs = struct {
+	Copies        int
+	Hold, MinHold float64
+	MaxHold       time.Duration
+}{1, 0.5, 0.3, 60 * time.Second}
