@@ -19,8 +19,6 @@ import (
 const (
 	gpsdPort    = "2947"
 	dialTimeout = 5 * time.Second
-	// gpsd says nothing while it has no receiver. Watching afresh makes it look again.
-	gpsdPatience = 30 * time.Second
 )
 
 func gpsdAddress(spec string) (string, error) {
@@ -44,7 +42,7 @@ func (s *Source) watchGPSD(ctx context.Context, address string) error {
 		conn.Close()
 		return err
 	}
-	return s.follow(ctx, conn, &gpsd{}, gpsdPatience)
+	return s.follow(ctx, conn, &gpsd{}, dialTimeout)
 }
 
 // gpsd decodes gpsd's JSON. Its reports of one moment grow, so the last one wins.

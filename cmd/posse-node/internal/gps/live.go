@@ -12,14 +12,18 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 )
 
-// settleTime is the pause that ends a receiver's burst of lines. One sentence
-// takes up to 170 ms at 4800 baud.
-const settleTime = 250 * time.Millisecond
+const (
+	// settleTime is the pause that ends a receiver's burst of lines. One
+	// sentence takes up to 170 ms at 4800 baud.
+	settleTime = 250 * time.Millisecond
+	// maxSilence is how long a stream that has worked may say nothing before it is opened afresh.
+	maxSilence = 30 * time.Second
+)
 
 var errSilent = errors.New("no report")
 
-// follow reports the fixes of a live stream until it ends or has had no valid
-// line for as long as patience. It closes the stream.
+// follow reports the fixes of a live stream until it ends or falls silent. Its
+// first valid line must come within patience. It closes the stream.
 func (s *Source) follow(ctx context.Context, stream io.ReadCloser, d decoder, patience time.Duration) error {
 	scanner, lines := scanLines(stream), make(chan string)
 	go func() {
@@ -52,6 +56,7 @@ func (s *Source) follow(ctx context.Context, stream io.ReadCloser, d decoder, pa
 				ended = fmt.Errorf("connection lost: %w", cmp.Or(scanner.Err(), io.EOF))
 			} else if s.count(d.decode(line)) {
 				settled.Reset(settleTime)
+				patience = maxSilence
 				silent.Reset(patience)
 			}
 		}

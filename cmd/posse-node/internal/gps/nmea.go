@@ -46,7 +46,10 @@ func sentence(line string) ([]string, error) {
 	if start < 0 {
 		return nil, errForeign
 	}
-	body, tail, _ := strings.Cut(line[start+1:], "*")
+	body, tail, found := strings.Cut(line[start+1:], "*")
+	if !found && (strings.HasPrefix(body, "P") || strings.Contains(body, "TXT,")) {
+		return nil, errForeign // healthy receivers greet us like this
+	}
 	stated, err := strconv.ParseUint(tail[:min(2, len(tail))], 16, 8)
 	if err != nil {
 		return nil, errors.New("no checksum")

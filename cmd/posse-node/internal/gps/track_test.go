@@ -1,0 +1,162 @@
+package gps
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/tracks"
+)
+
+var noon = time.Date(2026, 5, 28, 12, 0, 0, 0, time.UTC)
+
+// checked makes NMEA lines of sentence bodies.
+func checked(bodies ...string) (lines string) {
+	for _, body := range bodies {
+		var sum byte
+		for _, c := range []byte(body) {
+			sum ^= c
+		}
+		lines += fmt.Sprintf("$%s*%02X\r\n", body, sum)
+	}
+	return lines
+}
+
+// burst is what a receiver at 46.55,7.98 says at one time.
+func burst(t time.Time) string {
+	clock := t.UTC().Format("150405.00")
+	return checked(
+		"GPRMC,"+clock+",A,4633.0000,N,00758.8000,E,3.6,140.0,"+t.UTC().Format("020106")+",,,A",
+		"GPGGA,"+clock+",4633.0000,N,00758.8000,E,1,08,0.9,2061.0,M,50.0,M,,")
+}
+
+func assertBurst(t *testing.T, when time.Time, fix beacons.Fix) {
+	t.Helper()
+	assert.WithinDuration(t, when, fix.Time, 0)
+	require.NotContains(t, []*float64{fix.AltitudeM, fix.SpeedMPS, fix.CourseDeg}, (*float64)(nil))
+	assert.InDeltaSlice(t, []float64{46.55, 7.98, 2061, 1.852, 140},
+		[]float64{fix.Lat, fix.Lon, *fix.AltitudeM, *fix.SpeedMPS, *fix.CourseDeg}, 1e-6)
+}
+
+const twoSegments = `<?xml version="1.0" encoding="UTF-8"?>
+<gpx><wpt lat="1" lon="2"><name> Zoë </name></wpt><trk><trkseg>
+<trkpt lat="46.55" lon="7.98"><ele>2061</ele><time>2026-05-28T12:00:00Z</time></trkpt>
+<trkpt lat="0" lon="32.5"><ele/></trkpt>
+</trkseg><trkseg><trkpt lat="0" lon="0"/><trkpt lat="-1" lon="-2"/></trkseg></trk></gpx>`
+
+func read(text string) (Track, error) { return ReadTrack("walk", strings.NewReader(text)) }
+
+func TestGPXHoweverItIsSaved(t *testing.T) {
+	t.Parallel()
+	at := func(lat, lon float64) beacons.Fix { return beacons.Fix{Position: beacons.Position{Lat: lat, Lon: lon}} }
+	first := at(46.55, 7.98)
+	first.Time, first.AltitudeM = noon, new(2061.0)
+	want := Track{
+		Points:    []tracks.Point{{Fix: first, Break: true}, {Fix: at(0, 32.5)}, {Fix: at(-1, -2), Break: true}},
+		Waypoints: []Waypoint{{"Zoë", at(1, 2)}},
+		Skipped:   1,
+	}
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(twoSegments) }
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(with("UTF-8", "UTF-16"))
+	require.NoError(t, err)
+	for name, text := range map[string]string{
+		"clean":       twoSegments,
+		"BOM, CRLF":   "\ufeff\r\n" + with("\n", "\r\n"),
+		"UTF-16":      utf16,
+		"Latin-1":     with("UTF-8", "ISO-8859-1", "ë", "\xeb"),
+		"no zone":     with("T12:00:00Z", " 12:00:00\n"),
+		"offset":      with("12:00:00Z", "14:00:00.000+02:00"),
+		"padded":      with(`"46.55"`, `" +46.550 "`, "<ele/>", "<ele>NaN</ele>"),
+		"a namespace": with("<gpx>", `<gpx xmlns="http://www.topografix.com/GPX/1/0">`),
+	} {
+		got, err := read(text)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, got, name)
+	}
+}
+
+func TestNMEALog(t *testing.T) {
+	t.Parallel()
+	midnight := noon.Add(12 * time.Hour)
+	rmc, gga, _ := strings.Cut(burst(midnight), "\n")
+	got, err := read("# logged by hand\n" +
+		burst(midnight.Add(-time.Second)) + burst(midnight.Add(-time.Second)) +
+		gga + "NMEA," + strings.TrimSpace(rmc) + ",1780000000\n" +
+		strings.Replace(burst(noon), "4633", "4733", 2) +
+		checked(
+			"GPRMC,000001,V,4633.0000,N,00758.8000,E,,,290526,,,A",
+			"GPRMC,000002,A,4633.0000,N,00758.8000,E,,,290526,,,E",
+			"GPRMC,000003,A,0000.0000,N,00000.0000,E,,,290526,,,A",
+			"PGRMC,000004,A,4633.0000,N,00758.8000,E,,,290526,,,A",
+			"GPRMC,000005,A,8960.0000,N,00758.8000,E,,,290526,,,A",
+		) + strings.Repeat("x", 3*maxLineBytes) + "\n$GPRMC,0000")
+	require.NoError(t, err)
+	require.Len(t, got.Points, 2)
+	assertBurst(t, midnight.Add(-time.Second), got.Points[0].Fix)
+	assertBurst(t, midnight, got.Points[1].Fix)
+	assert.Equal(t, 4, got.Skipped)
+}
+
+func TestUnreadableFilesGetTheirNameAndTheCause(t *testing.T) {
+	t.Parallel()
+	with := func(from, to string) string { return strings.Replace(twoSegments, from, to, 1) }
+	for cause, text := range map[string]string{
+		"empty":                     " \n",
+		"neither GPX nor NMEA":      "lat,lon\n1,2\n",
+		"no checksum":               "$GPRMC,,V\n",
+		"no position":               checked("GPRMC,,V,,,,,,,,,,N"),
+		"<kml>, not GPX":            "<kml/>",
+		"no track":                  "<gpx/>",
+		"unexpected EOF":            twoSegments[:200],
+		`line 3: lat "46,55"`:       with("46.55", "46,55"),
+		"line 3: a point lacks":     with(`lat="46.55"`, ""),
+		"line 3: latitude 96":       with("46.55", "96"),
+		`line 3: time "05/28/2026T`: with("2026-05-28", "05/28/2026"),
+	} {
+		_, err := read(text)
+		assert.ErrorContains(t, err, "walk: ")
+		assert.ErrorContains(t, err, cause)
+	}
+	_, err := ReadTrack("walk", endless{})
+	assert.ErrorContains(t, err, "limit of 64 MiB")
+}
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return len(p), nil }
+
+func FuzzReadTrack(f *testing.F) {
+	f.Add(twoSegments)
+	f.Add(burst(noon))
+	f.Fuzz(func(t *testing.T, text string) {
+		track, _ := read(text)
+		for _, p := range track.Points {
+			require.NoError(t, p.Validate())
+		}
+	})
+}
+
+// FuzzDecoders gets past the checksum, which FuzzReadTrack rarely would.
+func FuzzDecoders(f *testing.F) {
+	f.Add("GNRMC,120000.5,A,4633.0,S,00758.8,W,3.6,140.0,2208-1,,,A")
+	f.Add("GPGGA,120000,4633.0,N,00758.8,E,1,08,0.9,2061.0,M,50.0,M,,")
+	f.Add(`{"class":"TPV","mode":3,"time":"2026-05-28T12:00:00Z","lat":1,"lon":2}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		for line, d := range map[string]decoder{checked(text): &nmea{}, text: &gpsd{}} {
+			err := d.decode(line)
+			d.flush()
+			for _, fix := range d.take() {
+				require.NoError(t, err)
+				require.NoError(t, fix.Validate())
+				when, _ := liveTime(fix.Time, noon)
+				require.False(t, when.Before(released))
+			}
+		}
+	})
+}
