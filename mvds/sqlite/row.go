@@ -1,0 +1,64 @@
+package sqlite
+
+import (
+	"database/sql"
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// columns is the order in which row and scanRecord take a record's fields.
+const columns = "seq, id, group_id, timestamp, class, key, version, first, prompt, author, body"
+
+func row(r *mvds.Record) []any {
+	return []any{
+		int64(r.Seq), r.ID[:], r.Group[:], r.Timestamp, int64(r.Class), blob(r.Key),
+		int64(r.Version), r.First, r.Prompt, blob(string(r.Author)), r.Body,
+	}
+}
+
+// blob stores an empty string as NULL, which the driver binds without allocating.
+func blob(s string) any {
+	if s == "" {
+		return nil
+	}
+	return []byte(s)
+}
+
+// scanRecord reads the columns, and then the holders.
+func scanRecord(rows *sql.Rows) (r mvds.Record, err error) {
+	var id, group, key, author, peers sql.RawBytes
+	var seq, class, version int64
+	err = rows.Scan(&seq, &id, &group, &r.Timestamp, &class, &key, &version, &r.First, &r.Prompt, &author, &r.Body, &peers)
+	if err != nil {
+		return r, err
+	}
+	holders, ok := splitPeers(peers)
+	if !ok || len(id) != len(r.ID) || len(group) != len(r.Group) {
+		return r, fmt.Errorf("message %d is damaged", seq)
+	}
+	r.Seq, r.ID, r.Group, r.Holders = mvds.Seq(seq), mvds.ID(id), mvds.GroupID(group), holders
+	r.Class, r.Key, r.Version, r.Author = mvds.Class(class), string(key), uint64(version), transport.PeerID(author)
+	return r, nil
+}
+
+func joinPeers(peers []transport.PeerID) (b []byte) {
+	for _, p := range peers {
+		b = protowire.AppendString(b, string(p))
+	}
+	return b
+}
+
+func splitPeers(b []byte) (peers []transport.PeerID, ok bool) {
+	for len(b) > 0 {
+		p, n := protowire.ConsumeString(b)
+		if n < 0 {
+			return nil, false
+		}
+		peers, b = append(peers, transport.PeerID(p)), b[n:]
+	}
+	return peers, true
+}
