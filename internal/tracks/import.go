@@ -1,6 +1,7 @@
 package tracks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -20,12 +21,12 @@ func (db *DB) Import(ctx context.Context, key string, points []Point) (added int
 	}
 	rows := make([]row, len(points))
 	for i, p := range points {
-		p.Break = p.Break || i == 0
 		if rows[i], err = newRow(p); err != nil {
 			return 0, fmt.Errorf("tracks: point %d: %w", i+1, err)
 		}
 	}
 	place(rows)
+	keepSegmentsApart(rows)
 	var b Batch
 	b.add(key, uncut, rows...)
 	added, err = db.write(ctx, &b)
@@ -54,5 +55,25 @@ func place(rows []row) {
 		}
 		rows[i].at, rows[i].rank = at, ranks[at]
 		ranks[at]++
+	}
+}
+
+// keepSegmentsApart puts the breaks where they belong in fix order. Two teams'
+// tracks in one file may overlap in time, and no line may run between the teams.
+func keepSegmentsApart(rows []row) {
+	order, segment := make([]int, len(rows)), make([]int, len(rows))
+	breaks := 0
+	for i := range rows {
+		if rows[i].flags&flagBreak != 0 {
+			breaks++
+		}
+		order[i], segment[i] = i, breaks
+		rows[i].flags &^= flagBreak
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(rows[i].at, rows[j].at) })
+	for n, i := range order {
+		if n == 0 || segment[i] != segment[order[n-1]] {
+			rows[i].flags |= flagBreak
+		}
 	}
 }

@@ -259,6 +259,15 @@ func TestUntimedFilesDoNotInterleave(t *testing.T) {
 	assert.Contains(t, [][]Point{file, slices.Concat(two, one)}, points(t, db, "unit"))
 }
 
+func TestImportNeverJoinsSegmentsThatOverlapInTime(t *testing.T) {
+	t.Parallel()
+	at := func(second time.Duration, begins bool) Point { return Point{walker(second * time.Second), begins} }
+	db := open(t, "")
+	_, err := db.Import(t.Context(), "unit", []Point{at(4, true), at(1, false), at(0, false), at(2, true), at(3, false)})
+	require.NoError(t, err)
+	assert.Equal(t, []Point{at(0, true), at(1, false), at(2, true), at(3, false), at(4, true)}, points(t, db, "unit"))
+}
+
 func TestImportIsWholeOrNothing(t *testing.T) {
 	t.Parallel()
 	db, file := open(t, ""), handedIn()

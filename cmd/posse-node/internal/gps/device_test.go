@@ -56,13 +56,18 @@ func TestRealGPSD(t *testing.T) {
 	s, reports := start(t, "gpsd://"+free.Addr().String())
 	require.Eventually(t, func() bool { return s.Status().LastError != "" }, generous, 10*time.Millisecond)
 
-	cmd := exec.CommandContext(t.Context(), gpsfake, "-q", "-c", "0.05", "-P", fmt.Sprint(free.Addr().(*net.TCPAddr).Port), path)
+	port := free.Addr().(*net.TCPAddr).Port
+	cmd := exec.CommandContext(t.Context(), gpsfake, "-q", "-c", "0.05", "-P", fmt.Sprint(port), path)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that its gpsd ends with it
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
 	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // it is ended by a signal
+	t.Cleanup(func() {
+		_ = cmd.Wait() // it is ended by a signal
+		// gpsfake names a shared memory segment after the port, and may leave it behind.
+		_ = exec.Command("ipcrm", "-M", fmt.Sprintf("0x4770%04X", port)).Run()
+	})
 
 	// gpsd takes a few sentences to learn which of them belong together.
 	r := next(t, reports)
