@@ -11,6 +11,7 @@ import (
 const (
 	persistence = 63 // send in a quiet slot if a random byte is at most this
 	slotSymbols = 3
+	slotUnit    = 10 * time.Millisecond // KISS rounds a slot to these
 )
 
 // Modem is the channel access of MeshCore's KISS modem. It waits for quiet,
@@ -59,7 +60,8 @@ func (m *Modem) try() {
 	case busy && now < m.deadline:
 		m.timer.Set(min(quiet, m.deadline))
 	case !busy && m.rng.IntN(256) > persistence:
-		m.listenFrom(now + slotSymbols*ch.Radio().Symbol())
+		slot := (slotSymbols * ch.Radio().Symbol()).Round(slotUnit)
+		m.listenFrom(now + max(slot, slotUnit))
 	default:
 		m.station.Transmit(m.packet, m.sent)
 	}

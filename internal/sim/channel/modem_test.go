@@ -35,7 +35,7 @@ func TestModemTakesOneQuietSlotInFour(t *testing.T) {
 	for ch.Clock().Step() {
 	}
 	wait := ch.Clock().Now()/packets - FieldRadio.Airtime(21)
-	assert.InEpsilon(t, 3*3*FieldRadio.Symbol(), wait, 0.05, "three slots of three symbols")
+	assert.InEpsilon(t, 30*ms, wait, 0.05, "three slots, each of three symbols rounded to 10 ms")
 	assert.True(t, modem.Idle())
 }
 
