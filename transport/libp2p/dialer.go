@@ -1,6 +1,7 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -113,10 +114,9 @@ func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	t := d.targets[info.ID]
-	t.dialling = false
-	if err != nil {
-		t.err = err
-	}
+	// A peer that answers is off the topic until it shows otherwise. It may
+	// hang up on us for that reason before our own watch would.
+	t.dialling, t.err = false, cmp.Or(err, errOffTopic)
 }
 
 // explain records why p is down, or with nil that it is up.

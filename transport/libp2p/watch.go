@@ -12,7 +12,7 @@ import (
 // The reasons for hanging up on a peer.
 var (
 	errSilent   = errors.New("the link went silent")
-	errOffTopic = errors.New("the peer answers, but does not carry this crew's topic")
+	errOffTopic = errors.New("the peer answers, but is not on this crew's topic")
 	errBacklog  = errors.New("the peer fell too far behind")
 	errRefusals = errors.New("the peer sent too many frames that no member made")
 )
