@@ -3,6 +3,7 @@ package sqlite
 import (
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -43,6 +44,25 @@ func scanRecord(rows *sql.Rows) (r mvds.Record, err error) {
 	r.Seq, r.ID, r.Group, r.Holders = mvds.Seq(seq), mvds.ID(id), mvds.GroupID(group), holders
 	r.Class, r.Key, r.Version, r.Author = mvds.Class(class), string(key), uint64(version), transport.PeerID(author)
 	return r, nil
+}
+
+// A run is consecutive messages with the same holders. Acks come in long runs,
+// and one statement for a run costs far less than one for each message.
+type run struct {
+	first, last mvds.Seq
+	holders     []transport.PeerID
+}
+
+type runs []run
+
+func (rs *runs) add(seq mvds.Seq, holders []transport.PeerID) {
+	if n := len(*rs); n > 0 {
+		if r := &(*rs)[n-1]; seq == r.last+1 && slices.Equal(holders, r.holders) {
+			r.last = seq
+			return
+		}
+	}
+	*rs = append(*rs, run{seq, seq, holders})
 }
 
 func joinPeers(peers []transport.PeerID) (b []byte) {

@@ -38,7 +38,7 @@ func (s *Store) prepare() (err error) {
 		return stmt
 	}
 	s.add = on(s.writer, `INSERT INTO messages (`+columns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
-	s.hold = on(s.writer, `REPLACE INTO holders SELECT seq, ? FROM messages WHERE seq = ?`)
+	s.hold = on(s.writer, `REPLACE INTO holders SELECT seq, ? FROM messages WHERE seq BETWEEN ? AND ?`)
 	s.dropMessage = on(s.writer, `DELETE FROM messages WHERE seq = ?`)
 	s.dropHolders = on(s.writer, `DELETE FROM holders WHERE seq = ?`)
 	s.set = on(s.writer, `REPLACE INTO state VALUES (?, ?)`)
@@ -90,15 +90,19 @@ func (s *Store) write(tx *sql.Tx, b mvds.Batch) (err error) {
 		}
 	}
 	add, hold := tx.Stmt(s.add), tx.Stmt(s.hold)
+	var held runs
 	for i := range b.Add {
 		r := &b.Add[i]
 		exec(add, row(r)...)
 		if len(r.Holders) > 0 {
-			exec(hold, joinPeers(r.Holders), int64(r.Seq))
+			held.add(r.Seq, r.Holders)
 		}
 	}
 	for _, h := range b.Hold {
-		exec(hold, joinPeers(h.Holders), int64(h.Seq))
+		held.add(h.Seq, h.Holders)
+	}
+	for _, run := range held {
+		exec(hold, joinPeers(run.holders), int64(run.first), int64(run.last))
 	}
 	dropMessage, dropHolders := tx.Stmt(s.dropMessage), tx.Stmt(s.dropHolders)
 	for _, seq := range b.Drop {

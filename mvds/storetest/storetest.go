@@ -29,6 +29,7 @@ func Run(t *testing.T, open func(t *testing.T) (s mvds.Store, reopen func() mvds
 		{"starts empty", startsEmpty},
 		{"keeps every field", keepsEveryField},
 		{"replaces holders", replacesHolders},
+		{"gives holders only to those named", holdsOnlyNamed},
 		{"drops", drops},
 		{"applies a batch in order", appliesInOrder},
 		{"keeps state", keepsState},
@@ -151,6 +152,14 @@ func replacesHolders(s *subject) {
 	s.lacks(5)
 	s.commit(mvds.Batch{Add: []mvds.Record{record(5)}})
 	s.holds(nil, record(1, "c", "b"), record(2), record(3, "last"), record(4, "a"), record(5))
+}
+
+func holdsOnlyNamed(s *subject) {
+	s.commit(mvds.Batch{Add: []mvds.Record{record(1, "a"), record(2), record(3, "a"), record(4, "a"), record(5), record(6)}})
+	b := []transport.PeerID{"b"}
+	s.commit(mvds.Batch{Hold: []mvds.Holding{{Seq: 4, Holders: b}, {Seq: 6, Holders: b}, {Seq: 7, Holders: b}}})
+	s.commit(mvds.Batch{Add: []mvds.Record{record(7)}})
+	s.holds(nil, record(1, "a"), record(2), record(3, "a"), record(4, "b"), record(5), record(6, "b"), record(7))
 }
 
 func drops(s *subject) {
