@@ -1,0 +1,55 @@
+package beacons
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// scale maps a quantity onto the whole numbers below unknown.
+type scale struct {
+	least, step float64
+	unknown     uint16
+}
+
+var (
+	altitude = scale{-1000, 1, 0xFFFF}
+	speed    = scale{0, 0.25, 0xFF}
+	course   = scale{0, 2, 0xFF}
+	accuracy = scale{0, 2, 0xFF}
+	battery  = scale{0, 1, 0xFF}
+)
+
+// encode holds a value that is off the scale at its nearer end.
+func (s scale) encode(v *float64) uint16 {
+	if v == nil || math.IsNaN(*v) {
+		return s.unknown
+	}
+	return uint16(min(max(math.Round((*v-s.least)/s.step), 0), float64(s.unknown-1)))
+}
+
+func (s scale) decode(n uint16) *float64 {
+	if n == s.unknown {
+		return nil
+	}
+	return new(s.least + float64(n)*s.step)
+}
+
+var unknownDetail = Detail{}.encode()
+
+func (d Detail) encode() [detailedLen - datedLen]byte {
+	alt := altitude.encode(d.AltitudeM)
+	return [...]byte{
+		byte(alt >> 8), byte(alt), byte(speed.encode(d.SpeedMPS)), byte(course.encode(d.CourseDeg)),
+		byte(accuracy.encode(d.AccuracyM)), byte(battery.encode(d.BatteryPct)),
+	}
+}
+
+func decodeDetail(b []byte) Detail {
+	return Detail{
+		AltitudeM:  altitude.decode(binary.BigEndian.Uint16(b)),
+		SpeedMPS:   speed.decode(uint16(b[2])),
+		CourseDeg:  course.decode(uint16(b[3])),
+		AccuracyM:  accuracy.decode(uint16(b[4])),
+		BatteryPct: battery.decode(uint16(b[5])),
+	}
+}
