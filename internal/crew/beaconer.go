@@ -1,0 +1,232 @@
+package crew
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// beaconer makes the beacons of one of our own sources. A beacon is issued,
+// then saved, and only then told, so that no crash can make us reuse a ts.
+type beaconer struct {
+	*source
+	fix      *beacons.Fix // at full precision
+	fixed    moment
+	reported moment
+	fixes    int // how many have been reported
+
+	last      beacons.Beacon // issued most recently
+	lastFixes int
+	// These count beacons: those issued, those in the commit that is running,
+	// and those that are durable.
+	issued, saving, saved int
+
+	turns []turn // by link
+}
+
+// turn is a source's schedule on one link.
+type turn struct {
+	sent      stampAt
+	fixes     int               // the beaconer's count, when we last sent
+	from      *beacons.Position // where it was then
+	luck      float64           // scales the wait, so that sources drift apart
+	eager     bool              // send as soon as airtime allows
+	owed      bool              // the last beacon awaits its commit
+	notBefore time.Duration
+	detailAt  stampAt
+}
+
+func (m *Member) beaconer(slot Slot) *beaconer {
+	if i := slices.IndexFunc(m.own, func(b *beaconer) bool { return b.slot == slot }); i >= 0 {
+		return m.own[i]
+	}
+	return nil
+}
+
+// adopt follows a change to one of our own sources.
+func (m *Member) adopt(s *source) {
+	switch {
+	case s.removed:
+		m.own = slices.DeleteFunc(m.own, func(b *beaconer) bool { return b.source == s })
+	case m.beaconer(s.slot) == nil:
+		m.own = append(m.own, &beaconer{source: s, last: beacons.Beacon{TS: beacons.FirstTS}, turns: make([]turn, len(m.links))})
+	}
+	if s.slot == 0 {
+		m.Rename(peerName(s.short))
+	}
+}
+
+// Report gives a fix of ours (slot 0) or of a tracker's. With no time it is as
+// of now. One older than the fix held changes nothing. A fix by hand is sent
+// as soon as airtime allows; any other, when the schedule says.
+//
+// It returns the fix with the time that it was taken to have, which is zero if
+// we do not know the date.
+func (m *Member) Report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fix, error) {
+	b := m.beaconer(slot)
+	if b == nil {
+		return fix, errNoTracker
+	}
+	if err := fix.Validate(); err != nil {
+		return fix, err
+	}
+	b.reported = m.clock.now()
+	now, fixed := m.clock.date(), m.clock.moment(fix.Time)
+	// No fix is from the future, and one from a clock as wrong as ours is fresh.
+	if fix.Time.IsZero() || !now.IsZero() && fix.Time.After(now) || fix.Time.Sub(m.clock.wall).Abs() < time.Minute && !beacons.Plausible(fix.Time) {
+		fix.Time, fixed = now, m.clock.now()
+	} else if held := m.clock.dateOf(b.fixed); fix.Time.Before(held) && (now.IsZero() || !held.After(now)) {
+		return fix, nil
+	}
+	first := b.fix == nil
+	b.fix, b.fixed, m.tickAt = &fix, fixed, 0
+	b.fixes++
+	for i := range b.turns {
+		b.turns[i].eager = b.turns[i].eager || first || byHand
+	}
+	if first || byHand || slot != 0 {
+		m.saveOwn(b)
+	}
+	return fix, nil
+}
+
+// currentFix returns the fix, dated now if it was taken before we knew the date.
+func (b *beaconer) currentFix(c *clock) *beacons.Fix {
+	if b.fix == nil {
+		return nil
+	}
+	fix := *b.fix
+	if fix.Time.IsZero() {
+		fix.Time = c.dateOf(b.fixed)
+		b.fix.Time = fix.Time
+	}
+	return &fix
+}
+
+// beacon issues a beacon if one is due on any link, and returns when to look again.
+func (m *Member) beacon(b *beaconer) (next time.Duration) {
+	next = mvds.Never
+	now, issue := m.clock.elapsed, false
+	for _, l := range m.links {
+		t := &b.turns[l.id]
+		// A tracker that has gone quiet is not made to look alive.
+		if !l.up || t.owed || b.slot != 0 && t.fixes == b.fixes {
+			continue
+		}
+		if due := b.due(l); due > now {
+			next = min(next, due)
+			continue
+		}
+		// A link that has not taken the last beacon needs no repeat of it.
+		t.owed = t.fixes != b.fixes || !m.Telling(l.id, string(peerName(b.short)))
+		issue = issue || t.owed
+		*t = turn{sent: stamp(now), fixes: b.fixes, luck: 0.9 + 0.2*m.cfg.Rand.Float64(), owed: t.owed, detailAt: t.detailAt}
+		if b.fix != nil {
+			t.from = &b.fix.Position
+		}
+		next = min(next, b.due(l))
+	}
+	if issue {
+		m.issue(b)
+	}
+	return next
+}
+
+func (b *beaconer) due(l *link) time.Duration {
+	t := &b.turns[l.id]
+	switch {
+	case t.sent == 0:
+		return t.notBefore
+	case t.eager:
+		return time.Duration(t.sent) + l.Least()
+	}
+	wait := l.Every()
+	if b.fix != nil && t.from != nil {
+		wait = l.Wait(b.fix.DistanceM(*t.from))
+	}
+	return time.Duration(t.sent) + time.Duration(t.luck*float64(wait))
+}
+
+// issue makes the next beacon. A new fix takes its own time as its ts, which
+// makes the beacon plain. A repeat is stamped a little before now, leaving room
+// for a fix that is about to be reported.
+func (m *Member) issue(b *beaconer) {
+	const room = 2 * time.Second
+	fix, at := b.currentFix(&m.clock), m.clock.date().Add(-room)
+	if fix != nil && b.fixes != b.lastFixes && beacons.TS(fix.Time.Unix()).After(b.last.TS) && beacons.Plausible(fix.Time) {
+		at = fix.Time
+	}
+	b.last = beacons.Beacon{Source: b.short, TS: b.last.TS.Next(at), Carried: b.slot != 0, Fix: fix}
+	b.issued, b.lastFixes = b.issued+1, b.fixes
+	m.saveOwn(b)
+}
+
+// announce tells the last beacon on the links that await it, once it is durable.
+func (m *Member) announce(b *beaconer) {
+	if b.saved = b.saving; !b.durable() {
+		return
+	}
+	for _, l := range m.links {
+		if t := &b.turns[l.id]; t.owed {
+			t.owed, m.tickAt = false, 0
+			m.tell(l, b.last, telling{flood: true}, &t.detailAt)
+		}
+	}
+}
+
+// durable reports whether we have a beacon that may be told.
+func (b *beaconer) durable() bool { return b.issued > 0 && b.saved == b.issued }
+
+// hearOwn handles a beacon in the name of one of our sources. It never touches
+// our fix: at best it is a coarse echo.
+func (m *Member) hearOwn(b *beaconer, heard beacons.Beacon) {
+	if !heard.TS.After(b.last.TS) {
+		return
+	}
+	// Whoever took it would ignore us until we passed it.
+	m.clashes++
+	m.clashed = m.clock.now()
+	b.last.TS = heard.TS
+	b.fixes++
+	m.issue(b)
+	m.tickAt = 0
+}
+
+// Clashes returns how many beacons we have heard in our name, or a tracker's,
+// that we never made, and the age of the last. A cloned disk, a restored backup
+// or a forger explains them.
+func (m *Member) Clashes() (count int, age *time.Duration) { return m.clashes, m.clock.age(m.clashed) }
+
+func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
+
+// saveOwn stores the last ts and the fix, as a beacon followed by the position
+// at full precision.
+func (m *Member) saveOwn(b *beaconer) {
+	fix := b.currentFix(&m.clock)
+	value := appendField(nil, beacons.Beacon{TS: b.last.TS, Fix: fix}.Bytes())
+	if fix != nil {
+		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
+		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
+	}
+	m.Put(ownKey(b.slot), value)
+}
+
+func (m *Member) restoreOwn(state map[string][]byte) {
+	for _, b := range m.own {
+		r := reader{data: state[ownKey(b.slot)]}
+		saved, err := beacons.Parse(r.field())
+		if err != nil {
+			continue
+		}
+		if b.last.TS, b.fix = saved.TS, saved.Fix; b.fix != nil {
+			b.fix.Lat, b.fix.Lon = math.Float64frombits(r.uint64()), math.Float64frombits(r.uint64())
+			b.fixed, b.fixes = m.clock.moment(b.fix.Time), 1
+			b.reported = b.fixed
+		}
+	}
+}

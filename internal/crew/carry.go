@@ -1,0 +1,125 @@
+package crew
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Carrying other people's beacons: from one link to another as they come, and
+// later to those who missed them.
+
+const (
+	// repairShare is the share of a radio's time that a whole crew may spend on
+	// repairs of the view, and repairBurst how many beacons one member may save up.
+	repairShare = 0.02
+	repairBurst = 24
+	// repairRest is how many intervals pass before a beacon is told again to
+	// the same neighbours.
+	repairRest = 10
+)
+
+// scatter is the time over which members with the same news spread out, so that
+// the first to tell it hushes the rest.
+func (l *link) scatter() time.Duration {
+	if l.radio {
+		return min(time.Duration(2+l.Sources/2)*l.Turn, l.Every()/4)
+	}
+	return time.Duration(max(l.Sources-2, 0)) * 5 * time.Millisecond
+}
+
+// bridge passes a beacon that advanced the view to the other links.
+func (m *Member) bridge(from *link, s *sighting, b beacons.Beacon) {
+	for _, l := range m.links {
+		if l != from {
+			s.links[l.id].behind = true
+			m.catchUp(l, &s.links[l.id], b)
+		}
+	}
+}
+
+// catchUp carries a beacon onto a link that lacks it, if the link can afford it.
+func (m *Member) catchUp(l *link, p *passage, b beacons.Beacon) {
+	now := m.clock.elapsed
+	queued := m.Telling(l.id, string(peerName(b.Source)))
+	switch {
+	case !l.heardAt.within(l.lately(), now): // Nobody is there.
+	case p.firstHand.within(2*l.Every(), now): // The source speaks for itself.
+	case l.radio && !queued && p.news.within(l.Every(), now):
+	default:
+		b.Carried, p.behind, p.news = true, false, stamp(now)
+		m.tell(l, b, telling{flood: true, within: min(l.scatter(), 2*l.Turn+100*time.Millisecond)}, &p.detailAt)
+	}
+}
+
+// answer tells a fresher beacon to a neighbour who has told a stale one.
+func (m *Member) answer(l *link, b beacons.Beacon) {
+	b.Carried = true
+	m.tell(l, b, telling{within: l.scatter()}, nil)
+}
+
+// onContact has the view told to a neighbour who has appeared: all of it at once
+// over IP, and on a radio what the next review finds wanting.
+func (m *Member) onContact(id mvds.LinkID, _ transport.PeerID) {
+	l := m.links[id]
+	if l.contactAt = stamp(m.clock.elapsed); l.radio {
+		return
+	}
+	for _, b := range m.own {
+		if b.durable() {
+			m.tell(l, b.last, telling{}, nil)
+		}
+	}
+	for _, source := range m.order {
+		m.answer(l, m.latest(source))
+	}
+}
+
+// review finds the beacons that a link has not carried lately.
+func (m *Member) review(l *link) {
+	now, every := m.clock.elapsed, l.Every()
+	var quiet []beacons.Source
+	for _, source := range m.order {
+		p := &m.sightings[source].links[l.id]
+		if p.behind {
+			m.catchUp(l, p, m.latest(source))
+		}
+		rested := !p.told.within(repairRest*every, now) || p.told < l.contactAt && !p.told.within(every, now)
+		if rested && !p.news.within(5*every/2, now) && m.identify(source) != nil {
+			quiet = append(quiet, source)
+		}
+	}
+	for _, b := range m.own {
+		if t := &b.turns[l.id]; b.slot != 0 && b.durable() && !t.sent.within(repairRest*every, now) {
+			t.sent = stamp(now)
+			m.answer(l, b.last)
+		}
+	}
+	if !l.heardAt.within(l.lately(), now) {
+		return
+	}
+	slices.SortStableFunc(quiet, func(a, b beacons.Source) int {
+		return cmp.Compare(m.sightings[a].links[l.id].told, m.sightings[b].links[l.id].told)
+	})
+	for _, source := range quiet[:l.afford(len(quiet), now)] {
+		m.sightings[source].links[l.id].told = stamp(now)
+		m.answer(l, m.latest(source))
+	}
+}
+
+// afford returns how many of n repairs fit our share of the airtime.
+func (l *link) afford(n int, now time.Duration) int {
+	if !l.radio {
+		return n
+	}
+	const turnsEach = 0.25 // a beacon's share of a frame, with some of its header
+	earned := repairShare / float64(l.Sources) * float64(now-l.creditAt) / (turnsEach * float64(max(l.Turn, 1)))
+	l.credit, l.creditAt = min(l.credit+earned, repairBurst), now
+	n = min(n, int(l.credit))
+	l.credit -= float64(n)
+	return n
+}

@@ -1,0 +1,122 @@
+package crew
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// stampAt is a time on the elapsed scale whose zero value is "never".
+type stampAt time.Duration
+
+func stamp(now time.Duration) stampAt { return stampAt(now + 1) }
+
+// within reports whether the time was less than d ago.
+func (s stampAt) within(d, now time.Duration) bool { return s != 0 && now-time.Duration(s) < d }
+
+// link is what the member keeps for each transport.
+type link struct {
+	beacons.Schedule
+	id    mvds.LinkID
+	radio bool
+	up    bool // it has pulled, so the Schedule knows its medium
+	upAt  time.Duration
+
+	heardAt   stampAt // any frame
+	contactAt stampAt // a neighbour appeared
+	reviewAt  time.Duration
+	credit    float64 // how many beacons we may tell as repairs
+	creditAt  time.Duration
+}
+
+func (l *link) via() Via {
+	if l.radio {
+		return ViaRadio
+	}
+	return ViaIP
+}
+
+// lately is how long a source counts as sharing the link after it was on it.
+func (l *link) lately() time.Duration { return max(3*l.Every(), 10*time.Minute) }
+
+// start begins beaconing on a link. A whole crew may be switched on at once, so
+// the first beacons are scattered over the time that the crew needs.
+func (m *Member) start(l *link) {
+	l.up, l.upAt, l.credit, l.creditAt = true, m.clock.elapsed, repairBurst, m.clock.elapsed
+	m.measure(l)
+	for _, b := range m.own {
+		if b.slot == 0 && l.radio {
+			b.turns[l.id].notBefore = m.clock.elapsed + m.jitter(l.Least())
+		}
+	}
+	l.reviewAt, m.tickAt = m.clock.elapsed+l.Least(), 0
+}
+
+// measure counts the sources that share a link.
+func (m *Member) measure(l *link) {
+	now, lately := m.clock.elapsed, l.lately()
+	l.Sources = len(m.own)
+	for _, s := range m.sightings {
+		if s.links[l.id].news.within(lately, now) {
+			l.Sources++
+		}
+	}
+	// Until we have listened for a while, the roster is the better guess.
+	if now < l.upAt+l.Least()+l.Every() {
+		l.Sources = max(l.Sources, len(m.sources))
+	}
+	m.SetBeat(l.id, l.Every())
+}
+
+// tick makes the beacons that are due, and reviews the view for each link.
+func (m *Member) tick() {
+	m.tickAt = mvds.Never
+	for _, l := range m.links {
+		if !l.up {
+			continue
+		}
+		if m.clock.elapsed >= l.reviewAt {
+			m.measure(l)
+			m.review(l)
+			l.reviewAt = m.clock.elapsed + l.Every()/4 + m.jitter(l.Every()/4)
+		}
+		m.tickAt = min(m.tickAt, l.reviewAt)
+	}
+	for _, b := range m.own {
+		m.tickAt = min(m.tickAt, m.beacon(b))
+	}
+}
+
+func (m *Member) jitter(d time.Duration) time.Duration {
+	return time.Duration(m.cfg.Rand.Float64() * float64(d))
+}
+
+// Interval returns the usual time between beacons on a link, and whether a
+// shortage of airtime has stretched it.
+func (m *Member) Interval(id mvds.LinkID) (every time.Duration, stretched bool) {
+	return m.links[id].Every(), m.links[id].Stretched()
+}
+
+// telling is how a beacon is sent.
+type telling struct {
+	flood  bool // to the whole crew, rather than to our neighbours
+	within time.Duration
+}
+
+// detailEvery is how often a source's detail is worth its bytes on a radio.
+const detailEvery = 5 * time.Minute
+
+// tell queues a beacon on a link, in place of any other of its source. detailAt
+// is when that source's detail was last on the link.
+func (m *Member) tell(l *link, b beacons.Beacon, how telling, detailAt *stampAt) {
+	if b.Fix != nil && b.Fix.Detail != (beacons.Detail{}) && l.radio {
+		if !how.flood || l.Load > 1 || detailAt.within(max(detailEvery, 5*l.Least()), m.clock.elapsed) {
+			b = b.Plain()
+		} else {
+			*detailAt = stamp(m.clock.elapsed)
+		}
+	}
+	m.Tell(l.id, mvds.Message{Group: m.group, Body: b.Bytes()},
+		mvds.Telling{Key: string(peerName(b.Source)), Brief: how.flood, Within: how.within})
+}

@@ -1,0 +1,158 @@
+package crew
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// SOS is a call for help that has not been cancelled.
+type SOS struct {
+	// ID differs each time the call is raised.
+	ID   mvds.ID
+	Text string
+	Time time.Time // zero if its author did not know the date
+	// AnsweredBy names the members who have answered this call.
+	AnsweredBy []string
+}
+
+// sos is the state of one source's call. It is keyed, so a cancel that
+// overtakes the call still wins, and signed, so only its owner can change it.
+type sos struct {
+	slot   Slot
+	raised bool
+	beacon *beacons.Beacon // the last position, so that it travels as fast
+	text   string
+
+	count  uint64
+	record mvds.ID
+	time   time.Time
+}
+
+func parseSOS(r *reader) (sos, error) {
+	s := sos{slot: Slot(r.byte()), raised: r.byte() != 0}
+	if field := r.field(); len(field) > 0 {
+		b, err := beacons.Parse(field)
+		if err != nil {
+			return s, err
+		}
+		s.beacon = &b
+	}
+	s.text = string(r.rest())
+	return s, checkText(s.text)
+}
+
+func (s sos) verdict(_ *Member, author *member, count uint64) mvds.Verdict {
+	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindSOS, author.key[:], byte(s.slot)), Version: count}
+}
+
+func (s sos) apply(m *Member, author *member, count uint64, r mvds.Record) {
+	source := author.slot(s.slot)
+	s.count, s.record, s.time = count, r.ID, timeOf(r.Timestamp)
+	source.sos = &s
+	m.hurry(author)
+	if b := s.beacon; b != nil && author != m.self && source.name != "" && b.Source == source.short {
+		if b.Carried = true; m.accept(*b, "") {
+			m.saveSighting(*b, m.sightings[b.Source])
+		}
+	}
+}
+
+// hurry speeds the descriptions without which others cannot check or name the
+// urgent messages of a member.
+func (m *Member) hurry(a *member) {
+	for slot := range 256 {
+		if s := a.sources[Slot(slot)]; s != nil && s.sos != nil && s.sos.raised {
+			m.Hurry(a.slot(0).record)
+			m.Hurry(s.record)
+		}
+	}
+}
+
+// RaiseSOS calls the crew for ourselves (slot 0) or for a tracker. It needs no
+// fix. Raising it again makes a new call, which wants a new answer.
+func (m *Member) RaiseSOS(slot Slot, text string) error {
+	b := m.beaconer(slot)
+	if b == nil {
+		return errNoTracker
+	}
+	if err := checkText(text); err != nil {
+		return err
+	}
+	var position []byte
+	if b.fix != nil {
+		m.issue(b)
+		position = b.last.Plain().Bytes()
+	}
+	_, err := m.post(kindSOS, append(appendField([]byte{byte(slot), flag(true)}, position), text...))
+	return err
+}
+
+// CancelSOS ends our own call (slot 0) or a tracker's.
+func (m *Member) CancelSOS(slot Slot) error {
+	b := m.beaconer(slot)
+	if b == nil {
+		return errNoTracker
+	}
+	if m.sosOf(b.source) == nil {
+		return fmt.Errorf("%q has raised no SOS", m.label(b.source))
+	}
+	_, err := m.post(kindSOS, appendField([]byte{byte(slot), flag(false)}, nil))
+	return err
+}
+
+// call names one raising of an SOS. An answer is the call that it answers.
+type call struct {
+	owner [8]byte // the start of its key
+	slot  Slot
+	count uint64
+}
+
+func (s *source) call() call { return call{[8]byte(s.owner.key[:]), s.slot, s.sos.count} }
+
+func parseAnswer(r *reader) call {
+	return call{[8]byte(r.bytes(8)), Slot(r.byte()), r.uvarint()}
+}
+
+func (c call) verdict(_ *Member, author *member, count uint64) mvds.Verdict {
+	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindAnswer, author.key[:], append(c.owner[:], byte(c.slot))...), Version: count}
+}
+
+func (c call) apply(m *Member, author *member, _ uint64, _ mvds.Record) {
+	if !slices.Contains(m.answers[c], author) {
+		m.answers[c] = append(m.answers[c], author)
+	}
+	m.Hurry(author.slot(0).record)
+}
+
+// AnswerSOS tells the crew that a person here has seen the named one's call.
+func (m *Member) AnswerSOS(name string) error {
+	s, err := m.lookUp(name)
+	switch {
+	case err != nil:
+		return err
+	case m.sosOf(s) == nil:
+		return fmt.Errorf("%q has raised no SOS", m.label(s))
+	case s == m.self.slot(0):
+		return fmt.Errorf("%q is this member, which can cancel its SOS but not answer it", s.name)
+	}
+	c := s.call()
+	_, err = m.post(kindAnswer, binary.AppendUvarint(append(c.owner[:], byte(c.slot)), c.count))
+	return err
+}
+
+func (m *Member) sosOf(s *source) *SOS {
+	if s.sos == nil || !s.sos.raised {
+		return nil
+	}
+	out := &SOS{ID: s.sos.record, Text: s.sos.text, Time: s.sos.time}
+	for _, a := range m.answers[s.call()] {
+		out.AnsweredBy = append(out.AnsweredBy, m.name(a))
+	}
+	slices.Sort(out.AnsweredBy)
+	return out
+}
