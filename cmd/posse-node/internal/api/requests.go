@@ -1,0 +1,54 @@
+package api
+
+import "time"
+
+// Place is a position in a request: either Lat and Lon, or At.
+type Place struct {
+	Lat *float64 `json:"lat,omitempty"`
+	Lon *float64 `json:"lon,omitempty"`
+	// At is coordinates as people type them.
+	At string `json:"at,omitempty"`
+}
+
+// Fix reports our position by hand. With no time it is as of now.
+type Fix struct {
+	Place
+	Time time.Time `json:"time,omitzero"`
+}
+
+// Mark sets or moves a marker.
+type Mark struct {
+	Name string `json:"name"`
+	Place
+}
+
+// Send stores texts for a member or, if To is empty, for the crew.
+type Send struct {
+	To    string   `json:"to,omitempty"`
+	Texts []string `json:"texts"`
+}
+
+// Sent answers a [Send] with an id for each text.
+type Sent struct {
+	IDs []string `json:"ids"`
+}
+
+// SOS raises a call for one of our trackers or, if Name is empty, ourselves.
+type SOS struct {
+	Name string `json:"name,omitempty"`
+	Text string `json:"text,omitempty"`
+}
+
+// Named is a request that needs only a name.
+type Named struct {
+	Name string `json:"name"`
+}
+
+// Error is the body of every refusal.
+type Error struct {
+	// Code is the HTTP status.
+	Code    int    `json:"-"`
+	Message string `json:"error"`
+}
+
+func (e *Error) Error() string { return e.Message }

@@ -1,0 +1,87 @@
+package api
+
+import "time"
+
+// Status is how a node is doing.
+type Status struct {
+	Name  string `json:"name"`
+	ID    string `json:"id"`
+	Topic string `json:"topic"`
+	// Addrs are where other nodes can dial it, each with /p2p/.
+	Addrs []string `json:"addrs"`
+	// Page is the page's URL, with its token.
+	Page string `json:"page"`
+	// Radio is nil if none is configured, and so is GPS.
+	Radio *Radio `json:"radio"`
+	IP    IP     `json:"ip"`
+	GPS   *GPS   `json:"gps"`
+	Clock Clock  `json:"clock"`
+	// Clashes counts beacons heard in our name that we never made, and
+	// ClashAgeS is the age of the last.
+	Clashes   int      `json:"clashes"`
+	ClashAgeS *float64 `json:"clash_age_s"`
+	// StoreError says why nothing can be saved, if that is so.
+	StoreError *string `json:"store_error"`
+}
+
+// Radio is the state of the LoRa link.
+type Radio struct {
+	Up bool `json:"up"`
+	// AirtimeS is what was used in the last hour, out of BudgetS.
+	AirtimeS float64 `json:"airtime_s"`
+	BudgetS  float64 `json:"budget_s"`
+	// Error says why it is down, or why it does not transmit though it is up.
+	Error *string `json:"error"`
+	// Firmware and Settings are nil until it has been up.
+	Firmware *string `json:"firmware"`
+	Settings *string `json:"settings"`
+	// HeardTime is when the crew was last heard on it.
+	HeardTime *time.Time `json:"heard_time"`
+	// IntervalS is the usual time between beacons, and Stretched says that a
+	// shortage of airtime has lengthened it.
+	IntervalS float64 `json:"interval_s"`
+	Stretched bool    `json:"stretched"`
+	// Counts of packets: ours, the crew's, and other people's.
+	Sent     uint64 `json:"sent"`
+	Received uint64 `json:"received"`
+	Foreign  uint64 `json:"foreign"`
+}
+
+// IP is the state of the libp2p link.
+type IP struct {
+	// Neighbours counts the members and hubs that are one hop away.
+	Neighbours int `json:"neighbours"`
+	// Peers are those that the node was told to dial.
+	Peers []Peer `json:"peers"`
+	// IntervalS is the usual time between beacons.
+	IntervalS float64 `json:"interval_s"`
+}
+
+// Peer is the state of one configured peer.
+type Peer struct {
+	Addrs []string `json:"addrs"`
+	Up    bool     `json:"up"`
+	Error *string  `json:"error"`
+}
+
+// GPS is the state of the node's source of positions.
+type GPS struct {
+	// Kind is "gpsd", "serial", "replay" or "fixed".
+	Kind string `json:"kind"`
+	// Connected says that valid lines are coming, with or without a fix.
+	Connected bool       `json:"connected"`
+	Error     *string    `json:"error"`
+	FixTime   *time.Time `json:"fix_time"`
+	BadLines  int        `json:"bad_lines"`
+	// WrongDate says that the receiver's date has needed correcting.
+	WrongDate bool `json:"wrong_date"`
+}
+
+// Clock is what the node knows of the time.
+type Clock struct {
+	// Machine is the machine's clock, right or wrong.
+	Machine time.Time `json:"machine"`
+	// Date is what the node goes by: GPS time if it has had any, or else the
+	// machine's. It is nil if neither can be believed.
+	Date *time.Time `json:"date"`
+}

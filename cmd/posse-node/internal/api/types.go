@@ -1,0 +1,141 @@
+// Package api holds the JSON types of a node's /api/v1, and a client for it.
+//
+// Times are in UTC. An unknown value is nil, but a list never is. Ages are in
+// seconds as of the answer, and stay true when a clock is stepped. docs/api.md
+// describes every route.
+package api
+
+import "time"
+
+// Prefix begins the path of every route.
+const Prefix = "/api/v1"
+
+// Limits on a request.
+const (
+	MaxBodyBytes = 1 << 20 // of JSON
+	MaxTexts     = 500     // in one [Send]
+)
+
+// Person is a member or a tracker.
+type Person struct {
+	// Name ends in # and a piece of the ID if two people share it.
+	Name      string     `json:"name"`
+	Lat       *float64   `json:"lat"`
+	Lon       *float64   `json:"lon"`
+	FixTime   *time.Time `json:"fix_time"`
+	HeardTime *time.Time `json:"heard_time"`
+	// Via is "radio", "ip" or "self", or nil for someone never heard.
+	Via *string `json:"via"`
+	// SOS is [Raised] or [Answered], or nil along with Call.
+	SOS  *string `json:"sos"`
+	Call *Call   `json:"sos_call"`
+
+	// ID never changes.
+	ID string `json:"id"`
+	// Owner names a tracker's member. It is nil for a member.
+	Owner *string `json:"owner"`
+	// Ours is true of the node's own member and its trackers.
+	Ours       bool     `json:"ours"`
+	FixAgeS    *float64 `json:"fix_age_s"`
+	HeardAgeS  *float64 `json:"heard_age_s"`
+	AltitudeM  *float64 `json:"altitude_m"`
+	SpeedMPS   *float64 `json:"speed_mps"`
+	CourseDeg  *float64 `json:"course_deg"`
+	AccuracyM  *float64 `json:"accuracy_m"`
+	BatteryPct *float64 `json:"battery_pct"`
+}
+
+// The states of an SOS.
+const (
+	Raised   = "raised"
+	Answered = "answered"
+)
+
+// Call is an SOS that has not been cancelled.
+type Call struct {
+	// ID differs each time it is raised.
+	ID         string     `json:"id"`
+	Text       string     `json:"text"`
+	Time       *time.Time `json:"time"`
+	AnsweredBy []string   `json:"answered_by"`
+}
+
+// Message is a text that the node can read.
+type Message struct {
+	ID   string `json:"id"`
+	From string `json:"from"`
+	// To is nil for the whole crew.
+	To   *string    `json:"to"`
+	Text string     `json:"text"`
+	Time *time.Time `json:"time"`
+	// HeldBy names the members known to hold it, apart from its author.
+	HeldBy    []string `json:"held_by"`
+	Delivered bool     `json:"delivered"`
+	// Missing names those whom it is for that are not known to hold it.
+	Missing []string `json:"missing"`
+	// Ours means that the node's own member wrote it.
+	Ours bool `json:"ours"`
+}
+
+// Marker is a named place that the crew shares.
+type Marker struct {
+	Name string     `json:"name"`
+	Lat  float64    `json:"lat"`
+	Lon  float64    `json:"lon"`
+	By   string     `json:"by"`
+	Time *time.Time `json:"time"`
+}
+
+// Phone is one of the node's trackers, and how to set up each app for it.
+type Phone struct {
+	Name string `json:"name"`
+	// The URLs that the apps report to.
+	Traccar   string `json:"traccar"`
+	OsmAnd    string `json:"osmand"`
+	OwnTracks string `json:"owntracks"`
+	// The links for QR codes, and the web address to enter in OsmAnd.
+	TraccarSetup   string `json:"traccar_setup"`
+	OwnTracksSetup string `json:"owntracks_setup"`
+	OsmAndSetup    string `json:"osmand_setup"`
+	// Warning says why no phone can reach these URLs, if that is so.
+	Warning *string `json:"warning"`
+}
+
+// Imported is what came of a handed-in track.
+type Imported struct {
+	Name string `json:"name"`
+	// Points were in the file, and Added of them were new.
+	Points int `json:"points"`
+	Added  int `json:"added"`
+	// Skipped counts damaged lines, and points at 0,0.
+	Skipped int `json:"skipped"`
+}
+
+// Trail is a track thinned for drawing.
+type Trail struct {
+	// ID is a [Person.ID], unless the track was imported.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Segments must not be joined. A point is latitude, longitude and age.
+	Segments [][][3]float64 `json:"segments"`
+}
+
+// Map describes the node's raster tiles.
+type Map struct {
+	Name        string `json:"name"`
+	Attribution string `json:"attribution"`
+	MinZoom     int    `json:"min_zoom"`
+	MaxZoom     int    `json:"max_zoom"`
+	// Bounds are west, south, east and north.
+	Bounds [4]float64 `json:"bounds"`
+}
+
+// State is all that the page shows, apart from tiles and trails.
+type State struct {
+	Status  Status   `json:"status"`
+	People  []Person `json:"people"`
+	Markers []Marker `json:"markers"`
+	// Messages are the latest. They are left out of an event that has nothing
+	// new to say about them.
+	Messages []Message `json:"messages,omitzero"`
+}
