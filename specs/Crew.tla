@@ -1,7 +1,7 @@
 -------------------------------- MODULE Crew --------------------------------
 (***************************************************************************)
 (* The flood and the exchange together. A beacon reaches a view over the   *)
-(* radio, or as a message read from the store, or both, in either order.   *)
+(* radio, or as an MVDS message, or both, in either order.                 *)
 (* Both routes end in View's Accept.                                       *)
 (***************************************************************************)
 EXTENDS View
@@ -29,18 +29,24 @@ Bridge(g, s) ==
     /\ MVDS!Publish(g, [src |-> s, ts |-> view[g][s]])
     /\ UNCHANGED radioVars
 
-Deliver(p) ==
-    /\ MVDS!Read(p)
-    /\ LET b == MVDS!Unread(p)
-       IN  /\ Arrive(p, b)
-           /\ IF Flaw = "guard only the flood" THEN Show(p, b) ELSE Accept(p, b)
+Take(p, b) ==
+    /\ Arrive(p, b)
+    /\ IF Flaw = "guard only the flood" THEN Show(p, b) ELSE Accept(p, b)
     /\ UNCHANGED <<made, air, seen, relays>>
+
+\* A live message is used as soon as it is heard, and as often.
+TakeLive(p) ==
+    /\ \E r \in wire : r.kind = "message" /\ r.from # p /\ Take(p, r.msg)
+    /\ UNCHANGED mvdsVars
+
+\* A stored one is used once, but perhaps much later.
+TakeStored(p) == MVDS!Read(p) /\ Take(p, MVDS!Unread(p))
 
 Next ==
     \/ Radio!Next /\ UNCHANGED mvdsVars
     \/ MVDS!Sync /\ UNCHANGED radioVars
     \/ \E g \in Gateways, s \in Sources : Bridge(g, s)
-    \/ \E p \in Peers : Deliver(p)
+    \/ \E p \in Peers : TakeLive(p) \/ TakeStored(p)
 
 Spec == Radio!Init /\ MVDS!Init /\ [][Next]_vars
 

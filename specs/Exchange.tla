@@ -22,7 +22,7 @@ VARIABLES wire,
           \* On disk:
           store,     \* store[p]: the messages that p committed, in order
           cursor,    \* cursor[p]: how many of them its application has read
-          \* Lost in a restart:
+          \* In memory:
           pending,   \* pending[p]: received, and not yet committed
           holders,   \* holders[p][m]: the others that p believes to hold m
           \* History only:
