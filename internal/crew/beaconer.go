@@ -9,6 +9,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // beaconer makes the beacons of one of our own sources. A beacon is issued,
@@ -178,6 +179,12 @@ func (m *Member) announce(b *beaconer) {
 		}
 	}
 }
+
+// LastBeacon returns the beacon that we last made for ourselves.
+func (m *Member) LastBeacon() beacons.Beacon { return m.own[0].last }
+
+// Name returns what our links call us.
+func (m *Member) Name() transport.PeerID { return peerName(m.own[0].short) }
 
 // durable reports whether we have a beacon that may be told.
 func (b *beaconer) durable() bool { return b.issued > 0 && b.saved == b.issued }

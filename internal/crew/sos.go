@@ -3,6 +3,7 @@ package crew
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -65,8 +66,8 @@ func (s sos) apply(m *Member, author *member, count uint64, r mvds.Record) {
 // hurry speeds the descriptions without which others cannot check or name the
 // urgent messages of a member.
 func (m *Member) hurry(a *member) {
-	for slot := range 256 {
-		if s := a.sources[Slot(slot)]; s != nil && s.sos != nil && s.sos.raised {
+	for _, slot := range slices.Sorted(maps.Keys(a.sources)) {
+		if s := a.sources[slot]; s.sos != nil && s.sos.raised {
 			m.Hurry(a.slot(0).record)
 			m.Hurry(s.record)
 		}

@@ -1,0 +1,180 @@
+// Package host runs one member on a virtual clock. It stands where the daemon
+// has its goroutines, disk and sockets, and runs the same crew.Member and
+// lora.Flood.
+package host
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/sim/channel"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/lora"
+)
+
+// Epoch is the true date when a run begins.
+var Epoch = time.Date(2027, time.March, 6, 8, 0, 0, 0, time.UTC)
+
+// Modem is a radio that sends one packet at a time.
+type Modem interface {
+	Idle() bool
+	Send(packet []byte, done func())
+}
+
+// Host is one machine. Set the exported fields, then call Start.
+type Host struct {
+	Clock *channel.Clock
+	Rand  *rand.Rand
+	// Crew's Media and Rand are filled in.
+	Crew crew.Config
+	// Store outlives a crash.
+	Store *mvds.MemoryStore
+	// Modem and Publish are the radio and the IP link. Either may be nil.
+	Modem   Modem
+	Publish func(transport.Frame)
+	// ClockError is how wrong the machine's date is.
+	ClockError time.Duration
+
+	// The hooks are optional.
+
+	// Disk gives the time that a write takes, and whether it fails.
+	Disk func() (time.Duration, error)
+	// BeforeStep runs at the start of every step, and may use the member.
+	BeforeStep func()
+	// OnCommit follows a commit, and OnSaved the member's hearing of its outcome.
+	OnCommit func(mvds.Batch)
+	OnSaved  func(mvds.Batch, error)
+	// OnPull sees each frame that the member gives to a link.
+	OnPull func(transport.Frame)
+
+	floodState []byte
+	*life
+}
+
+// life is everything that a crash destroys.
+type life struct {
+	Member *crew.Member
+	Flood  *lora.Flood
+
+	born      time.Duration
+	links     []*link
+	radio, ip *link
+	poll      *channel.Timer
+	saving    bool
+	sending   bool
+}
+
+// link is the member as one transport sees it.
+type link struct {
+	host *Host
+	id   mvds.LinkID
+	pump *channel.Timer
+}
+
+// Start boots the machine from what it has stored.
+func (h *Host) Start() error {
+	l := &life{born: h.Clock.Now()}
+	h.life, l.poll = l, h.timer(l, func() { h.Do(func() {}) })
+	cfg := h.Crew
+	cfg.Rand, cfg.Media = h.Rand, nil
+	attach := func(medium transport.Medium, pump func()) *link {
+		k := &link{h, mvds.LinkID(len(l.links)), h.timer(l, pump)}
+		l.links, cfg.Media = append(l.links, k), append(cfg.Media, medium)
+		k.pump.Set(l.born)
+		return k
+	}
+	var err error
+	if h.Modem != nil {
+		if l.Flood, err = lora.NewFlood(lora.FloodConfig{Secret: cfg.Secret, Rand: h.Rand, State: h.floodState}); err != nil {
+			return err
+		}
+		l.Flood.Tune(channel.FieldRadio, channel.Duty)
+		l.radio = attach(lora.FloodMedium(), h.pumpRadio)
+	}
+	if h.Publish != nil {
+		l.ip = attach(transport.Medium{MaxFrame: 256 << 10, Shared: true}, h.pumpIP)
+	}
+	if l.Member, err = crew.Load(cfg, h.Store, h.date()); err != nil {
+		return err
+	}
+	l.poll.Set(l.born)
+	return nil
+}
+
+// Crash stops the machine at once.
+func (h *Host) Crash() { h.life = nil }
+
+// Up reports whether the machine is running.
+func (h *Host) Up() bool { return h.life != nil }
+
+func (h *Host) date() time.Time { return Epoch.Add(h.Clock.Now()).Add(h.ClockError) }
+
+func (h *Host) elapsed() time.Duration { return h.Clock.Now() - h.born }
+
+// during returns f, made to do nothing once the life has ended.
+func (h *Host) during(l *life, f func()) func() {
+	return func() {
+		if h.life == l {
+			f()
+		}
+	}
+}
+
+func (h *Host) timer(l *life, f func()) *channel.Timer { return h.Clock.NewTimer(h.during(l, f)) }
+
+// wake has a timer fire by a time on the elapsed scale.
+func (h *Host) wake(t *channel.Timer, at time.Duration) {
+	if at < mvds.Never-h.born && (!t.Pending() || h.born+at < t.Due()) {
+		t.Set(h.born + at)
+	}
+}
+
+// Do runs one step, in which f may use the member.
+func (h *Host) Do(f func()) {
+	now := h.elapsed()
+	h.Member.Advance(now, h.date())
+	if h.BeforeStep != nil {
+		h.BeforeStep()
+	}
+	f()
+	work := h.Member.Poll()
+	for _, id := range work.Pull {
+		h.wake(h.links[id].pump, now)
+	}
+	h.wake(h.poll, work.Wake)
+	if work.Save && !h.saving {
+		h.saving = true
+		h.Clock.After(0, h.during(h.life, h.commit))
+	}
+}
+
+func (h *Host) write() (time.Duration, error) {
+	if h.Disk == nil {
+		return 10 * time.Millisecond, nil
+	}
+	return h.Disk()
+}
+
+// commit takes three steps, so that a crash can fall between any two.
+func (h *Host) commit() {
+	var batch mvds.Batch
+	h.Do(func() { batch = h.Member.Unsaved() })
+	took, err := h.write()
+	h.Clock.After(took/2, h.during(h.life, func() {
+		if err == nil {
+			err = h.Store.Commit(batch)
+		}
+		if err == nil && h.OnCommit != nil {
+			h.OnCommit(batch)
+		}
+	}))
+	h.Clock.After(took, h.during(h.life, func() {
+		h.saving = false
+		h.Do(func() { h.Member.Saved(err) })
+		if h.OnSaved != nil {
+			h.OnSaved(batch, err)
+		}
+	}))
+}
