@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,8 @@ type Client struct {
 	// Base is where the node listens, such as http://127.0.0.1:7677.
 	Base  string
 	Token string
+	// HTTP makes the requests. The default uses no proxy.
+	HTTP *http.Client
 }
 
 // direct never goes through a proxy, which would see the token, and leaves no
@@ -207,7 +210,7 @@ func (c Client) do(ctx context.Context, method, path string, body io.Reader) (io
 		return nil, err
 	}
 	req.Header.Set("Authorization", "Bearer "+c.Token)
-	resp, err := direct.Do(req)
+	resp, err := cmp.Or(c.HTTP, direct).Do(req)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,8 @@ type Status struct {
 	ClashAgeS *float64 `json:"clash_age_s"`
 	// StoreError says why nothing can be saved, if that is so.
 	StoreError *string `json:"store_error"`
+	// CoTError says why the feed for TAK is failing, if there is one and it is.
+	CoTError *string `json:"cot_error"`
 }
 
 // Radio is the state of the LoRa link.
