@@ -1,0 +1,51 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+FUZZTIME ?= 10s
+TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows-amd64
+
+# Only the race detector needs a C compiler.
+export CGO_ENABLED := $(if $(filter 1,$(RACE)),1,0)
+export PATH := $(CURDIR)/bin:$(PATH)
+
+.PHONY: build test lint proto specs soak bench fuzz dist clean
+
+build:
+	go build -o posse-node ./cmd/posse-node
+
+# RACE=1 adds the race detector.
+test:
+	go test $(if $(filter 1,$(RACE)),-race) ./...
+
+lint:
+	@golangci-lint version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \
+		GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+	env golangci-lint run --allow-serial-runners ./...
+
+# Needs protoc.
+proto:
+	go build -o bin/ google.golang.org/protobuf/cmd/protoc-gen-go
+	cd mvds/internal/pb && protoc --go_out=. --go_opt=paths=source_relative mvds.proto
+
+# Needs Java, and TLA2TOOLS=path/to/tla2tools.jar.
+specs:
+	specs/check "$(TLA2TOOLS)"
+
+soak:
+	go test ./internal/sim/storm -run TestStorms -seeds 10000 -timeout 0
+
+bench:
+	go run ./internal/sim/bench -plot docs/capacity.svg
+	go test -run '^$$' -bench . ./...
+
+# Runs every fuzz target in turn, for FUZZTIME each.
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' . | sed 's/:func / /' | \
+	while read -r file target; do \
+		echo "$$target in $$(dirname $$file)"; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$(dirname $$file) || exit; \
+	done
+
+dist:
+	packaging/dist $(TARGETS)
+
+clean:
+	rm -rf posse-node bin dist
