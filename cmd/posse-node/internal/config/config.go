@@ -1,0 +1,127 @@
+// Package config lets a TOML file stand in for a command's flags.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxBytes is the largest file that is read.
+const maxBytes = 1 << 20
+
+// Load reads the file at path, if there is one, and checks all of it against
+// flags. A key is a flag's name, and takes what the flag does. The resolver
+// fills in the flags that the command line leaves out.
+//
+// If a flag is tagged predictor:"file", its value may name a file beside path.
+func Load(path string, flags []*kong.Flag) (kong.Resolver, error) {
+	table, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]any{}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		flag, err := find(key, flags)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if _, twice := values[flag.Name]; twice {
+			return nil, fmt.Errorf("%s: %s is set twice", path, flag.Name)
+		}
+		if values[flag.Name], err = convert(table[key], flag, filepath.Dir(path)); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", path, key, err)
+		}
+	}
+	return kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+		return values[flag.Name], nil
+	}), nil
+}
+
+func read(path string) (map[string]any, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s: larger than 1 MiB", path)
+	}
+
+	var table map[string]any
+	err = toml.Unmarshal(text, &table)
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		row, _ := bad.Position()
+		line := strings.Split(string(text), "\n")[row-1]
+		return nil, fmt.Errorf("%s:%d: %.80s: %s; write key = \"value\", or key = 'value' if it has a backslash",
+			path, row, strings.TrimSpace(line), strings.TrimPrefix(err.Error(), "toml: "))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return table, nil
+}
+
+func find(key string, flags []*kong.Flag) (*kong.Flag, error) {
+	var names []string
+	for _, flag := range flags {
+		if flag.Name == strings.ReplaceAll(key, "_", "-") {
+			return flag, nil
+		}
+		names = append(names, flag.Name)
+	}
+	return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(names, ", "))
+}
+
+// convert turns a TOML value into what would be typed, and tries it on the flag.
+func convert(value any, flag *kong.Flag, dir string) (any, error) {
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	} else if !flag.IsSlice() {
+		return nil, errors.New("want one value, not a list")
+	}
+	var words []any
+	for _, v := range list {
+		switch v.(type) {
+		case string, int64, float64, bool:
+		default:
+			return nil, errors.New("want a quoted text, a number, true or false")
+		}
+		word := fmt.Sprint(v)
+		if flag.Tag.Get("predictor") == "file" && filepath.IsLocal(word) {
+			if info, err := os.Stat(filepath.Join(dir, word)); err == nil && info.Mode().IsRegular() {
+				word = filepath.Join(dir, word)
+			}
+		}
+		scratch := reflect.New(flag.Target.Type()).Elem()
+		if err := flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: kong.Scan().PushTyped(word, kong.FlagValueToken)}, scratch); err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	switch {
+	case len(words) == 0:
+		return nil, nil
+	case flag.IsSlice():
+		return words, nil
+	}
+	return words[0], nil
+}
