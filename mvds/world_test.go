@@ -1,0 +1,307 @@
+package mvds
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+var (
+	wire  = transport.Medium{MaxFrame: 64 << 10}
+	topic = transport.Medium{MaxFrame: 64 << 10, Shared: true}
+	radio = transport.Medium{MaxFrame: transport.RadioFrame, Shared: true, Radio: true}
+
+	home, away = GroupID{1}, GroupID{2}
+	errDisk    = errors.New("disk full")
+)
+
+const epoch = 1_700_000_000
+
+// onEveryMedium runs a scenario once for each kind of link.
+func onEveryMedium(t *testing.T, scenario func(*testing.T, *world)) {
+	t.Parallel()
+	for name, medium := range map[string]transport.Medium{"wire": wire, "topic": topic, "radio": radio} {
+		t.Run(name, func(t *testing.T) { scenario(t, newWorld(t, medium)) })
+	}
+}
+
+// byPrefix is a policy that reads its verdict from a body's first word.
+func byPrefix(m Message) (Verdict, error) {
+	word, rest, _ := bytes.Cut(m.Body, []byte(" "))
+	switch string(word) {
+	case "urgent":
+		return Verdict{Class: Urgent}, nil
+	case "bulk":
+		return Verdict{Class: Bulk}, nil
+	case "live":
+		return Verdict{Class: Live}, nil
+	case "first":
+		return Verdict{First: true}, nil
+	case "key": // key NAME, whose version is the timestamp
+		return Verdict{Key: string(rest) + "!", Version: uint64(m.Timestamp)}, nil
+	case "later":
+		return Verdict{}, ErrLater
+	case "bad":
+		return Verdict{}, errors.New("refused")
+	}
+	return Verdict{}, nil
+}
+
+// world runs cores on a virtual clock. Frames and commits take no time.
+type world struct {
+	t       testing.TB
+	now     time.Duration
+	media   []transport.Medium
+	members []*member
+	// lose decides whether one listener misses a frame.
+	lose func(f sent, to transport.PeerID) bool
+	log  []sent
+}
+
+// sent is a frame, with what it says.
+type sent struct {
+	transport.Frame
+	payload
+	link LinkID
+	at   time.Duration
+}
+
+// ids lists what the frame's claims of one kind are about.
+func (p payload) ids(kind claimKind) (ids []ID) {
+	for _, c := range p.claims {
+		if c.kind == kind {
+			ids = append(ids, c.ids...)
+		}
+	}
+	return ids
+}
+
+// String is the frame in a word or two, such as "ann: offer".
+func (f sent) String() string {
+	words := []string{string(f.From) + ":"}
+	for i, n := range []int{len(f.ids(ack)), len(f.ids(offer)), len(f.ids(request)), len(f.messages), len(f.fragments), len(f.digests)} {
+		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "digest"}[i:i+1], n)...)
+	}
+	return strings.Join(words, " ")
+}
+
+// member is a core, and all that outlives it.
+type member struct {
+	*Core
+	w       *world
+	cfg     Config
+	store   MemoryStore
+	diskErr error
+	off     bool
+	stored  []string // bodies, as OnStored gave them
+	live    []string
+}
+
+func newWorld(t testing.TB, media ...transport.Medium) *world { return &world{t: t, media: media} }
+
+// add starts a member. By default it has one group, of the listed peers.
+func (w *world) add(cfg Config, peers ...transport.PeerID) *member {
+	if cfg.Groups == nil {
+		cfg.Groups = []Group{{ID: home, Home: true, Peers: peers, Open: len(peers) == 0}}
+	}
+	if cfg.Policy == nil {
+		cfg.Policy = byPrefix
+	}
+	m := &member{w: w, cfg: cfg}
+	w.members = append(w.members, m)
+	m.restart()
+	return m
+}
+
+// crew starts members that all list each other.
+func (w *world) crew(mode Mode, names ...transport.PeerID) (crew []*member) {
+	for _, name := range names {
+		crew = append(crew, w.add(Config{Self: name, Mode: mode}, names...))
+	}
+	return crew
+}
+
+func (w *world) pair(mode Mode) (ann, bob *member) {
+	crew := w.crew(mode, "ann", "bob")
+	return crew[0], crew[1]
+}
+
+// restart forgets all but the store.
+func (m *member) restart() {
+	var err error
+	m.Core, err = NewCore(m.cfg, Env{
+		Media: m.w.media, Get: m.store.Get, Rand: rand.New(rand.NewPCG(1, uint64(slices.Index(m.w.members, m)))),
+		OnStored: func(r Record) { m.stored = append(m.stored, string(r.Body)) },
+		OnLive:   func(_ LinkID, msg Message, _ transport.Frame) { m.live = append(m.live, string(msg.Body)) },
+	})
+	require.NoError(m.w.t, err)
+	m.Advance(m.w.now, time.Time{})
+	for r, err := range m.store.Scan(0) {
+		require.NoError(m.w.t, err)
+		m.Restore(r)
+	}
+}
+
+func text(timestamp int64, body string) Message { return Message{home, timestamp, []byte(body)} }
+
+// texts returns n different messages, a second apart and oldest first.
+func texts(word string, n int) (list []Message) {
+	for i := range n {
+		list = append(list, text(epoch+int64(i), fmt.Sprint(word, " ", i)))
+	}
+	return list
+}
+
+func (m *member) say(body string) ID { return m.append(text(epoch, body)) }
+
+func (m *member) append(messages ...Message) (last ID) {
+	for _, msg := range messages {
+		var err error
+		last, err = m.Append(msg)
+		require.NoError(m.w.t, err)
+	}
+	return last
+}
+
+// preload gives the member a history that nobody is known to share.
+func (m *member) preload(messages ...Message) {
+	m.append(messages...)
+	m.commit()
+	m.stored = nil
+	m.restart()
+}
+
+func (m *member) commit() {
+	batch, err := m.Unsaved(), m.diskErr
+	if err == nil {
+		err = m.store.Commit(batch)
+	}
+	m.Saved(err)
+}
+
+// hear hands the member a payload on its first link.
+func (m *member) hear(from transport.PeerID, p payload) {
+	m.Receive(0, transport.Frame{From: from, Data: m.links[0].codec.encode(&p)})
+}
+
+// pull takes and logs one frame, without delivering it.
+func (m *member) pull(link LinkID, floor transport.Priority) (sent, bool) {
+	room := transport.Room{Max: m.w.media[link].MaxFrame, Floor: floor}
+	if m.w.media[link].Radio {
+		room.Turn = time.Second
+	}
+	f, ok := m.Pull(link, room)
+	s := sent{Frame: f, link: link, at: m.w.now}
+	if ok && !f.Brief {
+		var err error
+		s.payload, err = m.links[link].codec.decode(f.Data)
+		require.NoError(m.w.t, err)
+		require.LessOrEqual(m.w.t, len(f.Data), room.Max)
+	}
+	if ok {
+		m.w.log = append(m.w.log, s)
+	}
+	return s, ok
+}
+
+// drain takes every frame that is due on the first link.
+func (m *member) drain() (frames []sent) {
+	for f, ok := m.pull(0, 0); ok; f, ok = m.pull(0, 0) {
+		frames = append(frames, f)
+	}
+	return frames
+}
+
+func (w *world) deliver(f sent) {
+	for _, m := range w.members {
+		name := m.cfg.Self
+		if !m.off && name != f.From && (w.media[f.link].Shared || name == f.To) && (w.lose == nil || !w.lose(f, name)) {
+			m.Receive(f.link, f.Frame)
+		}
+	}
+}
+
+// skipTo moves the clock, and lets nobody act.
+func (w *world) skipTo(now time.Duration) {
+	w.now = now
+	for _, m := range w.members {
+		m.Advance(now, time.Time{})
+	}
+}
+
+// settle does all that is due now, and returns when more will be.
+func (w *world) settle() (wake time.Duration) {
+	for rounds, busy := 0, true; busy; rounds++ {
+		require.Less(w.t, rounds, 10_000, "the cores never rest")
+		busy, wake = false, Never
+		for _, m := range w.members {
+			if m.off {
+				continue
+			}
+			work := m.Poll()
+			if work.Save {
+				m.commit()
+			}
+			for _, link := range work.Pull {
+				for f, ok := m.pull(link, 0); ok; f, ok = m.pull(link, 0) {
+					w.deliver(f)
+				}
+			}
+			busy, wake = busy || work.Save || len(work.Pull) > 0, min(wake, work.Wake)
+		}
+	}
+	return wake
+}
+
+// run lets time pass, and returns the frames sent meanwhile, less hellos.
+func (w *world) run(d time.Duration) []sent {
+	w.log = nil
+	end := w.now + d
+	for wake := w.settle(); wake <= end; wake = w.settle() {
+		require.Greater(w.t, wake, w.now, "a core asks to be woken in the past")
+		w.skipTo(wake)
+	}
+	w.skipTo(end)
+	return slices.DeleteFunc(w.log, func(f sent) bool { return len(f.Data) == 0 })
+}
+
+// script is frames in words.
+func script(frames []sent) (lines []string) {
+	for _, f := range frames {
+		lines = append(lines, f.String())
+	}
+	return lines
+}
+
+// tally counts the records of one kind, such as "offer".
+func tally(frames []sent, word string) int {
+	return strings.Count(strings.Join(script(frames), " "), " "+word)
+}
+
+// loseFirst loses the first n frames that hold a record of one kind.
+func loseFirst(n int, word string) func(sent, transport.PeerID) bool {
+	return func(f sent, _ transport.PeerID) bool {
+		if tally([]sent{f}, word) == 0 {
+			return false
+		}
+		n--
+		return n >= 0
+	}
+}
+
+func claiming(kind claimKind, ids ...ID) payload {
+	return payload{claims: []claim{{kind: kind, ids: ids}}}
+}
+
+func carrying(messages ...Message) payload { return payload{messages: messages} }
+
+func names(list ...transport.PeerID) []transport.PeerID { return list }
