@@ -38,8 +38,12 @@ var unknownDetail = Detail{}.encode()
 
 func (d Detail) encode() [detailedLen - datedLen]byte {
 	alt := altitude.encode(d.AltitudeM)
+	heading := course.encode(d.CourseDeg)
+	if heading != course.unknown {
+		heading %= 180 // 360 degrees is north.
+	}
 	return [...]byte{
-		byte(alt >> 8), byte(alt), byte(speed.encode(d.SpeedMPS)), byte(course.encode(d.CourseDeg)),
+		byte(alt >> 8), byte(alt), byte(speed.encode(d.SpeedMPS)), byte(heading),
 		byte(accuracy.encode(d.AccuracyM)), byte(battery.encode(d.BatteryPct)),
 	}
 }

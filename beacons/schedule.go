@@ -26,7 +26,7 @@ const (
 	turnsPerSource = 0.85
 	// crowdInterval is as far as numbers alone stretch the wait. Beyond it, one
 	// late beacon leaves a position more than five minutes old.
-	crowdInterval = 200 * time.Second
+	crowdInterval = 250 * time.Second
 
 	stillM  = 10
 	movingM = 100
@@ -34,7 +34,7 @@ const (
 
 // Least returns the shortest wait that the link's airtime allows.
 func (s Schedule) Least() time.Duration {
-	share := min(time.Duration(turnsPerSource*float64(s.Sources)*float64(s.Turn)), Knobs.Crowd)
+	share := min(time.Duration(turnsPerSource*float64(s.Sources)*float64(s.Turn)), crowdInterval)
 	if s.Load > 1 {
 		share = time.Duration(s.Load * float64(max(share, s.asked())))
 	}
@@ -60,6 +60,3 @@ func (s Schedule) Wait(movedM float64) time.Duration {
 	}
 	return s.Every()
 }
-
-// Knobs is temporary.
-var Knobs = struct{ Crowd time.Duration }{crowdInterval}

@@ -60,7 +60,7 @@ func (c *Core) judge(m Message) (Verdict, error) {
 // consider judges a peer's message that we do not hold, and reports whether it
 // is live.
 func (c *Core) consider(g *group, id ID, a arrival) (live bool) {
-	if len(c.staged.records) >= maxUnsaved {
+	if len(c.staged.records) >= maxUnsaved || c.staged.bytes >= maxUnsavedBytes {
 		c.stats.Overflow++
 		return false
 	}
@@ -103,6 +103,7 @@ func (c *Core) stage(g *group, id ID, verdict Verdict, a arrival) {
 	if a.sender != nil {
 		a.sender.holds.add(e.seq)
 	}
+	c.staged.bytes += len(r.Body)
 	c.staged.records = append(c.staged.records, r)
 	c.staged.origins = append(c.staged.origins, origin{e, a.lane, a.fresh})
 }

@@ -39,6 +39,15 @@ func (c *Core) sound(e *entry) {
 // hold it, and on a radio there may be listeners whom we cannot hear.
 func (l *lane) unheard(e *entry) bool { return l.Radio && !l.c.anyHolder(e) }
 
+// firstAlarm is the wait before a new urgent message is retried. Its author
+// goes first; a peer that missed it asks as soon as it hears an ack.
+func (l *lane) firstAlarm(mine bool) time.Duration {
+	if mine {
+		return l.patience()
+	}
+	return l.timeout() + l.c.jitter(l.linger())
+}
+
 // alarm has e retried after a wait, with no backoff so far.
 func (l *lane) alarm(e *entry, wait time.Duration) {
 	due := l.c.now + wait
@@ -60,7 +69,7 @@ func (l *lane) findAlarm(e *entry) *alarm {
 // hushAlarm gives another holder's offer of e time to work.
 func (l *lane) hushAlarm(e *entry) {
 	if a := l.findAlarm(e); a != nil {
-		a.due = max(a.due, l.c.now+l.patience()+l.c.jitter(l.spread()))
+		a.due = max(a.due, l.c.now+l.timeout()+l.c.jitter(l.spread()))
 	}
 }
 

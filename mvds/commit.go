@@ -20,6 +20,7 @@ type ledger struct {
 type changes struct {
 	records  []Record
 	origins  []origin // of each record
+	bytes    int      // in their bodies
 	losers   []origin // staged, but beaten by a newer version
 	holdings []*entry // whose holders have changed
 	state    map[string][]byte

@@ -30,13 +30,16 @@ type query struct {
 	far    bool
 }
 
+// waitTries is for how many sweeps a peer that holds more than we do goes first.
+const waitTries = 4
+
 // compare asks a peer for its digests, unless its backlog has been compared.
 func (l *lane) compare(k *contact) bool {
 	backlog, near := l.backlog(k.peer), k.near(l.c.now)
 	k.settled = min(k.settled, backlog)
 	limit := 1 // The peer may speak only the RFC.
 	if l.Shared {
-		limit = 3
+		limit = 2 * distantFarTry
 	}
 	// A gateway cannot sum what a peer beyond it holds.
 	if k.asked >= limit || !near && l.c.now >= k.until[Relayed] {
@@ -48,7 +51,7 @@ func (l *lane) compare(k *contact) bool {
 	k.asked++
 	for _, s := range l.c.shelves {
 		if l.carries(s) && k.lacking(s) > 0 {
-			l.query(query{shelf: s, span: always, to: k.name, far: l.Radio && !near})
+			l.query(query{shelf: s, span: always, to: k.name, far: l.Radio && (!near || k.asked >= distantFarTry)})
 		}
 	}
 	return true
@@ -63,7 +66,11 @@ func (l *lane) query(q query) {
 	if !slices.ContainsFunc(l.queries, func(old query) bool {
 		return old.shelf == q.shelf && old.span == q.span && old.answer == q.answer && old.far == q.far && (q.answer || old.to == q.to)
 	}) {
-		q.due = l.c.now + l.turn/4
+		if q.due = l.c.now + l.turn/4; q.answer && l.Radio && len(l.queries) == 0 {
+			q.due += l.c.jitter(l.spread()) // Others may have been asked too.
+		} else if len(l.queries) > 0 {
+			q.due = l.queries[0].due
+		}
 		l.queries = append(l.queries, q)
 		l.touch(q.due)
 	}
@@ -95,6 +102,9 @@ func (r reception) digest(d digest) {
 	if toUs && !d.answer {
 		r.query(query{shelf: s, span: d.span, to: k.name, answer: true, far: r.far()})
 	}
+	if p := r.c.byName[d.to]; p != nil && !d.answer {
+		r.yield(p)
+	}
 	if k.lacking(s) == 0 {
 		return
 	}
@@ -106,14 +116,21 @@ func (r reception) digest(d digest) {
 	case !d.answer:
 		return
 	case !k.near(r.c.now):
-		// Its neighbours are filling it in. Leave it be while it gains.
+		// Its neighbours are filling it in. Leave it be while it gains, for
+		// about as long as the rest will take.
 		if d.count > k.count && d.count < ours.count {
-			k.asked, k.tries = 0, min(k.tries, distantFarTry)
+			k.asked, k.due = 0, max(k.due, r.c.now+time.Duration(min(ours.count-d.count, 256))*4*r.turn)
 		}
 		k.count = d.count
-		r.yield([]*peer{k.peer})
+		r.yield(k.peer)
 		return
-	case toUs:
+	case !toUs:
+		r.yield(k.peer)
+	case d.count > ours.count+fewMessages && k.tries < waitTries:
+		// It holds more. Once we have that too, the digests may well match.
+		k.asked = 0
+		return
+	default:
 		r.split(s, d, ours)
 	}
 	if d.answer && toUs && k.armed {

@@ -34,7 +34,7 @@ type Group struct {
 
 // Config describes one peer.
 type Config struct {
-	// Self is our name. Over a radio, all names are transport.RadioNameLen bytes.
+	// Self is our name, of up to 64 bytes. Over a radio, all names are transport.RadioNameLen bytes.
 	Self   transport.PeerID
 	Groups []Group
 	Mode   Mode
@@ -58,8 +58,8 @@ func (cfg Config) validate(media []transport.Medium) error {
 			}
 		}
 	}
-	if len(names) > maxHearsay || slices.Contains(names, "") {
-		return fmt.Errorf("mvds: the groups may list at most %d peers, each with a name", maxHearsay-1)
+	if len(names) > maxHearsay || slices.ContainsFunc(names, func(name transport.PeerID) bool { return !validName(name) }) {
+		return fmt.Errorf("mvds: the groups may list at most %d peers, and a name is 1 to %d bytes", maxHearsay-1, maxName)
 	}
 	for _, m := range media {
 		least := 64 // an ID in the RFC's encoding, with room to spare

@@ -9,7 +9,7 @@ import (
 // ends with an error: the store's, ctx's or [ErrStopped].
 func (d *Driver) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for cursor := after; ; {
+		for cursor, ended := after, false; ; {
 			changed := d.Changed()
 			for r, err := range d.store.Scan(cursor) {
 				if !yield(r, err) || err != nil {
@@ -17,10 +17,13 @@ func (d *Driver) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error]
 				}
 				cursor = r.Seq
 			}
-			select {
-			case <-d.ended:
+			if ended {
 				yield(Record{}, ErrStopped)
 				return
+			}
+			select {
+			case <-d.ended:
+				ended = true // Its last commit is still to be read.
 			case <-ctx.Done():
 				yield(Record{}, ctx.Err())
 				return

@@ -50,7 +50,7 @@ func (c *Core) addLink(medium transport.Medium) {
 				compact.home = &g.ID
 			}
 		}
-		k.Shared, k.codec, k.beat = true, compact, 5*time.Minute
+		k.Shared, k.MaxFrame, k.codec, k.beat = true, transport.RadioFrame, compact, 5*time.Minute
 	}
 	if k.Shared {
 		c.lane(k, nil)

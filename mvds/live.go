@@ -18,7 +18,7 @@ type Telling struct {
 	// message of the home group with no timestamp, whose body is a brief frame.
 	Brief bool
 	// Within delays it by a random time up to this, so that one of several
-	// peers with the same news goes first.
+	// peers with the same news goes first. On a radio it may get a ride sooner.
 	Within time.Duration
 }
 
@@ -88,9 +88,10 @@ func (l *lane) brief() (transport.Frame, bool) {
 	return transport.Frame{}, false
 }
 
-func (l *lane) packLive(p *packer) {
+// packLive adds the live messages that are due or, if early, that can use a ride.
+func (l *lane) packLive(p *packer, early bool) {
 	l.live = slices.DeleteFunc(l.live, func(m liveMessage) bool {
-		return !l.hears(m.Group) || !m.Brief && l.due(m.due) && p.message(m.Message, m.Far)
+		return !l.hears(m.Group) || !m.Brief && (early || l.due(m.due)) && p.message(m.Message, m.Far)
 	})
 }
 

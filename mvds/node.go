@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -17,12 +19,14 @@ type Node struct {
 	driver *Driver
 	store  Store
 	live   chan Message
+	// repeats has the last timestamp given to each body that is sent often.
+	repeats *simplelru.LRU[shortID, int64]
 }
 
 // Open loads a store, and returns a node that syncs it over the given links
 // once it is run.
 func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) {
-	n := &Node{store: store, live: make(chan Message, maxLive)}
+	n := &Node{store: store, live: make(chan Message, maxLive), repeats: newCache[int64](maxRemembered)}
 	env := Env{Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), Get: store.Get, OnLive: n.onLive}
 	for _, t := range links {
 		env.Media = append(env.Media, t.Medium())
@@ -54,12 +58,7 @@ func (n *Node) Send(ctx context.Context, group GroupID, bodies ...[]byte) ([]ID,
 	var refusal error
 	err := n.driver.Commit(ctx, func() error {
 		for _, body := range bodies {
-			m := Message{group, now, body}
-			id, err := n.core.Append(m)
-			for errors.Is(err, ErrDuplicate) {
-				m.Timestamp++
-				id, err = n.core.Append(m)
-			}
+			id, err := n.append(Message{group, now, body})
 			if refusal = err; err != nil {
 				break
 			}
@@ -71,6 +70,25 @@ func (n *Node) Send(ctx context.Context, group GroupID, bodies ...[]byte) ([]ID,
 		return nil, err
 	}
 	return ids, refusal
+}
+
+// append moves a message's timestamp on until the message is new.
+func (n *Node) append(m Message) (ID, error) {
+	first, err := n.core.Append(m)
+	if !errors.Is(err, ErrDuplicate) {
+		return first, err
+	}
+	body := Message{Group: m.Group, Body: m.Body}.ID().short()
+	if last, ok := n.repeats.Get(body); ok {
+		m.Timestamp = max(m.Timestamp, last)
+	}
+	for {
+		m.Timestamp++
+		if id, err := n.core.Append(m); !errors.Is(err, ErrDuplicate) {
+			n.repeats.Add(body, m.Timestamp)
+			return id, err
+		}
+	}
 }
 
 // Read yields the stored messages beyond a cursor, our own included, and then

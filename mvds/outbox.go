@@ -16,7 +16,8 @@ type outbox struct {
 	answers, pushes [priorities]fifo[send]
 	// queued has the messages that are to be sent. A send whose message has
 	// left this set is cancelled.
-	queued seqSet
+	queued      seqSet
+	queuedBytes int // of the bodies that pushes have kept
 	// parts has, for each queued message that goes in fragments, those left.
 	parts map[Seq]partSet
 }
@@ -36,6 +37,7 @@ type note struct {
 type send struct {
 	*entry
 	body  []byte // nil if it must be read from the store
+	kept  int    // its share of queuedBytes
 	to    *peer  // who asked for it, if anyone
 	due   time.Duration
 	far   bool
@@ -75,7 +77,7 @@ func (c *Core) spread(o origin, body []byte) {
 			l.push(send{entry: e, body: body, far: l.Shared && o.fresh, offer: c.cfg.Mode == InteractiveMode || !mine && !l.Shared}, mine)
 		}
 		if e.class == Urgent {
-			l.alarm(e, l.patience()+l.spread())
+			l.alarm(e, l.firstAlarm(mine))
 		}
 	}
 }
@@ -86,7 +88,11 @@ func (l *lane) push(s send, mine bool) {
 		l.launch(&l.watched, s.entry, 0)
 		return
 	}
-	s.due = l.c.now
+	if s.due = l.c.now; l.queuedBytes+len(s.body) > maxQueuedBytes {
+		s.body = nil
+	}
+	s.kept = len(s.body)
+	l.queuedBytes += s.kept
 	if l.Radio && s.class != Urgent {
 		// Let acks come by a faster link, and another gateway go first.
 		if slices.ContainsFunc(l.contacts, func(k *contact) bool { return l.c.wired(k.peer) }) {
@@ -134,7 +140,7 @@ func (l *lane) ack(id ID, e *entry, far bool) {
 	if l.Radio && (far || e != nil && (e.prompt || e.class == Urgent)) {
 		wait = l.spread()
 	}
-	l.note(priority, note{kind: ack, id: id, own: true, far: far, due: l.c.now + wait/2 + l.c.jitter(wait/2)})
+	l.note(priority, note{kind: ack, id: id, own: true, far: far, due: l.c.now + wait/3 + l.c.jitter(2*wait/3)})
 }
 
 // vouch owes the news that p holds e.

@@ -26,10 +26,12 @@ func (p *peer) lacks(e *entry) bool {
 	return !p.holds.has(e.seq) && e.shelf.group.allows(p.name)
 }
 
+func validName(name transport.PeerID) bool { return name != "" && len(name) <= maxName }
+
 // peer returns the peer of that name, adding it if there are fewer than limit.
 func (c *Core) peer(name transport.PeerID, limit int) *peer {
 	p := c.byName[name]
-	if p == nil && name != "" && len(c.peers) < limit {
+	if p == nil && validName(name) && len(c.peers) < limit {
 		p = &peer{name: name, held: make([]int, len(c.shelves))}
 		c.byName[name], c.peers = p, append(c.peers, p)
 	}

@@ -39,6 +39,9 @@ func (l *lane) pull(room transport.Room) (transport.Frame, bool) {
 	p := packer{codec: l.codec, room: room.Max, riding: room.Riding}
 	for _, p.level = range sendOrder {
 		switch {
+		case p.level == transport.History && p.level < room.Floor && room.Floor <= transport.Normal:
+			// We offered these while there was room, and the peer is waiting.
+			l.packSends(&p, &l.answers[p.level], false)
 		case p.level < room.Floor:
 		case p.level == transport.Live:
 			if !p.used {
@@ -46,7 +49,7 @@ func (l *lane) pull(room transport.Room) (transport.Frame, bool) {
 					return f, true
 				}
 			}
-			l.packLive(&p)
+			l.packLive(&p, false)
 		default:
 			l.packNotes(&p, false)
 			l.packQueries(&p)
@@ -58,11 +61,14 @@ func (l *lane) pull(room transport.Room) (transport.Frame, bool) {
 		for p.level = transport.Urgent; p.level >= max(room.Floor, transport.Normal); p.level-- {
 			l.packNotes(&p, true)
 		}
+		if p.level = transport.Live; p.level >= room.Floor {
+			l.packLive(&p, true)
+		}
 	}
 	switch {
 	case p.used:
 		l.hello = silent
-		return transport.Frame{Data: l.codec.encode(&p.payload), Priority: p.priority, Far: p.far}, true
+		return transport.Frame{Data: l.codec.encode(&p.payload), Priority: max(p.priority, room.Floor), Far: p.far}, true
 	case room.Floor <= transport.Live && !room.Riding:
 		return l.greeting()
 	}
@@ -76,8 +82,14 @@ func (l *lane) packNotes(p *packer, early bool) {
 		if n.kind == request && l.wish[n.id.short()] == nil {
 			return true
 		}
-		return (early && n.kind == ack || l.due(n.due)) && p.note(n)
+		return (early && n.kind == ack || l.due(n.due)) && (p.note(n) || !l.fits(n))
 	})
+}
+
+// fits reports whether a frame could ever hold a note.
+func (l *lane) fits(n note) bool {
+	head, each := l.codec.claimSize(claim{peers: n.peers})
+	return head+each <= l.MaxFrame
 }
 
 func (l *lane) packSends(p *packer, q *fifo[send], push bool) {
@@ -86,11 +98,7 @@ func (l *lane) packSends(p *packer, q *fifo[send], push bool) {
 		flight = &l.offered
 	}
 	for s := q.first(); s != nil; s = q.first() {
-		if !l.queued.has(s.seq) {
-			q.pop()
-			continue
-		}
-		if l.needed(s) {
+		if l.queued.has(s.seq) && l.needed(s) {
 			blocked := push && p.level != transport.Urgent && flight.load >= window
 			if blocked || !l.due(s.due) || !l.packSend(p, s) {
 				return
@@ -98,10 +106,12 @@ func (l *lane) packSends(p *packer, q *fifo[send], push bool) {
 			if push {
 				l.launch(flight, s.entry, l.cost(s.entry))
 			} else {
+				l.launch(&l.watched, s.entry, 0)
 				l.repaired()
 			}
 		}
 		l.dequeue(s.entry)
+		l.queuedBytes -= s.kept
 		q.pop()
 	}
 }

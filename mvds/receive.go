@@ -178,8 +178,11 @@ func (r reception) claim(c claim) {
 			named = append(named, p)
 		}
 	}
-	if c.kind == offer {
-		r.yield(named)
+	switch {
+	case c.kind == offer:
+		r.yield(named...)
+	case c.kind == request && !toUs:
+		r.servedByAnother(r.sender)
 	}
 	for _, id := range c.ids {
 		e, known := r.find(id)
@@ -190,7 +193,7 @@ func (r reception) claim(c claim) {
 		case c.kind == ack:
 			r.acked(e, c.peers, named)
 		case c.kind == offer:
-			r.offered(e, toUs, named)
+			r.offered(e, toUs, named, len(c.ids) > fewMessages)
 		case e.stored && toUs && r.carries(e.shelf):
 			r.serve(e, c)
 		}
@@ -227,7 +230,7 @@ func (r reception) acked(e *entry, names []transport.PeerID, holders []*peer) {
 	}
 }
 
-func (r reception) offered(e *entry, toUs bool, asked []*peer) {
+func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 	r.holds(r.sender.peer, e)
 	if !e.stored {
 		return
@@ -238,9 +241,11 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer) {
 	r.hushAlarm(e)
 	for _, p := range asked {
 		switch {
-		case p.holds.has(e.seq) && (r.Radio || !r.adjoins(p)):
+		case r.adjoins(p) && (!r.Radio || backlog && !r.far() && e.author != r.sender.peer):
+			// It will answer for itself.
+		case p.holds.has(e.seq):
 			r.vouch(e, p)
-		case e.author != nil && (e.author == r.sender.peer || !r.adjoins(e.author)):
+		case !backlog && (e.author == r.sender.peer || r.far()):
 			r.heat(e)
 		}
 	}
@@ -250,7 +255,11 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer) {
 // first to answer cancels the rest.
 func (r reception) serve(e *entry, c claim) {
 	s := send{entry: e, to: r.sender.peer, due: r.c.now, far: r.far()}
-	if len(c.peers) == 0 {
+	switch {
+	case len(c.peers) > 0:
+	case e.class == Urgent:
+		s.due += r.c.jitter(min(r.spread(), 2*r.turn))
+	default:
 		s.due += r.c.jitter(2 * r.spread())
 	}
 	priority := e.priority()

@@ -26,6 +26,9 @@ type pursuit struct {
 	resumed bool // and that window has opened
 	due     time.Duration
 	tries   int // sweeps since it last made progress
+	// passed is how many were offered in those. Once it is clear that they are
+	// not getting through, later sweeps skip them, so as not to starve the rest.
+	passed int
 	comparison
 }
 
@@ -78,7 +81,7 @@ func (l *lane) pursue(e *entry) {
 // progressed ends a peer's backoff.
 func (l *lane) progressed(k *contact) {
 	if k.tries > 0 {
-		k.tries, k.due = 0, min(k.due, l.c.now+l.timeout())
+		k.tries, k.passed, k.due = 0, 0, min(k.due, l.c.now+l.timeout())
 		l.sweepAt = min(l.sweepAt, k.due)
 		l.touch(k.due)
 	}
@@ -94,7 +97,7 @@ func (l *lane) resume() {
 }
 
 // yield leaves peers to another holder, who has just made them an offer.
-func (l *lane) yield(peers []*peer) {
+func (l *lane) yield(peers ...*peer) {
 	for _, p := range peers {
 		if k := l.byPeer[p]; k != nil && k.armed {
 			k.due, k.more = max(k.due, l.c.now+l.interval(k)+l.c.jitter(l.spread())), false
@@ -102,11 +105,27 @@ func (l *lane) yield(peers []*peer) {
 	}
 }
 
+// servedByAnother leaves a peer to the holder that it is asking, whom we may not
+// be able to hear. We will miss some of its acks, so we compare again afterwards.
+func (l *lane) servedByAnother(k *contact) {
+	if k.armed && l.backlog(k.peer) > fewMessages {
+		k.due, k.more, k.settled = max(k.due, l.c.now+2*l.timeout()+l.c.jitter(l.timeout())), false, 0
+	}
+}
+
 // repaired notes that a repair is moving on a shared lane. Backlogs wait for
 // it to pause, so that one is served at a time.
 func (l *lane) repaired() {
 	if l.Shared {
-		l.quietAt = l.c.now + l.timeout()
+		l.quietAt = max(l.quietAt, l.c.now+l.timeout()+l.linger())
+	}
+}
+
+// catchingUp notes that a backlog is coming to us. Until we have it all, it
+// would be a waste to find out who else holds the part that has come.
+func (l *lane) catchingUp() {
+	if l.Shared {
+		l.quietAt = max(l.quietAt, l.c.now+8*l.timeout())
 	}
 }
 
@@ -155,7 +174,12 @@ func (l *lane) sweep(floor transport.Priority) {
 func (l *lane) sweepPeer(k *contact, floor transport.Priority, plan *offers) {
 	now, near, resumed := l.c.now, k.near(l.c.now), k.resumed
 	k.resumed = false
-	missing, more := l.missing(k, max(window-l.offered.load, window/radioWindow))
+	budget := max(window-l.offered.load, window/radioWindow)
+	missing, more := l.missing(k, budget)
+	if len(missing) == 0 && k.passed > 0 {
+		k.passed = 0
+		missing, more = l.missing(k, budget)
+	}
 	if len(missing) == 0 {
 		// Whatever is still in flight arms the peer again if it must.
 		k.armed, k.more, k.settled = false, false, min(k.settled, l.backlog(k.peer))
@@ -164,18 +188,23 @@ func (l *lane) sweepPeer(k *contact, floor transport.Priority, plan *offers) {
 	priority := transport.Normal
 	if more || len(missing) > fewMessages {
 		priority = transport.History
-		if !resumed && now < l.quietAt || floor > priority || l.offered.load >= window/2 {
-			k.due = max(l.quietAt, now+l.patience()) + l.c.jitter(l.spread())
-			k.more = k.more || l.offered.load >= window/2 && resumed
-			return
-		}
+	}
+	full := priority == transport.History && l.offered.load >= window/2
+	if full || floor > priority || !resumed && now < l.quietAt && l.backlog(k.peer) > fewMessages {
+		k.due = max(l.quietAt, now+l.patience()) + l.c.jitter(l.spread())
+		k.more = k.more || full && resumed
+		return
 	}
 	k.tries++
 	k.due = now + backoff(l.interval(k), k.tries) + l.c.jitter(l.spread())
 	if priority == transport.History && l.compare(k) {
 		return
 	}
-	k.more = more
+	if k.more = more; more && k.tries > 1 {
+		k.passed += len(missing)
+	} else {
+		k.passed = 0
+	}
 	far := l.Radio && (k.tries >= farTry || !near && k.tries >= distantFarTry)
 	for _, e := range missing {
 		plan.add(e, k.name, min(priority, e.priority()), far)
@@ -189,8 +218,12 @@ func (l *lane) missing(k *contact, budget int) (found []*entry, more bool) {
 		return nil, false
 	}
 	var taken seqSet
+	skip := k.passed
 	take := func(e *entry) bool {
 		if !l.flying.has(e.seq) && !l.queued.has(e.seq) && !taken.has(e.seq) && l.owes(k, e) {
+			if skip--; skip >= 0 {
+				return true
+			}
 			if more = budget <= 0; more {
 				return false
 			}

@@ -18,6 +18,7 @@ type wishes struct {
 type wish struct {
 	id      ID
 	holders []*peer // neighbours to ask, in turn
+	since   time.Duration
 	due     time.Duration
 	tries   int
 	limit   interest
@@ -53,7 +54,7 @@ func (l *lane) want(id ID, holder *peer, limit interest, urgent bool) {
 		if l.wish == nil {
 			l.wish = map[shortID]*wish{}
 		}
-		w = &wish{id: id, due: l.firstAsk(id, limit, urgent)}
+		w = &wish{id: id, since: l.c.now, due: l.firstAsk(id, limit, urgent)}
 		l.wish[name], l.wishList = w, append(l.wishList, w)
 	} else if limit == offered && w.limit == rumoured {
 		w.due = min(w.due, l.firstAsk(id, limit, urgent))
@@ -82,15 +83,22 @@ func (l *lane) satisfied(id ID) {
 	if l.wish[id.short()] == nil {
 		return
 	}
+	if len(l.wish) > fewMessages/2 {
+		l.catchingUp()
+	}
 	delete(l.wish, id.short())
-	if l.progress(); len(l.wish) > 0 {
-		return
+	if l.progress(); len(l.wish) == 0 {
+		l.wishList = l.wishList[:0]
 	}
-	// The holder of a backlog is waiting for our acks before it offers more.
-	if acks := l.notes[transport.Normal]; l.Radio && len(acks) >= fewMessages {
-		acks[0].due = min(acks[0].due, l.c.now+l.turn/4)
+	if acks := l.notes[transport.Normal]; l.Radio && len(acks) >= fewMessages/2 {
+		// The holder of a backlog cannot hear our acks while it sends, and then
+		// waits for them before it offers more.
+		for i := range acks {
+			if acks[i].due = l.c.now + l.turn/4; len(l.wish) > 0 {
+				acks[i].due = l.c.now + l.patience()
+			}
+		}
 	}
-	l.wishList = l.wishList[:0]
 }
 
 // postpone holds our request back, since another peer has just made it.
@@ -123,7 +131,9 @@ func (l *lane) ask() {
 			}
 			l.request(w)
 			w.tries++
-			w.due = l.c.now + backoff(patience, w.tries)
+			if w.due = l.c.now + backoff(patience, w.tries); w.urgent {
+				w.due = l.c.now + backoff(patience-l.spread(), w.tries)
+			}
 		}
 		l.wishAt = min(l.wishAt, w.due)
 		return false
@@ -133,11 +143,11 @@ func (l *lane) ask() {
 
 func (l *lane) request(w *wish) {
 	n := note{kind: request, id: w.id, due: l.c.now}
-	if l.Shared && len(w.holders) > 0 && (w.tries < namedTries || len(l.wish) > fewMessages) {
+	if l.Shared && len(w.holders) > 0 && !(w.urgent && l.Radio) && (w.tries < namedTries || l.progressAt > w.since) {
 		n.peers = []transport.PeerID{w.holders[w.tries%len(w.holders)].name}
 	} else {
 		// The links between us and the holders may work in one direction only.
-		n.far = l.Radio && w.tries >= nearTries
+		n.far = l.Radio && w.tries >= nearTries && l.progressAt <= w.since
 	}
 	if a, ok := l.c.assemblies.Peek(w.id.short()); ok && l.Radio {
 		n.parts = a.missing

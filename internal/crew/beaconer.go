@@ -126,7 +126,7 @@ func (m *Member) beacon(b *beaconer) (next time.Duration) {
 		// A link that has not taken the last beacon needs no repeat of it.
 		t.owed = t.fixes != b.fixes || !m.Telling(l.id, string(peerName(b.short)))
 		issue = issue || t.owed
-		*t = turn{sent: stamp(now), fixes: b.fixes, luck: 0.9 + 0.2*m.cfg.Rand.Float64(), owed: t.owed, detailAt: t.detailAt}
+		*t = turn{sent: stamp(now), fixes: b.fixes, luck: 0.95 + 0.1*m.cfg.Rand.Float64(), owed: t.owed, detailAt: t.detailAt}
 		if b.fix != nil {
 			t.from = &b.fix.Position
 		}

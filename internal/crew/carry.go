@@ -16,7 +16,7 @@ import (
 const (
 	// repairShare is the share of a radio's time that a whole crew may spend on
 	// repairs of the view, and repairBurst how many beacons one member may save up.
-	repairShare = 0.02
+	repairShare = 0.01
 	repairBurst = 24
 	// repairRest is how many intervals pass before a beacon is told again to
 	// the same neighbours.
@@ -27,7 +27,7 @@ const (
 // the first to tell it hushes the rest.
 func (l *link) scatter() time.Duration {
 	if l.radio {
-		return min(time.Duration(2+l.Sources/2)*l.Turn, l.Every()/4)
+		return l.Every()
 	}
 	return time.Duration(max(l.Sources-2, 0)) * 5 * time.Millisecond
 }

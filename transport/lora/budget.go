@@ -19,7 +19,10 @@ type spell struct {
 	start, end, airtime time.Duration
 }
 
-const spellLen = 20 * time.Second
+const (
+	spellLen  = 20 * time.Second
+	maxSpells = 2 * int(time.Hour/spellLen)
+)
 
 func (b *budget) expire(now time.Duration) {
 	for len(b.spells) > 0 && b.spells[0].end+time.Hour <= now {

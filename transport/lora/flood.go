@@ -45,12 +45,13 @@ type Flood struct {
 	budget   budget
 	busy     gauge
 
-	self    transport.PeerID // as the handler last gave it
-	counter counter
-	windows windows
-	seen    seenTable
-	behind  []byte        // the body of a catch-up frame that we owe
-	hintAt  time.Duration // when we may owe another
+	self      transport.PeerID // as the handler last gave it
+	counter   counter
+	windows   windows
+	seen      seenTable
+	behind    []byte        // the body of a catch-up frame that we owe
+	behindFar bool          // to a peer that is not a neighbour
+	hintAt    time.Duration // when we may owe another
 
 	repeaterUntil time.Duration // a stock repeater is in range until then
 	every         time.Duration // between our own brief frames

@@ -76,6 +76,7 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}
 	switch k {
 	case kindCatchUp:
+		f.queueRelay(a, l)
 		return f.catchUp(l.body)
 	case kindNear:
 		var briefs []brief
@@ -109,7 +110,7 @@ func (f *Flood) fresh(a arrival, l long) bool {
 	// Nobody sends a frame twice, and no relay is 64 frames late. So the sender
 	// has lost its count, perhaps to a restored backup, or this is a replay.
 	if !fresh && (a.Hops() == 0 || top.minus(l.counter) >= 64) && a.now >= f.hintAt {
-		f.behind, f.hintAt = top.append(l.sender[:]), a.now+time.Minute
+		f.behind, f.behindFar, f.hintAt = top.append(l.sender[:]), a.Hops() > 0, a.now+time.Minute
 	}
 	return fresh
 }

@@ -67,12 +67,12 @@ func (f *Flood) choose(now time.Duration, floor transport.Priority, h transport.
 	}
 	if body := f.behind; body != nil {
 		f.behind = nil
-		return f.long(kindCatchUp, body, now < f.repeaterUntil), now
+		return f.long(kindCatchUp, body, f.behindFar), now
 	}
 	if floor > transport.Live {
 		return nil, wake
 	}
-	if due := f.bundleDue(); due > now && len(f.own) == 0 {
+	if due := f.bundleDue(now); due > now && len(f.own) == 0 {
 		return nil, min(wake, due)
 	}
 	return t.near(nil), now
@@ -172,8 +172,12 @@ func (t turn) near(frame *transport.Frame) []byte {
 		return t.bare(u.briefs[0])
 	}
 	// Nobody relays a frame that the first hop lost, so ours gets a second try
-	// where there is room.
-	if live && t.echo != nil && len(own) == 0 && u.add(*t.echo, room()) {
+	// where there is room: in the cipher block that is paid for, or on a quiet channel.
+	spare := paidFor(headerLen+u.size()+len(data)) - headerLen - len(data)
+	if t.busy.at(t.now) < quiet {
+		spare = room()
+	}
+	if live && t.echo != nil && len(own) == 0 && u.add(*t.echo, spare) {
 		t.echo, flood = nil, flood || t.now < t.repeaterUntil
 	}
 	t.remember(own)

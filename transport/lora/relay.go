@@ -67,9 +67,28 @@ func (f *Flood) release(h *held) {
 	f.seen.hold(h.head, nil)
 }
 
+// Tuning, from the simulated field scenario in docs/performance.md.
+const (
+	// quiet is the share of time below which a channel has airtime to spare.
+	quiet = 0.15
+	// fullness is how many more held frames it takes to be worth a packet, per
+	// unit of that share beyond quiet.
+	fullness = 200
+	// fewPeers are too few to count on for a ride, however busy the channel.
+	fewPeers = 4
+	// A bundle waits for between these shares of our own interval.
+	leastHold, mostHold = 0.4, 0.8
+	maxHold             = time.Minute
+)
+
 func (f *Flood) overhearBrief(a arrival, h *held, hops int) {
 	h.hops = min(h.hops, hops+1)
-	if hops > 0 && f.overhear(a, &h.cover, Knobs.Copies) {
+	enough := 1
+	if f.busy.at(a.now) < quiet {
+		enough = 2
+	}
+	// The source's own second try is no sign of a relay.
+	if hops > 0 && f.overhear(a, &h.cover, enough) {
 		f.stats.Cancelled++
 		f.release(h)
 	}
@@ -77,15 +96,17 @@ func (f *Flood) overhearBrief(a arrival, h *held, hops int) {
 
 // drawHold picks how patient to be. Neighbours hold much the same frames, and
 // whoever draws least spares the others.
-func (f *Flood) drawHold() { f.holdFor = Knobs.MinHold + (1-Knobs.MinHold)*f.cfg.Rand.Float64() }
+func (f *Flood) drawHold() { f.holdFor = leastHold + (mostHold-leastHold)*f.cfg.Rand.Float64() }
 
-// bundleDue returns when the held frames must leave.
-func (f *Flood) bundleDue() time.Duration {
-	if len(f.held) == 0 {
+// bundleDue returns when the held frames should leave in a packet of their own.
+// The busier the channel, the more of them there must be: the odd frame left
+// over is one that nearly everyone has, and it can wait for a ride.
+func (f *Flood) bundleDue(now time.Duration) time.Duration {
+	others := f.windows.Len() - fewPeers
+	if len(f.held) <= max(min(int(fullness*(f.busy.at(now)-quiet)), others/2), 0) {
 		return never
 	}
-	longest := min(time.Duration(Knobs.Hold*float64(f.every)), Knobs.MaxHold)
-	return f.held[0].since + time.Duration(f.holdFor*float64(longest))
+	return f.held[0].since + time.Duration(f.holdFor*float64(min(f.every, maxHold)))
 }
 
 func (f *Flood) queueRelay(a arrival, l long) {
@@ -111,7 +132,7 @@ func (f *Flood) overhearLong(a arrival, l long) {
 	f.relays = slices.DeleteFunc(f.relays, func(r *relay) bool {
 		enough := 1
 		if r.urgent {
-			enough = 2
+			enough = 3
 		}
 		done := r.sender == l.sender && r.counter == l.counter && f.overhear(a, &r.cover, enough)
 		if done {
@@ -142,7 +163,7 @@ func (f *Flood) dueRelay(now time.Duration, priority transport.Priority) (packet
 // dropStale gives up the relays that have waited too long for airtime. Their
 // senders have moved on, or repaired the loss.
 func (f *Flood) dropStale(now time.Duration) {
-	for len(f.held) > 0 && now > f.held[0].since+max(f.every, time.Minute) {
+	for len(f.held) > 0 && now > f.held[0].since+maxHold*3/2 {
 		f.stats.Overflow++
 		f.release(f.held[0])
 	}
@@ -150,10 +171,3 @@ func (f *Flood) dropStale(now time.Duration) {
 	f.relays = slices.DeleteFunc(f.relays, func(r *relay) bool { return now > r.due+max(50*f.turn, time.Minute) })
 	f.stats.Overflow += uint64(before - len(f.relays))
 }
-
-// Knobs is temporary.
-var Knobs = struct {
-	Copies        int
-	Hold, MinHold float64
-	MaxHold       time.Duration
-}{1, 0.5, 0.3, 60 * time.Second}

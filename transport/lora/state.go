@@ -55,6 +55,11 @@ func (f *Flood) restore(state []byte) error {
 		f.budget.spells = append(f.budget.spells, spell{start: -spellLen, end: end, airtime: airtime})
 		f.budget.used += airtime
 	}
+	// Restarts add spells without time passing. Merging the oldest only errs on
+	// the side of the law.
+	for b := &f.budget; len(b.spells) > maxSpells; b.spells = b.spells[1:] {
+		b.spells[1].airtime, b.spells[1].end = b.spells[1].airtime+b.spells[0].airtime, max(b.spells[1].end, b.spells[0].end)
+	}
 	f.budget.ended(straggle)
 	for ok && !s.Empty() {
 		var sender name
