@@ -1,0 +1,32 @@
+// Package node is a whole member of a crew, to embed in a program. It shows where
+// everyone is, and carries texts that arrive, over MeshCore LoRa radios, over IP,
+// or across both.
+//
+// # Starting
+//
+// A member lives in a directory. [Init] makes one, in a new crew or in that of an
+// [Invite]. [Open] loads it, [Node.Run] keeps it in step with the crew, and
+// [Node.Close] lets it go. A node listens only on loopback until its [Config] or
+// its invite names a peer, a port or a radio.
+//
+// # Speaking
+//
+// [Node.Send], [Node.Fix], [Node.RaiseSOS] and [Node.Mark] return once their work
+// is on the disk, with nobody in reach or not. From then on it survives a crash,
+// and any member that has it passes it on. They need Run, and wait for it.
+//
+// A receiver's fixes go to [Node.Report], which waits for nothing. A phone is a
+// [Tracker]: a person of its own to the crew, for whom this member speaks.
+//
+// # Listening
+//
+// [Node.Who], [Node.Markers], [Node.Latest] and [Node.Status] give the present,
+// and [Node.Changed] says when to ask again. [Node.Follow] yields each text once.
+// [Node.Tracks] gives where everyone has been. No reader can hold up a link.
+//
+// # Faults
+//
+// Your own mistakes are [ErrInvalid], with words fit to show to a person. A radio
+// that is unplugged, a peer that is gone and a disk that is full do not stop a
+// node: Status tells of them, and the node carries on when they pass.
+package node

@@ -1,0 +1,122 @@
+package node
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+const identityVersion = 1
+
+// identity is who a member is, and in which crew. Its file never changes.
+type identity struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Seed    []byte `json:"key"`
+	Code    string `json:"invite"`
+
+	invite Invite
+}
+
+func (id identity) key() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(id.Seed) }
+
+// Init makes a member in dir, which it creates if need be and makes private to
+// the user. The member joins the crew of the invite's code or, if that is empty,
+// starts a new crew. Init needs no network, and fails with [ErrExists] rather
+// than overwrite a member.
+func Init(dir, name, invite string) error {
+	if dir == "" {
+		return errNoDir
+	}
+	id, err := newIdentity(name, invite)
+	if err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(id, "", "\t")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	lock, err := claimDir(dir)
+	if err == nil {
+		defer lock.Close()
+	}
+	switch {
+	case exists(dir, identityFile):
+		return fmt.Errorf("%s: %w", dir, ErrExists)
+	case err != nil:
+		return err
+	case exists(dir, storeFile):
+		return fmt.Errorf("%s has a member's %s but not its %s: put that back, or use another directory", dir, storeFile, identityFile)
+	}
+	return writeWhole(filepath.Join(dir, identityFile), append(data, '\n'))
+}
+
+func newIdentity(name, code string) (id identity, err error) {
+	id = identity{Version: identityVersion, Seed: make([]byte, ed25519.SeedSize)}
+	rand.Read(id.Seed)
+	if id.Name, err = crew.CleanName(name); err != nil {
+		return id, invalid(err)
+	}
+	if code == "" {
+		rand.Read(id.invite.secret[:])
+	} else if id.invite, err = ParseInvite(code); err != nil {
+		return id, err
+	}
+	id.Code, err = id.invite.Code()
+	return id, err
+}
+
+// ReadInvite returns an invite to the crew of the member in dir, whether or not
+// a node has the directory open. It fails with [ErrNoMember] if there is none.
+func ReadInvite(dir string) (Invite, error) {
+	id, err := readIdentity(dir)
+	return id.invite, err
+}
+
+func readIdentity(dir string) (identity, error) {
+	if dir == "" {
+		return identity{}, errNoDir
+	}
+	path := filepath.Join(dir, identityFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return identity{}, fmt.Errorf("%s: %w", dir, ErrNoMember)
+	} else if err != nil {
+		return identity{}, err
+	}
+	id, err := parseIdentity(data)
+	if err != nil {
+		return identity{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return id, nil
+}
+
+func parseIdentity(data []byte) (id identity, err error) {
+	// Unmarshal carries on past a field of the wrong type, as a newer file may have.
+	err = json.Unmarshal(data, &id)
+	switch {
+	case id.Version > identityVersion:
+		return id, fmt.Errorf("it is from a newer version of posse (format %d, and this one reads %d): upgrade", id.Version, identityVersion)
+	case err != nil:
+	case id.Version != identityVersion || len(id.Seed) != ed25519.SeedSize:
+		err = errors.New("it lacks a version or a key")
+	default:
+		if id.Name, err = crew.CleanName(id.Name); err == nil {
+			id.invite, err = ParseInvite(id.Code)
+		}
+	}
+	if err != nil {
+		return id, fmt.Errorf("it is damaged: %s", err.Error()) // Not the caller's mistake.
+	}
+	return id, nil
+}

@@ -1,0 +1,189 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/tracks"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/mvds/sqlite"
+	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/libp2p"
+)
+
+// Node is one member of a crew. Its methods are safe for concurrent use.
+type Node struct {
+	cfg      Config
+	identity identity
+	store    *sqlite.Store
+	driver   *mvds.Driver
+	member   *crew.Member      // only for use inside a step of the driver
+	ip       *libp2p.Transport // nil when offline
+	radio    *radioLink        // nil if there is none
+	recorder *recorder
+	applied  stretchCursor
+	log      textLog
+	changes  signal
+
+	// deciding is held across a commit that rests on what is stored, so that two
+	// callers cannot both find a name free, or an alarm not yet raised.
+	deciding sync.Mutex
+
+	life    context.Context // ends when the node is told to stop
+	stop    context.CancelFunc
+	ended   context.Context // ends once no commit can follow
+	end     context.CancelFunc
+	started atomic.Bool // by Run, or by a Close that came first
+	opened  []io.Closer
+	release func() error
+}
+
+// Open loads the member in cfg.Dir and binds its ports. It holds the directory
+// until [Node.Close], and fails with [ErrLocked] if another node does.
+//
+// Whatever reads works at once, as does [Node.Import]. Whatever speaks to the
+// crew waits for [Node.Run].
+func Open(cfg Config) (*Node, error) {
+	if cfg.Interval != 0 && cfg.Interval < time.Second {
+		return nil, invalid(fmt.Errorf("the interval is %s, and the least is 1s", cfg.Interval))
+	}
+	id, err := readIdentity(cfg.Dir)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id}
+	n.life, n.stop = context.WithCancel(context.Background())
+	n.ended, n.end = context.WithCancel(context.Background())
+	n.release = sync.OnceValue(n.closeAll)
+	if err := n.open(); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+func (n *Node) open() error {
+	lock, err := claimDir(n.cfg.Dir)
+	if err != nil {
+		return err
+	}
+	n.opened = append(n.opened, lock)
+	if n.store, err = sqlite.Open(filepath.Join(n.cfg.Dir, storeFile)); err != nil {
+		return err
+	}
+	n.opened = append(n.opened, n.store)
+	db, err := tracks.Open(filepath.Join(n.cfg.Dir, tracksFile))
+	if err != nil {
+		return err
+	}
+	n.recorder = &recorder{db: db, anchors: map[string]beacons.Position{}}
+	n.opened = append(n.opened, n.recorder)
+
+	links, err := n.openLinks()
+	if err != nil {
+		return err
+	}
+	var media []transport.Medium
+	for _, l := range links {
+		media = append(media, l.Medium())
+	}
+	n.member, err = crew.Load(crew.Config{
+		Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
+		Media: media, Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
+	}, n.store, time.Now())
+	if err != nil {
+		return err
+	}
+	n.driver = mvds.NewDriver(n.member, n.store, links...)
+	return nil
+}
+
+// Run keeps the node in step with its crew until ctx ends or the node is closed,
+// and then returns nil. It rides out a failing disk, radio or peer: see
+// [Node.Status]. A node runs only once.
+func (n *Node) Run(ctx context.Context) error {
+	if n.started.Swap(true) {
+		if n.life.Err() != nil {
+			return ErrStopped
+		}
+		return errors.New("the node is running already")
+	}
+	defer n.end()
+	defer context.AfterFunc(ctx, n.stop)()
+
+	// The driver outlasts the radio, whose last act is to save its state.
+	driving, halt := context.WithCancel(context.WithoutCancel(ctx))
+	defer halt()
+	var tasks sync.WaitGroup
+	tasks.Go(func() {
+		<-n.life.Done()
+		if n.radio != nil {
+			<-n.radio.done
+		}
+		halt()
+	})
+	tasks.Go(func() { n.watch(n.life) })
+	tasks.Go(func() { n.keepTracks(n.life) })
+	err := n.driver.Run(driving)
+	n.stop()
+	tasks.Wait()
+	n.changes.fire()
+	return err
+}
+
+// Close ends Run and waits for it, then lets go of the ports and the directory.
+// It may be called more than once.
+func (n *Node) Close() error {
+	n.stop()
+	if !n.started.Swap(true) {
+		n.end()
+	}
+	<-n.ended.Done()
+	return n.release()
+}
+
+func (n *Node) closeAll() error {
+	var errs []error
+	for _, c := range slices.Backward(n.opened) {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// commit has the member do something, and waits until that is durable. The
+// member does no I/O, so whatever it refuses is the caller's mistake.
+func (n *Node) commit(ctx context.Context, do func() error) error {
+	if n.life.Err() != nil {
+		return ErrStopped
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	waiting, cancel := either(ctx, n.ended)
+	defer cancel()
+	return stopped(ctx, n.driver.Commit(waiting, func() error { return invalid(do()) }))
+}
+
+// either returns a context that ends with the first of two.
+func either(a, b context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(a)
+	unwatch := context.AfterFunc(b, cancel)
+	return ctx, func() { unwatch(); cancel() }
+}
+
+// stopped turns an error that came of the node's end, not of ctx's, into [ErrStopped].
+func stopped(ctx context.Context, err error) error {
+	if errors.Is(err, mvds.ErrStopped) || errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return ErrStopped
+	}
+	return err
+}

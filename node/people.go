@@ -1,0 +1,102 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+// Person is a member or a tracker, as we know it now.
+type Person struct {
+	// ID never changes. It is also the [Track.ID] of the person's track.
+	ID string
+	// Name ends in # and a piece of the ID if two people share it.
+	Name string
+	// Owner is the name of a tracker's member. It is empty for a member.
+	Owner string
+	// Ours is true of ourselves and our trackers.
+	Ours bool
+
+	// Fix is the last known position, or nil if there has never been one.
+	Fix *beacons.Fix
+	// Heard is when the person last gave a sign of life, or zero.
+	Heard time.Time
+	// The ages are nil if unknown. They stay true when a clock is stepped.
+	FixAge, HeardAge *time.Duration
+	Via              Via
+	// SOS is nil unless one is raised.
+	SOS *SOS
+}
+
+// Via is the way by which someone was last heard. It is empty for someone who
+// never was.
+type Via string
+
+// The ways.
+const (
+	ViaSelf  Via = "self"
+	ViaRadio Via = "radio"
+	ViaIP    Via = "ip"
+)
+
+// Who lists every member and tracker, ourselves first and then by name.
+func (n *Node) Who() []Person {
+	var people []Person
+	n.driver.Do(func() {
+		for _, p := range n.member.People() {
+			people = append(people, Person{
+				ID: p.ID, Name: p.Name, Owner: p.Owner, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
+				FixAge: p.FixAge, HeardAge: p.HeardAge, Via: Via(p.Via), SOS: publicSOS(p.SOS),
+			})
+		}
+	})
+	return people
+}
+
+// Fix reports our position by hand, and returns once it is durable. It goes out
+// as soon as airtime allows. With no time it is as of now, and a time in the
+// future is refused. One older than the last only joins our track.
+func (n *Node) Fix(ctx context.Context, fix beacons.Fix) error {
+	const skew = time.Minute // between our clock and the caller's
+	return n.reportDurably(ctx, func() error {
+		if now := n.member.Date(); !now.IsZero() && fix.Time.After(now.Add(skew)) {
+			return fmt.Errorf("the time %s is in the future: it is %s now", fix.Time.UTC().Format(time.RFC3339), now.Format(time.RFC3339))
+		}
+		return n.report(0, fix, true)
+	})
+}
+
+// Report takes a fix from our own receiver, as often as that has one. It waits
+// for no disk. The fix joins our track, and goes out with the next beacon.
+func (n *Node) Report(fix beacons.Fix) (err error) {
+	if n.life.Err() != nil {
+		return ErrStopped
+	}
+	n.driver.Do(func() { err = invalid(n.report(0, fix, false)) })
+	n.changes.fire()
+	return err
+}
+
+// SetGPSTime gives the true date, which from then on stands in for the machine's.
+// One that cannot be true is ignored.
+func (n *Node) SetGPSTime(t time.Time) { n.driver.Do(func() { n.member.SetGPSTime(t) }) }
+
+// report runs inside a step.
+func (n *Node) report(slot crew.Slot, fix beacons.Fix, byHand bool) error {
+	fix, err := n.member.Report(slot, fix, byHand)
+	if err == nil {
+		n.recorder.record(n.member.TrackKey(slot), fix, byHand)
+	}
+	return err
+}
+
+// reportDurably commits a step that reports a fix, and then its track point.
+func (n *Node) reportDurably(ctx context.Context, step func() error) error {
+	if err := n.commit(ctx, step); err != nil {
+		return err
+	}
+	return n.recorder.flush(ctx)
+}

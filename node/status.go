@@ -1,0 +1,99 @@
+package node
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/libp2p"
+	"github.com/posse-mesh/posse/transport/lora"
+)
+
+// Status is how a node is doing.
+type Status struct {
+	// Name is the one given to [Init], and ID is our [Person.ID].
+	Name, ID string
+	// Topic is [Invite.Topic].
+	Topic string
+	// Addrs are the multiaddrs at which others can dial us, each with /p2p/.
+	Addrs []string
+
+	// IP is zero when offline, and Radio nil if there is none.
+	IP    IPStatus
+	Radio *RadioStatus
+	// Sync counts the messages stored, pending and dropped, on all links.
+	Sync mvds.Stats
+	// StoreErr is why the latest write to the disk failed, or nil if it did not.
+	StoreErr error
+
+	// Clashes counts beacons in our name, or a tracker's, that we never made, and
+	// ClashAge is the age of the last. The cause is a cloned disk, a restored
+	// backup or a forger.
+	Clashes  int
+	ClashAge *time.Duration
+
+	// ClockPlausible says whether the machine's clock could be right.
+	ClockPlausible bool
+	// Date is what the node goes by: GPS time, or else the machine's, or else what
+	// it has overheard. It is zero if the node does not know the date.
+	Date time.Time
+}
+
+// IPStatus is the state of the libp2p link.
+type IPStatus struct {
+	libp2p.Status
+	// Interval is the usual time between beacons.
+	Interval time.Duration
+}
+
+// RadioStatus is the state of the LoRa link.
+type RadioStatus struct {
+	lora.Status
+	// Interval is the usual time between beacons.
+	Interval time.Duration
+	// Slowed says why beacons are rarer than was asked. It is empty if they are not.
+	Slowed string
+}
+
+// Status reports on the node. It does no I/O.
+func (n *Node) Status() Status {
+	s := Status{
+		Name: n.identity.Name, Topic: n.identity.invite.Topic(),
+		StoreErr: n.storeErr(), ClockPlausible: beacons.Plausible(time.Now()),
+	}
+	if n.ip != nil {
+		s.IP.Status = n.ip.Status()
+		for _, addr := range n.ip.Addrs() {
+			s.Addrs = append(s.Addrs, addr.String())
+		}
+	}
+	n.driver.Do(func() {
+		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
+		s.Clashes, s.ClashAge = n.member.Clashes()
+		if n.ip != nil {
+			s.IP.Interval, _ = n.member.Interval(ipLinkID)
+		}
+		if n.radio != nil {
+			every, stretched := n.member.Interval(radioLinkID)
+			status := n.radio.Status()
+			s.Radio = &RadioStatus{Status: status, Interval: every, Slowed: whySlowed(status.Stats, stretched)}
+		}
+	})
+	return s
+}
+
+func whySlowed(s lora.FloodStats, stretched bool) string {
+	switch {
+	case s.Floor > transport.Live:
+		return "the airtime budget is running out, and what is left is kept for texts and SOS"
+	case !stretched:
+		return ""
+	case s.Load > 1:
+		return "the channel is busy, or airtime is being used faster than the budget lasts"
+	}
+	return "at this modulation, the channel has no room for the whole crew to beacon that often"
+}
+
+func (n *Node) storeErr() error { return cmp.Or(n.driver.Err(), n.recorder.err()) }

@@ -1,0 +1,114 @@
+package node
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"strings"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+// Tracker is a phone, or any other source of positions, that we speak for.
+type Tracker struct {
+	// ID and Name are those of its [Person].
+	ID, Name string
+	// Token is a secret by which the device proves which tracker it is. It is safe
+	// in a URL, and is good until the tracker is removed.
+	Token string
+}
+
+// AddTracker makes a tracker, under a name that nobody in the crew has.
+func (n *Node) AddTracker(ctx context.Context, name string) (Tracker, error) {
+	n.deciding.Lock()
+	defer n.deciding.Unlock()
+	var t Tracker
+	err := n.commit(ctx, func() error {
+		slot, err := n.member.AddTracker(name)
+		t.ID, t.Token = n.member.TrackKey(slot), n.token(slot)
+		return err
+	})
+	if err != nil {
+		return Tracker{}, err
+	}
+	n.driver.Do(func() { t.Name = n.member.TrackName(t.ID) })
+	return t, nil
+}
+
+// token needs no storing, because a slot is never used twice.
+func (n *Node) token(slot crew.Slot) string {
+	mac := hmac.New(sha256.New, n.identity.Seed)
+	mac.Write(append([]byte("posse/1 tracker token"), byte(slot)))
+	return codeEncoding.EncodeToString(mac.Sum(nil)[:15])
+}
+
+// Trackers lists our trackers by name.
+func (n *Node) Trackers() []Tracker {
+	var people []crew.Person
+	n.driver.Do(func() { people = n.member.People() })
+	var all []Tracker
+	for _, p := range people {
+		if p.Ours && p.Slot != 0 {
+			all = append(all, Tracker{p.ID, p.Name, n.token(p.Slot)})
+		}
+	}
+	return all
+}
+
+// TrackerByToken returns the tracker that has a token. How long it takes tells
+// nothing of how near a wrong one was.
+func (n *Node) TrackerByToken(token string) (Tracker, bool) {
+	for _, t := range n.Trackers() {
+		if subtle.ConstantTimeCompare([]byte(t.Token), []byte(token)) == 1 {
+			return t, true
+		}
+	}
+	return Tracker{}, false
+}
+
+// RemoveTracker stops speaking for a tracker, given by name or ID. Its track is kept.
+func (n *Node) RemoveTracker(ctx context.Context, who string) error {
+	return n.commitFor(ctx, who, func(p crew.Person) error { return n.member.RemoveTracker(p.Slot) })
+}
+
+// ReportTracker takes a fix from one of our trackers, given by name or ID, and
+// returns once it is durable. With no time, or one in the future, it is as of now.
+// A late one joins the track and leaves the marker where it is.
+func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) error {
+	return n.reportDurably(ctx, func() error {
+		p, err := n.ours(who)
+		if err != nil {
+			return err
+		}
+		return n.report(p.Slot, fix, false)
+	})
+}
+
+// commitFor commits a step that concerns ourselves or one of our trackers.
+func (n *Node) commitFor(ctx context.Context, who string, do func(crew.Person) error) error {
+	return n.commit(ctx, func() error {
+		p, err := n.ours(who)
+		if err != nil {
+			return err
+		}
+		return do(p)
+	})
+}
+
+// ours finds one of our own sources, inside a step. The empty name is ourselves.
+func (n *Node) ours(who string) (crew.Person, error) {
+	people := n.member.People()
+	if who == "" {
+		return people[0], nil
+	}
+	name, _ := crew.CleanName(who) // A name with its # may be over the limit.
+	for _, p := range people {
+		if p.Ours && (p.ID == who || strings.EqualFold(p.Name, name)) {
+			return p, nil
+		}
+	}
+	return crew.Person{}, fmt.Errorf("this member has no tracker called %q", who)
+}

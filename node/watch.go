@@ -1,0 +1,84 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Changed returns a channel that is closed when something may next have changed
+// in [Node.Who], [Node.Markers], the messages and their holders, or the state of
+// a link, and when Run ends. Take the channel, then read, then wait. Any number
+// of goroutines may do so, and a slow one delays nobody.
+func (n *Node) Changed() <-chan struct{} { return n.changes.next() }
+
+// signal wakes all who wait on it. The zero value is ready to use.
+type signal struct {
+	mu sync.Mutex
+	c  chan struct{}
+}
+
+func (s *signal) next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.c == nil {
+		s.c = make(chan struct{})
+	}
+	return s.c
+}
+
+func (s *signal) fire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.c != nil {
+		close(s.c)
+		s.c = nil
+	}
+}
+
+// watch fires the signal after each commit, and when the links, which have no
+// signal of their own, look different. It logs a failing disk, once.
+func (n *Node) watch(ctx context.Context) {
+	const lookEvery = 500 * time.Millisecond
+	look := time.NewTicker(lookEvery)
+	defer look.Stop()
+	var failing bool
+	for committed, links := n.driver.Changed(), n.linkState(); ; {
+		n.changes.fire()
+		if err := n.storeErr(); err != nil && !failing {
+			n.cfg.Logger.Error("the disk is failing; what cannot be saved is not acknowledged", "err", err)
+			failing = true
+		} else if err == nil && failing {
+			n.cfg.Logger.Info("the disk works again")
+			failing = false
+		}
+		for changed := false; !changed; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-committed:
+				committed, changed = n.driver.Changed(), true
+			case <-look.C:
+				before := links
+				links = n.linkState()
+				changed = links != before
+			}
+		}
+	}
+}
+
+// linkState sums up what can change without a commit. Any frame that arrives may
+// change when its sender was last heard.
+func (n *Node) linkState() string {
+	state := fmt.Sprint(n.recorder.err())
+	if n.ip != nil {
+		s := n.ip.Status()
+		state += fmt.Sprintln(s.FramesIn, len(s.Neighbours), s.Peers)
+	}
+	if n.radio != nil {
+		s := n.radio.Status()
+		state += fmt.Sprintln(s.Up, s.Err, s.Heard, s.Stats.Airtime, s.Stats.Floor)
+	}
+	return state
+}
