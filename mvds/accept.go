@@ -103,6 +103,9 @@ func (c *Core) stage(g *group, id ID, verdict Verdict, a arrival) {
 	if a.sender != nil {
 		a.sender.holds.add(e.seq)
 	}
+	if c.staged.records == nil {
+		c.staged.records = make([]Record, 0, c.lastBatch)
+	}
 	c.staged.bytes += len(r.Body)
 	c.staged.records = append(c.staged.records, r)
 	c.staged.origins = append(c.staged.origins, origin{e, a.lane, a.fresh})

@@ -83,6 +83,11 @@ func (l *lane) ring() {
 		if !l.due(a.due) {
 			return false
 		}
+		if !l.volunteers(l.fellows(a.entry)) && l.owed(a.entry) {
+			a.due = l.c.now + l.timeout() + l.c.jitter(l.spread())
+			l.touch(a.due)
+			return false
+		}
 		o := offering{entry: a.entry, level: transport.Urgent}
 		for _, k := range l.contacts {
 			if len(o.peers) < maxNamed && l.owes(k, a.entry) && (k.near(l.c.now) || a.tries >= distantFarTry) {

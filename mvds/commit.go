@@ -14,6 +14,7 @@ type ledger struct {
 	staged, saving changes
 	committing     bool
 	retryAt        time.Duration
+	lastBatch      int    // its records, as a guess at the next one's
 	regrouped      seqSet // the entries in staged.holdings
 }
 
@@ -56,7 +57,9 @@ func (c *Core) Put(name string, value []byte) {
 func (c *Core) Unsaved() Batch {
 	// The store keeps the records, but the other lists are ours to reuse.
 	c.saving, c.staged = c.staged, changes{origins: c.saving.origins[:0], holdings: c.saving.holdings[:0]}
-	c.committing = true
+	if c.committing = true; len(c.saving.records) > 0 {
+		c.lastBatch = len(c.saving.records)
+	}
 	batch := Batch{Drop: c.settleVersions(), State: c.saving.state, Hold: make([]Holding, 0, len(c.saving.holdings))}
 	for i, o := range c.saving.origins {
 		c.saving.records[i].Holders = c.holders(o.entry)

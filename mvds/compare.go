@@ -42,7 +42,7 @@ func (l *lane) compare(k *contact) bool {
 		limit = 2 * distantFarTry
 	}
 	// A gateway cannot sum what a peer beyond it holds.
-	if k.asked >= limit || !near && l.c.now >= k.until[Relayed] {
+	if k.asked >= limit || k.distance(l.c.now) == Beyond {
 		k.asked, k.settled = 0, backlog
 	}
 	if backlog <= k.settled+fewMessages {

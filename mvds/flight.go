@@ -65,22 +65,27 @@ func (l *lane) owed(e *entry) bool {
 	return slices.ContainsFunc(l.contacts, func(k *contact) bool { return l.owes(k, e) })
 }
 
+// owes reports whether we must find out that a peer holds e. That goes for every
+// neighbour. Distant peers are chased by e's author, and by a gateway that was
+// asked about them, on whichever lane reaches them best.
 func (l *lane) owes(k *contact, e *entry) bool {
-	return k.lacks(e) && (k.near(l.c.now) || k.present(l.c.now) && l.chases(e) && !l.c.adjoins(k.peer))
-}
-
-func (c *Core) adjoins(p *peer) bool {
-	return slices.ContainsFunc(c.lanes, func(l *lane) bool { return l.adjoins(p) })
-}
-
-// chases reports whether we find out which distant peers on this lane hold e:
-// as its author, or as a gateway for an author who cannot ask here.
-func (l *lane) chases(e *entry) bool {
-	if e.author == nil || e.author == l.c.self {
-		return e.author != nil
-	}
-	if k := l.byPeer[e.author]; k != nil && l.c.now < max(k.until[Neighbour], k.until[Relayed]) {
+	if !k.lacks(e) {
 		return false
 	}
-	return slices.ContainsFunc(l.c.lanes, func(other *lane) bool { return other != l && other.reaches(e.author) })
+	d := k.distance(l.c.now)
+	if d == Neighbour || d == absent {
+		return d == Neighbour
+	}
+	return (e.author == l.c.self || e.chased) && !slices.ContainsFunc(l.c.lanes, func(other *lane) bool { return other.distance(k.peer) < d })
+}
+
+// chase takes up a question that came by this lane, about a peer on another.
+func (l *lane) chase(e *entry, p *peer) {
+	for _, other := range l.c.lanes {
+		if other != l && other.distance(p) <= l.distance(p) && other.distance(p) != absent && other.carries(e.shelf) {
+			e.chased = true
+			other.heat(e)
+			other.arm(other.byPeer[p], other.patience())
+		}
+	}
 }

@@ -22,6 +22,7 @@ type entry struct {
 	size      int32
 	class     Class
 	prompt    bool
+	chased    bool // its author has asked us about peers that it cannot reach
 	stored    bool // committed, and not superseded since
 }
 

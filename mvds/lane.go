@@ -123,6 +123,27 @@ func (l *lane) full(chores int) bool {
 
 // Timing. All of it is tuning: peers need not agree on it.
 
+// crowd is how many neighbours on a radio can no longer afford a packet for each
+// ack. Theirs wait for a ride for as long as it takes.
+const crowd = 16
+
+// volunteers reports whether we do a chore that many neighbours could do. Only
+// a few do it each time, or they would drown each other.
+func (l *lane) volunteers(among int) bool {
+	const few = 6
+	return !l.Radio || among <= few || l.c.env.Rand.IntN(among) < few
+}
+
+// fellows returns how many neighbours are known to hold e.
+func (l *lane) fellows(e *entry) (n int) {
+	for _, k := range l.contacts {
+		if k.holds.has(e.seq) && k.near(l.c.now) {
+			n++
+		}
+	}
+	return n
+}
+
 // spread is the time over which neighbours scatter their answers, so that the
 // first can be heard by the rest.
 func (l *lane) spread() time.Duration {
@@ -139,8 +160,11 @@ func (l *lane) spread() time.Duration {
 
 // linger is how long an ack may wait for other traffic to ride on.
 func (l *lane) linger() time.Duration {
-	if !l.Radio {
-		return 0
+	switch {
+	case !l.Radio:
+		return 4 * l.spread() // Every frame is checked by every neighbour.
+	case l.neighbours() > crowd:
+		return max(2*l.spread(), 2*l.beat)
 	}
 	return max(2*l.spread(), min(l.beat/2, 20*l.turn))
 }

@@ -12,6 +12,7 @@ type outbox struct {
 	notes   [priorities][]note
 	queries []query
 	live    []liveMessage
+	spare   []Message // memory for the next frame's list
 	// Answers to requests go before first pushes, which wait for the window.
 	answers, pushes [priorities]fifo[send]
 	// queued has the messages that are to be sent. A send whose message has
@@ -58,7 +59,7 @@ func (e *entry) priority() transport.Priority {
 func (c *Core) spread(o origin, body []byte) {
 	e, mine := o.entry, o.lane == nil
 	for _, l := range c.lanes {
-		if l == o.lane {
+		if l == o.lane || !l.Shared && !mine && l.contacts[0].holds.has(e.seq) {
 			l.ack(e.id, e, false)
 		}
 		if !l.carries(e.shelf) {
@@ -137,7 +138,7 @@ func (l *lane) ack(id ID, e *entry, far bool) {
 	if e != nil && e.class == Urgent {
 		priority = transport.Urgent
 	}
-	if l.Radio && (far || e != nil && (e.prompt || e.class == Urgent)) {
+	if far || e != nil && (e.prompt || e.class == Urgent && l.volunteers(l.neighbours()/2)) {
 		wait = l.spread()
 	}
 	l.note(priority, note{kind: ack, id: id, own: true, far: far, due: l.c.now + wait/3 + l.c.jitter(2*wait/3)})

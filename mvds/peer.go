@@ -81,6 +81,12 @@ func (c *Core) holders(e *entry) []transport.PeerID {
 	return c.lastHolders
 }
 
+// Holds reports whether we have a message stored.
+func (c *Core) Holds(id ID) bool {
+	e := c.index.find(id)
+	return e != nil && e.stored
+}
+
 // Holders returns the other peers known to hold a stored message. The list
 // may lag, and among honest peers never overstates.
 func (c *Core) Holders(id ID) []transport.PeerID {

@@ -16,21 +16,27 @@ const (
 	Neighbour Distance = iota // heard directly
 	Relayed                   // heard through other peers on the same link
 	Beyond                    // on another link, and spoken for by a gateway
+	absent
 )
 
 // contact is one peer as one lane knows it.
 type contact struct {
 	*peer
-	listed  bool                      // always a neighbour
-	until   [Beyond + 1]time.Duration // present at each distance until then
-	heardAt time.Duration             // last, as a neighbour
+	listed  bool                  // always a neighbour
+	until   [absent]time.Duration // present at each distance until then
+	heardAt time.Duration         // last, as a neighbour
 	pursuit
 }
 
 func (k *contact) near(now time.Duration) bool { return k.listed || now < k.until[Neighbour] }
 
-func (k *contact) present(now time.Duration) bool {
-	return k.near(now) || now < max(k.until[Relayed], k.until[Beyond])
+func (k *contact) present(now time.Duration) bool { return k.distance(now) != absent }
+
+func (k *contact) distance(now time.Duration) (d Distance) {
+	for !k.listed && d < absent && now >= k.until[d] {
+		d++
+	}
+	return d
 }
 
 func (l *lane) contact(p *peer) *contact {
@@ -42,8 +48,15 @@ func (l *lane) contact(p *peer) *contact {
 	return k
 }
 
-func (l *lane) reaches(p *peer) bool { k := l.byPeer[p]; return k != nil && k.present(l.c.now) }
-func (l *lane) adjoins(p *peer) bool { k := l.byPeer[p]; return k != nil && k.near(l.c.now) }
+func (l *lane) distance(p *peer) Distance {
+	if k := l.byPeer[p]; k != nil {
+		return k.distance(l.c.now)
+	}
+	return absent
+}
+
+func (l *lane) reaches(p *peer) bool { return l.distance(p) != absent }
+func (l *lane) adjoins(p *peer) bool { return l.distance(p) == Neighbour }
 
 // wired reports whether p is a neighbour on some link that is not a radio.
 func (c *Core) wired(p *peer) bool {

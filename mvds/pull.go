@@ -36,7 +36,7 @@ func (l *lane) pull(room transport.Room) (transport.Frame, bool) {
 	if l.hello == asking {
 		return l.greeting()
 	}
-	p := packer{codec: l.codec, room: room.Max, riding: room.Riding}
+	p := packer{codec: l.codec, room: room.Max, riding: room.Riding, payload: payload{messages: l.spare[:0]}}
 	for _, p.level = range sendOrder {
 		switch {
 		case p.level == transport.History && p.level < room.Floor && room.Floor <= transport.Normal:
@@ -57,18 +57,20 @@ func (l *lane) pull(room transport.Room) (transport.Frame, bool) {
 			l.packSends(&p, &l.pushes[p.level], true)
 		}
 	}
-	if l.Radio && (p.used || room.Riding) {
+	if l.Shared && (p.used || room.Riding) {
 		for p.level = transport.Urgent; p.level >= max(room.Floor, transport.Normal); p.level-- {
 			l.packNotes(&p, true)
 		}
-		if p.level = transport.Live; p.level >= room.Floor {
+		if p.level = transport.Live; l.Radio && p.level >= room.Floor {
 			l.packLive(&p, true)
 		}
 	}
 	switch {
 	case p.used:
-		l.hello = silent
-		return transport.Frame{Data: l.codec.encode(&p.payload), Priority: max(p.priority, room.Floor), Far: p.far}, true
+		data := l.codec.encode(&p.payload)
+		l.hello, l.spare = silent, p.messages
+		clear(l.spare)
+		return transport.Frame{Data: data, Priority: max(p.priority, room.Floor), Far: p.far}, true
 	case room.Floor <= transport.Live && !room.Riding:
 		return l.greeting()
 	}

@@ -244,9 +244,13 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 		case r.adjoins(p) && (!r.Radio || backlog && !r.far() && e.author != r.sender.peer):
 			// It will answer for itself.
 		case p.holds.has(e.seq):
-			r.vouch(e, p)
-		case !backlog && (e.author == r.sender.peer || r.far()):
-			r.heat(e)
+			if r.volunteers(r.neighbours() / 2) {
+				r.vouch(e, p)
+			}
+		case e.author != nil:
+			if r.chase(e, p); !backlog && (e.author == r.sender.peer || r.far()) {
+				r.heat(e)
+			}
 		}
 	}
 }

@@ -195,6 +195,10 @@ func (l *lane) sweepPeer(k *contact, floor transport.Priority, plan *offers) {
 		k.more = k.more || full && resumed
 		return
 	}
+	if !resumed && !plan.admits(l, missing[0]) {
+		k.due = plan.nextRound
+		return
+	}
 	k.tries++
 	k.due = now + backoff(l.interval(k), k.tries) + l.c.jitter(l.spread())
 	if priority == transport.History && l.compare(k) {
@@ -265,6 +269,19 @@ type offering struct {
 type offers struct {
 	list  []offering
 	place map[*entry]int
+
+	peers     int
+	declined  bool
+	nextRound time.Duration
+}
+
+// admits reports whether one more peer, who lacks e, is part of this sweep. On a
+// radio that is one record's worth, and none unless we volunteer.
+func (o *offers) admits(l *lane, e *entry) bool {
+	if o.peers++; o.peers == 1 {
+		o.declined, o.nextRound = !l.volunteers(l.fellows(e)), l.c.now+l.timeout()+l.c.jitter(l.spread())
+	}
+	return !l.Radio || o.peers <= maxNamed && (!o.declined || e.author == l.c.self)
 }
 
 func (o *offers) add(e *entry, name transport.PeerID, level transport.Priority, far bool) {

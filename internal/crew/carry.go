@@ -15,9 +15,9 @@ import (
 
 const (
 	// repairShare is the share of a radio's time that a whole crew may spend on
-	// repairs of the view, and repairBurst how many beacons one member may save up.
+	// repairs of the view, and repairBurst how many beacons it may save up for.
 	repairShare = 0.01
-	repairBurst = 24
+	repairBurst = 200
 	// repairRest is how many intervals pass before a beacon is told again to
 	// the same neighbours.
 	repairRest = 10
@@ -56,10 +56,13 @@ func (m *Member) catchUp(l *link, p *passage, b beacons.Beacon) {
 	}
 }
 
-// answer tells a fresher beacon to a neighbour who has told a stale one.
-func (m *Member) answer(l *link, b beacons.Beacon) {
-	b.Carried = true
-	m.tell(l, b, telling{within: l.scatter()}, nil)
+// repair tells our neighbours a beacon that they may lack, if we can afford to.
+func (m *Member) repair(l *link, b beacons.Beacon) bool {
+	if b.Carried = true; l.afford(m.clock.elapsed) {
+		m.tell(l, b, telling{within: l.scatter()}, nil)
+		return true
+	}
+	return false
 }
 
 // onContact has the view told to a neighbour who has appeared: all of it at once
@@ -75,7 +78,7 @@ func (m *Member) onContact(id mvds.LinkID, _ transport.PeerID) {
 		}
 	}
 	for _, source := range m.order {
-		m.answer(l, m.latest(source))
+		m.repair(l, m.latest(source))
 	}
 }
 
@@ -96,7 +99,7 @@ func (m *Member) review(l *link) {
 	for _, b := range m.own {
 		if t := &b.turns[l.id]; b.slot != 0 && b.durable() && !t.sent.within(repairRest*every, now) {
 			t.sent = stamp(now)
-			m.answer(l, b.last)
+			m.repair(l, b.last)
 		}
 	}
 	if !l.heardAt.within(l.lately(), now) {
@@ -105,21 +108,25 @@ func (m *Member) review(l *link) {
 	slices.SortStableFunc(quiet, func(a, b beacons.Source) int {
 		return cmp.Compare(m.sightings[a].links[l.id].told, m.sightings[b].links[l.id].told)
 	})
-	for _, source := range quiet[:l.afford(len(quiet), now)] {
-		m.sightings[source].links[l.id].told = stamp(now)
-		m.answer(l, m.latest(source))
+	for _, source := range quiet {
+		if m.repair(l, m.latest(source)) {
+			m.sightings[source].links[l.id].told = stamp(now)
+		}
 	}
 }
 
-// afford returns how many of n repairs fit our share of the airtime.
-func (l *link) afford(n int, now time.Duration) int {
+// afford reports whether a repair fits our share of the airtime, and charges it.
+func (l *link) afford(now time.Duration) bool {
 	if !l.radio {
-		return n
+		return true
 	}
-	const turnsEach = 0.25 // a beacon's share of a frame, with some of its header
-	earned := repairShare / float64(l.Sources) * float64(now-l.creditAt) / (turnsEach * float64(max(l.Turn, 1)))
-	l.credit, l.creditAt = min(l.credit+earned, repairBurst), now
-	n = min(n, int(l.credit))
-	l.credit -= float64(n)
-	return n
+	const turnsEach = 0.2 // a beacon's share of a frame, with some of its header
+	sources := float64(max(l.Sources, 1))
+	earned := repairShare / sources * float64(now-l.spentAt) / (turnsEach * float64(max(l.Turn, 1)))
+	l.spent, l.spentAt = max(l.spent-earned, 0), now
+	if l.spent >= repairBurst/sources {
+		return false
+	}
+	l.spent++
+	return true
 }

@@ -26,8 +26,8 @@ type link struct {
 	heardAt   stampAt // any frame
 	contactAt stampAt // a neighbour appeared
 	reviewAt  time.Duration
-	credit    float64 // how many beacons we may tell as repairs
-	creditAt  time.Duration
+	spent     float64 // repairs told and not yet earned back, as of spentAt
+	spentAt   time.Duration
 }
 
 func (l *link) via() Via {
@@ -43,7 +43,7 @@ func (l *link) lately() time.Duration { return max(3*l.Every(), 10*time.Minute) 
 // start begins beaconing on a link. A whole crew may be switched on at once, so
 // the first beacons are scattered over the time that the crew needs.
 func (m *Member) start(l *link) {
-	l.up, l.upAt, l.credit, l.creditAt = true, m.clock.elapsed, repairBurst, m.clock.elapsed
+	l.up, l.upAt = true, m.clock.elapsed
 	m.measure(l)
 	for _, b := range m.own {
 		if b.slot == 0 && l.radio {
@@ -55,10 +55,13 @@ func (m *Member) start(l *link) {
 
 // measure counts the sources that share a link.
 func (m *Member) measure(l *link) {
-	now, lately := m.clock.elapsed, l.lately()
+	// A crowded channel loses beacons. Counting only those heard lately would
+	// shorten the interval just when it should not.
+	const crewMemory = time.Hour
+	now := m.clock.elapsed
 	l.Sources = len(m.own)
 	for _, s := range m.sightings {
-		if s.links[l.id].news.within(lately, now) {
+		if s.links[l.id].news.within(crewMemory, now) {
 			l.Sources++
 		}
 	}

@@ -73,7 +73,7 @@ func (m *Member) onBeacon(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 	if i := slices.IndexFunc(m.own, func(own *beaconer) bool { return own.short == b.Source }); i >= 0 {
 		own := m.own[i]
 		if m.hearOwn(own, b); repair && own.last.TS.After(b.TS) && own.durable() {
-			m.answer(l, own.last)
+			m.repair(l, own.last)
 		}
 		return
 	}
@@ -84,7 +84,7 @@ func (m *Member) onBeacon(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 	if held.TS != b.TS {
 		// A source's own stale beacon means that it has lost its count.
 		if repair || !b.Carried && !f.Relayed && held.TS.After(b.TS) && !s.advanced.within(time.Minute, now) {
-			m.answer(l, held)
+			m.repair(l, held)
 		}
 	} else {
 		m.Hush(id, string(peerName(b.Source)))

@@ -85,26 +85,40 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	return m, nil
 }
 
+// restore reads the roster, then the view, and then all that depends on them.
+// The store's own order will not do: a profile may have been replaced since the
+// messages that it vouched for.
 func (m *Member) restore(store mvds.Store) error {
-	// A profile may have been replaced since the messages that it vouched for.
-	var later []mvds.Record
+	var trackers []mvds.Record
 	for r, err := range store.Scan(0) {
 		if err != nil {
 			return err
 		}
-		if m.Restore(r); r.Group == m.group && !m.replay(r) {
-			later = append(later, r)
+		if m.Restore(r); r.First && kind(r.Body[0]) == kindProfile {
+			m.apply(r)
+		} else if r.First {
+			trackers = append(trackers, r)
 		}
 	}
-	for _, r := range later {
-		m.replay(r)
+	for _, r := range trackers {
+		m.apply(r)
 	}
+
 	state, err := store.State()
 	if err != nil {
 		return err
 	}
 	m.restoreOwn(state)
 	m.restoreView(state)
+
+	for r, err := range store.Scan(0) {
+		if err != nil {
+			return err
+		}
+		if !r.First {
+			m.apply(r)
+		}
+	}
 	return nil
 }
 

@@ -106,13 +106,11 @@ func (m *Member) open(r mvds.Record) (body, content, *member) {
 	return b, c, nil
 }
 
-func (m *Member) apply(r mvds.Record) { m.replay(r) }
-
-// replay applies a stored message, unless its author is unknown.
-func (m *Member) replay(r mvds.Record) bool {
+// apply takes a stored message into the member's state.
+func (m *Member) apply(r mvds.Record) {
 	b, c, author := m.open(r)
 	if author == nil {
-		return false
+		return
 	}
 	if author == m.self && (b.kind.signed() || m.wrote(r, c)) {
 		m.count = max(m.count, b.count)
@@ -120,5 +118,4 @@ func (m *Member) replay(r mvds.Record) bool {
 	if c != nil {
 		c.apply(m, author, b.count, r)
 	}
-	return true
 }

@@ -1,7 +1,6 @@
 package crew
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -106,37 +105,4 @@ func (m *Member) Text(r mvds.Record) (Text, bool) {
 	slices.Sort(t.Missing)
 	t.Delivered = t.Delivered || recipient == nil && len(t.Missing) == 0 && len(t.HeldBy) > 0
 	return t, true
-}
-
-// SortTexts puts texts that are in the store's order into the order in which
-// they were written. One with no date stays after the one stored before it.
-func SortTexts(texts []Text) {
-	when := make(map[mvds.ID]time.Time, len(texts))
-	var last time.Time
-	for _, t := range texts {
-		if !t.Time.IsZero() {
-			last = t.Time
-		}
-		when[t.ID] = last
-	}
-	slices.SortStableFunc(texts, func(a, b Text) int { return when[a.ID].Compare(when[b.ID]) })
-	// Within one second, each author's texts swap places into their own order.
-	for start := 0; start < len(texts); {
-		end := start + 1
-		for end < len(texts) && when[texts[end].ID].Equal(when[texts[start].ID]) {
-			end++
-		}
-		orderByCount(texts[start:end])
-		start = end
-	}
-}
-
-func orderByCount(texts []Text) {
-	byAuthor := map[string][]Text{}
-	for _, t := range slices.SortedStableFunc(slices.Values(texts), func(a, b Text) int { return cmp.Compare(a.Count, b.Count) }) {
-		byAuthor[t.From] = append(byAuthor[t.From], t)
-	}
-	for i, t := range texts {
-		texts[i], byAuthor[t.From] = byAuthor[t.From][0], byAuthor[t.From][1:]
-	}
 }

@@ -78,6 +78,40 @@ func Texts(seed uint64, loss float64) (TextTrial, error) {
 	return trial, nil
 }
 
+// ChatTrial is the outcome of a text every five minutes in a large crew.
+type ChatTrial struct {
+	channel.Score
+	// Spread has, for each text, how long it took to reach everyone. One that has
+	// not done so when the next is due counts as five minutes.
+	Spread []time.Duration
+}
+
+// Chat shows what texts do to the beacons of a crew that fills the channel.
+func Chat(members int, seed uint64) (ChatTrial, error) {
+	const gap = 5 * time.Minute
+	var trial ChatTrial
+	p, window := fieldWorld(members, seed, channel.FieldLoss).posse(0), channel.FieldWindow
+	tally := channel.NewTally(p.clock, members, window)
+	p.score(tally)
+	if err := p.startAcquainted(); err != nil {
+		return trial, err
+	}
+	for n, at := 0, window.Start; at < window.End; n, at = n+1, at+gap {
+		p.clock.RunUntil(at)
+		var id mvds.ID
+		var err error
+		h := p.hosts[n%members]
+		if h.Do(func() { id, err = h.Member.Send("", twentyBytes(n)) }); err != nil {
+			return trial, err
+		}
+		took, _ := p.await(gap, func() bool { return p.allHold(id) })
+		trial.Spread = append(trial.Spread, took)
+	}
+	p.clock.RunUntil(window.Stop)
+	trial.Score = tally.Score()
+	return trial, nil
+}
+
 // SOS has ten of 30 members raise a call in turn, and returns how long each took
 // to reach everyone. One that takes ten minutes is given up, and counts as that.
 func SOS(seed uint64) ([]time.Duration, error) {
@@ -92,13 +126,17 @@ func SOS(seed uint64) ([]time.Duration, error) {
 		if h.Do(func() { err = h.Member.RaiseSOS(0, "") }); err != nil {
 			return nil, err
 		}
-		took, _ := p.await(10*time.Minute, func() bool { return p.allHold(len(p.hosts) + calls + 1) })
+		took, _ := p.await(10*time.Minute, func() bool { return p.allStore(len(p.hosts) + calls + 1) })
 		times = append(times, took)
 	}
 	return times, nil
 }
 
-func (p posse) allHold(messages int) bool {
+func (p posse) allHold(id mvds.ID) bool {
+	return !slices.ContainsFunc(p.hosts, func(h *host.Host) bool { return !h.Member.Holds(id) })
+}
+
+func (p posse) allStore(messages int) bool {
 	return !slices.ContainsFunc(p.hosts, func(h *host.Host) bool { return h.Member.Stats().Stored < messages })
 }
 
@@ -109,7 +147,7 @@ func Strangers(seed uint64) (time.Duration, error) {
 	if err := p.start(); err != nil {
 		return 0, err
 	}
-	took, _ := p.await(time.Hour, func() bool { return p.allHold(smallCrew) })
+	took, _ := p.await(time.Hour, func() bool { return p.allStore(smallCrew) })
 	return took, nil
 }
 
@@ -136,7 +174,7 @@ func LateJoiner(seed uint64) (JoinTrial, error) {
 		if err = errors.Join(err, p.start()); err != nil {
 			return 0, 0, err
 		}
-		took, ok := p.await(end, func() bool { return p.allHold(smallCrew + texts) })
+		took, ok := p.await(end, func() bool { return p.allStore(smallCrew + texts) })
 		if !ok {
 			return 0, 0, fmt.Errorf("seed %d: the late joiner did not catch up in %v", seed, end)
 		}

@@ -153,7 +153,10 @@ func (t turn) near(frame *transport.Frame) []byte {
 			own, t.own = append(own, t.own[0]), t.own[1:]
 		}
 		if full = len(t.own) > 0 || frame != nil; !full {
-			next, ok := t.pull(transport.Room{Max: room() - u.size(), Floor: t.floor, Riding: true})
+			// What only rides along must leave room for the frames that we hold.
+			const heldSize, mostKept = 8, 90
+			spare := room() - u.size() - min(heldSize*len(t.held), mostKept)
+			next, ok := t.pull(transport.Room{Max: max(spare, 0), Floor: t.floor, Riding: true})
 			if full = !ok; ok && !next.Brief {
 				frame, data = &next, next.Data
 			}

@@ -43,9 +43,11 @@ type Host struct {
 	Disk func() (time.Duration, error)
 	// BeforeStep runs at the start of every step, and may use the member.
 	BeforeStep func()
-	// OnCommit follows a commit, and OnSaved the member's hearing of its outcome.
-	OnCommit func(mvds.Batch)
-	OnSaved  func(mvds.Batch, error)
+	// OnUnsaved runs as a commit begins, OnCommit once it is on disk, and
+	// OnSaved once the member knows the outcome.
+	OnUnsaved func()
+	OnCommit  func(mvds.Batch)
+	OnSaved   func(mvds.Batch, error)
 	// OnPull sees each frame that the member gives to a link.
 	OnPull func(transport.Frame)
 
@@ -160,7 +162,11 @@ func (h *Host) write() (time.Duration, error) {
 // commit takes three steps, so that a crash can fall between any two.
 func (h *Host) commit() {
 	var batch mvds.Batch
-	h.Do(func() { batch = h.Member.Unsaved() })
+	h.Do(func() {
+		if batch = h.Member.Unsaved(); h.OnUnsaved != nil {
+			h.OnUnsaved()
+		}
+	})
 	took, err := h.write()
 	h.Clock.After(took/2, h.during(h.life, func() {
 		if err == nil {

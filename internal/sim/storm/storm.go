@@ -1,0 +1,140 @@
+// Package storm puts whole crews of the real protocol code through faults on a
+// virtual clock. A seed picks the crew, its links and the weather, so a failure
+// can be replayed exactly. Safety is checked at every step. Then the weather
+// calms, and the crew must converge and fall quiet.
+package storm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/sim/channel"
+	"github.com/posse-mesh/posse/internal/sim/host"
+)
+
+const (
+	stormFor = 30 * time.Minute
+	// calmLimit allows for the longest backoff, and a spent airtime budget.
+	calmLimit = 12 * time.Hour
+	quietFor  = 90 * time.Minute
+)
+
+// world is one run.
+type world struct {
+	clock   *channel.Clock
+	rand    *rand.Rand
+	nodes   []*node
+	weather weather
+	trace   io.Writer
+	// failures holds the first broken invariant, and any in the same event.
+	failures []error
+
+	ledger
+}
+
+// node is one machine, and what the checker knows of it.
+type node struct {
+	*host.Host
+	number     int
+	neighbours []*node // on the radio
+	ip         bool
+	modem      *modem
+	history
+}
+
+// Run plays one seed, and returns what went wrong. If trace is not nil, events
+// are written to it.
+func Run(seed uint64, trace io.Writer) error { return newWorld(seed, trace).run() }
+
+func newWorld(seed uint64, trace io.Writer) *world {
+	w := &world{clock: new(channel.Clock), rand: channel.Rand(seed, "storm", 0), trace: trace, ledger: newLedger()}
+	w.weather = w.drawWeather()
+	for i, h := range host.Crew(w.clock, 2+w.rand.IntN(6), seed) {
+		w.nodes = append(w.nodes, &node{Host: h, number: i})
+	}
+	w.connect()
+	for _, n := range w.nodes {
+		n.Crew.Interval = pick(w, 30*time.Second, time.Minute, time.Minute, 2*time.Minute)
+		n.Disk = w.disk
+		w.watch(n)
+		w.boot(n)
+	}
+	return w
+}
+
+func (w *world) run() error {
+	w.often(20*time.Second, w.act)
+	w.often(pick(w, 30*time.Second, 2*time.Minute, 10*time.Minute), w.strike)
+	w.runUntil(stormFor)
+
+	w.calm()
+	var pending error
+	for end := w.clock.Now() + calmLimit; w.clock.Now() < end && w.failures == nil; {
+		w.runUntil(w.clock.Now() + 10*time.Minute)
+		if pending = w.converged(); pending == nil {
+			if w.clock.Now() >= w.lastSync+quietFor {
+				return w.end()
+			}
+			pending = fmt.Errorf("there was more than beacons to say at %v", w.lastSync)
+		}
+	}
+	if w.failures == nil {
+		w.fail("after %v of calm: %w", calmLimit, pending)
+	}
+	return errors.Join(w.failures...)
+}
+
+func (w *world) runUntil(t time.Duration) {
+	reached := false
+	w.clock.At(t, func() { reached = true })
+	for !reached && w.failures == nil {
+		w.clock.Step()
+	}
+}
+
+// often runs f at random, on average once in each mean, while the storm lasts.
+func (w *world) often(mean time.Duration, f func()) {
+	w.clock.After(time.Duration(w.rand.ExpFloat64()*float64(mean)), func() {
+		if w.clock.Now() < stormFor {
+			f()
+			w.often(mean, f)
+		}
+	})
+}
+
+func (w *world) boot(n *node) {
+	if n.Up() {
+		return
+	}
+	w.log("m%d starts", n.number)
+	if err := n.Start(); err != nil {
+		w.fail("m%d cannot start: %w", n.number, err)
+		n.Crash()
+		return
+	}
+	w.checkRestored(n)
+	if n.ip {
+		w.clock.After(w.upTo(time.Second), w.reconnect)
+	}
+}
+
+func (w *world) fail(format string, args ...any) {
+	w.failures = append(w.failures, fmt.Errorf("at %v: %w", w.clock.Now(), fmt.Errorf(format, args...)))
+}
+
+func (w *world) log(format string, args ...any) {
+	if w.trace != nil {
+		fmt.Fprintf(w.trace, "%9.3f %s\n", w.clock.Now().Seconds(), fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) chance(p float64) bool { return w.rand.Float64() < p }
+
+func (w *world) upTo(d time.Duration) time.Duration {
+	return time.Duration(w.rand.Float64() * float64(d))
+}
+
+func pick[T any](w *world, choices ...T) T { return choices[w.rand.IntN(len(choices))] }
