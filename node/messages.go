@@ -49,8 +49,8 @@ type Cursor uint64
 
 // Send stores texts for the member with a name or ID or, if to is empty, for the
 // whole crew. It returns their IDs once they are durable, and from then on never
-// gives them up. If one is refused or the disk fails, none is sent. If ctx ends
-// first, they may all be.
+// gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
+// the node stops first, they may all be.
 func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
 	if err := checkTexts(texts); err != nil {
 		return nil, invalid(err)

@@ -80,8 +80,8 @@ func (n *Node) RemoveTracker(ctx context.Context, who string) error {
 func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) error {
 	return n.reportDurably(ctx, func() error {
 		p, err := n.ours(who)
-		if err != nil {
-			return err
+		if err != nil || p.Slot == 0 {
+			return errNoTracker(who)
 		}
 		return n.report(p.Slot, fix, false)
 	})
@@ -110,5 +110,7 @@ func (n *Node) ours(who string) (crew.Person, error) {
 			return p, nil
 		}
 	}
-	return crew.Person{}, fmt.Errorf("this member has no tracker called %q", who)
+	return crew.Person{}, errNoTracker(who)
 }
+
+func errNoTracker(who string) error { return fmt.Errorf("this member has no tracker called %q", who) }

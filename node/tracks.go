@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -91,7 +92,7 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 	}
 	converted := make([]tracks.Point, len(points))
 	for i, p := range points {
-		if err := p.Validate(); err != nil {
+		if err := checkPoint(p); err != nil {
 			return 0, invalid(fmt.Errorf("point %d: %w", i+1, err))
 		}
 		converted[i] = tracks.Point(p)
@@ -101,4 +102,13 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 		n.changes.fire()
 	}
 	return added, err
+}
+
+// checkPoint tells a bad point from a failing disk, which an import's error does not.
+func checkPoint(p Point) error {
+	if p.Time.IsZero() {
+		return p.Validate()
+	}
+	var scratch tracks.Batch
+	return errors.Unwrap(scratch.Record("", p.Fix))
 }
