@@ -1,0 +1,128 @@
+// Package demo runs a whole crew in one process, and tells what happens to it.
+//
+// Only the air and the walking are made up. The nodes are real, with their own
+// directories, KISS drivers and libp2p hosts, and the story reports only what it
+// has read from them.
+package demo
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/posse-mesh/posse/internal/air"
+	"github.com/posse-mesh/posse/node"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
+)
+
+// The fastest modulation, in a band with no duty limit, keeps the story short.
+var modulation = meshcore.Settings{FrequencyHz: 915_000_000, BandwidthHz: 500_000, SF: 7, CR: 5}
+
+// Crew is a base on IP alone, a gateway, and three walkers on radio alone, each
+// in range of only the next.
+type Crew struct {
+	air           *air.Air
+	members       []*member
+	base, gateway *member
+	walkers       []*member
+	// straying is set while the last walker heads away from the rest.
+	straying atomic.Bool
+}
+
+type member struct {
+	*node.Node
+	name, dir string
+	radio     *air.Radio // nil at base
+}
+
+// Open makes the crew's members, in dir.
+func Open(dir string) (_ *Crew, err error) {
+	c := &Crew{air: air.New(air.Config{RangeM: rangeM})}
+	defer func() {
+		if err != nil {
+			c.Close()
+		}
+	}()
+	if c.gateway, err = c.add(dir, "Ben", nil); err != nil {
+		return nil, err
+	}
+	if c.base, err = c.add(dir, "Ana", c.gateway.Status().Addrs); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"Cho", "Dev", "Eli"} {
+		walker, err := c.add(dir, name, nil)
+		if err != nil {
+			return nil, err
+		}
+		c.walkers = append(c.walkers, walker)
+	}
+	return c, c.place(0, 0)
+}
+
+// add makes a member who dials peers or, with none, has a radio.
+func (c *Crew) add(dir, name string, peers []string) (m *member, err error) {
+	m = &member{name: name, dir: filepath.Join(dir, name)}
+	cfg := node.Config{Dir: m.dir, Peers: peers, Interval: time.Second}
+	if peers == nil {
+		if m.radio, err = c.air.AddRadio(name, air.Place{}); err != nil {
+			return nil, err
+		}
+		cfg.Radio = node.Radio{Where: m.radio.Addr(), LoRa: modulation, Duty: 1}
+	}
+	code, err := c.invite()
+	if err != nil {
+		return nil, err
+	}
+	if err := node.Init(m.dir, name, code); err != nil {
+		return nil, err
+	}
+	if m.Node, err = node.Open(cfg); err != nil {
+		return nil, err
+	}
+	c.members = append(c.members, m)
+	return m, nil
+}
+
+// invite returns the crew's code, or none for its first member.
+func (c *Crew) invite() (string, error) {
+	if len(c.members) == 0 {
+		return "", nil
+	}
+	invite, err := node.ReadInvite(c.members[0].dir)
+	if err != nil {
+		return "", err
+	}
+	return invite.Code()
+}
+
+// Gateway returns the member with both links, whose page has most to show.
+func (c *Crew) Gateway() (n *node.Node, dir string) { return c.gateway.Node, c.gateway.dir }
+
+// Run runs the crew until ctx ends. It gives say each line of the story, which
+// names page as the gateway's.
+func (c *Crew) Run(ctx context.Context, page string, say func(line string)) error {
+	group, running := errgroup.WithContext(ctx)
+	for _, m := range c.members {
+		group.Go(func() error { return m.Run(running) })
+	}
+	group.Go(func() error { return c.walk(running) })
+	group.Go(func() error { return story{c, time.Now(), say}.tell(running, page) })
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// Close stops the nodes, and then the air.
+func (c *Crew) Close() error {
+	defer c.air.Close()
+	var errs []error
+	for _, m := range c.members {
+		errs = append(errs, m.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,132 @@
+package doctor
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/multiformats/go-multiaddr"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/transport/libp2p"
+	"github.com/posse-mesh/posse/transport/lora/radio"
+)
+
+// patience is enough for the slowest probe: every speed of a serial receiver.
+const patience = 15 * time.Second
+
+// Setup is what a stopped node would use. A zero field is not tried.
+type Setup struct {
+	Radio radio.Config
+	GPS   string
+	// Peers are dialled as a hub of Topic would, which needs no secret.
+	Topic string
+	Peers []multiaddr.Multiaddr
+}
+
+// Stopped judges a node that is not running, by trying its radio, its receiver
+// and its peers. It transmits nothing by radio.
+func Stopped(ctx context.Context, setup Setup) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var s api.Status
+	var wg sync.WaitGroup
+	if setup.Radio.Where != "" {
+		wg.Go(func() { s.Radio = probeRadio(ctx, setup.Radio) })
+	}
+	if setup.GPS != "" {
+		wg.Go(func() { s.GPS = probeGPS(ctx, setup.GPS) })
+	}
+	if len(setup.Peers) > 0 {
+		wg.Go(func() { s.IP.Peers = probePeers(ctx, setup.Topic, setup.Peers) })
+	}
+	wg.Wait()
+
+	clock := api.Clock{Machine: time.Now()}
+	if beacons.Plausible(clock.Machine) {
+		clock.Date = &clock.Machine
+	}
+	var f findings
+	f.clock(clock)
+	f.radio(s.Radio)
+	f.peers(s.IP.Peers)
+	f.gps(s.GPS)
+	return f
+}
+
+func probeRadio(ctx context.Context, cfg radio.Config) *api.Radio {
+	r, err := radio.Open(ctx, cfg)
+	if err != nil {
+		return &api.Radio{Error: new(err.Error())}
+	}
+	defer r.Close()
+	return &api.Radio{Up: true, Firmware: new(r.Info().Firmware), Settings: new(r.Info().Settings.String())}
+}
+
+func probeGPS(ctx context.Context, spec string) *api.GPS {
+	source, err := gps.Open(spec)
+	if err != nil {
+		return &api.GPS{Error: new(err.Error())}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer cancel()
+	wg.Go(func() { source.Run(ctx, func(gps.Report) {}) })
+
+	var s gps.Status
+	poll(ctx, func() bool {
+		if now := source.Status(); ctx.Err() == nil {
+			s = now
+		}
+		return !s.LastFix.Time.IsZero() || s.LastError != ""
+	})
+	found := &api.GPS{Kind: s.Kind, Connected: s.Connected, BadLines: s.BadLines, WrongDate: s.WrongDate}
+	if !s.LastFix.Time.IsZero() {
+		found.Connected, found.FixTime = true, &s.LastFix.Time
+	} else if s.LastError != "" {
+		found.Error = &s.LastError
+	}
+	return found
+}
+
+func probePeers(ctx context.Context, topic string, addrs []multiaddr.Multiaddr) []api.Peer {
+	hub, err := libp2p.NewHub(libp2p.HubConfig{Topics: []string{topic}, Peers: addrs})
+	if err != nil {
+		return []api.Peer{{Addrs: names(addrs), Error: new(err.Error())}}
+	}
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer hub.Close()
+	wg.Go(func() { _ = hub.Run(context.WithoutCancel(ctx)) })
+
+	var peers []api.Peer
+	poll(ctx, func() bool {
+		peers = nil
+		settled := true
+		for _, p := range hub.Status().Peers {
+			peer := api.Peer{Addrs: names(p.Addrs), Up: p.Up}
+			if p.Err != nil {
+				peer.Error = new(p.Err.Error())
+			}
+			peers, settled = append(peers, peer), settled && (p.Up || p.Err != nil)
+		}
+		return settled
+	})
+	return peers
+}
+
+func names(addrs []multiaddr.Multiaddr) (names []string) {
+	for _, addr := range addrs {
+		names = append(names, addr.String())
+	}
+	return names
+}
+
+func poll(ctx context.Context, done func() bool) {
+	for !done() && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
