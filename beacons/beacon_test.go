@@ -117,6 +117,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(b.Bytes())
 	}
 	f.Add(make([]byte, 14))
+	f.Add(append(make([]byte, 20), 239, 0, 0)) // a course beyond 360 degrees
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b, err := beacons.Parse(data)
 		if n := len(data); n != 13 && n != 17 && n != 23 {

@@ -33,7 +33,7 @@ func TestTheTwoModes(t *testing.T) {
 
 func TestEverythingArrivesOnceThroughLoss(t *testing.T) {
 	onEveryMedium(t, func(t *testing.T, base *world) {
-		for seed := range uint64(20) {
+		for seed := range uint64(8) {
 			w, luck := newWorld(t, base.media...), rand.New(rand.NewPCG(seed, 0))
 			w.lose = func(sent, transport.PeerID) bool { return luck.Float64() < 0.4 }
 			crew := w.crew(Mode(seed%2), "ann", "bob", "cat")

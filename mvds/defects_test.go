@@ -123,7 +123,7 @@ func TestDefect10NothingIsGivenUp(t *testing.T) {
 		ann, bob := w.pair(BatchMode)
 		bob.off = true
 		ann.say("hi")
-		assert.Greater(t, len(w.run(48*time.Hour)), 15)
+		assert.Greater(t, len(w.run(12*time.Hour)), 15)
 		assert.Equal(t, 1, ann.Stats().Pending)
 		bob.off = false
 		w.run(6 * time.Hour)

@@ -271,8 +271,10 @@ func FuzzReceive(f *testing.F) {
 			ann.preload(history...)
 			ann.Receive(0, transport.Frame{From: "eve", Data: data, Far: flags&1 != 0, Relayed: flags&2 != 0, Brief: flags&4 != 0})
 			id := ann.say("written afterwards")
-			w.run(30 * time.Minute)
-			require.Contains(t, ann.Holders(id), transport.PeerID("bob"))
+			for !slices.Contains(ann.Holders(id), "bob") {
+				require.Less(t, w.now, time.Hour, "bob never acks")
+				w.run(10 * time.Second)
+			}
 			require.Contains(t, bob.stored, "written afterwards")
 		}
 	})

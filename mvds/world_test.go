@@ -241,7 +241,9 @@ func (w *world) skipTo(now time.Duration) {
 // settle does all that is due now, and returns when more will be.
 func (w *world) settle() (wake time.Duration) {
 	for rounds, busy := 0, true; busy; rounds++ {
-		require.Less(w.t, rounds, 10_000, "the cores never rest")
+		if rounds == 10_000 {
+			require.FailNow(w.t, "the cores never rest")
+		}
 		busy, wake = false, Never
 		for _, m := range w.members {
 			if m.off {
@@ -267,7 +269,9 @@ func (w *world) run(d time.Duration) []sent {
 	w.log = nil
 	end := w.now + d
 	for wake := w.settle(); wake <= end; wake = w.settle() {
-		require.Greater(w.t, wake, w.now, "a core asks to be woken in the past")
+		if wake <= w.now {
+			require.FailNow(w.t, "a core asks to be woken in the past")
+		}
 		w.skipTo(wake)
 	}
 	w.skipTo(end)

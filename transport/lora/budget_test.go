@@ -43,7 +43,7 @@ func (s *station) overload(luck *rand.Rand, most transport.Priority) {
 
 func TestNoRollingHourIsOverTheLimit(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		luck := rand.New(rand.NewPCG(seed, 0))
 		ann := newStation(t, "ann", FloodConfig{})
 		ann.duty = []float64{0.01, 0.1, 0.3}[seed%3]

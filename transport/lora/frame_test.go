@@ -232,6 +232,7 @@ func FuzzRestore(f *testing.F) {
 		ann.out = append(ann.out, urgent("help"))
 		ann.next(time.Minute)
 		ann.restart(ann.State(ann.now))
+		ann.out = nil
 		// No state silences a radio for much over an hour.
 		require.NotNil(t, ann.send(urgent("help")))
 	})

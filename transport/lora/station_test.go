@@ -54,7 +54,7 @@ func (s *station) Receive(f transport.Frame) { s.in = append(s.in, f) }
 
 func (s *station) Pull(room transport.Room) (transport.Frame, bool) {
 	for i, f := range s.out {
-		if f.Priority >= room.Floor && (f.Brief || len(f.Data) <= room.Max && !(f.Far && room.Riding)) {
+		if f.Priority >= room.Floor && (f.Brief || len(f.Data) <= room.Max && (!f.Far || !room.Riding)) {
 			s.out, f.From = append(s.out[:i], s.out[i+1:]...), s.name
 			return f, true
 		}
