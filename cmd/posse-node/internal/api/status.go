@@ -43,6 +43,8 @@ type Radio struct {
 	// shortage of airtime has lengthened it.
 	IntervalS float64 `json:"interval_s"`
 	Stretched bool    `json:"stretched"`
+	// Slowed gives the reason in words.
+	Slowed *string `json:"slowed"`
 	// Counts of packets: ours, the crew's, and other people's.
 	Sent     uint64 `json:"sent"`
 	Received uint64 `json:"received"`

@@ -1,0 +1,84 @@
+package web
+
+import (
+	"bufio"
+	"encoding/json"
+	"iter"
+	"net/http"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/node"
+)
+
+func messageOf(m node.Message) api.Message {
+	return api.Message{
+		ID:        m.ID,
+		From:      m.From,
+		To:        orNil(m.To),
+		Text:      m.Text,
+		Time:      utc(m.Time),
+		HeldBy:    orEmpty(m.HeldBy),
+		Missing:   orEmpty(m.Missing),
+		Delivered: m.Delivered,
+		Ours:      m.Ours,
+	}
+}
+
+func (s *server) send(w http.ResponseWriter, r *http.Request) error {
+	request, err := read[api.Send](w, r)
+	if err != nil {
+		return err
+	}
+	if n := len(request.Texts); n == 0 || n > api.MaxTexts {
+		return refuse(http.StatusBadRequest, "give from 1 to %d texts, not %d", api.MaxTexts, n)
+	}
+	ids, err := s.Node.Send(r.Context(), request.To, request.Texts...)
+	if err != nil {
+		return err
+	}
+	return reply(w, api.Sent{IDs: ids})
+}
+
+// getMessages writes the list as it reads it, since a history has no limit.
+func (s *server) getMessages(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Content-Type", "application/json")
+	out := bufio.NewWriter(w) // It keeps its first error for Encode and Flush.
+	encoder, comma := json.NewEncoder(out), ""
+	_, _ = out.WriteString("[")
+	for m, err := range s.Node.Messages() {
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(comma)
+		if err := encoder.Encode(messageOf(m)); err != nil {
+			return err
+		}
+		comma = ","
+	}
+	_, _ = out.WriteString("]\n")
+	return out.Flush()
+}
+
+func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
+	send, err := stream[api.Message](w)
+	if err != nil {
+		return err
+	}
+	var last node.Cursor
+	sendAll := func(messages iter.Seq2[node.Message, error]) error {
+		for m, err := range messages {
+			if err != nil {
+				return err
+			}
+			if err := send(messageOf(m)); err != nil {
+				return err
+			}
+			last = max(last, m.Cursor)
+		}
+		return nil
+	}
+	if err := sendAll(s.Node.Messages()); err != nil {
+		return err
+	}
+	return sendAll(s.Node.Follow(r.Context(), last))
+}

@@ -1,0 +1,43 @@
+// The globe, and its Web Mercator projection onto the unit square.
+
+import { bearing, length } from "./format.js";
+
+const { PI, sin, cos, tan, asin, atan, atan2, asinh, sinh, sqrt } = Math;
+const RADIAN = PI / 180;
+const EARTH_M = 6_371_009;
+const MAX_LAT = 85.0511;
+
+export const clamp = (n, low, high) => Math.min(Math.max(n, low), high);
+
+/** The short way round, for a difference in x. */
+export const wrap = (dx) => dx - Math.round(dx);
+
+export const project = ({ lat, lon }) => ({
+  x: lon / 360 + 0.5,
+  y: 0.5 - asinh(tan(clamp(lat, -MAX_LAT, MAX_LAT) * RADIAN)) / (2 * PI),
+});
+
+export const unproject = ({ x, y }) => ({
+  lat: atan(sinh((0.5 - y) * 2 * PI)) / RADIAN,
+  lon: wrap(x - 0.5) * 360,
+});
+
+/** The length of the parallel at a latitude, which is the width of the square. */
+export const parallelM = (lat) => 2 * PI * EARTH_M * cos(lat * RADIAN);
+
+/** The distance and true bearing from one place to another, if both are known. */
+export function range(from, to) {
+  if (from === to || from.lat === null || to.lat === null) return "";
+  const [a, b, east] = [from.lat, to.lat, to.lon - from.lon].map((degrees) => degrees * RADIAN);
+  const half = sin((b - a) / 2) ** 2 + cos(a) * cos(b) * sin(east / 2) ** 2;
+  const metres = 2 * EARTH_M * asin(sqrt(Math.min(half, 1)));
+  if (metres < 5) return "here";
+  const course = atan2(sin(east) * cos(b), cos(a) * sin(b) - sin(a) * cos(b) * cos(east)) / RADIAN;
+  return `${length(metres)} ${bearing((course + 360) % 360)}`;
+}
+
+/** The largest of 1, 2 and 5 times a power of ten that is at most n. */
+export function roundDown(n) {
+  const power = 10 ** Math.floor(Math.log10(n));
+  return power * ([5, 2].find((m) => m * power <= n) ?? 1);
+}

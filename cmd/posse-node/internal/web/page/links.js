@@ -1,0 +1,80 @@
+// How the node is doing: its links, its airtime, its GPS and its clock.
+
+import { $, fill, list, show } from "./dom.js";
+import { join, span } from "./format.js";
+import { since, state, watch } from "./state.js";
+
+function radioCard(radio) {
+  if (!radio) return { title: "Radio", state: "none", lines: ["Start the node with --radio to use one."] };
+  const used = radio.budget_s ? radio.airtime_s / radio.budget_s : undefined;
+  return {
+    title: "Radio",
+    state: radio.up ? "up" : "down",
+    good: radio.up,
+    fault: radio.error ?? (!radio.up && "Not open yet."),
+    used,
+    lines: [
+      used !== undefined && `Airtime: ${radio.airtime_s.toFixed(1)} s of ${Math.round(radio.budget_s)} s in the last hour`,
+      `A beacon about every ${span(radio.interval_s)}`,
+      radio.slowed && `Slowed: ${radio.slowed}`,
+      radio.heard_time ? `Crew last heard ${span(since(radio.heard_time))} ago` : "Nobody in the crew heard yet",
+      join([radio.firmware, radio.settings]),
+    ],
+  };
+}
+
+const ipCard = ({ neighbours, peers }) => ({
+  title: "IP",
+  state: neighbours ? `${neighbours} connected` : "nobody connected",
+  good: neighbours > 0,
+  fault: join(peers.map((p) => p.error && `${p.addrs[0].split("/p2p/")[0]}: ${p.error}`), "\n"),
+  lines: [peers.length > 0 && `${peers.filter((p) => p.up).length} of ${peers.length} configured peers up`],
+});
+
+function gpsCard(gps) {
+  if (!gps) return { title: "GPS", state: "none", lines: ["Start the node with --gps, or set your position under Crew."] };
+  return {
+    title: "GPS",
+    state: gps.connected ? gps.kind : "down",
+    good: gps.connected,
+    fault: gps.error,
+    lines: [
+      gps.fix_time ? `Last fix ${span(since(gps.fix_time))} ago` : "No fix yet",
+      gps.bad_lines > 0 && `${gps.bad_lines} damaged lines skipped`,
+    ],
+  };
+}
+
+const cards = (s) => [
+  radioCard(s.radio),
+  ipCard(s.ip),
+  gpsCard(s.gps),
+  !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
+  s.clashes > 0 && { title: "Identity", fault: `Heard ${s.clashes} beacons in our name that we never sent. Was this node's disk cloned?` },
+  s.cot_error && { title: "TAK feed", fault: s.cot_error },
+].filter(Boolean);
+
+function light(element, { good, fault }) {
+  element.dataset.light = good ? "good" : fault ? "bad" : "off";
+}
+
+const drawRows = list($("links"), {
+  template: "link-row",
+  key: (card) => card.title,
+  draw(row, card) {
+    fill(row, { ...card, lines: join(card.lines ?? [], "\n") });
+    light(row.querySelector(".light"), card);
+    Object.assign(row.querySelector("meter"), { hidden: card.used === undefined, value: card.used ?? 0 });
+  },
+});
+
+watch(() => {
+  const all = cards(state.status);
+  const [radio, ip] = all;
+  drawRows(all);
+  show($("faults"), all.filter((card) => card.fault).length);
+  show($("summary-radio"), state.status.radio && (radio.good ? `Radio ${Math.round(100 * (radio.used ?? 0))}%` : "Radio down"));
+  show($("summary-ip"), ip.good ? `IP ${state.status.ip.neighbours}` : "No IP");
+  light($("summary-radio"), radio);
+  light($("summary-ip"), ip);
+});

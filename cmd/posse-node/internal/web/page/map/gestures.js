@@ -1,0 +1,77 @@
+// Moves the camera by mouse, finger, wheel and key.
+
+import { clamp } from "../geo.js";
+import { camera } from "./camera.js";
+
+const TAP_PX = 8; // how far a finger may slip and still have tapped
+const KEY_PX = 80;
+
+const KEYS = {
+  ArrowLeft: () => camera.pan(KEY_PX, 0),
+  ArrowRight: () => camera.pan(-KEY_PX, 0),
+  ArrowUp: () => camera.pan(0, KEY_PX),
+  ArrowDown: () => camera.pan(0, -KEY_PX),
+  "+": () => camera.zoomBy(1),
+  "=": () => camera.zoomBy(1),
+  "-": () => camera.zoomBy(-1),
+};
+
+/** Calls moved after each move, and tapped with the element under a tap. */
+export function listen(surface, { moved, tapped }) {
+  const fingers = new Map();
+  let touched, travelled;
+
+  function pixel({ clientX, clientY }) {
+    const { left, top } = surface.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
+  // One finger is a pinch of no size, so the same sums serve both.
+  function grip() {
+    const [a, b = a] = fingers.values();
+    return { x: (a[0] + b[0]) / 2, y: (a[1] + b[1]) / 2, size: Math.hypot(a[0] - b[0], a[1] - b[1]) };
+  }
+
+  surface.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    [touched, travelled] = [event.target, fingers.size ? Infinity : 0];
+    fingers.set(event.pointerId, pixel(event));
+    surface.setPointerCapture(event.pointerId);
+  };
+
+  surface.onpointermove = (event) => {
+    if (!fingers.has(event.pointerId)) return;
+    const before = grip();
+    fingers.set(event.pointerId, pixel(event));
+    const now = grip();
+    travelled += Math.hypot(now.x - before.x, now.y - before.y);
+    camera.pan(now.x - before.x, now.y - before.y);
+    if (before.size && now.size) camera.zoomBy(Math.log2(now.size / before.size), now.x, now.y);
+    moved();
+  };
+
+  surface.onpointerup = (event) => {
+    if (fingers.delete(event.pointerId) && travelled < TAP_PX) tapped(touched);
+  };
+  surface.onpointercancel = (event) => fingers.delete(event.pointerId);
+
+  surface.ondblclick = (event) => {
+    camera.zoomBy(1, ...pixel(event));
+    moved();
+  };
+
+  surface.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    // A pinch on a touchpad comes as small steps with ctrlKey set.
+    const perLevel = event.deltaMode ? 6 : event.ctrlKey ? 60 : 240;
+    camera.zoomBy(clamp(-event.deltaY / perLevel, -1, 1), ...pixel(event));
+    moved();
+  }, { passive: false });
+
+  surface.addEventListener("keydown", (event) => {
+    if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    KEYS[event.key]();
+    moved();
+  });
+}

@@ -1,0 +1,76 @@
+// Where everyone has been. A day of a large crew's trails takes too long to draw
+// for each frame, so a worker paints them, with a margin, and the picture is
+// slid and stretched until the next one comes.
+
+import { $ } from "../dom.js";
+import { request } from "../node.js";
+import { COLOURS } from "../palette.js";
+import { state, watch } from "../state.js";
+import { colour, onTheme } from "../theme.js";
+import { camera } from "./camera.js";
+
+const MARGIN_PX = 300;
+const MIN_REFRESH_MS = 4000;
+
+const canvas = $("trails");
+const painter = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
+let shown = null; // the view in the picture
+let busy = false;
+let outdated = false;
+
+/** Puts the picture where the camera wants it, and orders another if it is due. */
+export function moveTrails() {
+  if (shown) {
+    const [left, top] = camera.toScreen(shown);
+    const stretch = camera.scale / shown.scale;
+    const [x, y] = [left - (stretch * shown.width) / 2, top - (stretch * shown.height) / 2];
+    canvas.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${stretch})`;
+    const slid = Math.max(Math.abs(left - camera.width / 2), Math.abs(top - camera.height / 2));
+    outdated ||= stretch !== 1 || slid > MARGIN_PX * 0.8;
+  }
+  if (busy || !outdated || camera.width === 0) return;
+  [busy, outdated] = [true, false];
+  const { x, y, scale, width, height } = camera;
+  painter.postMessage({
+    view: { x, y, scale, width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX, density: Math.min(devicePixelRatio, 2) },
+    colours: Array.from({ length: COLOURS }, (_, i) => colour(`person-${i}`)),
+    selected: state.selected,
+  });
+}
+
+painter.onmessage = ({ data: { view, picture } }) => {
+  [shown, busy] = [view, false];
+  Object.assign(canvas, { width: picture.width, height: picture.height });
+  Object.assign(canvas.style, { width: `${view.width}px`, height: `${view.height}px` });
+  canvas.getContext("bitmaprenderer").transferFromImageBitmap(picture);
+  moveTrails();
+};
+
+export function repaintTrails() {
+  outdated = true;
+  moveTrails();
+}
+onTheme(repaintTrails);
+
+let due = 0;
+
+/** Fetches the trails. The longer that takes the node, the less often it is asked. */
+export async function refreshTrails() {
+  const start = performance.now();
+  due = Infinity;
+  try {
+    const response = await request("GET", "trails", undefined, AbortSignal.timeout(60_000));
+    painter.postMessage({ json: await response.blob() });
+  } catch {
+    // The page already says when it has lost the node. The old trails stay, and fade.
+  }
+  due = performance.now() + Math.max(MIN_REFRESH_MS, 20 * Math.min(performance.now() - start, 6000));
+  repaintTrails();
+}
+
+let selected = null;
+watch(() => {
+  if (performance.now() > due && !document.hidden) refreshTrails();
+  if (selected !== state.selected) repaintTrails();
+  selected = state.selected;
+});

@@ -1,0 +1,75 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/node"
+)
+
+func (s *server) getPeople(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, each(s.Node.Who(), personOf))
+}
+
+func personOf(p node.Person) api.Person {
+	out := api.Person{
+		Name:      p.Name,
+		ID:        p.ID,
+		Owner:     orNil(p.Owner),
+		Ours:      p.Ours,
+		Via:       orNil(string(p.Via)),
+		HeardTime: utc(p.Heard),
+		HeardAgeS: seconds(p.HeardAge),
+		FixAgeS:   seconds(p.FixAge),
+	}
+	if f := p.Fix; f != nil {
+		out.Lat, out.Lon, out.FixTime = &f.Lat, &f.Lon, utc(f.Time)
+		out.AltitudeM, out.SpeedMPS, out.CourseDeg = f.AltitudeM, f.SpeedMPS, f.CourseDeg
+		out.AccuracyM, out.BatteryPct = f.AccuracyM, f.BatteryPct
+	}
+	if c := p.SOS; c != nil {
+		out.Call = &api.Call{ID: c.ID, Text: c.Text, Time: utc(c.Time), AnsweredBy: orEmpty(c.AnsweredBy)}
+		out.SOS = new(api.Raised)
+		if len(c.AnsweredBy) > 0 {
+			out.SOS = new(api.Answered)
+		}
+	}
+	return out
+}
+
+func (s *server) fix(ctx context.Context, f api.Fix) error {
+	at, err := positionOf(f.Place)
+	if err != nil {
+		return err
+	}
+	return s.Node.Fix(ctx, beacons.Fix{Position: at, Time: f.Time})
+}
+
+func positionOf(p api.Place) (beacons.Position, error) {
+	switch {
+	case p.Lat != nil && p.Lon != nil && p.At == "":
+		return beacons.Position{Lat: *p.Lat, Lon: *p.Lon}, nil
+	case p.Lat != nil || p.Lon != nil || p.At == "":
+		return beacons.Position{}, refuse(http.StatusBadRequest, `give a place as both "lat" and "lon", or as "at"`)
+	}
+	at, err := gps.ParsePosition(p.At)
+	if err != nil {
+		return at, refuse(http.StatusBadRequest, "%v", err)
+	}
+	return at, nil
+}
+
+func (s *server) raiseSOS(ctx context.Context, call api.SOS) error {
+	return s.Node.RaiseSOS(ctx, call.Name, call.Text)
+}
+
+func (s *server) cancelSOS(ctx context.Context, who api.Named) error {
+	return s.Node.CancelSOS(ctx, who.Name)
+}
+
+func (s *server) answerSOS(ctx context.Context, who api.Named) error {
+	return s.Node.AnswerSOS(ctx, who.Name)
+}

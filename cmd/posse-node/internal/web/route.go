@@ -1,0 +1,119 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/node"
+)
+
+// route is a handler that leaves it to ServeHTTP to tell of its error.
+type route func(http.ResponseWriter, *http.Request) error
+
+func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	tracked := &trackedWriter{ResponseWriter: w}
+	err := handle(tracked, r)
+	if err == nil {
+		return
+	}
+	refusal := refusalOf(err)
+	if tracked.begun {
+		if refusal.Code == http.StatusInternalServerError && !tracked.failed {
+			slog.Error("an answer was cut short", "route", r.Pattern, "err", err)
+		}
+		// Breaking the connection keeps half an answer from passing for a whole one.
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Del("Content-Disposition")
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(refusal.Code)
+	_ = json.NewEncoder(w).Encode(refusal) // It fails only if the client has gone.
+}
+
+func refuse(code int, format string, args ...any) *api.Error {
+	return &api.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func refusalOf(err error) *api.Error {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return refusal
+	}
+	switch {
+	case errors.Is(err, node.ErrInvalid):
+		return refuse(http.StatusBadRequest, "%v", err)
+	case errors.Is(err, node.ErrStopped), errors.Is(err, context.Canceled):
+		return refuse(http.StatusServiceUnavailable, "%v", node.ErrStopped)
+	}
+	return refuse(http.StatusInternalServerError, "%v", err)
+}
+
+// trackedWriter knows whether it is too late for a refusal.
+type trackedWriter struct {
+	http.ResponseWriter
+	begun, failed bool
+}
+
+func (w *trackedWriter) Write(p []byte) (int, error) {
+	n, err := w.ResponseWriter.Write(p)
+	w.begun, w.failed = true, err != nil
+	return n, err
+}
+
+func (w *trackedWriter) FlushError() error {
+	err := http.NewResponseController(w.ResponseWriter).Flush()
+	w.begun, w.failed = true, err != nil
+	return err
+}
+
+// command makes a route of an action that takes a JSON request and has no answer.
+func command[T any](act func(context.Context, T) error) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		request, err := read[T](w, r)
+		if err != nil {
+			return err
+		}
+		return done(w, act(r.Context(), request))
+	}
+}
+
+// read decodes a request. No body is the same as {}. An unknown key is refused,
+// since a mistyped "to" would send a private text to everyone.
+func read[T any](w http.ResponseWriter, r *http.Request) (request T, err error) {
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the request is over the limit of %d MiB", api.MaxBodyBytes>>20)
+	if r.ContentLength > api.MaxBodyBytes {
+		return request, tooLarge
+	}
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, api.MaxBodyBytes))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&request); err == nil {
+		if _, err = decoder.Token(); err == nil {
+			err = errors.New("more follows the first value")
+		}
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return request, tooLarge
+	}
+	if !errors.Is(err, io.EOF) {
+		return request, refuse(http.StatusBadRequest, "the request is not the JSON that this route takes: %v", err)
+	}
+	return request, nil
+}
+
+func reply[T any](w http.ResponseWriter, answer T) error {
+	w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(answer)
+}
+
+// done answers that an action succeeded, if it did.
+func done(w http.ResponseWriter, err error) error {
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}

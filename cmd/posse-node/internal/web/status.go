@@ -1,0 +1,77 @@
+package web
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/multiformats/go-multiaddr"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/node"
+	"github.com/posse-mesh/posse/transport/libp2p"
+)
+
+func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
+	return reply(w, s.status())
+}
+
+func (s *server) status() api.Status {
+	n := s.Node.Status()
+	status := api.Status{
+		Name:  n.Name,
+		ID:    n.ID,
+		Topic: n.Topic,
+		Addrs: orEmpty(n.Addrs),
+		Page:  PageURL(s.Addr, s.Token),
+		Radio: radioOf(n.Radio),
+		IP: api.IP{
+			Neighbours: len(n.IP.Neighbours),
+			Peers:      each(n.IP.Peers, peerOf),
+			IntervalS:  n.IP.Interval.Seconds(),
+		},
+		Clock:      api.Clock{Machine: time.Now().UTC(), Date: utc(n.Date)},
+		Clashes:    n.Clashes,
+		ClashAgeS:  seconds(n.ClashAge),
+		StoreError: reason(n.StoreErr),
+	}
+	if s.GPS != nil {
+		g := s.GPS()
+		status.GPS = &api.GPS{
+			Kind:      g.Kind,
+			Connected: g.Connected,
+			Error:     orNil(g.LastError),
+			FixTime:   utc(g.LastFix.Time),
+			BadLines:  g.BadLines,
+			WrongDate: g.WrongDate,
+		}
+	}
+	if s.CoT != nil {
+		status.CoTError = reason(s.CoT())
+	}
+	return status
+}
+
+func radioOf(r *node.RadioStatus) *api.Radio {
+	if r == nil {
+		return nil
+	}
+	return &api.Radio{
+		Up:        r.Up,
+		AirtimeS:  r.Stats.Airtime.Seconds(),
+		BudgetS:   r.Stats.Budget.Seconds(),
+		Error:     reason(r.Err),
+		Firmware:  orNil(r.Firmware),
+		Settings:  orNil(r.Settings.String()),
+		HeardTime: utc(r.Heard),
+		IntervalS: r.Interval.Seconds(),
+		Stretched: r.Slowed != "",
+		Slowed:    orNil(r.Slowed),
+		Sent:      r.Stats.Sent,
+		Received:  r.Stats.Received,
+		Foreign:   r.Stats.Foreign,
+	}
+}
+
+func peerOf(p libp2p.PeerStatus) api.Peer {
+	return api.Peer{Addrs: each(p.Addrs, multiaddr.Multiaddr.String), Up: p.Up, Error: reason(p.Err)}
+}
