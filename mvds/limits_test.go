@@ -220,28 +220,29 @@ func TestAMillionBadFramesLeaveMemoryFlat(t *testing.T) {
 	assail := func(frames int) {
 		for i := range frames {
 			// Most frames are noise. The rest are well formed, and lead nowhere.
-			link, data := LinkID(i%2), make([]byte, 24)
+			link, from, data := LinkID(i%2), nthName(i%4001), make([]byte, 24)
 			_, _ = luck.Read(data)
-			id, k := ID(append(data, make([]byte, 8)...)), ann.links[link].codec
-			switch n := int64(luck.Uint64() >> 40); i / 2 % 128 {
-			case 0:
-				data = k.encode(new(claiming(offer, id)))
-			case 1:
-				data = k.encode(new(carrying(text(n, "bad"), text(n, "later"))))
-			case 2:
-				data = k.encode(&payload{fragments: []fragment{{home, id, 0, 2, data}}})
-			case 3:
-				data = k.encode(&payload{digests: []digest{{group: home, to: "ann", span: span{n, n}}}})
-			default:
-				data[0], data[1] = 0x1F, 0xFF
+			data[0], data[1] = 0x1F, 0xFF
+			if i/2%512 == 0 {
+				var p payload
+				for range 40 {
+					var id ID
+					_, _ = luck.Read(id[:])
+					n := int64(id.short())
+					p.claims = append(p.claims, claim{kind: offer, ids: []ID{id}})
+					p.messages = append(p.messages, text(n, "bad"), text(n, "later"))
+					p.fragments = append(p.fragments, fragment{home, id, 0, 2, data})
+					p.digests = append(p.digests, digest{group: home, to: "ann", span: span{n, n}})
+				}
+				from, data = "bob", ann.links[link].codec.encode(&p)
 			}
-			ann.Receive(link, transport.Frame{From: nthName(i % 4001), Data: data})
+			ann.Receive(link, transport.Frame{From: from, Data: data})
 		}
 	}
 	assail(500_000)
 	before := liveHeap()
 	assail(500_000)
-	assert.Less(t, liveHeap()-before, int64(1<<20))
+	assert.Less(t, liveHeap()-before, int64(512<<10))
 	stats := ann.Stats()
 	assert.Zero(t, stats.Stored)
 	assert.Greater(t, stats.Malformed+stats.Foreign, uint64(900_000))
