@@ -14,10 +14,12 @@ type scale struct {
 var (
 	altitude = scale{-1000, 1, 0xFFFF}
 	speed    = scale{0, 0.25, 0xFF}
-	course   = scale{0, 2, 0xFF}
+	course   = scale{0, 2, 0xFF} // below fullCircle
 	accuracy = scale{0, 2, 0xFF}
 	battery  = scale{0, 1, 0xFF}
 )
+
+const fullCircle = 180
 
 // encode holds a value that is off the scale at its nearer end.
 func (s scale) encode(v *float64) uint16 {
@@ -40,7 +42,7 @@ func (d Detail) encode() [detailedLen - datedLen]byte {
 	alt := altitude.encode(d.AltitudeM)
 	heading := course.encode(d.CourseDeg)
 	if heading != course.unknown {
-		heading %= 180 // 360 degrees is north.
+		heading %= fullCircle
 	}
 	return [...]byte{
 		byte(alt >> 8), byte(alt), byte(speed.encode(d.SpeedMPS)), byte(heading),
@@ -49,10 +51,14 @@ func (d Detail) encode() [detailedLen - datedLen]byte {
 }
 
 func decodeDetail(b []byte) Detail {
+	heading := uint16(b[3])
+	if heading >= fullCircle {
+		heading = course.unknown
+	}
 	return Detail{
 		AltitudeM:  altitude.decode(binary.BigEndian.Uint16(b)),
 		SpeedMPS:   speed.decode(uint16(b[2])),
-		CourseDeg:  course.decode(uint16(b[3])),
+		CourseDeg:  course.decode(heading),
 		AccuracyM:  accuracy.decode(uint16(b[4])),
 		BatteryPct: battery.decode(uint16(b[5])),
 	}

@@ -63,8 +63,8 @@ func (c *Core) Hush(id LinkID, key string) {
 	}
 }
 
-// Telling reports whether a live message is queued on a link under a key.
-func (c *Core) Telling(id LinkID, key string) bool {
+// Queued reports whether a live message is queued on a link under a key.
+func (c *Core) Queued(id LinkID, key string) bool {
 	return slices.ContainsFunc(c.links[id].lanes, func(l *lane) bool { return l.findLive(key) >= 0 })
 }
 

@@ -143,7 +143,9 @@ func (l *lane) ask() {
 
 func (l *lane) request(w *wish) {
 	n := note{kind: request, id: w.id, due: l.c.now}
-	if l.Shared && len(w.holders) > 0 && !(w.urgent && l.Radio) && (w.tries < namedTries || l.progressAt > w.since) {
+	// Naming a holder saves airtime, but it may be one that cannot hear us.
+	anyone := w.urgent && l.Radio || w.tries >= namedTries && l.progressAt <= w.since
+	if l.Shared && len(w.holders) > 0 && !anyone {
 		n.peers = []transport.PeerID{w.holders[w.tries%len(w.holders)].name}
 	} else {
 		// The links between us and the holders may work in one direction only.

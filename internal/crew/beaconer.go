@@ -19,7 +19,9 @@ type beaconer struct {
 	fix      *beacons.Fix // at full precision
 	fixed    moment
 	reported moment
-	fixes    int // how many have been reported
+	// fixes is how many have been reported, and savedFixes how many had been when
+	// one was last stored.
+	fixes, savedFixes int
 
 	last      beacons.Beacon // issued most recently
 	lastFixes int
@@ -124,7 +126,7 @@ func (m *Member) beacon(b *beaconer) (next time.Duration) {
 			continue
 		}
 		// A link that has not taken the last beacon needs no repeat of it.
-		t.owed = t.fixes != b.fixes || !m.Telling(l.id, string(peerName(b.short)))
+		t.owed = t.fixes != b.fixes || !m.Queued(l.id, string(peerName(b.short)))
 		issue = issue || t.owed
 		*t = turn{sent: stamp(now), fixes: b.fixes, luck: 0.95 + 0.1*m.cfg.Rand.Float64(), owed: t.owed, detailAt: t.detailAt}
 		if b.fix != nil {
@@ -211,6 +213,16 @@ func (m *Member) Clashes() (count int, age *time.Duration) { return m.clashes, m
 
 func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
 
+// SaveFixes stores the fixes that have been reported and not yet sent. Report
+// leaves that to its caller, to spare the disk a write every second.
+func (m *Member) SaveFixes() {
+	for _, b := range m.own {
+		if b.savedFixes != b.fixes {
+			m.saveOwn(b)
+		}
+	}
+}
+
 // saveOwn stores the last ts and the fix, as a beacon followed by the position
 // at full precision.
 func (m *Member) saveOwn(b *beaconer) {
@@ -221,6 +233,7 @@ func (m *Member) saveOwn(b *beaconer) {
 		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
 	}
 	m.Put(ownKey(b.slot), value)
+	b.savedFixes = b.fixes
 }
 
 func (m *Member) restoreOwn(state map[string][]byte) {
@@ -232,7 +245,7 @@ func (m *Member) restoreOwn(state map[string][]byte) {
 		}
 		if b.last.TS, b.fix = saved.TS, saved.Fix; b.fix != nil {
 			b.fix.Lat, b.fix.Lon = math.Float64frombits(r.uint64()), math.Float64frombits(r.uint64())
-			b.fixed, b.fixes = m.clock.moment(b.fix.Time), 1
+			b.fixed, b.fixes, b.savedFixes = m.clock.moment(b.fix.Time), 1, 1
 			b.reported = b.fixed
 		}
 	}

@@ -45,7 +45,7 @@ func (m *Member) bridge(from *link, s *sighting, b beacons.Beacon) {
 // catchUp carries a beacon onto a link that lacks it, if the link can afford it.
 func (m *Member) catchUp(l *link, p *passage, b beacons.Beacon) {
 	now := m.clock.elapsed
-	queued := m.Telling(l.id, string(peerName(b.Source)))
+	queued := m.Queued(l.id, string(peerName(b.Source)))
 	switch {
 	case !l.heardAt.within(l.lately(), now): // Nobody is there.
 	case p.firstHand.within(2*l.Every(), now): // The source speaks for itself.

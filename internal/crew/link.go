@@ -66,8 +66,9 @@ func (m *Member) measure(l *link) {
 		}
 	}
 	// Until we have listened for a while, the roster is the better guess.
-	if now < l.upAt+l.Least()+l.Every() {
-		l.Sources = max(l.Sources, len(m.sources))
+	guess := l.Schedule
+	if guess.Sources = max(l.Sources, len(m.sources)); now < l.upAt+guess.Least()+guess.Every() {
+		l.Schedule = guess
 	}
 	m.SetBeat(l.id, l.Every())
 }

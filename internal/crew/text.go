@@ -1,10 +1,8 @@
 package crew
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -45,10 +43,7 @@ func (text) apply(*Member, *member, uint64, mvds.Record) {}
 
 // Send adds a text to the member with a name or, if that is empty, to the crew.
 func (m *Member) Send(to, words string) (mvds.ID, error) {
-	if strings.TrimSpace(words) == "" {
-		return mvds.ID{}, errors.New("the text is empty")
-	}
-	if err := checkText(words); err != nil {
+	if err := CheckText(words); err != nil {
 		return mvds.ID{}, err
 	}
 	if to == "" {

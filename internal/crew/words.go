@@ -40,6 +40,14 @@ func checkName(name string) error {
 // fold makes names equal that people would take for the same.
 func fold(name string) string { return cases.Fold().String(norm.NFC.String(strings.TrimSpace(name))) }
 
+// CheckText says why a text cannot be sent, if it cannot.
+func CheckText(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("the text is empty")
+	}
+	return checkText(text)
+}
+
 func checkText(text string) error {
 	switch {
 	case len(text) > MaxText:

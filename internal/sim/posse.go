@@ -7,7 +7,6 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/internal/sim/host"
-	"github.com/posse-mesh/posse/mvds"
 )
 
 // rangeM is one radio range on the ground. It matters only to how well positions
@@ -69,10 +68,11 @@ func (p posse) start() error {
 func (p posse) score(tally *channel.Tally) {
 	sources := map[string]int{}
 	for i, h := range p.hosts {
-		h.OnCommit = func(mvds.Batch) {
-			if fix := h.Member.LastBeacon().Fix; fix != nil {
-				sources[h.Member.TrackKey(0)] = i
-				tally.Made(i, fix.Time.Sub(host.Epoch))
+		var last beacons.TS
+		h.OnUnsaved = func() {
+			if b := h.Member.LastBeacon(); b.Fix != nil && b.TS != last {
+				sources[h.Member.TrackKey(0)], last = i, b.TS
+				tally.Made(i, b.Fix.Time.Sub(host.Epoch))
 			}
 		}
 		h.Crew.OnFix = func(id string, fix beacons.Fix) { tally.Delivered(i, sources[id], fix.Time.Sub(host.Epoch)) }

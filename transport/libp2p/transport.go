@@ -73,8 +73,9 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
 	t.node, t.sealer = n, newSealer(cfg.Secret, n.host.ID())
-	t.topic, err = n.join(topic, func(m *pubsub.Message) (drop Drop) {
-		m.ValidatorData, drop = t.sealer.open(m.GetData(), m.GetFrom())
+	t.topic, err = n.join(topic, func(m *pubsub.Message) Drop {
+		frame, drop := t.sealer.open(m.GetData(), m.GetFrom())
+		m.ValidatorData = &frame
 		return drop
 	})
 	if err != nil {
@@ -131,7 +132,9 @@ func receive(ctx context.Context, sub *pubsub.Subscription, h transport.Handler)
 		if err != nil {
 			return
 		}
-		h.Receive(m.ValidatorData.(transport.Frame))
+		frame := m.ValidatorData.(*transport.Frame)
+		h.Receive(*frame)
+		frame.Data = nil // Pubsub keeps the message for gossip, and needs only its envelope.
 	}
 }
 
