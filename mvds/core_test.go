@@ -148,9 +148,9 @@ func TestAQueuedLiveMessageIsReplacedOrHushed(t *testing.T) {
 	ann.Tell(0, text(0, "live a1"), Telling{Key: "a"})
 	ann.Tell(0, text(0, "live b1"), Telling{Key: "b"})
 	ann.Tell(0, text(0, "live a2"), Telling{Key: "a", Within: time.Minute})
-	assert.True(t, ann.Telling(0, "b"))
+	assert.True(t, ann.Queued(0, "b"))
 	ann.Hush(0, "b")
-	assert.False(t, ann.Telling(0, "b"))
+	assert.False(t, ann.Queued(0, "b"))
 	w.run(time.Hour)
 	assert.Equal(t, []string{"live a2"}, bob.live)
 }

@@ -165,7 +165,7 @@ func TestTransportRidesOutItsRadio(t *testing.T) {
 	ann.until(isFailing).say("said while unplugged")
 	r.Plug()
 	bob.hears("said while unplugged")
-	assert.NoError(t, ann.Status().Err)
+	assert.NoError(t, ann.until(isUp).Status().Err)
 	assert.EqualValues(t, 2, ann.ups.Load())
 }
 
