@@ -24,6 +24,12 @@
 // and [Node.Changed] says when to ask again. [Node.Follow] yields each text once.
 // [Node.Tracks] gives where everyone has been. No reader can hold up a link.
 //
+// # The directory
+//
+// identity.json holds the member's key and the crew's secret, messages.db all that
+// the crew has said, and tracks.db the tracks. Copy them only while no node runs,
+// and never run two copies: each further machine needs an Init of its own.
+//
 // # Faults
 //
 // Your own mistakes are [ErrInvalid], with words fit to show to a person. A radio

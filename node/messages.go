@@ -2,13 +2,10 @@ package node
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
@@ -78,17 +75,10 @@ func checkTexts(texts []string) error {
 		return fmt.Errorf("there are %d texts, and the limit is %d at a time", len(texts), MaxTexts)
 	}
 	for i, text := range texts {
-		which := "the text"
-		if len(texts) > 1 {
-			which = fmt.Sprintf("text %d", i+1)
-		}
-		switch {
-		case len(text) > MaxTextBytes:
-			return fmt.Errorf("%s is %d bytes long, and the limit is %d", which, len(text), MaxTextBytes)
-		case !utf8.ValidString(text):
-			return errors.New(which + " is not UTF-8")
-		case strings.TrimSpace(text) == "":
-			return errors.New(which + " is empty")
+		if err := crew.CheckText(text); err != nil && len(texts) > 1 {
+			return fmt.Errorf("text %d: %w", i+1, err)
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil

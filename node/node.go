@@ -129,6 +129,7 @@ func (n *Node) Run(ctx context.Context) error {
 		if n.radio != nil {
 			<-n.radio.done
 		}
+		n.driver.Do(n.member.SaveFixes)
 		halt()
 	})
 	tasks.Go(func() { n.watch(n.life) })

@@ -79,22 +79,22 @@ func TestMistakesAreInvalidAndChangeNothing(t *testing.T) {
 	n, ctx := alone(t), t.Context()
 	failure := func(_ any, err error) error { return err }
 	for cause, err := range map[string]error{
-		"text 2 is 1001 bytes": failure(n.Send(ctx, "", "fine", strings.Repeat("x", MaxTextBytes+1))),
-		"text 2 is empty":      failure(n.Send(ctx, "", "fine", " ")),
-		"not UTF-8":            failure(n.Send(ctx, "", "fine", "\xff")),
-		"at a time":            failure(n.Send(ctx, "", make([]string, MaxTexts+1)...)),
-		"nobody called":        failure(n.Send(ctx, "Zed", "fine")),
-		"in the future":        n.Fix(ctx, fixAt(46, now().Add(time.Hour))),
-		"91":                   n.Report(fixAt(91, now())),
-		"name is empty":        n.Mark(ctx, "", beacons.Position{Lat: 46, Lon: 8}),
-		"no marker":            n.Unmark(ctx, "camp"),
-		"no SOS":               n.CancelSOS(ctx, ""),
-		`no tracker called "Z`: n.RaiseSOS(ctx, "Zed", ""),
-		`no tracker called ""`: n.ReportTracker(ctx, "", fixAt(46, now())),
-		"already":              failure(n.AddTracker(ctx, "ana")),
-		"point 1":              failure(n.Import(ctx, "walk", []Point{{}})),
-		"point 2":              failure(n.Import(ctx, "walk", []Point{{Fix: fixAt(46, now())}, {Fix: fixAt(46, now().AddDate(99999, 0, 0))}})),
-		"at least 2":           failure(n.Trails(ctx, time.Time{}, 1)),
+		"1001 bytes":                failure(n.Send(ctx, "", "fine", strings.Repeat("x", MaxTextBytes+1))),
+		"text 2: the text is empty": failure(n.Send(ctx, "", "fine", " ")),
+		"not UTF-8":                 failure(n.Send(ctx, "", "fine", "\xff")),
+		"at a time":                 failure(n.Send(ctx, "", make([]string, MaxTexts+1)...)),
+		"nobody called":             failure(n.Send(ctx, "Zed", "fine")),
+		"in the future":             n.Fix(ctx, fixAt(46, now().Add(time.Hour))),
+		"91":                        n.Report(fixAt(91, now())),
+		"name is empty":             n.Mark(ctx, "", beacons.Position{Lat: 46, Lon: 8}),
+		"no marker":                 n.Unmark(ctx, "camp"),
+		"no SOS":                    n.CancelSOS(ctx, ""),
+		`no tracker called "Z`:      n.RaiseSOS(ctx, "Zed", ""),
+		`no tracker called ""`:      n.ReportTracker(ctx, "", fixAt(46, now())),
+		"already":                   failure(n.AddTracker(ctx, "ana")),
+		"point 1":                   failure(n.Import(ctx, "walk", []Point{{}})),
+		"point 2":                   failure(n.Import(ctx, "walk", []Point{{Fix: fixAt(46, now())}, {Fix: fixAt(46, now().AddDate(99999, 0, 0))}})),
+		"at least 2":                failure(n.Trails(ctx, time.Time{}, 1)),
 	} {
 		assert.ErrorIs(t, err, ErrInvalid, cause)
 		assert.ErrorContains(t, err, cause)

@@ -37,6 +37,7 @@ func (n *Node) keepTracks(ctx context.Context) {
 			worth = movedNews
 		}
 		news := n.recorder.take(worth)
+		n.driver.Do(n.member.SaveFixes)
 		err := n.updateTracks(ctx)
 		if err == nil && news != noNews {
 			err, lastCut = n.shareStretches(ctx), time.Now()
