@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+)
+
+var negative = regexp.MustCompile(`^-\.?[0-9]`)
+
+// parse is kong's, made to take negative numbers.
+func parse(parser *kong.Kong, args []string) (*kong.Context, error) {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	for _, arg := range args {
+		if !utf8.ValidString(arg) {
+			return nil, fmt.Errorf("%.40q is not UTF-8", arg)
+		}
+	}
+	command, err := parser.Parse(shieldNegatives(parser.Model, args))
+	if err != nil && strings.HasPrefix(err.Error(), "unknown flag -") && !strings.HasPrefix(err.Error(), "unknown flag --") {
+		err = fmt.Errorf("%w; put -- before words that begin with a dash, as in: posse-node send -- \"-5 outside\"", err)
+	}
+	return command, err
+}
+
+// shieldNegatives keeps kong from reading -33.9,18.4 as the flag -3. It joins a
+// flag's value to the flag, and puts a space, which they ignore, before coordinates.
+func shieldNegatives(app *kong.Application, args []string) []string {
+	takesValue := map[string]bool{}
+	_ = kong.Visit(app, func(v kong.Visitable, next kong.Next) error {
+		if flag, ok := v.(*kong.Flag); ok && !flag.IsBool() {
+			takesValue["--"+flag.Name] = true
+		}
+		return next(nil)
+	})
+	var shielded []string
+	for i, arg := range args {
+		switch {
+		case arg == "--":
+			return append(shielded, args[i:]...)
+		case i == 0 || !negative.MatchString(arg):
+			shielded = append(shielded, arg)
+		case takesValue[args[i-1]]:
+			shielded[len(shielded)-1] += "=" + arg
+		case args[0] == "fix" || args[0] == "mark":
+			shielded = append(shielded, " "+arg)
+		default:
+			shielded = append(shielded, arg)
+		}
+	}
+	return shielded
+}

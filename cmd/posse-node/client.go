@@ -1,0 +1,32 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/node"
+)
+
+// client returns the way to the node that runs on d, or [endpoint.ErrStopped].
+func (d dataDir) client() (api.Client, error) {
+	e, err := endpoint.Find(string(d))
+	return api.Client{Base: e.URL, Token: e.Token, HTTP: e.Client}, err
+}
+
+// plain words an error for people, who know of no URL and want the next step.
+func plain(err error) error {
+	lost, isLost := errors.AsType[*url.Error](err)
+	switch {
+	case isLost:
+		return errors.New(strings.Replace(err.Error(), lost.Error(), fmt.Sprintf("the node does not answer: %v", lost.Err), 1))
+	case errors.Is(err, endpoint.ErrStopped):
+		return fmt.Errorf("%w; start one with `posse-node run`", err)
+	case errors.Is(err, node.ErrNoMember):
+		return fmt.Errorf("%w; make one with `posse-node init --name NAME`", err)
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/demo"
+)
+
+type demoCmd struct {
+	For      period   `placeholder:"DURATION" help:"Stop after this long (default: on Ctrl-C)."`
+	LogLevel logLevel `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (default: warn)."`
+}
+
+func (cmd demoCmd) Run(ctx context.Context, c console) (err error) {
+	if err := cmd.LogLevel.apply(); err != nil {
+		return err
+	}
+	// A closed pipe or terminal must end the demo as Ctrl-C does, so that it cleans up.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE)
+	say := func(line string) {
+		if c.print("%s", line) != nil {
+			stop()
+		}
+	}
+	if cmd.For > 0 {
+		defer time.AfterFunc(time.Duration(cmd.For), stop).Stop()
+	}
+
+	dir, err := os.MkdirTemp("", "posse-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, os.RemoveAll(dir)) }()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	crew, err := demo.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, crew.Close()) }()
+
+	group, ctx := errgroup.WithContext(ctx)
+	gateway, gatewayDir := crew.Gateway()
+	group.Go(func() error {
+		return servePage(ctx, gateway, dataDir(gatewayDir), listener, parts{}, func(url string) {
+			group.Go(func() error { return crew.Run(ctx, url, say) })
+		})
+	})
+	return group.Wait()
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/doctor"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/node"
+)
+
+// doctorCmd takes the flags of run, to try them while the node is stopped.
+type doctorCmd struct {
+	settings
+	output
+}
+
+func (cmd doctorCmd) Run(ctx context.Context, c console, dir dataDir) error {
+	var findings []doctor.Finding
+	client, err := dir.client()
+	if err == nil {
+		findings, err = examineRunning(ctx, client)
+	} else if errors.Is(err, endpoint.ErrStopped) {
+		findings, err = cmd.examineStopped(ctx, dir), ctx.Err()
+	}
+	if err != nil {
+		return err
+	}
+
+	var rows [][]string
+	problems := 0
+	for _, f := range findings {
+		rows = append(rows, []string{string(f.Level), f.Check, f.Text})
+		if f.Level == doctor.Problem {
+			problems++
+		}
+	}
+	if cmd.JSON {
+		err = c.json(findings)
+	} else {
+		err = c.table(rows)
+	}
+	if err == nil && problems > 0 {
+		return fmt.Errorf("%d of %d checks found a problem", problems, len(findings))
+	}
+	return err
+}
+
+func examineRunning(ctx context.Context, client api.Client) ([]doctor.Finding, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	status, err := client.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	people, err := client.People(ctx)
+	return doctor.Running(status, people), err
+}
+
+func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.Finding {
+	findings := []doctor.Finding{{Check: "node", Level: doctor.Warning, Text: "it is not running, so the crew and our fix are not checked"}}
+	problem := func(check string, err error) {
+		if err != nil {
+			findings = append(findings, doctor.Finding{Check: check, Level: doctor.Problem, Text: plain(err).Error()})
+		}
+	}
+	n, err := node.Open(node.Config{Dir: string(dir), Offline: true})
+	if err == nil {
+		err = n.Close()
+	}
+	problem("data", err)
+
+	others := cmd.settings
+	others.GPS = "" // That is tried below.
+	parts, err := others.openParts()
+	parts.close()
+	problem("settings", err)
+
+	invite, _ := node.ReadInvite(string(dir)) // Any fault has been named above.
+	setup := doctor.Setup{Radio: cmd.radioConfig(invite), GPS: cmd.GPS, Topic: invite.Topic(), Peers: multiaddrs(cmd.Peer)}
+	if len(cmd.Peer) == 0 {
+		setup.Peers = multiaddrs(invite.Hubs)
+	}
+	return append(findings, doctor.Stopped(ctx, setup)...)
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"golang.org/x/text/cases"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/cot"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
+	"github.com/posse-mesh/posse/node"
+)
+
+// parts are what --gps, --cot and --map add to a node. Each may be nil.
+type parts struct {
+	gps   *gps.Source
+	tak   *cot.Feed
+	tiles *web.Tiles
+}
+
+func (s settings) openParts() (p parts, err error) {
+	if s.GPS != "" {
+		if p.gps, err = gps.Open(s.GPS); err != nil {
+			return p, err
+		}
+	}
+	if s.CoT != "" {
+		if p.tak, err = cot.Open(s.CoT); err != nil {
+			return p, err
+		}
+	}
+	if s.Map != "" {
+		p.tiles, err = web.OpenTiles(s.Map)
+	}
+	return p, err
+}
+
+func (p parts) close() {
+	if p.tiles != nil {
+		p.tiles.Close()
+	}
+}
+
+// run connects the parts to n until ctx ends.
+func (p parts) run(ctx context.Context, n *node.Node) {
+	var wg sync.WaitGroup
+	if p.gps != nil {
+		wg.Go(func() { feedFixes(ctx, p.gps, n) })
+	}
+	if p.tak != nil {
+		topic := n.Status().Topic
+		// The feed looks every second, which is soon enough to need no signal.
+		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n, topic) }, nil) })
+	}
+	wg.Wait()
+}
+
+func feedFixes(ctx context.Context, source *gps.Source, n *node.Node) {
+	refused := false
+	source.Run(ctx, func(r gps.Report) {
+		if r.GPSTime {
+			n.SetGPSTime(r.Time)
+		}
+		err := n.Report(r.Fix)
+		if errors.Is(err, node.ErrInvalid) && !refused {
+			slog.Warn("a GPS fix was refused", "err", err)
+		}
+		refused = err != nil
+	})
+}
+
+// snapshot names a marker by its crew too, as several crews may feed one TAK.
+func snapshot(n *node.Node, topic string) (s cot.Snapshot) {
+	for _, p := range n.Who() {
+		person := cot.Person{ID: p.ID, Name: p.Name, SOS: p.SOS != nil}
+		if p.Fix != nil {
+			person.Fix = *p.Fix
+		}
+		s.People = append(s.People, person)
+	}
+	for _, m := range n.Markers() {
+		id := sha256.Sum256([]byte(topic + cases.Fold().String(m.Name)))
+		s.Markers = append(s.Markers, cot.Marker{ID: hex.EncodeToString(id[:8]), Name: m.Name, Position: m.Position})
+	}
+	return s
+}

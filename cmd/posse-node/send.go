@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+// maxBatchBytes keeps a request within its limit even if the last text is a full
+// one, and JSON spends six bytes on each of ours.
+const maxBatchBytes = api.MaxBodyBytes/6 - 2*crew.MaxText
+
+type sendCmd struct {
+	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
+	To   *string  `placeholder:"NAME" help:"Seal it for this member alone."`
+}
+
+// Validate keeps a script's empty variable from making a direct text public.
+func (cmd sendCmd) Validate() error {
+	if cmd.To != nil && strings.TrimSpace(*cmd.To) == "" {
+		return errors.New("--to wants a name")
+	}
+	return nil
+}
+
+func (cmd sendCmd) Run(ctx context.Context, c console, node api.Client) error {
+	send := func(texts ...string) error {
+		ids, err := node.Send(ctx, or(cmd.To, ""), texts...)
+		if err == nil {
+			_, err = fmt.Fprintln(c.out, strings.Join(ids, "\n"))
+		}
+		return err
+	}
+	if slices.Equal(cmd.Text, []string{"-"}) {
+		return sendLines(ctx, c, send)
+	}
+	return send(strings.Join(cmd.Text, " "))
+}
+
+// sendLines never waits for more input while it holds a text, and sends in one
+// commit what came during the last. It goes on past a bad line, because the rest
+// of a pipe cannot be read again.
+func sendLines(ctx context.Context, c console, send func(...string) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	lines := make(chan line, api.MaxTexts)
+	go func() {
+		defer close(lines)
+		for l := range readLines(c.in) {
+			select {
+			case lines <- l:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+
+	var texts []string
+	var first, size, sent, skipped int
+	for open := true; open; {
+		var l line
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case l, open = <-lines:
+		}
+		if l.err != nil {
+			c.note("posse-node: line %d: %v", l.number, l.err)
+			skipped++
+		} else if open {
+			if len(texts) == 0 {
+				first = l.number
+			}
+			texts, size = append(texts, l.text), size+len(l.text)
+		}
+		if len(texts) > 0 && (len(lines) == 0 || len(texts) == api.MaxTexts || size > maxBatchBytes) {
+			if err := send(texts...); err != nil {
+				return fmt.Errorf("stopped at line %d: %w", first, err)
+			}
+			sent, texts, size = sent+len(texts), nil, 0
+		}
+	}
+	if skipped > 0 {
+		return fmt.Errorf("sent %d of %d lines", sent, sent+skipped)
+	}
+	return nil
+}
