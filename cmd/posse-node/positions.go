@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -90,7 +91,9 @@ func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
 	}
 	if len(cmd.At) > 0 {
 		p, err := cmd.At.position()
-		if err != nil {
+		if err != nil && len(cmd.At) > 1 {
+			return fmt.Errorf("%w; if the name has spaces, quote it", err)
+		} else if err != nil {
 			return err
 		}
 		return node.Mark(ctx, cmd.Name, p)

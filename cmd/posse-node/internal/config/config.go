@@ -112,7 +112,11 @@ func convert(value any, flag *kong.Flag, dir string) (any, error) {
 			}
 		}
 		scratch := reflect.New(flag.Target.Type()).Elem()
-		if err := flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: kong.Scan().PushTyped(word, kong.FlagValueToken)}, scratch); err != nil {
+		if scratch.Kind() == reflect.Pointer {
+			scratch = reflect.New(scratch.Type().Elem())
+		}
+		typed := &kong.DecodeContext{Value: flag.Value, Scan: kong.Scan().PushTyped(word, kong.FlagValueToken)}
+		if err := flag.Mapper.Decode(typed, scratch); err != nil {
 			return nil, err
 		}
 		words = append(words, word)

@@ -14,8 +14,12 @@ import (
 	"github.com/posse-mesh/posse/transport/lora/radio"
 )
 
-// patience is enough for the slowest probe: every speed of a serial receiver.
-const patience = 15 * time.Second
+const (
+	// patience is enough for the slowest probe: every speed of a serial receiver.
+	patience = 15 * time.Second
+	// greeting is how long a peer that answers may take to name its topics.
+	greeting = 4 * time.Second
+)
 
 // Setup is what a stopped node would use. A zero field is not tried.
 type Setup struct {
@@ -103,6 +107,7 @@ func probePeers(ctx context.Context, topic string, addrs []multiaddr.Multiaddr) 
 	wg.Go(func() { _ = hub.Run(context.WithoutCancel(ctx)) })
 
 	var peers []api.Peer
+	began := time.Now()
 	poll(ctx, func() bool {
 		peers = nil
 		settled := true
@@ -111,7 +116,7 @@ func probePeers(ctx context.Context, topic string, addrs []multiaddr.Multiaddr) 
 			if p.Err != nil {
 				peer.Error = new(p.Err.Error())
 			}
-			peers, settled = append(peers, peer), settled && (p.Up || p.Err != nil)
+			peers, settled = append(peers, peer), settled && (p.Up || p.Err != nil && time.Since(began) > greeting)
 		}
 		return settled
 	})

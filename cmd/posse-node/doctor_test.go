@@ -1,0 +1,88 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/internal/air"
+)
+
+func virtualRadio(t *testing.T) *air.Radio {
+	a := air.New(air.Config{Instant: true})
+	t.Cleanup(a.Close)
+	r, err := a.AddRadio("radio", air.Place{})
+	require.NoError(t, err)
+	return r
+}
+
+func (u user) doctor(flags ...string) (report string, status int) {
+	j := u.begin(nil, append([]string{"doctor"}, flags...)...)
+	status = j.wait()
+	return j.out.String(), status
+}
+
+func TestDoctorTriesAStoppedNodesSetup(t *testing.T) {
+	t.Parallel()
+	u, radio := newUser(t), virtualRadio(t)
+	report, status := u.doctor()
+	assert.Equal(t, exitFailed, status)
+	assert.Regexp(t, `problem +data .*posse-node init`, report)
+	assert.NoDirExists(t, u.dir)
+
+	u.do("init", "--name", "Ann")
+	hub := newUser(t).serve("relay", "--for", u.do("invite", "--topic"), "--listen", anyPort)
+	u.write("config.toml", "radio = '"+radio.Addr()+"'\npeer = '"+strings.TrimSpace(hub.out.String())+"'")
+	report, status = u.doctor("--lora", "eu-narrow", "--gps", "46,7")
+	assert.Zero(t, status, report)
+	assert.Regexp(t, `ok +radio .*869.618,62.5,8,8\nok +peer .*\nok +gps +fixed`, report)
+
+	hub.stop()
+	report, status = u.doctor("--gps", "absent.gpx", "--map", "absent.mbtiles")
+	assert.Equal(t, exitFailed, status)
+	assert.Regexp(t, `(?s)problem +settings .*absent.mbtiles.*problem +radio .*--lora.*problem +peer .*unreachable.*problem +gps .*absent.gpx`, report)
+}
+
+func TestConfigSetsUpARadioAndDoctorWatchesIt(t *testing.T) {
+	t.Parallel()
+	u, radio := newUser(t), virtualRadio(t)
+	u.do("init", "--name", "Ann")
+	u.write("config.toml", "duty = 0")
+	u.refused("config.toml: duty: want a percentage", "run")
+
+	u.write("config.toml", `radio = "`+radio.Addr()+`"
+lora = "eu-narrow"
+tx-power = -3
+region = "alps"
+path-hash-size = 2
+duty = 5
+max-hops = 0
+listen = ["`+anyPort+`", "/ip4/127.0.0.1/udp/0/quic-v1"]
+peer = []
+lan = false
+interval = "90s"
+log-level = "info"
+`)
+	u.run("--duty", "1")
+	u.until(func() bool { return u.status().Radio.Up })
+	status := u.status()
+	assert.InDelta(t, 36, status.Radio.BudgetS, 0.01)
+	assert.InDelta(t, 90, status.IP.IntervalS, 0.01)
+	assert.Len(t, status.Addrs, 2)
+	assert.Regexp(t, `(?s)posse_radio_budget_seconds 36\n.*posse_radio_up 1\n`, u.metrics())
+	assert.Regexp(t, `(?s)warning +radio +nobody has been heard.*warning +fix +we have no fix`, u.do("doctor"))
+
+	radio.Unplug()
+	u.until(func() bool { return !u.status().Radio.Up })
+	report, code := u.doctor()
+	assert.Equal(t, exitFailed, code)
+	assert.Regexp(t, `problem +radio`, report)
+}
+
+func TestZeroHopsMeansNever(t *testing.T) {
+	var s settings
+	require.NoError(t, s.MaxHops.UnmarshalText([]byte("0")))
+	assert.Negative(t, s.nodeConfig("dir").Radio.MaxHops)
+}
