@@ -57,6 +57,21 @@ func (l *lane) compare(k *contact) bool {
 	return true
 }
 
+// declare tells a neighbour met for the first time since we started how much we
+// hold of each open group. If our store came from a backup, it believes that we hold more. On a
+// radio we say it once, for all who hear.
+func (l *lane) declare() {
+	if !l.Shared || l.Radio && l.declared {
+		return
+	}
+	l.declared = true
+	for _, s := range l.c.shelves {
+		if l.carries(s) && s.group.Open {
+			l.query(query{shelf: s, span: always, to: l.c.self.name, answer: true})
+		}
+	}
+}
+
 func (l *lane) query(q query) {
 	if len(l.queries) >= maxDigests {
 		l.c.stats.Overflow++
@@ -105,6 +120,10 @@ func (r reception) digest(d digest) {
 	if p := r.c.byName[d.to]; p != nil && !d.answer {
 		r.yield(p)
 	}
+	if d.span == always && d.count < uint64(k.held[s.number]) {
+		r.c.unlearn(k.peer, s)
+		r.restart(k)
+	}
 	if k.lacking(s) == 0 {
 		return
 	}
@@ -113,7 +132,7 @@ func (r reception) digest(d digest) {
 	case ours == d.summary:
 		s.each(d.span, func(e *entry) { r.c.learn(k.peer, e) })
 		r.progressed(k)
-	case !d.answer:
+	case !d.answer || d.to == k.name:
 		return
 	case !k.near(r.c.now):
 		// Its neighbours are filling it in. Leave it be while it gains, for

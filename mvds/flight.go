@@ -66,8 +66,8 @@ func (l *lane) owed(e *entry) bool {
 }
 
 // owes reports whether we must find out that a peer holds e. That goes for every
-// neighbour. Distant peers are chased by e's author, and by a gateway that was
-// asked about them, on whichever lane reaches them best.
+// neighbour. Distant peers are chased by e's author, and by whoever took up
+// its question, on whichever lane reaches them best.
 func (l *lane) owes(k *contact, e *entry) bool {
 	if !k.lacks(e) {
 		return false
@@ -79,10 +79,16 @@ func (l *lane) owes(k *contact, e *entry) bool {
 	return (e.author == l.c.self || e.chased) && !slices.ContainsFunc(l.c.lanes, func(other *lane) bool { return other.distance(k.peer) < d })
 }
 
-// chase takes up a question that came by this lane, about a peer on another.
-func (l *lane) chase(e *entry, p *peer) {
+// chase takes up a question about a peer that the asker cannot reach: one on
+// another lane or, if it keeps asking far, one beyond its hop limit on this.
+func (l *lane) chase(e *entry, p *peer, far bool) {
+	const patientCalls = 3
 	for _, other := range l.c.lanes {
-		if other != l && other.distance(p) <= l.distance(p) && other.distance(p) != absent && other.carries(e.shelf) {
+		d := other.distance(p)
+		if d == absent || d > l.distance(p) || !other.carries(e.shelf) {
+			continue
+		}
+		if other != l || far && e.calls >= patientCalls && l.volunteers(l.neighbours()) {
 			e.chased = true
 			other.heat(e)
 			other.arm(other.byPeer[p], other.patience())

@@ -22,8 +22,9 @@ type entry struct {
 	size      int32
 	class     Class
 	prompt    bool
-	chased    bool // its author has asked us about peers that it cannot reach
-	stored    bool // committed, and not superseded since
+	calls     uint8 // how many far offers of it we have heard
+	chased    bool  // we have been asked about peers that the asker cannot reach
+	stored    bool  // committed, and not superseded since
 }
 
 // shortID is the first shortLen bytes of an ID.

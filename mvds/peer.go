@@ -59,6 +59,17 @@ func (c *Core) learn(p *peer, e *entry) bool {
 	return true
 }
 
+// unlearn forgets what p holds of a shelf, because it has lost some.
+func (c *Core) unlearn(p *peer, s *shelf) {
+	s.each(always, func(e *entry) {
+		if p.holds.has(e.seq) {
+			p.holds.remove(e.seq)
+			c.noteHolders(e)
+		}
+	})
+	p.held[s.number] = 0
+}
+
 func (c *Core) anyHolder(e *entry) bool {
 	return slices.ContainsFunc(c.peers, func(p *peer) bool { return p.holds.has(e.seq) })
 }

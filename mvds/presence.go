@@ -83,7 +83,7 @@ func (c *Core) SetBeat(id LinkID, beat time.Duration) { c.links[id].beat = beat 
 // Hear takes evidence, from the application, that a peer is present now. Brief
 // frames name no sender, and only the application can tell a fresh one.
 func (c *Core) Hear(id LinkID, name transport.PeerID, d Distance) {
-	if p := c.admit(name, maxPeers); p != nil {
+	if p := c.admit(name, maxHearsay); p != nil {
 		c.lane(c.links[id], p).hear(p, d, false)
 	}
 }
@@ -94,11 +94,16 @@ func (l *lane) hear(p *peer, d Distance, anew bool) *contact {
 	const leastPresence = 3 * time.Minute
 	now, k := l.c.now, l.contact(p)
 	back := anew || !k.present(now)
+	if d == Neighbour && k.until[Neighbour] == 0 {
+		l.declare()
+	}
 	if d == Neighbour {
 		back = back || now >= k.until[Neighbour] || now > k.heardAt+3*l.beat
 		k.heardAt = now
 	}
-	k.until[d] = now + max(4*l.beat, leastPresence)
+	if k.until[d] = now + max(4*l.beat, leastPresence); d == Beyond {
+		k.until[d] = now + max(30*l.beat, leastPresence) // Word of it comes seldom.
+	}
 	if !back {
 		return k
 	}

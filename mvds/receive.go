@@ -1,6 +1,7 @@
 package mvds
 
 import (
+	"math"
 	"slices"
 
 	"github.com/posse-mesh/posse/transport"
@@ -238,7 +239,9 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 	if toUs {
 		r.ack(e.id, e, r.far() && len(asked) > 0 || r.frame.Relayed)
 	}
-	r.hushAlarm(e)
+	if r.hushAlarm(e); r.far() && e.calls < math.MaxUint8 {
+		e.calls++
+	}
 	for _, p := range asked {
 		switch {
 		case r.adjoins(p) && (!r.Radio || backlog && !r.far() && e.author != r.sender.peer):
@@ -248,7 +251,7 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 				r.vouch(e, p)
 			}
 		case e.author != nil:
-			if r.chase(e, p); !backlog && (e.author == r.sender.peer || r.far()) {
+			if r.chase(e, p, r.far()); !backlog && (e.author == r.sender.peer || r.far()) {
 				r.heat(e)
 			}
 		}

@@ -15,6 +15,7 @@ type repairs struct {
 	flying                   seqSet
 	alarms                   []*alarm
 	sweepAt                  time.Duration
+	declared                 bool
 	// quietAt is when the backlog now moving on the lane will have paused.
 	quietAt time.Duration
 }

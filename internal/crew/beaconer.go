@@ -1,9 +1,6 @@
 package crew
 
 import (
-	"encoding/binary"
-	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -30,6 +27,7 @@ type beaconer struct {
 	issued, saving, saved int
 
 	turns []turn // by link
+	asked *request
 }
 
 // turn is a source's schedule on one link.
@@ -62,53 +60,6 @@ func (m *Member) adopt(s *source) {
 	if s.slot == 0 {
 		m.Rename(peerName(s.short))
 	}
-}
-
-// Report gives a fix of ours (slot 0) or of a tracker's. With no time it is as
-// of now. One older than the fix held changes nothing. A fix by hand is sent
-// as soon as airtime allows; any other, when the schedule says.
-//
-// It returns the fix with the time that it was taken to have, which is zero if
-// we do not know the date.
-func (m *Member) Report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fix, error) {
-	b := m.beaconer(slot)
-	if b == nil {
-		return fix, errNoTracker
-	}
-	if err := fix.Validate(); err != nil {
-		return fix, err
-	}
-	b.reported = m.clock.now()
-	now, fixed := m.clock.date(), m.clock.moment(fix.Time)
-	// No fix is from the future, and one from a clock as wrong as ours is fresh.
-	if fix.Time.IsZero() || !now.IsZero() && fix.Time.After(now) || fix.Time.Sub(m.clock.wall).Abs() < time.Minute && !beacons.Plausible(fix.Time) {
-		fix.Time, fixed = now, m.clock.now()
-	} else if held := m.clock.dateOf(b.fixed); fix.Time.Before(held) && (now.IsZero() || !held.After(now)) {
-		return fix, nil
-	}
-	first := b.fix == nil
-	b.fix, b.fixed, m.tickAt = &fix, fixed, 0
-	b.fixes++
-	for i := range b.turns {
-		b.turns[i].eager = b.turns[i].eager || first || byHand
-	}
-	if first || byHand || slot != 0 {
-		m.saveOwn(b)
-	}
-	return fix, nil
-}
-
-// currentFix returns the fix, dated now if it was taken before we knew the date.
-func (b *beaconer) currentFix(c *clock) *beacons.Fix {
-	if b.fix == nil {
-		return nil
-	}
-	fix := *b.fix
-	if fix.Time.IsZero() {
-		fix.Time = c.dateOf(b.fixed)
-		b.fix.Time = fix.Time
-	}
-	return &fix
 }
 
 // beacon issues a beacon if one is due on any link, and returns when to look again.
@@ -210,43 +161,3 @@ func (m *Member) hearOwn(b *beaconer, heard beacons.Beacon) {
 // that we never made, and the age of the last. A cloned disk, a restored backup
 // or a forger explains them.
 func (m *Member) Clashes() (count int, age *time.Duration) { return m.clashes, m.clock.age(m.clashed) }
-
-func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
-
-// SaveFixes stores the fixes that have been reported and not yet sent. Report
-// leaves that to its caller, to spare the disk a write every second.
-func (m *Member) SaveFixes() {
-	for _, b := range m.own {
-		if b.savedFixes != b.fixes {
-			m.saveOwn(b)
-		}
-	}
-}
-
-// saveOwn stores the last ts and the fix, as a beacon followed by the position
-// at full precision.
-func (m *Member) saveOwn(b *beaconer) {
-	fix := b.currentFix(&m.clock)
-	value := appendField(nil, beacons.Beacon{TS: b.last.TS, Fix: fix}.Bytes())
-	if fix != nil {
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
-	}
-	m.Put(ownKey(b.slot), value)
-	b.savedFixes = b.fixes
-}
-
-func (m *Member) restoreOwn(state map[string][]byte) {
-	for _, b := range m.own {
-		r := reader{data: state[ownKey(b.slot)]}
-		saved, err := beacons.Parse(r.field())
-		if err != nil {
-			continue
-		}
-		if b.last.TS, b.fix = saved.TS, saved.Fix; b.fix != nil {
-			b.fix.Lat, b.fix.Lon = math.Float64frombits(r.uint64()), math.Float64frombits(r.uint64())
-			b.fixed, b.fixes, b.savedFixes = m.clock.moment(b.fix.Time), 1, 1
-			b.reported = b.fixed
-		}
-	}
-}

@@ -105,12 +105,29 @@ func (m *Member) review(l *link) {
 	if !l.heardAt.within(l.lately(), now) {
 		return
 	}
+	m.enquire(l)
 	slices.SortStableFunc(quiet, func(a, b beacons.Source) int {
 		return cmp.Compare(m.sightings[a].links[l.id].told, m.sightings[b].links[l.id].told)
 	})
 	for _, source := range quiet {
 		if m.repair(l, m.latest(source)) {
 			m.sightings[source].links[l.id].told = stamp(now)
+		}
+	}
+}
+
+// enquire asks after the people of whom we have no beacon at all. They may be
+// beyond the hop limit, and our neighbours cannot tell that we do not hear them.
+func (m *Member) enquire(l *link) {
+	now := m.clock.elapsed
+	if now < l.enquireAt {
+		return
+	}
+	l.enquireAt = now + repairRest*l.Every()
+	// The order varies, so that a short budget does not always end at one place.
+	for _, i := range m.cfg.Rand.Perm(len(m.sources)) {
+		if s := m.sources[i]; s.owner != m.self && !s.removed && m.sightings[s.short] == nil {
+			m.repair(l, beacons.Beacon{Source: s.short, TS: beacons.FirstTS})
 		}
 	}
 }

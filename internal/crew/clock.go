@@ -27,9 +27,13 @@ func (c *clock) date() time.Time {
 	return c.started.Add(c.elapsed).UTC()
 }
 
-// hint takes a date that has just passed, for want of a believable clock.
+// hint takes a date that has just passed, for want of a believable clock. The
+// latest is the least delayed, unless it is so much later that it was wrong.
 func (c *clock) hint(t time.Time) {
-	if start := t.Add(-c.elapsed); !c.fromGPS && !beacons.Plausible(c.wall) && beacons.Plausible(t) && start.After(c.started) {
+	if c.fromGPS || beacons.Plausible(c.wall) || !beacons.Plausible(t) {
+		return
+	}
+	if start := t.Add(-c.elapsed); start.After(c.started) || c.started.Sub(start) > time.Hour {
 		c.started = start
 	}
 }

@@ -25,6 +25,7 @@ type link struct {
 
 	heardAt   stampAt // any frame
 	contactAt stampAt // a neighbour appeared
+	enquireAt time.Duration
 	reviewAt  time.Duration
 	spent     float64 // repairs told and not yet earned back, as of spentAt
 	spentAt   time.Duration
@@ -50,7 +51,7 @@ func (m *Member) start(l *link) {
 			b.turns[l.id].notBefore = m.clock.elapsed + m.jitter(l.Least())
 		}
 	}
-	l.reviewAt, m.tickAt = m.clock.elapsed+l.Least(), 0
+	l.reviewAt, l.enquireAt, m.tickAt = m.clock.elapsed+l.Least(), m.clock.elapsed+3*l.Every(), 0
 }
 
 // measure counts the sources that share a link.

@@ -78,6 +78,13 @@ func (m *Member) onBeacon(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 		return
 	}
 
+	if b.TS == beacons.FirstTS { // No beacon has it: the sender is asking for any.
+		if held, ok := m.view.Get(b.Source); ok {
+			m.repair(l, held)
+		}
+		return
+	}
+
 	advanced := m.accept(b, l.via())
 	s := m.sightings[b.Source]
 	p, held := &s.links[id], m.latest(b.Source)
@@ -109,8 +116,8 @@ func (m *Member) onBeacon(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 	if source := m.identify(b.Source); b.Carried && source != nil && source.slot == 0 {
 		m.Hear(id, peerName(b.Source), mvds.Beyond)
 	}
-	m.saveSighting(b, s)
-	m.bridge(l, s, b)
+	m.saveSighting(s, b.Source)
+	m.bridge(l, s, held)
 }
 
 func (m *Member) hearFirstHand(l *link, s *sighting, b beacons.Beacon, relayed bool) {
@@ -132,6 +139,9 @@ func (m *Member) latest(s beacons.Source) beacons.Beacon {
 // accept puts a beacon to the guard, and reports whether it advanced the view.
 func (m *Member) accept(b beacons.Beacon, via Via) bool {
 	old := m.latest(b.Source)
+	if b.Fix == nil {
+		b.Fix = old.Fix // Its source may have lost it, but we have not.
+	}
 	if !m.view.Accept(b) {
 		return false
 	}
@@ -144,7 +154,6 @@ func (m *Member) accept(b beacons.Beacon, via Via) bool {
 		s.heard = m.clock.moment(made)
 	}
 	if b.Fix == nil {
-		s.fixed = moment{}
 		return true
 	}
 	if b.Fix.Detail != (beacons.Detail{}) {
@@ -188,7 +197,8 @@ const viewPrefix = "crew/view/"
 func viewKey(s beacons.Source) string { return fmt.Sprintf("%s%06x", viewPrefix, uint32(s)) }
 
 // saveSighting stores a beacon, when its source was last heard, and how.
-func (m *Member) saveSighting(b beacons.Beacon, s *sighting) {
+func (m *Member) saveSighting(s *sighting, source beacons.Source) {
+	b := m.latest(source)
 	value := binary.AppendUvarint(appendField(nil, b.Bytes()), uint64(timestamp(m.clock.dateOf(s.heard))))
 	m.Put(viewKey(b.Source), append(value, s.via...))
 }

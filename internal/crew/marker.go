@@ -74,6 +74,9 @@ func (m *Member) Unmark(name string) error {
 }
 
 func (m *Member) postMarker(k Marker, deleted bool) error {
+	if m.markers[fold(k.Name)].version == math.MaxUint64 {
+		return fmt.Errorf("marker %q has run out of versions; use another name", k.Name)
+	}
 	version := max(m.markers[fold(k.Name)].version+1, uint64(timestamp(m.clock.date())))
 	content := append(binary.AppendUvarint(nil, version), flag(deleted))
 	for _, degrees := range []float64{k.Lat, k.Lon} {

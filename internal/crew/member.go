@@ -187,6 +187,7 @@ func (m *Member) tidy() {
 		m.settleIDs()
 	}
 	m.postReceipts()
+	m.insist()
 }
 
 // post signs and appends a message of ours, with the next count.

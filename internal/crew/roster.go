@@ -37,6 +37,10 @@ func (a *member) slot(n Slot) *source {
 	return a.sources[n]
 }
 
+func (a *member) described(n Slot) bool {
+	return a != nil && a.sources[n] != nil && a.sources[n].name != ""
+}
+
 // source is a member or a tracker.
 type source struct {
 	owner *member
@@ -110,9 +114,9 @@ func (r *roster) overfills(author *member, c content) bool {
 	}
 	switch c := c.(type) {
 	case profile:
-		return r.find(c.key) == nil
+		return !r.find(c.key).described(0)
 	case tracker:
-		return author.sources[c.slot] == nil
+		return !author.described(c.slot)
 	}
 	return false
 }
@@ -121,6 +125,9 @@ func (r *roster) overfills(author *member, c content) bool {
 func (m *Member) describe(a *member, d description, r mvds.Record) {
 	s, short := a.slot(d.slot), a.key.source(d.slot, d.salt)
 	if s.name == "" {
+		if len(m.sources) >= maxSources && a != m.self {
+			return // It was judged in the same commit as those that filled the roster.
+		}
 		m.sources = append(m.sources, s)
 	} else if s.short != short && len(m.byShort[s.short]) > 1 {
 		m.forget(s.short) // It could be either's.
@@ -137,6 +144,7 @@ func (m *Member) describe(a *member, d description, r mvds.Record) {
 		m.reportFix(b)
 	}
 	m.hurry(a)
+	m.locate(s)
 }
 
 // settleIDs posts our profile if it is not stored, and moves any source of ours

@@ -20,11 +20,20 @@ import (
 type sealed struct {
 	kind kind
 	to   handle
+	// mark makes the nonce unique, even for a member that has lost its count. It
+	// is random in a text, and in a receipt the start of the text's ID.
+	mark []byte
 	box  []byte
 }
 
+const saltLen = 6
+
 func parseSealed(r *reader, k kind) (sealed, error) {
-	s := sealed{k, handle(r.bytes(len(handle{}))), r.rest()}
+	markLen := saltLen
+	if k == kindReceipt {
+		markLen = len(receipt{}.text)
+	}
+	s := sealed{k, handle(r.bytes(len(handle{}))), r.bytes(markLen), r.rest()}
 	if n := len(s.box) - chacha20poly1305.Overhead; n < 0 || n > MaxText {
 		return s, errMalformed
 	}
@@ -67,20 +76,20 @@ func (m *Member) pair(other *member) (cipher.AEAD, error) {
 }
 
 // nonce binds a box to its sender and to the rest of its message, which is given
-// without it. The count makes that unique.
+// without it.
 func nonce(from *member, head mvds.Message) []byte {
 	id := head.ID()
 	sum := sha256.Sum256(slices.Concat(from.key[:], id[:]))
 	return sum[:chacha20poly1305.NonceSizeX]
 }
 
-func (m *Member) postSealed(k kind, to *member, count uint64, timestamp int64, plain []byte) (mvds.ID, error) {
+func (m *Member) postSealed(k kind, to *member, count uint64, timestamp int64, mark, plain []byte) (mvds.ID, error) {
 	pair, err := m.pair(to)
 	if err != nil {
 		return mvds.ID{}, fmt.Errorf("the key of %q cannot be used: %w", m.name(to), err)
 	}
 	recipient := to.key.handle()
-	msg := mvds.Message{Group: m.group, Timestamp: timestamp, Body: body{k, m.self.key.handle(), count, recipient[:]}.bytes()}
+	msg := mvds.Message{Group: m.group, Timestamp: timestamp, Body: body{k, m.self.key.handle(), count, append(recipient[:], mark...)}.bytes()}
 	msg.Body = pair.Seal(msg.Body, nonce(m.self, msg), plain, nil)
 	return m.Append(msg)
 }
@@ -150,11 +159,11 @@ func (s sealed) apply(m *Member, _ *member, count uint64, r mvds.Record) {
 	l, ok := m.unseal(r, s)
 	switch {
 	case !ok:
-	case s.kind == kindReceipt && len(l.plain) == len(receipt{}.text):
-		given := receipt{[12]byte(l.plain), l.from}
+	case s.kind == kindReceipt:
+		given := receipt{[12]byte(s.mark), l.from}
 		m.receipted[given] = true
 		delete(m.unreceipted, given)
-	case s.kind == kindDirect && l.to == m.self && !m.receipted[receiptFor(r.ID, m.self)]:
+	case l.to == m.self && !m.receipted[receiptFor(r.ID, m.self)]:
 		m.unreceipted[receiptFor(r.ID, m.self)] = debt{l.from, count, r.Timestamp}
 	}
 }
@@ -166,6 +175,6 @@ func (m *Member) postReceipts() {
 	for _, owed := range slices.SortedFunc(maps.Keys(m.unreceipted), func(a, b receipt) int { return slices.Compare(a.text[:], b.text[:]) }) {
 		d := m.unreceipted[owed]
 		// We opened the text with the same key, so this cannot fail.
-		_, _ = m.postSealed(kindReceipt, d.to, d.count, d.timestamp, owed.text[:])
+		_, _ = m.postSealed(kindReceipt, d.to, d.count, d.timestamp, owed.text[:], nil)
 	}
 }

@@ -56,9 +56,48 @@ func (s sos) apply(m *Member, author *member, count uint64, r mvds.Record) {
 	s.count, s.record, s.time = count, r.ID, timeOf(r.Timestamp)
 	source.sos = &s
 	m.hurry(author)
-	if b := s.beacon; b != nil && author != m.self && source.name != "" && b.Source == source.short {
-		if b.Carried = true; m.accept(*b, "") {
-			m.saveSighting(*b, m.sightings[b.Source])
+	m.locate(source)
+	// After a restored backup, the crew may hold an old call or cancel of ours
+	// with a higher count. What our user last asked for must stand.
+	if b := m.beaconer(s.slot); author == m.self && b != nil && b.asked != nil && b.asked.id != r.ID && count >= b.asked.count {
+		b.asked.overtaken = true
+	}
+}
+
+// locate puts the position in a source's call to the view.
+func (m *Member) locate(s *source) {
+	if s.sos == nil || s.sos.beacon == nil || s.owner == m.self || s.name == "" || s.sos.beacon.Source != s.short {
+		return
+	}
+	b := *s.sos.beacon
+	if b.Carried = true; m.accept(b, "") {
+		m.saveSighting(m.sightings[b.Source], b.Source)
+	}
+}
+
+// request is the last call or cancel that our user asked for since we started.
+type request struct {
+	content   []byte
+	id        mvds.ID
+	count     uint64
+	overtaken bool
+	repeats   int
+}
+
+func (m *Member) postSOS(b *beaconer, r request) (err error) {
+	if r.id, err = m.post(kindSOS, r.content); err == nil {
+		r.count, r.overtaken, b.asked = m.count, false, &r
+	}
+	return err
+}
+
+// insist posts again the requests that an older one overtook.
+func (m *Member) insist() {
+	const maxRepeats = 3 // Two clones would otherwise argue for ever.
+	for _, b := range m.own {
+		if r := b.asked; r != nil && r.overtaken && r.repeats < maxRepeats {
+			r.repeats++
+			_ = m.postSOS(b, *r) // It was valid before.
 		}
 	}
 }
@@ -89,8 +128,7 @@ func (m *Member) RaiseSOS(slot Slot, text string) error {
 		m.issue(b)
 		position = b.last.Plain().Bytes()
 	}
-	_, err := m.post(kindSOS, append(appendField([]byte{byte(slot), flag(true)}, position), text...))
-	return err
+	return m.postSOS(b, request{content: append(appendField([]byte{byte(slot), flag(true)}, position), text...)})
 }
 
 // CancelSOS ends our own call (slot 0) or a tracker's.
@@ -102,8 +140,7 @@ func (m *Member) CancelSOS(slot Slot) error {
 	if m.sosOf(b.source) == nil {
 		return fmt.Errorf("%q has raised no SOS", m.label(b.source))
 	}
-	_, err := m.post(kindSOS, appendField([]byte{byte(slot), flag(false)}, nil))
-	return err
+	return m.postSOS(b, request{content: appendField([]byte{byte(slot), flag(false)}, nil)})
 }
 
 // call names one raising of an SOS. An answer is the call that it answers.
@@ -119,8 +156,8 @@ func parseAnswer(r *reader) call {
 	return call{[8]byte(r.bytes(8)), Slot(r.byte()), r.uvarint()}
 }
 
-func (c call) verdict(_ *Member, author *member, count uint64) mvds.Verdict {
-	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindAnswer, author.key[:], append(c.owner[:], byte(c.slot))...), Version: count}
+func (c call) verdict(_ *Member, author *member, _ uint64) mvds.Verdict {
+	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindAnswer, author.key[:], append(c.owner[:], byte(c.slot))...), Version: c.count}
 }
 
 func (c call) apply(m *Member, author *member, _ uint64, _ mvds.Record) {

@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"time"
@@ -59,7 +60,8 @@ func (m *Member) Send(to, words string) (mvds.ID, error) {
 		return mvds.ID{}, fmt.Errorf("%q is this member", s.name)
 	}
 	m.count++
-	return m.postSealed(kindDirect, s.owner, m.count, timestamp(m.clock.date()), []byte(words))
+	salt := binary.BigEndian.AppendUint64(nil, m.cfg.Rand.Uint64())[:saltLen]
+	return m.postSealed(kindDirect, s.owner, m.count, timestamp(m.clock.date()), salt, []byte(words))
 }
 
 // Text reads a stored message, if it is a text to the crew, to us or from us.

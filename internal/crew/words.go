@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -38,7 +40,10 @@ func checkName(name string) error {
 }
 
 // fold makes names equal that people would take for the same.
-func fold(name string) string { return cases.Fold().String(norm.NFC.String(strings.TrimSpace(name))) }
+func fold(name string) string {
+	folded, _, _ := transform.String(transform.Chain(runes.Remove(runes.In(unicode.Cf)), norm.NFKC, cases.Fold()), name)
+	return strings.TrimSpace(folded)
+}
 
 // CheckText says why a text cannot be sent, if it cannot.
 func CheckText(text string) error {
