@@ -57,7 +57,7 @@ func newLine(number int, raw string) line {
 	case len(text) > crew.MaxText || len(raw) == maxLine:
 		return line{number: number, err: fmt.Errorf("the text is over the limit of %d bytes", crew.MaxText)}
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return line{number: number, err: errors.New("the text is not UTF-8; save the file in that encoding")}
+		return line{number: number, err: errors.New("this is not plain UTF-8 text; save the file in that encoding")}
 	}
 	return line{number: number, text: text}
 }

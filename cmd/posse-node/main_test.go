@@ -22,7 +22,7 @@ import (
 
 const (
 	patience = time.Minute
-	tick     = 10 * time.Millisecond
+	tick     = 50 * time.Millisecond
 	// asProgram in the environment makes the test binary posse-node itself.
 	asProgram = "POSSE_TEST_AS_PROGRAM"
 )

@@ -36,8 +36,8 @@ func (cmd statusCmd) Run(ctx context.Context, c console, node api.Client) error 
 		add("Firmware", "%s", or(r.Firmware, unknown))
 		add("LoRa", "%s", or(r.Settings, unknown))
 		add("Airtime", "%.1f s of %.1f s in the last hour", r.AirtimeS, r.BudgetS)
-		if r.Stretched {
-			add("Beacons", "every %.0f s, stretched because airtime is short", r.IntervalS)
+		if r.Slowed != nil {
+			add("Beacons", "every %.0f s: %s", r.IntervalS, *r.Slowed)
 		}
 	}
 	if g := s.GPS; g != nil {

@@ -108,7 +108,7 @@ func (f *findings) radioHeard(r *api.Radio, now time.Time) {
 	case r.HeardTime == nil:
 		f.add("radio", Warning, "nobody has been heard. Check the antenna, and that the others are on %s too. Try a few metres apart.", text(r.Settings))
 	case now.Sub(*r.HeardTime) > silence:
-		f.add("radio", Warning, "nobody has been heard for %s. The others may be out of range.", now.Sub(*r.HeardTime).Round(time.Minute))
+		f.add("radio", Warning, "nobody has been heard for %s. The others may be out of range.", minutes(now.Sub(*r.HeardTime)))
 	}
 	if r.Stretched {
 		f.add("airtime", Warning, "it is short, so beacons go every %.0f s. Faster --lora settings would allow more.", r.IntervalS)
@@ -130,6 +130,8 @@ func (f *findings) gps(g *api.GPS) {
 	switch {
 	case g == nil:
 		return
+	case g.Error != nil && g.Kind == "replay":
+		f.add("gps", Warning, "%s", *g.Error)
 	case g.Error != nil:
 		f.add("gps", Problem, "%s", *g.Error)
 	case !g.Connected:
@@ -156,7 +158,7 @@ func (f *findings) fix(people []api.Person) {
 		case p.Lat == nil:
 			f.add("fix", Warning, "we have no fix, so we are not on the map. Give --gps, or use `posse-node fix LAT,LON`.")
 		case seconds(p.FixAgeS) > silence:
-			f.add("fix", Warning, "the last fix of %s is %s old", p.Name, seconds(p.FixAgeS).Round(time.Minute))
+			f.add("fix", Warning, "the last fix of %s is %s old", p.Name, minutes(seconds(p.FixAgeS)))
 		default:
 			f.add("fix", OK, "%s is on the map", p.Name)
 		}
@@ -190,7 +192,7 @@ func (f *findings) identity(s api.Status) {
 	case s.Clashes == 0:
 		f.add("identity", OK, "no other node has been heard using ours")
 	case seconds(s.ClashAgeS) > recentClash:
-		f.add("identity", Warning, "another node used our id until %s ago", seconds(s.ClashAgeS).Round(time.Minute))
+		f.add("identity", Warning, "another node used our id until %s ago", minutes(seconds(s.ClashAgeS)))
 	default:
 		f.add("identity", Problem, "our id clashes: %d beacons in our name were not ours. Once is normal after restoring a backup. "+
 			"If this directory or SD card was cloned, give the copy a new directory and `posse-node init --invite`.", s.Clashes)
@@ -210,3 +212,5 @@ func seconds(s *float64) time.Duration {
 	}
 	return time.Duration(*s * float64(time.Second))
 }
+
+func minutes(d time.Duration) string { return strings.TrimSuffix(d.Round(time.Minute).String(), "0s") }

@@ -57,10 +57,10 @@ func TestEachFaultIsNamedAlone(t *testing.T) {
 		{Finding{"gps", Warning, "rollover"}, func(p *patient) { p.GPS.WrongDate = true }},
 		{Finding{"tak", Problem, "refused"}, func(p *patient) { p.CoTError = new("refused") }},
 		{Finding{"fix", Warning, "--gps"}, func(p *patient) { p.us.Lat = nil }},
-		{Finding{"fix", Warning, "1h0m0s old"}, func(p *patient) { p.us.FixAgeS = &hour }},
+		{Finding{"fix", Warning, "1h0m old"}, func(p *patient) { p.us.FixAgeS = &hour }},
 		{Finding{"crew", Warning, "nobody heard"}, func(p *patient) { p.other.HeardAgeS = &hour }},
 		{Finding{"identity", Problem, "cloned"}, func(p *patient) { p.Clashes, p.ClashAgeS = 3, new(5.0) }},
-		{Finding{"identity", Warning, "2h0m0s ago"}, func(p *patient) { p.Clashes, p.ClashAgeS = 3, new(2*hour) }},
+		{Finding{"identity", Warning, "2h0m ago"}, func(p *patient) { p.Clashes, p.ClashAgeS = 3, new(2*hour) }},
 	} {
 		p := healthy()
 		c.cause(p)
