@@ -13,7 +13,7 @@ export function span(seconds) {
 
 export function length(metres) {
   if (metres < 999.5) return `${Math.round(metres)} m`;
-  return `${Number((metres / 1000).toFixed(metres < 100_000 ? 1 : 0))} km`;
+  return `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
 }
 
 export const coordinates = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;

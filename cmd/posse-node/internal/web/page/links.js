@@ -54,6 +54,11 @@ const cards = (s) => [
   s.cot_error && { title: "TAK feed", fault: s.cot_error },
 ].filter(Boolean);
 
+function radioSummary({ good, used }) {
+  if (!good) return "Radio down";
+  return used > 0.75 ? `Airtime ${Math.round(100 * used)}%` : "Radio up";
+}
+
 function light(element, { good, fault }) {
   element.dataset.light = good ? "good" : fault ? "bad" : "off";
 }
@@ -73,7 +78,7 @@ watch(() => {
   const [radio, ip] = all;
   drawRows(all);
   show($("faults"), all.filter((card) => card.fault).length);
-  show($("summary-radio"), state.status.radio && (radio.good ? `Radio ${Math.round(100 * (radio.used ?? 0))}%` : "Radio down"));
+  show($("summary-radio"), state.status.radio && radioSummary(radio));
   show($("summary-ip"), ip.good ? `IP ${state.status.ip.neighbours}` : "No IP");
   light($("summary-radio"), radio);
   light($("summary-ip"), ip);

@@ -1,5 +1,24 @@
-// Gives each person one of the colours in themes.css, the same on every page.
+// Gives each person one of the colours in themes.css.
+
+import { state } from "./state.js";
 
 export const COLOURS = 8;
 
-export const colourOf = (id) => [...id].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 65521, 0) % COLOURS;
+let crew = null;
+let colours;
+
+/** An id chooses its colour, and takes the next if that is in use. So a small crew shares none. */
+export function colourOf(id) {
+  if (crew !== state.people) {
+    [crew, colours] = [state.people, new Map()];
+    const used = new Set();
+    for (const each of crew.map((p) => p.id).sort()) {
+      if (used.size === COLOURS) used.clear();
+      let colour = [...each].reduce((sum, c) => sum + c.charCodeAt(0), 0) % COLOURS;
+      while (used.has(colour)) colour = (colour + 1) % COLOURS;
+      used.add(colour);
+      colours.set(each, colour);
+    }
+  }
+  return colours.get(id);
+}

@@ -3,6 +3,7 @@
 import { span } from "./format.js";
 import { aged, state } from "./state.js";
 
+const JUST_NOW_S = 10;
 const STALE_S = 5 * 60;
 const SILENT_S = 10 * 60;
 
@@ -22,11 +23,12 @@ export function heardText(p) {
   if (isSelf(p)) return "";
   const age = aged(p.heard_age_s);
   if (age === null) return p.via ? "heard, time unknown" : "not heard yet";
-  return age < 10 ? "heard just now" : `heard ${span(age)} ago`;
+  return age < JUST_NOW_S ? "heard just now" : `heard ${span(age)} ago`;
 }
 
 export function fixText(p) {
   if (!isPlaced(p)) return "no fix";
   const age = aged(p.fix_age_s);
-  return age === null ? "fix of unknown age" : `fix ${span(age)} old`;
+  if (age === null) return "fix of unknown age";
+  return age < JUST_NOW_S ? "fix just now" : `fix ${span(age)} old`;
 }

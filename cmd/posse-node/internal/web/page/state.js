@@ -20,7 +20,14 @@ export const watch = (draw) => views.push(draw);
 
 export function change(fields) {
   Object.assign(state, fields);
-  if (state.status) for (const draw of views) draw();
+  if (!state.status) return;
+  for (const draw of views) {
+    try {
+      draw();
+    } catch (error) {
+      reportError(error); // A fault in one view must not keep the alarm from sounding.
+    }
+  }
 }
 setInterval(change, 1000);
 

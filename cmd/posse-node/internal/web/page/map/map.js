@@ -48,7 +48,7 @@ function draw() {
   const metresPerPx = parallelM(unproject(camera).lat) / camera.scale;
   const metres = roundDown(SCALE_BAR_PX * metresPerPx);
   $("scale").style.width = `${Math.round(metres / metresPerPx)}px`;
-  show($("scale"), length(metres));
+  show($("scale"), length(metres).replace(".0", ""));
   for (const listener of listeners) listener();
 }
 

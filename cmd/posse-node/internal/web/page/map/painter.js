@@ -1,7 +1,6 @@
 // The worker that paints trails. It is sent new trails, or a view to paint.
 
 import { project, wrap } from "../geo.js";
-import { colourOf } from "../palette.js";
 
 // Older stretches are fainter and thinner.
 const FADES = [
@@ -22,7 +21,7 @@ async function parse(json) {
   return { trails, time: Date.now() };
 }
 
-onmessage = async ({ data: { json, view, colours, selected } }) => {
+onmessage = async ({ data: { json, view, colours, neutral, selected } }) => {
   if (json) {
     latest = parse(json);
     return;
@@ -36,7 +35,7 @@ onmessage = async ({ data: { json, view, colours, selected } }) => {
 
   const someone = trails.some((trail) => trail.id === selected);
   for (const { id, segments } of trails) {
-    pen.strokeStyle = colours[colourOf(id)];
+    pen.strokeStyle = colours.get(id) ?? neutral; // an imported track is nobody's
     const paths = trace(segments, view, (Date.now() - time) / 1000);
     FADES.forEach(({ alpha, width }, i) => {
       pen.globalAlpha = id === selected ? Math.sqrt(alpha) : someone ? alpha / 3 : alpha;

@@ -4,7 +4,7 @@
 
 import { $ } from "../dom.js";
 import { request } from "../node.js";
-import { COLOURS } from "../palette.js";
+import { COLOURS, colourOf } from "../palette.js";
 import { state, watch } from "../state.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
@@ -31,9 +31,11 @@ export function moveTrails() {
   if (busy || !outdated || camera.width === 0) return;
   [busy, outdated] = [true, false];
   const { x, y, scale, width, height } = camera;
+  const palette = Array.from({ length: COLOURS }, (_, i) => colour(`person-${i}`));
   painter.postMessage({
     view: { x, y, scale, width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX, density: Math.min(devicePixelRatio, 2) },
-    colours: Array.from({ length: COLOURS }, (_, i) => colour(`person-${i}`)),
+    colours: new Map(state.people.map(({ id }) => [id, palette[colourOf(id)]])),
+    neutral: colour("faint"),
     selected: state.selected,
   });
 }
