@@ -1,0 +1,72 @@
+package crew
+
+import (
+	"crypto/ed25519"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// What a dishonest member could do with its own copy of this code.
+
+const (
+	KindProfile = byte(kindProfile)
+	KindText    = byte(kindText)
+	KindReceipt = byte(kindReceipt)
+	KindSOS     = byte(kindSOS)
+	KindMarker  = byte(kindMarker)
+
+	Kinds = int(kindTrack)
+
+	MaxSources   = maxSources
+	MaxStrangers = maxStrangers
+)
+
+func public(key ed25519.PrivateKey) publicKey { return publicKey(key.Public().(ed25519.PublicKey)) }
+
+// ShortID returns the id that a new member with a key starts with.
+func ShortID(key ed25519.PrivateKey) beacons.Source { return public(key).source(0, 0) }
+
+func (m *Member) Group() mvds.GroupID { return m.group }
+
+func (m *Member) Judge(msg mvds.Message) (mvds.Verdict, error) { return m.judge(msg) }
+
+// ViewSize returns how many sources the view holds, named or not.
+func (m *Member) ViewSize() (n int) {
+	for range m.view.All() {
+		n++
+	}
+	return max(n, len(m.sightings), len(m.order))
+}
+
+// Forge returns a message that names one key as its author, and is signed by
+// another or the same. Only the public half of the author's key is used.
+func (m *Member) Forge(author, signer ed25519.PrivateKey, k byte, count uint64, content []byte) mvds.Message {
+	msg := mvds.Message{Group: m.group, Timestamp: timestamp(m.clock.date()), Body: body{kind(k), public(author).handle(), count, content}.bytes()}
+	if !kind(k).signed() {
+		return msg
+	}
+	return sign(signer, msg)
+}
+
+// ForgeProfile returns the true profile of a member who need not exist.
+func (m *Member) ForgeProfile(key ed25519.PrivateKey, name string) mvds.Message {
+	k := public(key)
+	return m.Forge(key, key, KindProfile, 1, append(append(k[len(handle{}):], 0), name...))
+}
+
+// ForgeReceipt returns our own receipt for a text, labelled as another's.
+func (m *Member) ForgeReceipt(text mvds.ID, author, to ed25519.PrivateKey) (mvds.Message, error) {
+	id, err := m.postSealed(kindReceipt, m.find(public(to)), 1, timestamp(m.clock.date()), text[:len(receipt{}.text)], nil)
+	if err != nil {
+		return mvds.Message{}, err
+	}
+	for _, r := range m.Unsaved().Add {
+		if r.ID == id {
+			label := public(author).handle()
+			copy(r.Body[1:], label[:])
+			return r.Message, nil
+		}
+	}
+	return mvds.Message{}, errMalformed
+}
