@@ -146,6 +146,7 @@ func BenchmarkIdle(b *testing.B) {
 			history(b, &m.store, n, pair[1])
 			m.restart()
 		}
+		worlds[i].run(time.Hour) // They meet, and exchange digests.
 	}
 	var cpu [2]time.Duration
 	for b.Loop() {
