@@ -108,7 +108,7 @@ func (c *Core) stage(g *group, id ID, verdict Verdict, a arrival) {
 	}
 	c.staged.bytes += len(r.Body)
 	c.staged.records = append(c.staged.records, r)
-	c.staged.origins = append(c.staged.origins, origin{e, a.lane, a.fresh})
+	c.staged.origins = append(c.staged.origins, origin{e, a.lane, a.sender, a.fresh})
 }
 
 func (c *Core) newEntry(g *group, r *Record) *entry {
@@ -150,7 +150,7 @@ func (c *Core) shelve(e *entry, r *Record) {
 		if old, ok := heads[r.Key]; ok {
 			old.shelf.remove(old.entry)
 			c.count(old.entry, -1)
-			c.supersede(old.entry)
+			c.supersede(old.entry, r.Key)
 		}
 		heads[r.Key] = head{e, r.Version}
 	}
@@ -170,9 +170,21 @@ func (c *Core) count(e *entry, by int) {
 	}
 }
 
-// supersede forgets an entry, except that it needs no asking for.
-func (c *Core) supersede(e *entry) {
+// oldVersion is what is remembered of a superseded message, so that it is not
+// asked for.
+type oldVersion struct {
+	id    ID
+	group *group
+	key   string
+}
+
+// head returns the version that is stored in its place.
+func (v oldVersion) head() *entry { return v.group.heads[v.key].entry }
+
+func (c *Core) supersede(e *entry, key string) oldVersion {
+	old := oldVersion{e.id, e.shelf.group, key}
 	e.stored = false
 	c.index.remove(e)
-	c.superseded.Add(e.id.short(), e.id)
+	c.superseded.Add(e.id.short(), old)
+	return old
 }

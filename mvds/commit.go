@@ -22,15 +22,22 @@ type changes struct {
 	records  []Record
 	origins  []origin // of each record
 	bytes    int      // in their bodies
-	losers   []origin // staged, but beaten by a newer version
+	losers   []loser
 	holdings []*entry // whose holders have changed
 	state    map[string][]byte
 }
 
 type origin struct {
 	*entry
-	lane  *lane
-	fresh bool
+	lane   *lane
+	sender *peer
+	fresh  bool
+}
+
+// loser is a staged message that a newer version of its key has beaten.
+type loser struct {
+	origin
+	key string
 }
 
 func (g *ledger) dirty() bool {
@@ -99,7 +106,7 @@ func (c *Core) settleVersions() (drop []Seq) {
 	for i, r := range s.records {
 		o := s.origins[i]
 		if r.Key != "" && newest[key{o.shelf.group, r.Key}].entry != o.entry {
-			s.losers = append(s.losers, o)
+			s.losers = append(s.losers, loser{o, r.Key})
 			continue
 		}
 		if old, ok := o.shelf.group.heads[r.Key]; ok {
@@ -121,14 +128,15 @@ func (c *Core) Saved(err error) {
 		c.abandon(s)
 		return
 	}
-	for _, o := range s.losers {
-		if c.supersede(o.entry); o.lane != nil {
-			o.lane.ack(o.id, o.entry, false)
-		}
-	}
 	for i, o := range s.origins {
 		c.shelve(o.entry, &s.records[i])
 		c.spread(o, s.records[i].Body)
+	}
+	for _, o := range s.losers {
+		if old := c.supersede(o.entry, o.key); o.lane != nil {
+			o.lane.ack(o.id, o.entry, false)
+			c.unlearn(o.sender, old.head())
+		}
 	}
 	if c.env.OnStored != nil {
 		for _, r := range s.records {
@@ -144,7 +152,10 @@ func (c *Core) Saved(err error) {
 // the way, and stages the rest again.
 func (c *Core) abandon(s changes) {
 	c.retryAt = c.now + commitPause
-	for _, o := range slices.Concat(s.origins, s.losers) {
+	for _, o := range s.origins {
+		c.index.remove(o.entry)
+	}
+	for _, o := range s.losers {
 		c.index.remove(o.entry)
 	}
 	for _, e := range s.holdings {

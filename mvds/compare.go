@@ -121,7 +121,7 @@ func (r reception) digest(d digest) {
 		r.yield(p)
 	}
 	if d.span == always && d.count < uint64(k.held[s.number]) {
-		r.c.unlearn(k.peer, s)
+		s.each(always, func(e *entry) { r.c.unlearn(k.peer, e) })
 		r.restart(k)
 	}
 	if k.lacking(s) == 0 {

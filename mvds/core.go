@@ -62,7 +62,7 @@ type Core struct {
 	ledger
 	waiting    *simplelru.LRU[shortID, arrival]
 	refused    *simplelru.LRU[shortID, struct{}]
-	superseded *simplelru.LRU[shortID, ID]
+	superseded *simplelru.LRU[shortID, oldVersion]
 	assemblies *simplelru.LRU[shortID, *assembly]
 
 	stats Stats
@@ -79,7 +79,7 @@ func NewCore(cfg Config, env Env) (*Core, error) {
 		cfg: cfg, env: env, index: index{}, byName: map[transport.PeerID]*peer{},
 		waiting:    newCache[arrival](maxWaiting),
 		refused:    newCache[struct{}](maxRemembered),
-		superseded: newCache[ID](maxRemembered),
+		superseded: newCache[oldVersion](maxRemembered),
 		assemblies: newCache[*assembly](maxAssemblies),
 	}
 	for _, spec := range cfg.Groups {

@@ -137,7 +137,11 @@ func TestTheNewestVersionOfAKeySettlesTheRest(t *testing.T) {
 		bob.restart()
 		bob.stored = nil
 		bob.hear("ann", carrying(text(1, "key a")))
-		assert.Equal(t, []string{"bob: ack"}, script(w.run(time.Hour)))
+		repair := "bob: offer"
+		if !bob.links[0].Shared {
+			repair = "bob: message"
+		}
+		assert.Equal(t, []string{"bob: ack", repair, "ann: ack"}, script(w.run(time.Hour)), "whoever sends an old version is shown the newest")
 		assert.Empty(t, bob.stored, "an old version stays dead after a restart")
 	})
 }

@@ -59,15 +59,32 @@ func (c *Core) learn(p *peer, e *entry) bool {
 	return true
 }
 
-// unlearn forgets what p holds of a shelf, because it has lost some.
-func (c *Core) unlearn(p *peer, s *shelf) {
-	s.each(always, func(e *entry) {
-		if p.holds.has(e.seq) {
-			p.holds.remove(e.seq)
-			c.noteHolders(e)
+// unlearn records that p lacks a stored message after all, as one restored from
+// a backup does, and sees that it is offered it.
+func (c *Core) unlearn(p *peer, e *entry) {
+	if !p.holds.has(e.seq) || !e.shelf.group.allows(p.name) {
+		return
+	}
+	p.holds.remove(e.seq)
+	p.held[e.shelf.number]--
+	c.noteHolders(e)
+	for _, l := range c.lanes {
+		if k := l.byPeer[p]; k != nil && l.carries(e.shelf) {
+			if l.arm(k, l.patience()); e.class == Urgent {
+				l.alarm(e, 0)
+			}
 		}
-	})
-	p.held[s.number] = 0
+	}
+}
+
+// Forget discards what we know that a peer holds. Use it if a name turns out to
+// have stood for two.
+func (c *Core) Forget(name transport.PeerID) {
+	if p := c.byName[name]; p != nil {
+		for _, s := range c.shelves {
+			s.each(always, func(e *entry) { c.unlearn(p, e) })
+		}
+	}
 }
 
 func (c *Core) anyHolder(e *entry) bool {

@@ -124,7 +124,7 @@ func (l *lane) needed(s *send) bool {
 	case !s.stored:
 		return false
 	case s.to != nil:
-		return !s.to.holds.has(s.seq) || !l.Radio || l.wanted(s.entry)
+		return !s.to.holds.has(s.seq) || l.wanted(s.entry)
 	}
 	return l.wanted(s.entry) || !l.c.anyHolder(s.entry)
 }

@@ -205,9 +205,10 @@ func (r reception) claim(c claim) {
 func (r reception) unknown(c claim, id ID, toUs bool) {
 	old, superseded := r.c.superseded.Peek(id.short())
 	switch {
-	case superseded && (r.Radio || old == id):
+	case superseded && (r.Radio || old.id == id):
 		if c.kind == offer && toUs {
-			r.ack(old, nil, r.far())
+			r.ack(old.id, nil, r.far())
+			r.c.unlearn(r.sender.peer, old.head())
 		}
 	case c.kind == request:
 		r.postpone(id)
@@ -261,6 +262,7 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 // serve answers a request. One that names nobody is for any holder, and the
 // first to answer cancels the rest.
 func (r reception) serve(e *entry, c claim) {
+	r.c.unlearn(r.sender.peer, e)
 	s := send{entry: e, to: r.sender.peer, due: r.c.now, far: r.far()}
 	switch {
 	case len(c.peers) > 0:
@@ -273,8 +275,12 @@ func (r reception) serve(e *entry, c claim) {
 	if priority == transport.Normal && r.backlog(s.to) > fewMessages {
 		priority = transport.History
 	}
-	if q := &r.answers[priority]; !r.full(q.len()) {
-		r.enqueue(q, s, c.parts)
+	owed := r.answers[priority].len()
+	if priority == transport.History {
+		owed += r.answers[transport.Normal].len()
+	}
+	if !r.full(owed) {
+		r.enqueue(&r.answers[priority], s, c.parts)
 	}
 }
 

@@ -69,9 +69,20 @@ func (m *Member) repair(l *link, b beacons.Beacon) bool {
 // over IP, and on a radio what the next review finds wanting.
 func (m *Member) onContact(id mvds.LinkID, _ transport.PeerID) {
 	l := m.links[id]
-	if l.contactAt = stamp(m.clock.elapsed); l.radio {
+	if l.contactAt = stamp(m.clock.elapsed); !l.radio {
+		l.viewOwed, m.tickAt = true, 0
+	}
+}
+
+// tellView tells the whole view on a link. Neighbours that appear together share
+// one telling.
+func (m *Member) tellView(l *link) {
+	const gap = 200 * time.Millisecond
+	if m.clock.elapsed < l.viewAt {
+		m.tickAt = min(m.tickAt, l.viewAt)
 		return
 	}
+	l.viewOwed, l.viewAt = false, m.clock.elapsed+gap
 	for _, b := range m.own {
 		if b.durable() {
 			m.tell(l, b.last, telling{}, nil)

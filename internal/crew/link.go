@@ -23,8 +23,10 @@ type link struct {
 	up    bool // it has pulled, so the Schedule knows its medium
 	upAt  time.Duration
 
-	heardAt   stampAt // any frame
-	contactAt stampAt // a neighbour appeared
+	heardAt   stampAt       // any frame
+	contactAt stampAt       // a neighbour appeared
+	viewOwed  bool          // and is to be told the whole view,
+	viewAt    time.Duration // though not before this
 	enquireAt time.Duration
 	reviewAt  time.Duration
 	spent     float64 // repairs told and not yet earned back, as of spentAt
@@ -78,6 +80,9 @@ func (m *Member) measure(l *link) {
 func (m *Member) tick() {
 	m.tickAt = mvds.Never
 	for _, l := range m.links {
+		if l.viewOwed {
+			m.tellView(l)
+		}
 		if !l.up {
 			continue
 		}

@@ -137,6 +137,9 @@ func (m *Member) describe(a *member, d description, r mvds.Record) {
 	}
 	s.description, s.short, s.record, s.joined = d, short, r.ID, timeOf(r.Timestamp)
 	m.byShort[short] = append(m.byShort[short], s)
+	if len(m.byShort[short]) > 1 {
+		m.Forget(peerName(short)) // Each must be shown the other's profile.
+	}
 	m.labelled, m.unsettled = false, true
 	if a == m.self {
 		m.adopt(s)
