@@ -79,6 +79,9 @@ func withCrowd(s *site, members int) http.Handler {
 	mux.Handle(api.Prefix+"/events", route(func(w http.ResponseWriter, r *http.Request) error {
 		send, err := stream[api.State](w)
 		for ; err == nil && r.Context().Err() == nil; time.Sleep(eventGap) {
+			for range members / 100 { // About a beacon a minute each.
+				*people[random.IntN(members)].Lat += 0.0002
+			}
 			err = send(api.State{Status: api.Status{IP: api.IP{Peers: []api.Peer{}}}, People: people, Markers: []api.Marker{}})
 		}
 		return err

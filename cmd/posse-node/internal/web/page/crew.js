@@ -1,7 +1,7 @@
 // The roster.
 
 import { writeTo } from "./chat.js";
-import { $, fill, list, mark, offer, show } from "./dom.js";
+import { $, fill, label, list, mark, offer, show } from "./dom.js";
 import { bearing, coordinates, join } from "./format.js";
 import { range } from "./geo.js";
 import { select } from "./map/map.js";
@@ -18,8 +18,8 @@ const drawRows = list($("people"), {
   actions: { select, write: (p) => writeTo(p.name), place: placeSelf },
   draw(row, p) {
     const selected = state.selected === p.id;
-    row.dataset.colour = colourOf(p.id);
-    row.firstElementChild.setAttribute("aria-expanded", selected);
+    label(row, "data-colour", colourOf(p.id));
+    label(row.firstElementChild, "aria-expanded", selected);
     mark(row, {
       selected,
       sos: p.sos,

@@ -11,7 +11,15 @@ export function show(element, text) {
 
 /** Shows each text in the element under root whose data-slot names it. */
 export function fill(root, texts) {
-  for (const slot of root.querySelectorAll("[data-slot]")) show(slot, texts[slot.dataset.slot]);
+  root.slots ??= [...root.querySelectorAll("[data-slot]")].map((slot) => ({ slot, name: slot.dataset.slot, text: NaN }));
+  for (const each of root.slots) {
+    if (each.text !== texts[each.name]) show(each.slot, (each.text = texts[each.name]));
+  }
+}
+
+/** Sets an attribute. Setting one to the value that it has would still cost a restyle. */
+export function label(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
 
 export function mark(element, classes) {

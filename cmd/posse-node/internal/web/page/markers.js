@@ -1,6 +1,6 @@
 // The list of shared markers.
 
-import { $, ask, fill, list, mark } from "./dom.js";
+import { $, ask, fill, label, list, mark } from "./dom.js";
 import { clock, coordinates, join } from "./format.js";
 import { range } from "./geo.js";
 import { select } from "./map/map.js";
@@ -21,7 +21,7 @@ const drawRows = list($("markers"), {
   draw(row, m) {
     const selected = state.selected === keyOf(m);
     mark(row, { selected });
-    row.firstElementChild.setAttribute("aria-expanded", selected);
+    label(row.firstElementChild, "aria-expanded", selected);
     fill(row, { name: m.name, range: range(me(), m), by: join([`set by ${m.by}`, clock(m.time)]), at: coordinates(m) });
   },
 });

@@ -14,6 +14,7 @@ export const state = {
 };
 
 const views = [];
+let elapsed = 0; // the silence, as of this drawing
 
 /** Calls draw after each change, and once a second so that ages tick. */
 export const watch = (draw) => views.push(draw);
@@ -21,6 +22,7 @@ export const watch = (draw) => views.push(draw);
 export function change(fields) {
   Object.assign(state, fields);
   if (!state.status) return;
+  elapsed = silence();
   for (const draw of views) {
     try {
       draw();
@@ -46,7 +48,7 @@ export function hear(event) {
 export const silence = () => Math.max(performance.now() - told.steady, Date.now() - told.wall) / 1000;
 
 /** Brings one of the node's ages up to now. Unknown stays null. */
-export const aged = (seconds) => (seconds === null ? null : seconds + silence());
+export const aged = (seconds) => (seconds === null ? null : seconds + elapsed);
 
 /** The age of one of the node's own times. */
 export const since = (time) => aged((Date.parse(state.status.clock.date ?? state.status.clock.machine) - Date.parse(time)) / 1000);

@@ -11,7 +11,7 @@ import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
 import { listen } from "./gestures.js";
 import { drawGrid } from "./grid.js";
-import { layOut, movePins } from "./pins.js";
+import { movePins } from "./pins.js";
 import { cornersOf, drawTiles } from "./tiles.js";
 import { moveTrails, repaintTrails } from "./trails.js";
 
@@ -112,7 +112,6 @@ new ResizeObserver(() => {
   Object.assign(camera, { width: surface.offsetWidth, height: surface.offsetHeight });
   Object.assign(ground, { width: camera.width * devicePixelRatio, height: camera.height * devicePixelRatio });
   if (following) fit();
-  layOut();
   repaintTrails();
   draw();
 }).observe(surface);
