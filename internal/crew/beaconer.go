@@ -107,12 +107,14 @@ func (b *beaconer) due(l *link) time.Duration {
 }
 
 // issue makes the next beacon. A new fix takes its own time as its ts, which
-// makes the beacon plain. A repeat is stamped a little before now, leaving room
-// for a fix that is about to be reported.
+// makes the beacon plain. Any other is stamped about now, because others take a
+// carried ts for a sign of life, and a little before, leaving room for a fix
+// that is about to be reported.
 func (m *Member) issue(b *beaconer) {
-	const room = 2 * time.Second
+	const room, recent = 2 * time.Second, 5 * time.Minute
 	fix, at := b.currentFix(&m.clock), m.clock.date().Add(-room)
-	if fix != nil && b.fixes != b.lastFixes && beacons.TS(fix.Time.Unix()).After(b.last.TS) && beacons.Plausible(fix.Time) {
+	isNew := fix != nil && b.fixes != b.lastFixes && beacons.Plausible(fix.Time) && at.Sub(fix.Time) < recent
+	if isNew && beacons.TS(fix.Time.Unix()).After(b.last.TS) {
 		at = fix.Time
 	}
 	b.last = beacons.Beacon{Source: b.short, TS: b.last.TS.Next(at), Carried: b.slot != 0, Fix: fix}

@@ -238,6 +238,9 @@ func (m *Member) RemoveTracker(slot Slot) error {
 	if b == nil || slot == 0 {
 		return errNoTracker
 	}
+	if m.sosOf(b.source) != nil {
+		return fmt.Errorf("%q has raised an SOS; cancel that first", b.name)
+	}
 	d := b.description
 	d.removed = true
 	return m.postDescription(d)
