@@ -24,7 +24,7 @@ const (
 
 // Flow control.
 const (
-	window      = 2 << 20 // bytes sent and not yet acked on a lane
+	window      = 1 << 20 // bytes sent and not yet acked on a lane
 	overhead    = 256     // charged to the window for each message, beyond its body
 	radioWindow = 20      // messages, on a radio: one frame of offers
 
