@@ -130,7 +130,7 @@ func (c *Core) Saved(err error) {
 	}
 	for i, o := range s.origins {
 		c.shelve(o.entry, &s.records[i])
-		c.spread(o, s.records[i].Body)
+		c.distribute(o, s.records[i].Body)
 	}
 	for _, o := range s.losers {
 		if old := c.supersede(o.entry, o.key); o.lane != nil {

@@ -58,8 +58,8 @@ func (l *lane) compare(k *contact) bool {
 }
 
 // declare tells a neighbour met for the first time since we started how much we
-// hold of each open group. If our store came from a backup, it believes that we hold more. On a
-// radio we say it once, for all who hear.
+// hold of each open group. If our store came from a backup, it believes that we
+// hold more. On a radio we say it once, for all who hear.
 func (l *lane) declare() {
 	if !l.Shared || l.Radio && l.declared {
 		return
@@ -78,17 +78,19 @@ func (l *lane) query(q query) {
 		return
 	}
 	// One answer serves all who hear it.
-	if !slices.ContainsFunc(l.queries, func(old query) bool {
+	if slices.ContainsFunc(l.queries, func(old query) bool {
 		return old.shelf == q.shelf && old.span == q.span && old.answer == q.answer && old.far == q.far && (q.answer || old.to == q.to)
 	}) {
-		if q.due = l.c.now + l.turn/4; q.answer && l.Radio && len(l.queries) == 0 {
-			q.due += l.c.jitter(l.spread()) // Others may have been asked too.
-		} else if len(l.queries) > 0 {
-			q.due = l.queries[0].due
-		}
-		l.queries = append(l.queries, q)
-		l.touch(q.due)
+		return
 	}
+	switch q.due = l.c.now + l.turn/4; {
+	case len(l.queries) > 0:
+		q.due = l.queries[0].due
+	case q.answer && l.Radio:
+		q.due += l.c.jitter(l.spread()) // Others may have been asked too.
+	}
+	l.queries = append(l.queries, q)
+	l.touch(q.due)
 }
 
 func (l *lane) packQueries(p *packer) {
@@ -124,21 +126,26 @@ func (r reception) digest(d digest) {
 		s.each(always, func(e *entry) { r.c.unlearn(k.peer, e) })
 		r.restart(k)
 	}
-	if k.lacking(s) == 0 {
-		return
+	if k.lacking(s) > 0 {
+		r.match(s, d, toUs)
 	}
-	ours := s.summarize(d.span)
+}
+
+// match compares the sender's digest with ours, and decides what comes next.
+func (r reception) match(s *shelf, d digest, toUs bool) {
+	k, ours := r.sender, s.summarize(d.span)
 	switch {
 	case ours == d.summary:
 		s.each(d.span, func(e *entry) { r.c.learn(k.peer, e) })
 		r.progressed(k)
-	case !d.answer || d.to == k.name:
+	case !d.answer || d.to == k.name: // A question, or a declaration.
 		return
 	case !k.near(r.c.now):
 		// Its neighbours are filling it in. Leave it be while it gains, for
 		// about as long as the rest will take.
+		const mostAwaited, turnsEach = 256, 4
 		if d.count > k.count && d.count < ours.count {
-			k.asked, k.due = 0, max(k.due, r.c.now+time.Duration(min(ours.count-d.count, 256))*4*r.turn)
+			k.asked, k.due = 0, max(k.due, r.c.now+time.Duration(min(ours.count-d.count, mostAwaited))*turnsEach*r.turn)
 		}
 		k.count = d.count
 		r.yield(k.peer)

@@ -1,9 +1,6 @@
 package crew
 
 import (
-	"encoding/binary"
-	"fmt"
-	"math"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -83,55 +80,4 @@ func (b *beaconer) currentFix(c *clock) *beacons.Fix {
 		b.fix.Time = fix.Time
 	}
 	return &fix
-}
-
-func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
-
-// SaveFixes stores the fixes that have been reported and not yet sent. Report
-// leaves that to its caller, to spare the disk a write every second.
-func (m *Member) SaveFixes() {
-	for _, b := range m.own {
-		if b.savedFixes != b.fixes {
-			m.saveOwn(b)
-		}
-	}
-}
-
-// saveOwn stores the last ts and the fix, as a beacon followed by the position
-// at full precision.
-func (m *Member) saveOwn(b *beaconer) {
-	fix := b.currentFix(&m.clock)
-	value := appendField(nil, beacons.Beacon{TS: b.last.TS, Fix: fix}.Bytes())
-	if fix != nil {
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
-	}
-	m.Put(ownKey(b.slot), value)
-	b.savedFixes = b.fixes
-}
-
-func (m *Member) restoreOwn(state map[string][]byte) {
-	for _, b := range m.own {
-		r := reader{data: state[ownKey(b.slot)]}
-		saved, err := beacons.Parse(r.field())
-		if err != nil {
-			continue
-		}
-		if b.last.TS, b.fix = saved.TS, saved.Fix; b.fix == nil {
-			continue
-		}
-		if exact := (beacons.Position{Lat: math.Float64frombits(r.uint64()), Lon: math.Float64frombits(r.uint64())}); exact.Validate() == nil {
-			b.fix.Position = exact
-		}
-		b.fixed, b.fixes, b.savedFixes = m.clock.moment(b.fix.Time), 1, 1
-		b.reported = b.fixed
-		// A new beacon would make a phone look alive. Tell its last one again.
-		if b.slot != 0 && !b.fix.Time.After(saved.TS.Time()) {
-			b.last = beacons.Beacon{Source: b.short, TS: saved.TS, Carried: true, Fix: b.fix}
-			b.lastFixes, b.issued, b.saving, b.saved = 1, 1, 1, 1
-			for i := range b.turns {
-				b.turns[i].fixes = 1
-			}
-		}
-	}
 }

@@ -1,11 +1,7 @@
 package crew
 
 import (
-	"encoding/binary"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -190,29 +186,4 @@ func (m *Member) forget(source beacons.Source) {
 	delete(m.sightings, source)
 	m.order = slices.DeleteFunc(m.order, func(s beacons.Source) bool { return s == source })
 	m.Put(viewKey(source), nil)
-}
-
-const viewPrefix = "crew/view/"
-
-func viewKey(s beacons.Source) string { return fmt.Sprintf("%s%06x", viewPrefix, uint32(s)) }
-
-// saveSighting stores a beacon, when its source was last heard, and how.
-func (m *Member) saveSighting(s *sighting, source beacons.Source) {
-	b := m.latest(source)
-	value := binary.AppendUvarint(appendField(nil, b.Bytes()), uint64(timestamp(m.clock.dateOf(s.heard))))
-	m.Put(viewKey(b.Source), append(value, s.via...))
-}
-
-func (m *Member) restoreView(state map[string][]byte) {
-	for _, key := range slices.Sorted(maps.Keys(state)) {
-		r := reader{data: state[key]}
-		b, err := beacons.Parse(r.field())
-		if !strings.HasPrefix(key, viewPrefix) || err != nil {
-			continue
-		}
-		if m.accept(b, ""); m.latest(b.Source).TS == b.TS {
-			s := m.sightings[b.Source]
-			s.heard, s.via, s.advanced = m.clock.moment(timeOf(int64(r.uvarint()))), Via(r.rest()), 0
-		}
-	}
 }
