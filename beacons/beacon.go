@@ -38,7 +38,8 @@ const (
 
 // Bytes encodes b in the shortest form that holds it. That rounds its position
 // to about two metres, its time to a second, and its detail coarsely. Encoding
-// what [Parse] returns rounds nothing further. The position must be on the globe.
+// what [Parse] returns rounds nothing further. Check the position first, with
+// [Position.Validate]: one that is off the globe encodes as some other place.
 func (b Beacon) Bytes() []byte {
 	name := uint32(b.Source&MaxSource) << 1
 	if b.Carried {

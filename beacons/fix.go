@@ -1,6 +1,7 @@
 package beacons
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -20,7 +21,7 @@ func (p Position) Validate() error {
 	case !(math.Abs(p.Lon) <= 180):
 		return fmt.Errorf("longitude %v is not between -180 and 180", p.Lon)
 	case p == Position{}:
-		return fmt.Errorf("0,0 is what a receiver reports when it has no fix")
+		return errors.New("0,0 is what a receiver reports when it has no fix")
 	}
 	return nil
 }

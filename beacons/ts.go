@@ -16,10 +16,10 @@ func (t TS) After(u TS) bool { return int32(t-u) > 0 }
 const (
 	clockStart = 1735689600
 	clockEnd   = 3471292800
-
-	// FirstTS stands for the last ts of a source that has made no beacon.
-	FirstTS TS = clockStart - 10*365*24*60*60
 )
+
+// FirstTS stands for the last ts of a source that has made no beacon.
+const FirstTS TS = clockStart - 10*365*24*60*60
 
 // Plausible reports whether t could be the real time. Machines with no clock
 // battery start in 1970 or at a firmware's build date, and faulty ones in 2086.

@@ -151,7 +151,7 @@ func (c *Core) jitter(d time.Duration) time.Duration {
 // Stats counts what a core holds and what it has dropped.
 type Stats struct {
 	Stored  int // messages held
-	Pending int // the most messages that one neighbour is not known to hold
+	Pending int // messages that the neighbour furthest behind is not known to hold
 	Waiting int // messages that the policy cannot judge yet
 	Peers   int // other peers known
 

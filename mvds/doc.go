@@ -9,10 +9,13 @@
 // # Using it
 //
 // [Open] a [Node] with a [Store] and any number of transports, and run it.
-// [Node.Send] adds messages, [Node.Read] follows the store by a cursor, and
-// [Node.Holders] says who has one. [MemoryStore] needs no setup; package
-// sqlite is durable. The transports must say truly who sent each frame, and
-// do any encrypting: mvds does neither.
+// While it runs, [Node.Send] adds messages, [Node.Follow] reads them by a
+// cursor, and [Node.Holders] says who has one. [MemoryStore] needs no setup;
+// package sqlite is durable.
+//
+// Each message belongs to a [Group], which either lists its peers or is open to
+// whoever is heard. The transports must say truly who sent each frame, and do
+// any encrypting: mvds does neither.
 //
 // A [Policy] refuses messages and sorts the rest: urgent, bulk or live, and
 // perhaps one version of a keyed value.

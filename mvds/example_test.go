@@ -55,12 +55,12 @@ func Example() {
 	}
 
 	ben := run("ben", pipe("ana", toAna, toBen))
-	for record, err := range ben.Read(ctx, 0) {
+	for record, err := range ben.Follow(ctx, 0) {
 		if err != nil {
 			log.Fatal(err)
 		}
 		fmt.Printf("%s\n", record.Body)
-		break // Read would wait for the next.
+		break // Follow would wait for the next.
 	}
 	// Output: water at the second hut
 }
@@ -90,7 +90,7 @@ func Example_libp2p() {
 	if _, err := ana.Send(ctx, notes.ID, []byte("the bridge is out")); err != nil {
 		log.Fatal(err)
 	}
-	for record, err := range ben.Read(ctx, 0) {
+	for record, err := range ben.Follow(ctx, 0) {
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -1,6 +1,7 @@
 package mvds
 
 import (
+	"cmp"
 	"context"
 	"iter"
 )
@@ -12,7 +13,11 @@ func (d *Driver) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error]
 		for cursor, ended := after, false; ; {
 			changed := d.Changed()
 			for r, err := range d.store.Scan(cursor) {
-				if !yield(r, err) || err != nil {
+				if err = cmp.Or(err, ctx.Err()); err != nil {
+					yield(Record{}, err)
+					return
+				}
+				if !yield(r, nil) {
 					return
 				}
 				cursor = r.Seq

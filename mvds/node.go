@@ -91,13 +91,13 @@ func (n *Node) append(m Message) (ID, error) {
 	}
 }
 
-// Read yields the stored messages beyond a cursor, our own included, and then
+// Follow yields the stored messages beyond a cursor, our own included, and then
 // each new one. It ends with an error: the store's, ctx's or [ErrStopped].
 //
 // Keep the Seq of the last one handled, and pass it after a restart, to see
 // each message once. A slow reader delays nobody. Of a key, it may see only
 // the newest version.
-func (n *Node) Read(ctx context.Context, after Seq) iter.Seq2[Record, error] {
+func (n *Node) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
 	return n.driver.Follow(ctx, after)
 }
 

@@ -58,7 +58,7 @@ func send(t *testing.T, n *mvds.Node, body string) mvds.ID {
 func read(t *testing.T, n *mvds.Node, after mvds.Seq, count int) (bodies []string, cursor mvds.Seq) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	for r, err := range n.Read(ctx, after) {
+	for r, err := range n.Follow(ctx, after) {
 		require.NoError(t, err, "after %d of %d messages", len(bodies), count)
 		if bodies, cursor = append(bodies, string(r.Body)), r.Seq; len(bodies) == count {
 			break
@@ -150,7 +150,7 @@ func TestACursorOutlivesARestart(t *testing.T) {
 		_, err := ann.Send(t.Context(), group, []byte("too late"))
 		assert.ErrorIs(t, err, mvds.ErrStopped)
 		var seen []string
-		for r, err := range ann.Read(t.Context(), cursor) {
+		for r, err := range ann.Follow(t.Context(), cursor) {
 			seen = append(seen, fmt.Sprintf("%s %v", r.Body, err))
 		}
 		assert.Equal(t, []string{"two <nil>", " mvds: stopped"}, seen)
@@ -159,6 +159,22 @@ func TestACursorOutlivesARestart(t *testing.T) {
 		send(t, ann, "three")
 		got, _ := read(t, ann, cursor, 2)
 		assert.Equal(t, []string{"two", "three"}, got)
+	})
+}
+
+func TestACancelledReaderIsNotGivenTheRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ann, _ := start(t, config("ann"), &mvds.MemoryStore{})
+		send(t, ann, "one")
+		send(t, ann, "two")
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var seen []string
+		for r, err := range ann.Follow(ctx, 0) {
+			seen = append(seen, fmt.Sprintf("%s %v", r.Body, err))
+			cancel()
+		}
+		assert.Equal(t, []string{"one <nil>", " context canceled"}, seen)
 	})
 }
 

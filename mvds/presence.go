@@ -16,8 +16,9 @@ const (
 	Neighbour Distance = iota // heard directly
 	Relayed                   // heard through other peers on the same link
 	Beyond                    // on another link, and spoken for by a gateway
-	absent
 )
+
+const absent = Beyond + 1
 
 // contact is one peer as one lane knows it.
 type contact struct {

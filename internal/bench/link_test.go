@@ -94,7 +94,7 @@ func BenchmarkLatency(b *testing.B) {
 	const samples, pause = 100, 10 * time.Millisecond
 	from, to := pair(b)
 	raw := newGossip(b)
-	next, stop := iter.Pull2(to.Read(b.Context(), 0))
+	next, stop := iter.Pull2(to.Follow(b.Context(), 0))
 	defer stop()
 	var ours, theirs []time.Duration
 	for b.Loop() {
