@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"crypto/sha256"
 	"fmt"
@@ -94,7 +95,7 @@ func (m *Member) restore(store mvds.Store) error {
 		if err != nil {
 			return err
 		}
-		if m.Restore(r); r.First && kind(r.Body[0]) == kindProfile {
+		if m.Restore(r); r.First && bytes.HasPrefix(r.Body, []byte{byte(kindProfile)}) {
 			m.apply(r)
 		} else if r.First {
 			trackers = append(trackers, r)

@@ -79,21 +79,27 @@ func (m *Member) name(a *member) string { return m.label(a.slot(0)) }
 // label returns a source's name, made distinct. Whoever shares a name is marked,
 // so that taking another's name does not pass for being them.
 func (m *Member) label(s *source) string {
-	if !m.labelled {
-		m.labelled = true
-		takers := map[string]int{}
-		for _, s := range m.sources {
-			if !s.removed {
-				takers[fold(s.name)]++
-			}
-		}
-		for _, s := range m.sources {
-			if s.label = s.name; takers[fold(s.name)] > 1 {
-				s.label = fmt.Sprintf("%s#%s%s", s.name, s.id()[:6], strings.TrimPrefix(s.id(), s.owner.id()))
-			}
+	m.relabel()
+	return s.label
+}
+
+func (m *Member) relabel() {
+	if m.labelled {
+		return
+	}
+	m.labelled = true
+	takers := map[string]int{}
+	for _, s := range m.sources {
+		if s.foldedName = fold(s.name); !s.removed {
+			takers[s.foldedName]++
 		}
 	}
-	return s.label
+	for _, s := range m.sources {
+		if s.label, s.foldedLabel = s.name, s.foldedName; takers[s.foldedName] > 1 {
+			s.label = fmt.Sprintf("%s#%s%s", s.name, s.id()[:6], strings.TrimPrefix(s.id(), s.owner.id()))
+			s.foldedLabel = fold(s.label)
+		}
+	}
 }
 
 // lookUp finds a source by its label or ID. A name that several share means the
@@ -102,12 +108,13 @@ func (m *Member) lookUp(name string) (*source, error) {
 	var best *source
 	var bestSeen time.Time
 	folded := fold(name)
+	m.relabel()
 	for _, s := range m.sources {
 		switch {
 		case s.removed:
-		case fold(m.label(s)) == folded || s.id() == folded:
+		case s.foldedLabel == folded || s.id() == folded:
 			return s, nil
-		case fold(s.name) == folded:
+		case s.foldedName == folded:
 			seen := m.person(s).Heard
 			if s.joined.After(seen) {
 				seen = s.joined

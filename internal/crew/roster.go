@@ -48,7 +48,9 @@ type source struct {
 	record mvds.ID // of the description, or zero if it is not stored
 	joined time.Time
 	label  string
-	sos    *sos
+	// The name and the label, as they are compared.
+	foldedName, foldedLabel string
+	sos                     *sos
 }
 
 func (s *source) id() string {
