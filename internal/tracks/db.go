@@ -3,19 +3,13 @@ package tracks
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"sync"
 
-	_ "modernc.org/sqlite" // the driver
+	"github.com/posse-mesh/posse/internal/sqlfile"
 )
 
-const (
-	applicationID = 0x7054726b // "pTrk"
-	formatVersion = 1
-)
+var format = sqlfile.Format{Name: "a database of tracks", ID: 0x7054726b /* "pTrk" */, Version: 1, Schema: schema}
 
 const schema = `
 CREATE TABLE tracks (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE) STRICT;
@@ -65,48 +59,11 @@ type DB struct {
 // Open opens the database at path, or makes one that only this user can read.
 // It refuses, and leaves as it is, a file from a newer release.
 func Open(path string) (*DB, error) {
-	// SQLite gives its journal files the mode of the database.
-	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		f.Close()
-	} else if !errors.Is(err, os.ErrExist) {
-		return nil, fmt.Errorf("tracks: %w", err)
-	}
-	handle, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+
-		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(full)")
+	handle, err := format.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("tracks: %s: %w", path, err)
+		return nil, wrap(path, err)
 	}
-	db := &DB{sql: handle}
-	if err := db.prepare(); err != nil {
-		handle.Close()
-		return nil, fmt.Errorf("tracks: %s: %w", path, err)
-	}
-	return db, nil
-}
-
-func (db *DB) prepare() error {
-	var app, version, tables int
-	err := db.sql.QueryRow(`SELECT *, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&app, &version, &tables)
-	switch {
-	case err != nil:
-		return err
-	case tables == 0 && version == 0:
-	case app != applicationID:
-		return errors.New("not a database of tracks")
-	case version != formatVersion:
-		return fmt.Errorf("it has format %d, and this release reads %d: upgrade posse-node", version, formatVersion)
-	default:
-		return nil
-	}
-	if _, err := db.sql.Exec(`PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	return db.update(context.Background(), func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-			schema, applicationID, formatVersion))
-		return err
-	})
+	return &DB{sql: handle}, nil
 }
 
 // Close closes the database.
@@ -116,15 +73,7 @@ func (db *DB) Close() error { return db.sql.Close() }
 func (db *DB) update(ctx context.Context, change func(*sql.Tx) error) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	tx, err := db.sql.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := change(tx); err != nil {
-		_ = tx.Rollback() // err is the cause
-		return err
-	}
-	return tx.Commit()
+	return sqlfile.Transact(ctx, db.sql, change)
 }
 
 // wrap says what the package was doing when err, if any, happened.
@@ -132,5 +81,5 @@ func wrap(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("tracks: %s: %w", doing, err)
+	return fmt.Errorf("tracks: %s: %w", doing, sqlfile.Explain(err))
 }

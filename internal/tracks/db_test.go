@@ -89,3 +89,16 @@ func TestFilesArePrivateWhateverTheirName(t *testing.T) {
 		assert.Equal(t, os.FileMode(0o600), info.Mode().Perm(), suffix)
 	}
 }
+
+func TestRelativePathOutlastsAChangeOfDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	db := open(t, "tracks.db")
+	record(t, db, "a", walker(0))
+	t.Chdir(t.TempDir())
+	for _, err := range db.Points(t.Context(), "a") {
+		require.NoError(t, err)
+		keys, err := db.Keys(t.Context()) // It takes a second connection.
+		require.NoError(t, err)
+		assert.Equal(t, []string{"a"}, keys)
+	}
+}

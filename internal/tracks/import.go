@@ -11,18 +11,21 @@ import (
 // MaxImportPoints is the most points that one import may have.
 const MaxImportPoints = 500_000
 
+// Refusal is an import's error if the fault is in the points, and not the disk.
+type Refusal struct{ error }
+
 // Import adds a handed-in track, whole or not at all, and returns how many of
 // its points were new. Points that repeat a time or have none keep their order,
 // and importing the same log again, or a longer copy of a timed one, doubles
 // nothing. [DB.Cut] shares them like our own.
 func (db *DB) Import(ctx context.Context, key string, points []Point) (added int, err error) {
 	if len(points) > MaxImportPoints {
-		return 0, fmt.Errorf("tracks: %d points is over the limit of %d", len(points), MaxImportPoints)
+		return 0, Refusal{fmt.Errorf("the track has %d points, and the limit is %d", len(points), MaxImportPoints)}
 	}
 	rows := make([]row, len(points))
 	for i, p := range points {
 		if rows[i], err = newRow(p); err != nil {
-			return 0, fmt.Errorf("tracks: point %d: %w", i+1, err)
+			return 0, Refusal{fmt.Errorf("point %d: %w", i+1, err)}
 		}
 	}
 	place(rows)

@@ -275,7 +275,7 @@ func TestImportIsWholeOrNothing(t *testing.T) {
 	_, err := db.Import(t.Context(), "unit", file)
 	require.ErrorContains(t, err, "point 6: latitude 91")
 	_, err = db.Import(t.Context(), "unit", make([]Point, MaxImportPoints+1))
-	require.ErrorContains(t, err, "over the limit")
+	require.ErrorContains(t, err, "the limit is 500000")
 	keys, err := db.Keys(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, keys)

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"database/sql"
 	"flag"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ func TestGolden(t *testing.T) {
 		s := open(t, tempPath(t))
 		require.NoError(t, s.Commit(mvds.Batch{Add: want, State: wantState}))
 		require.NoError(t, s.Close())
-		copyFile(t, s.path, fmt.Sprintf("testdata/format%d.db", formatVersion))
+		copyFile(t, s.path, fmt.Sprintf("testdata/format%d.db", format.Version))
 	}
 
 	path := tempPath(t)
@@ -73,10 +74,11 @@ func TestSettings(t *testing.T) {
 	t.Parallel()
 	s := open(t, tempPath(t))
 	var journal string
-	var synchronous int
-	require.NoError(t, s.writer.QueryRow(`SELECT * FROM pragma_journal_mode, pragma_synchronous`).Scan(&journal, &synchronous))
+	var synchronous, fullfsync int
+	require.NoError(t, s.writer.QueryRow(`SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync`).Scan(&journal, &synchronous, &fullfsync))
 	assert.Equal(t, "wal", journal)
 	assert.Equal(t, 2, synchronous, "FULL")
+	assert.Equal(t, 1, fullfsync, "macOS needs it")
 }
 
 func TestFilesArePrivate(t *testing.T) {
@@ -113,7 +115,7 @@ func TestRefusedUntouched(t *testing.T) {
 		"newer, in the log alone": {func(t *testing.T) string { return crashed(t, newer(t)) }, "a newer release"},
 		"another program's": {func(t *testing.T) string {
 			path := tempPath(t)
-			db, err := connect(path, "", 1)
+			db, err := sql.Open("sqlite", path)
 			require.NoError(t, err)
 			defer db.Close()
 			_, err = db.Exec(`CREATE TABLE tiles (data)`)

@@ -6,11 +6,13 @@
 package sqlite
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"iter"
 	"math"
 
+	"github.com/posse-mesh/posse/internal/sqlfile"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -63,22 +65,10 @@ func (s *Store) Close() (err error) {
 // Commit implements [mvds.Store]. After a failure, such as a full disk, the
 // store goes on working as soon as the cause is gone.
 func (s *Store) Commit(b mvds.Batch) error {
-	if err := s.transact(func(tx *sql.Tx) error { return s.write(tx, b) }); err != nil {
+	if err := sqlfile.Transact(context.Background(), s.writer, func(tx *sql.Tx) error { return s.write(tx, b) }); err != nil {
 		return s.explain("write", err)
 	}
 	return nil
-}
-
-func (s *Store) transact(write func(*sql.Tx) error) error {
-	tx, err := s.writer.Begin()
-	if err != nil {
-		return err
-	}
-	if err := write(tx); err != nil {
-		_ = tx.Rollback() // It fails if SQLite has rolled back already.
-		return err
-	}
-	return tx.Commit()
 }
 
 func (s *Store) write(tx *sql.Tx, b mvds.Batch) (err error) {

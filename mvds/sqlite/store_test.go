@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/internal/sqlfile"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/mvds/storetest"
 	"github.com/posse-mesh/posse/transport"
@@ -66,7 +67,7 @@ func TestReadsDoNotWaitForACommit(t *testing.T) {
 
 	// More than the cache holds, so that it has begun to reach the disk.
 	large := records(2, 50, mvds.MaxBody)
-	require.NoError(t, s.transact(func(tx *sql.Tx) error {
+	require.NoError(t, sqlfile.Transact(t.Context(), s.writer, func(tx *sql.Tx) error {
 		err := s.write(tx, mvds.Batch{Add: large, Drop: []mvds.Seq{1}})
 		assert.Equal(t, old, all(t, s))
 		return err
