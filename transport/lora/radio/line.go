@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -25,6 +25,7 @@ var errMute = errors.New("no answer: check its power, and that nothing else is u
 // uses it.
 type line struct {
 	conn    io.ReadWriteCloser
+	hangUp  func()      // closes conn, once
 	chunks  chan []byte // closed after readErr is set
 	readErr error
 	partial []byte // the start of a frame; split keeps it short
@@ -37,7 +38,7 @@ type line struct {
 }
 
 func newLine(conn io.ReadWriteCloser) *line {
-	l := &line{conn: conn, chunks: make(chan []byte)}
+	l := &line{conn: conn, hangUp: sync.OnceFunc(func() { conn.Close() }), chunks: make(chan []byte)}
 	go func() {
 		defer close(l.chunks)
 		for buf := make([]byte, 1024); l.readErr == nil; {
@@ -51,16 +52,19 @@ func newLine(conn io.ReadWriteCloser) *line {
 }
 
 func (l *line) close() {
-	l.conn.Close()
+	l.hangUp()
 	for range l.chunks { // Until the reader has ended.
 	}
 }
 
+// write hangs up on a radio that takes no bytes, as a serial port has no deadline.
 func (l *line) write(b []byte) error {
-	if conn, ok := l.conn.(net.Conn); ok {
-		_ = conn.SetWriteDeadline(time.Now().Add(patience)) // If it fails, so does Write.
-	}
-	if _, err := l.conn.Write(b); err != nil {
+	stuck := time.AfterFunc(patience, l.hangUp)
+	_, err := l.conn.Write(b)
+	switch {
+	case !stuck.Stop():
+		return errMute
+	case err != nil:
 		return disconnected(err)
 	}
 	return nil

@@ -2,7 +2,9 @@ package radio
 
 import (
 	"context"
+	"io"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -125,6 +127,15 @@ func TestOpenEndsWithItsContext(t *testing.T) {
 			assert.ErrorIs(t, r.start(ctx, newBench().pipe(), kind), context.DeadlineExceeded)
 			cancel()
 		}
+	})
+}
+
+func TestPortThatTakesNoBytesIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host, _ := net.Pipe()
+		port := struct{ io.ReadWriteCloser }{host} // Like a serial port, it has no deadlines.
+		r := &Radio{cfg: Config{Settings: euNarrow}}
+		assert.ErrorIs(t, r.start(t.Context(), port, unprobed), errMute)
 	})
 }
 
