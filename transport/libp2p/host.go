@@ -3,20 +3,15 @@ package libp2p
 import (
 	"crypto/ed25519"
 	"fmt"
-	"log/slog"
-	"slices"
-	"sync"
 
 	golibp2p "github.com/libp2p/go-libp2p"
 	"github.com/libp2p/go-libp2p/core/connmgr"
 	"github.com/libp2p/go-libp2p/core/crypto"
 	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/metrics"
-	"github.com/libp2p/go-libp2p/core/peer"
 	quic "github.com/libp2p/go-libp2p/p2p/transport/quic"
 	"github.com/libp2p/go-libp2p/p2p/transport/tcp"
 	"github.com/multiformats/go-multiaddr"
-	manet "github.com/multiformats/go-multiaddr/net"
 )
 
 var loopback = multiaddr.StringCast("/ip4/127.0.0.1/tcp/0")
@@ -71,59 +66,4 @@ func listen(h host.Host, addrs []multiaddr.Multiaddr) error {
 		}
 	}
 	return nil
-}
-
-// interfaces lists this machine's addresses, where the system allows it.
-type interfaces struct {
-	list func() ([]multiaddr.Multiaddr, error)
-	warn sync.Once
-}
-
-// own returns the interfaces' addresses, or else loopback and false.
-func (i *interfaces) own() ([]multiaddr.Multiaddr, bool) {
-	addrs, err := i.list()
-	if err != nil { // Android denies it.
-		i.warn.Do(func() {
-			slog.Warn("cannot list network interfaces: links still work, but only loopback addresses are shown and mDNS is off", "err", err)
-		})
-		return []multiaddr.Multiaddr{manet.IP4Loopback, manet.IP6Loopback}, false
-	}
-	return addrs, true
-}
-
-// addrs returns the addresses at which h can be dialled, with /p2p/, and with
-// loopback last.
-func (i *interfaces) addrs(h host.Host) []multiaddr.Multiaddr {
-	var near, far []multiaddr.Multiaddr
-	for _, bound := range h.Network().ListenAddresses() {
-		for _, addr := range i.expand(bound) {
-			if manet.IsIPLoopback(addr) {
-				near = append(near, addr)
-			} else if !manet.IsIP6LinkLocal(addr) {
-				far = append(far, addr)
-			}
-		}
-	}
-	slices.SortFunc(far, multiaddr.Multiaddr.Compare)
-	slices.SortFunc(near, multiaddr.Multiaddr.Compare)
-	return withID(h.ID(), append(far, near...))
-}
-
-// expand turns a wildcard address into one for each interface.
-func (i *interfaces) expand(bound multiaddr.Multiaddr) []multiaddr.Multiaddr {
-	if !manet.IsIPUnspecified(bound) {
-		return []multiaddr.Multiaddr{bound}
-	}
-	own, _ := i.own()
-	addrs, _ := manet.ResolveUnspecifiedAddress(bound, own) // It fails if there are none.
-	return addrs
-}
-
-func withID(id peer.ID, addrs []multiaddr.Multiaddr) []multiaddr.Multiaddr {
-	suffix := multiaddr.StringCast("/p2p/" + id.String())
-	full := make([]multiaddr.Multiaddr, len(addrs))
-	for i, addr := range addrs {
-		full[i] = addr.Encapsulate(suffix)
-	}
-	return full
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/multiformats/go-multiaddr"
@@ -22,6 +23,8 @@ type HubConfig struct {
 	Listen []multiaddr.Multiaddr
 	// Peers are other hubs to stay connected to. Each ends in /p2p/ID.
 	Peers []multiaddr.Multiaddr
+	// Logger is as in [Config].
+	Logger *slog.Logger
 }
 
 // Hub forwards frames between members that cannot reach each other. It cannot
@@ -39,7 +42,7 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 	topics := slices.Compact(slices.Sorted(slices.Values(cfg.Topics)))
 	n, err := newNode(nodeConfig{
 		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers,
-		topics: topics, mesh: hubMesh(), timing: timing,
+		topics: topics, mesh: hubMesh(), timing: timing, logger: cfg.Logger,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)

@@ -12,7 +12,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 )
 
-// The protocol fixes all of these. The last number of a label is the epoch.
+// The protocol fixes all of these.
 const (
 	sealLabel   = "posse/ip/seal/0"
 	topicLabel  = "posse/ip/topic/0"

@@ -2,7 +2,6 @@ package libp2p
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -31,7 +30,7 @@ func (n *node) discover(ctx context.Context, service string) {
 		round := mdns.NewMdnsService(n.host, service, n.dialer)
 		if _, ok := n.interfaces.own(); ok {
 			if err := round.Start(); err != nil && !warned {
-				slog.Warn("cannot look for the crew by mDNS; trying again each minute", "err", err)
+				n.interfaces.logger.Warn("cannot look for the crew by mDNS; trying again each minute", "err", err)
 				warned = true
 			}
 		}

@@ -1,9 +1,11 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -37,6 +39,7 @@ type nodeConfig struct {
 	topics        []string
 	mesh          pubsub.GossipSubParams
 	timing        timing
+	logger        *slog.Logger
 }
 
 // newNode returns a node that listens, but is on no topic yet.
@@ -45,7 +48,7 @@ func newNode(cfg nodeConfig) (_ *node, err error) {
 		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal()},
 		timing:     cfg.timing,
 		topics:     cfg.topics,
-		interfaces: interfaces{list: manet.InterfaceMultiaddrs},
+		interfaces: interfaces{list: manet.InterfaceMultiaddrs, logger: cmp.Or(cfg.logger, slog.Default())},
 	}
 	if n.dialer, err = newDialer(cfg.peers, cfg.timing); err != nil {
 		return nil, err

@@ -5,8 +5,8 @@
 // for ever. A [Hub] joins members that cannot reach each other, and has no
 // secret. docs/ip.md gives the limits, and every byte.
 //
-// Logs go through log/slog and libp2p's gologshim, so set their handlers
-// before the first call to [New] or [NewHub].
+// libp2p's own logs go through its gologshim, so set that handler before the
+// first call to [New] or [NewHub].
 package libp2p
 
 import (
@@ -14,6 +14,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,8 @@ type Config struct {
 	// LAN listens on all interfaces, unless Listen does already, and finds
 	// the crew's other nodes by mDNS.
 	LAN bool
+	// Logger is told if this machine hinders us. Nil means [slog.Default].
+	Logger *slog.Logger
 }
 
 // Transport is a shared [transport.Transport] that is not a radio. Every
@@ -67,7 +70,7 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 	topic := Topic(cfg.Secret)
 	n, err := newNode(nodeConfig{
 		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers,
-		topics: []string{topic}, mesh: memberMesh(), timing: timing,
+		topics: []string{topic}, mesh: memberMesh(), timing: timing, logger: cfg.Logger,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
@@ -98,7 +101,9 @@ func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 		pubsub.WithBufferSize(queueLen),
 		pubsub.WithMessageFilter(func(m *pubsub.Message) bool { return m.GetFrom() != t.sealer.author }),
 	)
-	if err != nil {
+	if t.node.life.Err() != nil {
+		return nil // Close came first.
+	} else if err != nil {
 		return fmt.Errorf("libp2p: subscribe: %w", errors.Join(err, t.Close()))
 	}
 	jobs := []func(context.Context){

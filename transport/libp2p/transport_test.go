@@ -80,6 +80,14 @@ func TestCloseEndsRun(t *testing.T) {
 	assert.Empty(t, a.Status().Neighbours)
 }
 
+func TestCloseMayComeBeforeRun(t *testing.T) {
+	t.Parallel()
+	a, err := New(Config{Secret: secret})
+	require.NoError(t, err)
+	require.NoError(t, a.Close())
+	assert.NoError(t, a.Run(t.Context(), &member{Transport: a}))
+}
+
 func TestBurstIsNotLost(t *testing.T) {
 	t.Parallel()
 	a := dialling(t)
@@ -106,13 +114,12 @@ func TestBurstIsNotLost(t *testing.T) {
 	assert.Greater(t, b.Status().BytesIn, uint64(size))
 }
 
-// It replaces the default logger, so it must not be parallel.
 func TestInterfacesCannotBeListed(t *testing.T) {
+	t.Parallel()
 	var log bytes.Buffer
-	defer slog.SetDefault(slog.Default())
-	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
-
-	denied := interfaces{list: func() ([]multiaddr.Multiaddr, error) { return nil, os.ErrPermission }}
+	m := start(t, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}, calm)
+	denied := &m.node.interfaces
+	denied.list = func() ([]multiaddr.Multiaddr, error) { return nil, os.ErrPermission }
 	for range 3 {
 		assert.Equal(t, addrs("/ip4/127.0.0.1/tcp/4001"), denied.expand(addrs("/ip4/0.0.0.0/tcp/4001")[0]))
 	}
