@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
@@ -84,4 +85,15 @@ func parseAddrs(what string, texts []string) ([]multiaddr.Multiaddr, error) {
 		addrs = append(addrs, addr)
 	}
 	return addrs, nil
+}
+
+// parsePeers is parseAddrs for addresses to dial.
+func parsePeers(what string, texts []string) ([]multiaddr.Multiaddr, error) {
+	addrs, err := parseAddrs(what, texts)
+	for _, addr := range addrs {
+		if where, id := peer.SplitAddr(addr); len(where) == 0 || id == "" {
+			return nil, invalid(fmt.Errorf("%s %q is not an address that ends in /p2p/ID", what, addr))
+		}
+	}
+	return addrs, err
 }

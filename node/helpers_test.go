@@ -86,6 +86,8 @@ func eventually(t testing.TB, what string, holds func() bool) {
 	require.Eventually(t, holds, time.Minute, 20*time.Millisecond, what)
 }
 
+func failure[T any](_ T, err error) error { return err }
+
 // person returns the one with a name or ID, or the zero Person.
 func person(n *Node, who string) Person {
 	people := n.Who()

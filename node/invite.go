@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 	"golang.org/x/crypto/cryptobyte"
 
@@ -124,14 +123,11 @@ func (inv Invite) payload() ([]byte, error) {
 		b.AddUint8(tag)
 		b.AddUint8LengthPrefixed(func(b *cryptobyte.Builder) { b.AddBytes(value) })
 	}
-	hubs, err := parseAddrs("hub", inv.Hubs)
+	hubs, err := parsePeers("hub", inv.Hubs)
 	if err != nil {
 		return nil, err
 	}
 	for _, hub := range hubs {
-		if where, id := peer.SplitAddr(hub); len(where) == 0 || id == "" {
-			return nil, fmt.Errorf("hub %q is not an address that ends in /p2p/ID", hub)
-		}
 		option(tagHub, hub.Bytes())
 	}
 	if s := inv.LoRa; s != (meshcore.Settings{}) {

@@ -36,11 +36,11 @@ func (n *Node) openLinks() ([]transport.Transport, error) {
 }
 
 func (n *Node) openIP() (err error) {
-	cfg := libp2p.Config{Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), LAN: n.cfg.LAN}
+	cfg := libp2p.Config{Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), LAN: n.cfg.LAN, Logger: n.cfg.Logger}
 	if cfg.Listen, err = parseAddrs("listen", n.cfg.Listen); err != nil {
 		return err
 	}
-	if cfg.Peers, err = parseAddrs("peer", n.cfg.Peers); err != nil {
+	if cfg.Peers, err = parsePeers("peer", n.cfg.Peers); err != nil {
 		return err
 	}
 	if n.ip, err = libp2p.New(cfg); err != nil {

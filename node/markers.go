@@ -30,14 +30,10 @@ func (n *Node) Markers() []Marker {
 // Mark sets or moves a marker. Names that differ only in case are one marker, and
 // of two edits made apart the later wins.
 func (n *Node) Mark(ctx context.Context, name string, at beacons.Position) error {
-	n.deciding.Lock()
-	defer n.deciding.Unlock()
-	return n.commit(ctx, func() error { return n.member.Mark(name, at) })
+	return n.decide(ctx, func() error { return n.member.Mark(name, at) })
 }
 
 // Unmark deletes a marker.
 func (n *Node) Unmark(ctx context.Context, name string) error {
-	n.deciding.Lock()
-	defer n.deciding.Unlock()
-	return n.commit(ctx, func() error { return n.member.Unmark(name) })
+	return n.decide(ctx, func() error { return n.member.Unmark(name) })
 }

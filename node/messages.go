@@ -107,15 +107,16 @@ func (n *Node) Latest(count int) ([]Message, error) {
 // last yields the last count messages, or all if count is negative.
 func (n *Node) last(count int) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
+		fail := func(err error) { yield(Message{}, n.explain(context.Background(), err)) }
 		seqs, err := n.log.last(count, n.store, n.text)
 		if err != nil {
-			yield(Message{}, err)
+			fail(err)
 			return
 		}
 		for page := range slices.Chunk(seqs, readPage) {
 			records, err := readRecords(n.store, page)
 			if err != nil {
-				yield(Message{}, err)
+				fail(err)
 				return
 			}
 			for _, r := range records {
@@ -137,10 +138,7 @@ func (n *Node) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, erro
 		defer cancel()
 		for r, err := range n.driver.Follow(waiting, mvds.Seq(after)) {
 			if err != nil {
-				if n.ended.Err() != nil {
-					err = ErrStopped // Whatever the store said as it was closed.
-				}
-				yield(Message{}, stopped(ctx, err))
+				yield(Message{}, n.explain(ctx, err))
 				return
 			}
 			if m, ok := n.message(r); ok && !yield(m, nil) {

@@ -34,16 +34,15 @@ type Node struct {
 	applied  stretchCursor
 	log      textLog
 	changes  signal
-
-	// deciding is held across a commit that rests on what is stored, so that two
-	// callers cannot both find a name free, or an alarm not yet raised.
-	deciding sync.Mutex
+	deciding chan struct{} // full during a call of decide
 
 	life    context.Context // ends when the node is told to stop
 	stop    context.CancelFunc
 	ended   context.Context // ends once no commit can follow
 	end     context.CancelFunc
+	ran     atomic.Bool // Run has been called
 	started atomic.Bool // by Run, or by a Close that came first
+	closed  atomic.Bool // the databases are closed, or about to be
 	opened  []io.Closer
 	release func() error
 }
@@ -61,7 +60,7 @@ func Open(cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id}
+	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id, deciding: make(chan struct{}, 1)}
 	n.life, n.stop = context.WithCancel(context.Background())
 	n.ended, n.end = context.WithCancel(context.Background())
 	n.release = sync.OnceValue(n.closeAll)
@@ -87,6 +86,9 @@ func (n *Node) open() error {
 	}
 	n.recorder = &recorder{db: db, anchors: map[string]beacons.Position{}}
 	n.opened = append(n.opened, n.recorder)
+	if err := n.checkCursor(n.life); err != nil {
+		return err
+	}
 
 	links, err := n.openLinks()
 	if err != nil {
@@ -108,14 +110,17 @@ func (n *Node) open() error {
 }
 
 // Run keeps the node in step with its crew until ctx ends or the node is closed,
-// and then returns nil. It rides out a failing disk, radio or peer: see
-// [Node.Status]. A node runs only once.
+// and then returns nil, as it does if Close came first. It rides out a failing
+// disk, radio or peer: see [Node.Status]. A node runs only once.
 func (n *Node) Run(ctx context.Context) error {
-	if n.started.Swap(true) {
+	if n.ran.Swap(true) {
 		if n.life.Err() != nil {
 			return ErrStopped
 		}
 		return errors.New("the node is running already")
+	}
+	if n.started.Swap(true) {
+		return nil
 	}
 	defer n.end()
 	defer context.AfterFunc(ctx, n.stop)()
@@ -153,38 +158,10 @@ func (n *Node) Close() error {
 }
 
 func (n *Node) closeAll() error {
+	n.closed.Store(true)
 	var errs []error
 	for _, c := range slices.Backward(n.opened) {
 		errs = append(errs, c.Close())
 	}
 	return errors.Join(errs...)
-}
-
-// commit has the member do something, and waits until that is durable. The
-// member does no I/O, so whatever it refuses is the caller's mistake.
-func (n *Node) commit(ctx context.Context, do func() error) error {
-	if n.life.Err() != nil {
-		return ErrStopped
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	waiting, cancel := either(ctx, n.ended)
-	defer cancel()
-	return stopped(ctx, n.driver.Commit(waiting, func() error { return invalid(do()) }))
-}
-
-// either returns a context that ends with the first of two.
-func either(a, b context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(a)
-	unwatch := context.AfterFunc(b, cancel)
-	return ctx, func() { unwatch(); cancel() }
-}
-
-// stopped turns an error that came of the node's end, not of ctx's, into [ErrStopped].
-func stopped(ctx context.Context, err error) error {
-	if errors.Is(err, mvds.ErrStopped) || errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		return ErrStopped
-	}
-	return err
 }

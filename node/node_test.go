@@ -37,6 +37,7 @@ func TestBadConfigIsRefusedAndLetsGo(t *testing.T) {
 		{Dir: dir, Interval: time.Millisecond},
 		{Dir: dir, Listen: []string{"localhost:1"}},
 		{Dir: dir, Peers: []string{"the barn"}},
+		{Dir: dir, Peers: []string{"/ip4/127.0.0.1/tcp/1"}},
 		{Dir: dir, Radio: Radio{Where: "kiss+tcp://127.0.0.1:1"}},
 		{Dir: dir, Radio: Radio{Where: "kiss+tcp://127.0.0.1:1", LoRa: fastLoRa, Duty: 2}},
 	} {
@@ -49,7 +50,10 @@ func TestBadConfigIsRefusedAndLetsGo(t *testing.T) {
 func TestStopping(t *testing.T) {
 	t.Parallel()
 	for name, stop := range map[string]func(*Node){
-		"closed before it ran": func(n *Node) { assert.NoError(t, n.Close()) },
+		"closed before it ran": func(n *Node) {
+			assert.NoError(t, n.Close())
+			assert.NoError(t, n.Run(t.Context()))
+		},
 		"its context ended": func(n *Node) {
 			ctx, cancel := context.WithCancel(t.Context())
 			cancel()
@@ -74,10 +78,41 @@ func TestStopping(t *testing.T) {
 	}
 }
 
+func TestClosedNodeDoesNotBlameTheDisk(t *testing.T) {
+	t.Parallel()
+	n, ctx := alone(t), t.Context()
+	require.NoError(t, n.Close())
+	errs := map[string]error{
+		"Latest": failure(n.Latest(1)),
+		"Tracks": failure(n.Tracks(ctx)),
+		"Trails": failure(n.Trails(ctx, time.Time{}, 2)),
+		"Import": failure(n.Import(ctx, "walk", []Point{{Fix: fixAt(46, now())}})),
+		"Points": nil,
+	}
+	for _, err := range n.Points(ctx, "any") {
+		errs["Points"] = err
+	}
+	for method, err := range errs {
+		assert.ErrorIs(t, err, ErrStopped, method)
+	}
+}
+
+func TestWaitingForATurnEndsWithItsContext(t *testing.T) {
+	t.Parallel()
+	n, first := open(t, Config{Dir: join(t, "Ana", ""), Offline: true}), make(chan error)
+	go func() { first <- n.Alarm(t.Context(), "") }() // It waits for a Run that does not come.
+	eventually(t, "the first has its turn", func() bool { return len(n.deciding) > 0 })
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	assert.ErrorIs(t, n.Mark(ctx, "camp", beacons.Position{Lat: 46, Lon: 8}), context.DeadlineExceeded)
+	require.NoError(t, n.Close())
+	assert.ErrorIs(t, <-first, ErrStopped)
+}
+
 func TestMistakesAreInvalidAndChangeNothing(t *testing.T) {
 	t.Parallel()
 	n, ctx := alone(t), t.Context()
-	failure := func(_ any, err error) error { return err }
 	for cause, err := range map[string]error{
 		"1001 bytes":                failure(n.Send(ctx, "", "fine", strings.Repeat("x", MaxTextBytes+1))),
 		"text 2: the text is empty": failure(n.Send(ctx, "", "fine", " ")),

@@ -71,6 +71,9 @@ func (n *Node) Fix(ctx context.Context, fix beacons.Fix) error {
 
 // Report takes a fix from our own receiver, as often as that has one. It waits
 // for no disk. The fix joins our track, and goes out with the next beacon.
+//
+// Here and in [Node.Fix] and [Node.ReportTracker], the node keeps the pointers
+// in the fix's Detail, so give each fix values of its own.
 func (n *Node) Report(fix beacons.Fix) (err error) {
 	if n.life.Err() != nil {
 		return ErrStopped
@@ -98,5 +101,5 @@ func (n *Node) reportDurably(ctx context.Context, step func() error) error {
 	if err := n.commit(ctx, step); err != nil {
 		return err
 	}
-	return n.recorder.flush(ctx)
+	return n.explain(ctx, n.recorder.flush(ctx))
 }

@@ -30,26 +30,24 @@ func publicSOS(s *crew.SOS) *SOS {
 // ourselves if who is empty. It needs no fix and no text, and goes ahead of all
 // other traffic. Raising it again makes a new call, which wants a new answer.
 func (n *Node) RaiseSOS(ctx context.Context, who, text string) error {
-	return n.commitFor(ctx, who, func(p crew.Person) error { return n.member.RaiseSOS(p.Slot, text) })
+	return n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.RaiseSOS(p.Slot, text) }))
 }
 
 // Alarm is RaiseSOS for a device that repeats itself: while its call stands, it
 // changes nothing.
 func (n *Node) Alarm(ctx context.Context, who string) error {
-	n.deciding.Lock()
-	defer n.deciding.Unlock()
-	return n.commitFor(ctx, who, func(p crew.Person) error {
+	return n.decide(ctx, n.about(who, func(p crew.Person) error {
 		if p.SOS != nil {
 			return nil
 		}
 		return n.member.RaiseSOS(p.Slot, "")
-	})
+	}))
 }
 
 // CancelSOS ends the call of one of our trackers, or our own if who is empty.
 // Nobody can cancel another member's.
 func (n *Node) CancelSOS(ctx context.Context, who string) error {
-	return n.commitFor(ctx, who, func(p crew.Person) error { return n.member.CancelSOS(p.Slot) })
+	return n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.CancelSOS(p.Slot) }))
 }
 
 // AnswerSOS tells the crew that a person here has seen the call of a member or

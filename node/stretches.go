@@ -95,6 +95,21 @@ type stretchCursor struct {
 	seq mvds.Seq
 }
 
+// checkCursor starts the search afresh if the store ends before the tracks' cursor.
+// It has then been lost or restored, and will give those places to other messages.
+func (n *Node) checkCursor(ctx context.Context) error {
+	saved, err := n.recorder.db.Cursor(ctx)
+	if err != nil || saved == 0 {
+		return err
+	}
+	for _, err := range n.store.Scan(mvds.Seq(saved - 1)) {
+		return err
+	}
+	var batch tracks.Batch
+	batch.SetCursor(0)
+	return n.recorder.db.Write(ctx, &batch)
+}
+
 // applyStretches takes our own too, so the tracks can be rebuilt from the store.
 func (n *Node) applyStretches(ctx context.Context) error {
 	const mostPoints, mostLag = 20_000, 4096

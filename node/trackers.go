@@ -23,10 +23,8 @@ type Tracker struct {
 
 // AddTracker makes a tracker, under a name that nobody in the crew has.
 func (n *Node) AddTracker(ctx context.Context, name string) (Tracker, error) {
-	n.deciding.Lock()
-	defer n.deciding.Unlock()
 	var t Tracker
-	err := n.commit(ctx, func() error {
+	err := n.decide(ctx, func() error {
 		slot, err := n.member.AddTracker(name)
 		t.ID, t.Token = n.member.TrackKey(slot), n.token(slot)
 		return err
@@ -71,7 +69,7 @@ func (n *Node) TrackerByToken(token string) (Tracker, bool) {
 
 // RemoveTracker stops speaking for a tracker, given by name or ID. Its track is kept.
 func (n *Node) RemoveTracker(ctx context.Context, who string) error {
-	return n.commitFor(ctx, who, func(p crew.Person) error { return n.member.RemoveTracker(p.Slot) })
+	return n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.RemoveTracker(p.Slot) }))
 }
 
 // ReportTracker takes a fix from one of our trackers, given by name or ID, and
@@ -87,15 +85,15 @@ func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) e
 	})
 }
 
-// commitFor commits a step that concerns ourselves or one of our trackers.
-func (n *Node) commitFor(ctx context.Context, who string, do func(crew.Person) error) error {
-	return n.commit(ctx, func() error {
+// about returns a step that concerns ourselves or one of our trackers.
+func (n *Node) about(who string, do func(crew.Person) error) func() error {
+	return func() error {
 		p, err := n.ours(who)
 		if err != nil {
 			return err
 		}
 		return do(p)
-	})
+	}
 }
 
 // ours finds one of our own sources, inside a step. The empty name is ourselves.
@@ -106,7 +104,9 @@ func (n *Node) ours(who string) (crew.Person, error) {
 	}
 	name, _ := crew.CleanName(who) // A name with its # may be over the limit.
 	for _, p := range people {
-		if p.Ours && (p.ID == who || strings.EqualFold(p.Name, name)) {
+		// Another member may take a tracker's name, which must not stop its SOS.
+		given, _, _ := strings.Cut(p.Name, "#"+p.ID[:6])
+		if p.Ours && (p.ID == who || strings.EqualFold(p.Name, name) || strings.EqualFold(given, name)) {
 			return p, nil
 		}
 	}

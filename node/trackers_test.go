@@ -62,3 +62,14 @@ func TestRepeatedAlarmIsOneCall(t *testing.T) {
 	require.NoError(t, ana.Alarm(t.Context(), kid.ID))
 	assert.Empty(t, person(ana, "Kid").SOS.AnsweredBy, "a call after a cancel is a new one")
 }
+
+func TestTrackerKeepsItsNameWhenAnotherTakesIt(t *testing.T) {
+	t.Parallel()
+	ana := start(t, Config{Dir: join(t, "Ana", "")})
+	kid := addTracker(t, ana, "Kid")
+	beside(t, ana, "Kid")
+	require.Regexp(t, "^Kid#", person(ana, kid.ID).Name)
+	require.NoError(t, ana.RaiseSOS(t.Context(), "kid", ""))
+	assert.NotNil(t, person(ana, kid.ID).SOS)
+	assert.NoError(t, ana.CancelSOS(t.Context(), person(ana, kid.ID).Name))
+}

@@ -36,7 +36,7 @@ type Trail struct {
 // Another member's track is its beacons until an IP link brings the rest.
 func (n *Node) Tracks(ctx context.Context) ([]Track, error) {
 	// A full disk must not keep anyone from exporting what is on it.
-	if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil {
+	if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
 		n.cfg.Logger.Warn("the tracks lack their latest points", "err", err)
 	}
 	keys, err := n.recorder.db.Keys(ctx)
@@ -44,7 +44,7 @@ func (n *Node) Tracks(ctx context.Context) ([]Track, error) {
 	for _, key := range keys {
 		all = append(all, n.track(key))
 	}
-	return all, err
+	return all, n.explain(ctx, err)
 }
 
 func (n *Node) track(key string) Track {
@@ -58,7 +58,7 @@ func (n *Node) track(key string) Track {
 func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 	return func(yield func(Point, error) bool) {
 		for p, err := range n.recorder.db.Points(ctx, id) {
-			if !yield(Point(p), err) {
+			if !yield(Point(p), n.explain(ctx, err)) {
 				return
 			}
 		}
@@ -76,7 +76,7 @@ func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Tr
 	for _, t := range trails {
 		all = append(all, Trail{n.track(t.Key), t.Segments})
 	}
-	return all, err
+	return all, n.explain(ctx, err)
 }
 
 // Import adds a handed-in track under a name, whole or not at all, and returns how
@@ -87,28 +87,17 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 	if n.driver.Do(func() { key, err = n.member.ImportKey(name) }); err != nil {
 		return 0, invalid(err)
 	}
-	if len(points) > tracks.MaxImportPoints {
-		return 0, invalid(fmt.Errorf("the track has %d points, and the limit is %d", len(points), tracks.MaxImportPoints))
-	}
 	converted := make([]tracks.Point, len(points))
 	for i, p := range points {
-		if err := checkPoint(p); err != nil {
-			return 0, invalid(fmt.Errorf("point %d: %w", i+1, err))
-		}
 		converted[i] = tracks.Point(p)
 	}
-	if added, err = n.recorder.db.Import(ctx, key, converted); added > 0 {
+	added, err = n.recorder.db.Import(ctx, key, converted)
+	if _, ok := errors.AsType[tracks.Refusal](err); ok {
+		return 0, invalid(err)
+	}
+	if added > 0 {
 		n.recorder.note(importNews)
 		n.changes.fire()
 	}
-	return added, err
-}
-
-// checkPoint tells a bad point from a failing disk, which an import's error does not.
-func checkPoint(p Point) error {
-	if p.Time.IsZero() {
-		return p.Validate()
-	}
-	var scratch tracks.Batch
-	return errors.Unwrap(scratch.Record("", p.Fix))
+	return added, n.explain(ctx, err)
 }

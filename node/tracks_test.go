@@ -110,6 +110,26 @@ func TestImportWhileStoppedReachesTheCrew(t *testing.T) {
 	assert.Equal(t, walk, points(t, open(t, Config{Dir: bo.cfg.Dir, Offline: true}), "Team 2"), "rebuilt from the store")
 }
 
+func TestTracksFillInAfterTheStoreIsLost(t *testing.T) {
+	t.Parallel()
+	ana := start(t, Config{Dir: join(t, "Ana", "")})
+	_, err := ana.Import(t.Context(), "Team 2", []Point{{Fix: fixAt(46, now())}})
+	require.NoError(t, err)
+
+	// Bo has these alone, so that his cursor ends far beyond what the crew can give back.
+	bo := start(t, Config{Dir: join(t, "Bo", ana.cfg.Dir), Offline: true})
+	send(t, bo, "", numbered(100)...)
+	stored := bo.Status().Sync.Stored
+	require.NoError(t, bo.Fix(t.Context(), fixAt(46, now())))
+	eventually(t, "Bo shares a stretch", func() bool { return bo.Status().Sync.Stored > stored })
+	require.Len(t, points(t, bo, "Bo"), 1)
+	require.NoError(t, bo.Close())
+	require.NoError(t, os.Remove(filepath.Join(bo.cfg.Dir, storeFile)))
+
+	bo = start(t, Config{Dir: bo.cfg.Dir, Peers: ana.Status().Addrs})
+	eventually(t, "Bo has Ana's track", func() bool { return len(points(t, bo, "Team 2")) == 1 })
+}
+
 func TestOnlyMovingIsWorthAStretchSoon(t *testing.T) {
 	t.Parallel()
 	r := &recorder{anchors: map[string]beacons.Position{}}

@@ -1,0 +1,53 @@
+package node
+
+import (
+	"context"
+	"errors"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// commit has the member do something, and waits until that is durable. The
+// member does no I/O, so whatever it refuses is the caller's mistake.
+func (n *Node) commit(ctx context.Context, do func() error) error {
+	if n.life.Err() != nil {
+		return ErrStopped
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	waiting, cancel := either(ctx, n.ended)
+	defer cancel()
+	return n.explain(ctx, n.driver.Commit(waiting, func() error { return invalid(do()) }))
+}
+
+// decide is commit for a step that rests on what is stored. Such steps take
+// turns, so that two callers cannot both find a name free, or an alarm not yet raised.
+func (n *Node) decide(ctx context.Context, do func() error) error {
+	select {
+	case n.deciding <- struct{}{}:
+		defer func() { <-n.deciding }()
+		return n.commit(ctx, do)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// explain turns an error that came of the node's end into [ErrStopped]. What a
+// closed database says would pass for a failing disk.
+func (n *Node) explain(ctx context.Context, err error) error {
+	switch {
+	case err == nil, errors.Is(err, ErrInvalid), errors.Is(err, ctx.Err()):
+		return err
+	case n.closed.Load(), errors.Is(err, mvds.ErrStopped), errors.Is(err, context.Canceled):
+		return ErrStopped
+	}
+	return err
+}
+
+// either returns a context that ends with the first of two.
+func either(a, b context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(a)
+	unwatch := context.AfterFunc(b, cancel)
+	return ctx, func() { unwatch(); cancel() }
+}
