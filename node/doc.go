@@ -28,7 +28,9 @@
 //
 // identity.json holds the member's key and the crew's secret, messages.db all that
 // the crew has said, and tracks.db the tracks. Copy them only while no node runs,
-// and never run two copies: each further machine needs an Init of its own.
+// and never run two copies: each further machine needs an Init of its own. If a
+// database is damaged, move it aside with its "-wal" file: the crew gives back all
+// that had been shared.
 //
 // # Faults
 //

@@ -71,3 +71,33 @@ func ExampleNode_Follow() {
 	}
 	// Output: Ana: Meet at the bridge
 }
+
+// A program that shows the present takes the channel, reads, and then waits.
+func ExampleNode_Changed() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "posse")
+	check(err)
+	defer os.RemoveAll(dir)
+	check(node.Init(dir, "Ana", ""))
+	n, err := node.Open(node.Config{Dir: dir})
+	check(err)
+	defer n.Close()
+	go func() { check(n.Run(ctx)) }()
+
+	go func() { check(n.RaiseSOS(ctx, "", "twisted ankle")) }()
+	for {
+		changed := n.Changed()
+		for _, p := range n.Who() {
+			if p.SOS != nil {
+				fmt.Printf("%s calls: %s\n", p.Name, p.SOS.Text)
+				return
+			}
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+	// Output: Ana calls: twisted ankle
+}

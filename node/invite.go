@@ -109,6 +109,9 @@ func (inv Invite) Code() (string, error) {
 	return encodeCode(codeVersion, payload), nil
 }
 
+// String keeps the secret out of logs. The text to pass on is [Invite.Code].
+func (inv Invite) String() string { return "an invite to " + inv.Topic() }
+
 func (inv Invite) payload() ([]byte, error) {
 	switch {
 	case inv.secret == [len(inv.secret)]byte{}:

@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/hex"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -82,6 +83,13 @@ func TestInviteSkipsOptionsOfLaterReleases(t *testing.T) {
 	inv, err := ParseInvite(encodeCode(codeVersion, append(payload, 200, 2, 'h', 'i', tagRegion, 1, 'x')))
 	require.NoError(t, err)
 	assert.Equal(t, "x", inv.Region)
+}
+
+func TestPrintedInviteShowsOnlyItsTopic(t *testing.T) {
+	t.Parallel()
+	inv, err := ParseInvite(goldenCode)
+	require.NoError(t, err)
+	assert.Equal(t, "an invite to "+inv.Topic(), fmt.Sprintf("%+v", inv))
 }
 
 func TestBadOptionsMakeNoCode(t *testing.T) {

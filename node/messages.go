@@ -48,6 +48,9 @@ type Cursor uint64
 // whole crew. It returns their IDs once they are durable, and from then on never
 // gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
 // the node stops first, they may all be.
+//
+// A direct text is sealed with its recipient's key, so it is refused until
+// [Node.Who] lists that member. The two need never be in reach of each other.
 func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
 	if err := checkTexts(texts); err != nil {
 		return nil, invalid(err)

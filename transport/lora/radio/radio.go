@@ -25,8 +25,7 @@ const (
 	backlog = 64
 )
 
-// ErrClosed is why a radio that was closed is down.
-var ErrClosed = errors.New("closed")
+var errClosed = errors.New("closed")
 
 // Info describes an open radio.
 type Info struct {
@@ -209,6 +208,6 @@ func (r *Radio) Err() error {
 
 // Close lets go of the port. It may be called more than once.
 func (r *Radio) Close() {
-	r.cancel(ErrClosed)
+	r.cancel(errClosed)
 	<-r.down
 }
