@@ -49,7 +49,9 @@ var build = sync.OnceValue(func() error {
 			return err
 		}
 	}
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "../../cmd/posse-node").CombinedOutput(); err != nil {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "../../cmd/posse-node")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as it is released, even under the race detector
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	return nil
