@@ -58,6 +58,11 @@ func (h readable) Handle(ctx context.Context, r slog.Record) error {
 		case error, fmt.Stringer, string:
 			attr.Value = slog.StringValue(printable(fmt.Sprint(v)))
 		}
+		// libp2p takes it for a fault when we close a listener that has not yet
+		// begun to accept. It has another line for one that closes by itself.
+		if r.Message == "swarm listener accept error" && attr.Value.String() == "listener closed" {
+			return nil
+		}
 		plain.AddAttrs(attr)
 	}
 	return h.Handler.Handle(ctx, plain)
