@@ -16,6 +16,9 @@ import (
 // MaxFileBytes is the largest file that [ReadTrack] takes.
 const MaxFileBytes = 64 << 20
 
+// ErrTooLarge means that a file is over [MaxFileBytes].
+var ErrTooLarge = fmt.Errorf("over the limit of %d MiB", MaxFileBytes>>20)
+
 // Track is what a GPX or NMEA file holds.
 type Track struct {
 	// Points are in the file's order, with the file's times, and never empty. A
@@ -49,7 +52,7 @@ func readTrack(r io.Reader) (Track, error) {
 		return Track{}, err
 	}
 	if len(data) > MaxFileBytes {
-		return Track{}, fmt.Errorf("the file is over the limit of %d MiB", MaxFileBytes>>20)
+		return Track{}, ErrTooLarge
 	}
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return Track{}, err

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -181,6 +182,60 @@ func TestPage(t *testing.T) {
 		b.click(`[data-act="cancel"]`)
 		b.click("#ask-yes")
 		b.until(`!q(".alarm")`)
+	})
+
+	step("the keyboard works the map, and gets its place back", func(t *testing.T, b browser) {
+		b.click("#fit")
+		zoom := eval[float64](b, camera+".zoom")
+		b.until(`q("#surface").focus() ?? true`)
+		b.do(chromedp.KeyEvent("-"))
+		b.until("%s.zoom < %f - 0.9", camera, zoom)
+		b.do(chromedp.KeyEvent("F"))
+		b.until("%s.zoom > %f - 0.1", camera, zoom)
+		b.click(`nav [data-tab="markers"]`)
+		b.click("#mark")
+		b.do(chromedp.KeyEvent("\x1b"))
+		b.until(`q("#placer").hidden`)
+		assert.Equal(t, "mark", eval[string](b, "document.activeElement.id"))
+	})
+
+	step("a track is imported and exported", func(t *testing.T, b browser) {
+		b.click(`nav [data-tab="node"]`)
+		b.until(`(() => {
+			const chosen = new DataTransfer();
+			chosen.items.add(new File(['<gpx><wpt lat="46.5" lon="7.9"/></gpx>'], "Team & co.gpx"));
+			q("#import-file").files = chosen.files;
+			return q("#import-file").dispatchEvent(new Event("change"));
+		})()`)
+		b.click("#ask-yes")
+		b.sees("#toast", "Team & co: 1 points, 1 of them new")
+
+		b.until(`URL.createObjectURL = (file) => (window.saved = file, "")`)
+		b.until(`HTMLAnchorElement.prototype.click = () => {}`)
+		b.click(`[data-export="csv"]`)
+		b.until("window.saved")
+		assert.Contains(t, eval[string](b, "window.saved.text()"), "Team & co,,46.5,7.9")
+	})
+
+	step("earlier messages are shown, and never with a hole", func(t *testing.T, b browser) {
+		b.click(`nav [data-tab="chat"]`)
+		for range 2 {
+			_, err := ana.Send(t.Context(), "", slices.Repeat([]string{"again"}, latestMessages+1)...)
+			require.NoError(t, err)
+			all, err := ana.Messages(t.Context())
+			require.NoError(t, err)
+			b.sees("#earlier", "")
+			b.until(`q("#earlier").click() ?? true`)
+			b.until(`q("#messages").children.length === %d && q("#earlier").hidden`, len(all))
+		}
+	})
+
+	step("it reconnects", func(t *testing.T, b browser) {
+		ana.server.CloseClientConnections()
+		_, err := ben.Send(t.Context(), "", "still there?")
+		require.NoError(t, err)
+		b.sees(".message", "still there?")
+		b.until(`q("#lost").hidden`)
 	})
 
 	step("it says when it has lost the node, and ages run on", func(t *testing.T, b browser) {

@@ -82,6 +82,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"DELETE /markers?name=Hut", ``, 400, "Hut"},
 		{"GET /export?format=kml", ``, 400, "kml"},
 		{"POST /import?as=Team&file=notes.txt", `hello`, 400, "notes.txt"},
+		{"POST /import?as=Team", strings.Repeat(" ", gps.MaxFileBytes+1), 413, "64 MiB"},
 		{"GET /tiles/1/2/0", ``, 400, "tile"},
 		{"GET /sos", ``, 404, "GET /sos"},
 	} {

@@ -3,24 +3,16 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
-	"math"
 	"net/http"
-	"time"
 
-	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/export"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/internal/tracks"
 	"github.com/posse-mesh/posse/node"
-)
-
-// What the map draws of each track.
-const (
-	trailSpan   = 24 * time.Hour
-	trailPoints = 500
 )
 
 // Export writes a node's tracks and markers. The node need not be running.
@@ -50,7 +42,9 @@ func points(ctx context.Context, n *node.Node, id string) iter.Seq2[tracks.Point
 // file. The node need not be running.
 func Import(ctx context.Context, n *node.Node, as, file string, content io.Reader) (api.Imported, error) {
 	track, err := gps.ReadTrack(file, content)
-	if err != nil {
+	if errors.Is(err, gps.ErrTooLarge) {
+		return api.Imported{}, refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	} else if err != nil {
 		return api.Imported{}, refuse(http.StatusBadRequest, "%v", err)
 	}
 	added, err := n.Import(ctx, as, each(track.Points, func(p tracks.Point) node.Point { return node.Point(p) }))
@@ -74,27 +68,11 @@ func (s *server) importTrack(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	file := cmp.Or(query.Get("file"), "the file")
 	if r.ContentLength > gps.MaxFileBytes {
-		return refuse(http.StatusRequestEntityTooLarge, "%s is over the limit of %d MiB", file, gps.MaxFileBytes>>20)
+		return refuse(http.StatusRequestEntityTooLarge, "%s: %v", file, gps.ErrTooLarge)
 	}
 	imported, err := Import(r.Context(), s.Node, query.Get("as"), file, r.Body)
 	if err != nil {
 		return err
 	}
 	return reply(w, imported)
-}
-
-func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
-	now := cmp.Or(s.Node.Status().Date, time.Now())
-	trails, err := s.Node.Trails(r.Context(), now.Add(-trailSpan), trailPoints)
-	if err != nil {
-		return err
-	}
-	// Six decimals are a tenth of a metre. More would only lengthen the answer.
-	point := func(f beacons.Fix) [3]float64 {
-		return [3]float64{math.Round(f.Lat*1e6) / 1e6, math.Round(f.Lon*1e6) / 1e6, math.Round(max(0, now.Sub(f.Time).Seconds()))}
-	}
-	segment := func(fixes []beacons.Fix) [][3]float64 { return each(fixes, point) }
-	return reply(w, each(trails, func(t node.Trail) api.Trail {
-		return api.Trail{ID: t.ID, Name: t.Name, Segments: each(t.Segments, segment)}
-	}))
 }

@@ -3,7 +3,7 @@
 import { $, attempt, fill, list, mark, offer, onSubmit, show } from "./dom.js";
 import { clock } from "./format.js";
 import { get, post } from "./node.js";
-import { change, state, watch } from "./state.js";
+import { state, watch } from "./state.js";
 import { openTab } from "./tabs.js";
 
 const MAX_TEXT_BYTES = 1000;
@@ -40,6 +40,8 @@ function drawLog() {
   const log = $("log");
   const atEnd = drawn === null || log.scrollHeight - log.scrollTop - log.clientHeight < 60;
   drawn = state.messages;
+  // If more came at once than an event holds, joining the two would hide a hole.
+  if (!earlier?.some((m) => m.id === drawn[0]?.id)) earlier = null;
   if (earlier) {
     const latest = new Set(drawn.map((m) => m.id));
     earlier = [...earlier.filter((m) => !latest.has(m.id)), ...drawn];
@@ -79,7 +81,11 @@ export function writeTo(name) {
 
 $("earlier").onclick = () => attempt(async () => {
   earlier = await get("messages");
-  change({ messages: [...state.messages] });
+  const log = $("log");
+  const below = log.scrollHeight - log.scrollTop;
+  drawLog();
+  log.scrollTop = log.scrollHeight - below;
+  log.focus();
 });
 
 $("text").oninput = () => {

@@ -16,7 +16,9 @@ export function drawGrid(pen, colours) {
     pen.fillRect(...box);
     pen.fillStyle = colours.faint;
     const digits = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
-    pen.fillText(`${Math.abs(degrees).toFixed(digits)}°${signs[Number(degrees < 0)]}`, left, top);
+    const text = `${Math.abs(degrees).toFixed(digits)}°${signs[Number(degrees < 0)]}`;
+    // Part of a number would read as another number.
+    if (left >= 0 && left + pen.measureText(text).width <= width) pen.fillText(text, left, top);
   }
 
   const west = (camera.toWorld(0, 0).x - 0.5) * 360;

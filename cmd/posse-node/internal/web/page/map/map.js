@@ -92,7 +92,7 @@ listen(surface, {
 });
 
 $("fit").onclick = fit;
-surface.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key === "f" && !ctrlKey && !metaKey && fit());
+surface.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key.toLowerCase() === "f" && !ctrlKey && !metaKey && fit());
 for (const [id, levels] of [["zoom-in", 1], ["zoom-out", -1]]) {
   $(id).onclick = () => {
     camera.zoomBy(levels);

@@ -15,7 +15,7 @@ let job = null;
 let centre = ""; // what the crosshair last put in the field
 
 function begin(hint, thing, save) {
-  job = { save, tab: job?.tab ?? state.tab };
+  job = { save, tab: job?.tab ?? state.tab, opener: document.activeElement };
   show($("placer-hint"), hint);
   name.hidden = Boolean(thing);
   name.required = !thing;
@@ -53,6 +53,7 @@ form.onreset = () => {
   form.hidden = true;
   $("crosshair").setAttribute("hidden", "");
   if (job) openTab(job.tab);
+  job?.opener.focus();
   job = null;
 };
 $("map").addEventListener("keydown", ({ key }) => key === "Escape" && form.reset());

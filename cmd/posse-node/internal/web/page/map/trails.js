@@ -10,7 +10,7 @@ import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
 
 const MARGIN_PX = 300;
-const MIN_REFRESH_MS = 4000;
+const QUIET_REFRESH_MS = 4000; // tracks also fill in while nobody moves
 
 const canvas = $("trails");
 const painter = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
@@ -54,24 +54,28 @@ export function repaintTrails() {
 }
 onTheme(repaintTrails);
 
-let due = 0;
+let earliest = 0; // when the node may next be asked
+let fetchedFor = ""; // where everyone was when it last was
+
+const places = () => String(state.people.map((p) => [p.lat, p.lon]));
 
 /** Fetches the trails. The longer that takes the node, the less often it is asked. */
 export async function refreshTrails() {
   const start = performance.now();
-  due = Infinity;
+  [earliest, fetchedFor] = [Infinity, places()];
   try {
     const response = await request("GET", "trails", undefined, AbortSignal.timeout(60_000));
     painter.postMessage({ json: await response.blob() });
   } catch {
     // The page already says when it has lost the node. The old trails stay, and fade.
   }
-  due = performance.now() + Math.max(MIN_REFRESH_MS, 20 * Math.min(performance.now() - start, 6000));
+  earliest = start + 20 * Math.min(performance.now() - start, 6000);
   repaintTrails();
 }
 
 let selected = null;
 watch(() => {
+  const due = earliest + (places() === fetchedFor ? QUIET_REFRESH_MS : 0);
   if (performance.now() > due && !document.hidden) refreshTrails();
   if (selected !== state.selected) repaintTrails();
   selected = state.selected;

@@ -1,0 +1,52 @@
+package web
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/internal/tracks"
+	"github.com/posse-mesh/posse/node"
+)
+
+// What the map draws of each track.
+const (
+	trailSpan   = 24 * time.Hour
+	trailPoints = 500
+)
+
+func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
+	now := cmp.Or(s.Node.Status().Date, time.Now())
+	trails, err := s.Node.Trails(r.Context(), now.Add(-trailSpan), trailPoints-1)
+	if err != nil {
+		return err
+	}
+	latest := map[string]*beacons.Fix{}
+	for _, p := range s.Node.Who() {
+		latest[p.ID] = p.Fix
+	}
+	// Six decimals are a tenth of a metre. More would only lengthen the answer.
+	point := func(f beacons.Fix) [3]float64 {
+		return [3]float64{math.Round(f.Lat*1e6) / 1e6, math.Round(f.Lon*1e6) / 1e6, math.Round(max(0, now.Sub(f.Time).Seconds()))}
+	}
+	segment := func(fixes []beacons.Fix) [][3]float64 { return each(fixes, point) }
+	return reply(w, each(trails, func(t node.Trail) api.Trail {
+		return api.Trail{ID: t.ID, Name: t.Name, Segments: each(extended(t.Segments, latest[t.ID]), segment)}
+	}))
+}
+
+// extended brings a trail up to its person's pin, which is ahead of the disk.
+func extended(segments [][]beacons.Fix, pin *beacons.Fix) [][]beacons.Fix {
+	if pin == nil || len(segments) == 0 {
+		return segments
+	}
+	last := &segments[len(segments)-1]
+	end := (*last)[len(*last)-1]
+	if pin.Time.After(end.Time) && !tracks.Gap(tracks.Point{Fix: end}, tracks.Point{Fix: *pin}) {
+		*last = append(*last, *pin)
+	}
+	return segments
+}
