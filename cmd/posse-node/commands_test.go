@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -121,30 +122,36 @@ func TestBadInputGetsOneClearError(t *testing.T) {
 	t.Parallel()
 	stopped, running := newUser(t), ann(t)
 	for args, want := range map[string]string{
-		"who":                                  "no node is running",
-		"invite":                               "posse-node init",
-		"export --format gpx":                  "posse-node init",
-		"init":                                 "--name",
-		"init --name Bo --invite nonsense":     "invite",
-		"init --name Bo --invite=":             "invite",
-		"run --duty 0":                         "--duty: want a percentage above 0",
-		"run --duty NaN":                       "--duty: want",
-		"run --max-hops -1":                    "--max-hops: want a whole number from 0 to 15",
-		"run --interval 30":                    "--interval: want a time of at least 1s, with its unit",
-		"run --interval 500ms":                 "--interval: want",
-		"run --lora mars":                      "--lora: ",
-		"run --http 7677":                      "--http: want HOST:PORT",
-		"run --listen 4001":                    "--listen: want",
-		"run --peer /ip4/127.0.0.1/tcp/1":      "--peer: want",
-		"run --gps absent.gpx":                 "absent.gpx",
-		"run --map absent.mbtiles":             "absent.mbtiles",
-		"run --cot tak":                        "udp://",
-		"run --radio ftp://127.0.0.1:1":        "kiss+tcp://",
-		"relay --for crew --listen " + anyPort: "topic",
-		"send -5C":                             "put -- before",
+		"who":                                    "no node is running",
+		"invite":                                 "posse-node init",
+		"export --format gpx":                    "posse-node init",
+		"init":                                   "--name",
+		"init --name Bo --invite nonsense":       "invite",
+		"init --name Bo --invite=":               "invite",
+		"run --duty 0":                           "--duty: want a percentage above 0",
+		"run --duty NaN":                         "--duty: want",
+		"run --max-hops -1":                      "--max-hops: want a whole number from 0 to 15",
+		"run --interval 30":                      "--interval: want a time of at least 1s, with its unit",
+		"run --interval 500ms":                   "--interval: want",
+		"run --lora mars":                        "--lora: ",
+		"run --http 7677":                        "--http: want HOST:PORT",
+		"run --listen 4001":                      "--listen: want",
+		"run --peer /ip4/127.0.0.1/tcp/1":        "--peer: want",
+		"run --gps absent.gpx":                   "absent.gpx",
+		"run --map absent.mbtiles":               "absent.mbtiles",
+		"run --cot tak":                          "udp://",
+		"run --http 127.0.0.1:0 --radio ftp://x": "kiss+tcp://",
+		"relay --for crew --listen " + anyPort:   "topic",
+		"send -5C":                               "put -- before",
 	} {
 		stopped.refused(want, strings.Fields(args)...)
 	}
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer taken.Close()
+	port := strconv.Itoa(taken.Addr().(*net.TCPAddr).Port)
+	stopped.refused(port, "run", "--http", taken.Addr().String())
+	stopped.refused(port, "run", "--http", "127.0.0.1:0", "--listen", "/ip4/127.0.0.1/tcp/"+port)
 	stopped.do("init", "--name", "Bo") // No failure has made a member.
 
 	for args, want := range map[string]string{
@@ -160,6 +167,7 @@ func TestBadInputGetsOneClearError(t *testing.T) {
 		"mark Hut":                          "LAT,LON",
 		"mark --delete Hut":                 "Hut",
 		"export --format kml":               "gpx",
+		"import --as Bo .":                  "posse-node: read .",
 		"import --as Bo absent.gpx":         "absent.gpx",
 	} {
 		running.refused(want, strings.Fields(args)...)

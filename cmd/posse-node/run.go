@@ -12,9 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/metrics"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -59,19 +56,18 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 	return group.Wait()
 }
 
+// openNode opens the member in dir, and makes one if there is none.
 func (cmd runCmd) openNode(dir dataDir) (*node.Node, error) {
 	n, err := node.Open(cmd.nodeConfig(dir))
 	if !errors.Is(err, node.ErrNoMember) {
 		return n, err
 	}
-	if cmd.Radio != "" {
-		if err := cmd.radioConfig(node.Invite{}).Validate(); err != nil {
-			return nil, err
-		}
-	}
 	host, _ := os.Hostname()
 	name, _, _ := strings.Cut(host, ".")
 	name = cmp.Or(name, "posse")
+	if err := cmd.rehearse(dir, name); err != nil {
+		return nil, err
+	}
 	if err := node.Init(string(dir), name, ""); err != nil {
 		return nil, err
 	}
@@ -79,32 +75,24 @@ func (cmd runCmd) openNode(dir dataDir) (*node.Node, error) {
 	return node.Open(cmd.nodeConfig(dir))
 }
 
-// servePage serves the page and the API until ctx ends, and lets commands on dir
-// find them. It calls ready with the page's URL once they can.
-func servePage(ctx context.Context, n *node.Node, dir dataDir, l net.Listener, p parts, ready func(url string)) error {
-	token, err := endpoint.Token(string(dir))
+// rehearse tries the settings, ports and all, on a member that it throws away.
+func (cmd runCmd) rehearse(dir dataDir, name string) error {
+	if err := os.MkdirAll(string(dir), 0o700); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(string(dir), "trial-")
 	if err != nil {
 		return err
 	}
-	cfg := web.Config{Node: n, Token: token, Addr: l.Addr(), Tiles: p.tiles, Metrics: metrics.Node(n.Status)}
-	if p.gps != nil {
-		cfg.GPS = p.gps.Status
+	defer os.RemoveAll(scratch)
+	if err := node.Init(scratch, name, ""); err != nil {
+		return err
 	}
-	if p.tak != nil {
-		cfg.CoT = p.tak.Err
-	}
-	withdraw, err := endpoint.Publish(string(dir), strings.TrimPrefix(web.BaseURL(l.Addr()), "http://"))
+	cfg := cmd.nodeConfig(dataDir(scratch))
+	cfg.Logger = slog.New(slog.DiscardHandler)
+	n, err := node.Open(cfg)
 	if err != nil {
 		return err
 	}
-	ready(web.PageURL(l.Addr(), token))
-
-	// The port is given up only after commands have stopped trusting it.
-	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serve(serving, l, web.New(cfg)) })
-	<-ctx.Done()
-	err = withdraw()
-	stop()
-	return cmp.Or(group.Wait(), err)
+	return n.Close()
 }

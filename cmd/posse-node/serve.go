@@ -1,12 +1,51 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/metrics"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
+	"github.com/posse-mesh/posse/node"
 )
+
+// servePage serves the page and the API until ctx ends, and lets commands on dir
+// find them. It calls ready with the page's URL once they can.
+func servePage(ctx context.Context, n *node.Node, dir dataDir, l net.Listener, p parts, ready func(url string)) error {
+	token, err := endpoint.Token(string(dir))
+	if err != nil {
+		return err
+	}
+	cfg := web.Config{Node: n, Token: token, Addr: l.Addr(), Tiles: p.tiles, Metrics: metrics.Node(n.Status)}
+	if p.gps != nil {
+		cfg.GPS = p.gps.Status
+	}
+	if p.tak != nil {
+		cfg.CoT = p.tak.Err
+	}
+	withdraw, err := endpoint.Publish(string(dir), strings.TrimPrefix(web.BaseURL(l.Addr()), "http://"))
+	if err != nil {
+		return err
+	}
+	ready(web.PageURL(l.Addr(), token))
+
+	// The port is given up only after commands have stopped trusting it.
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return serve(serving, l, web.New(cfg)) })
+	<-ctx.Done()
+	err = withdraw()
+	stop()
+	return cmp.Or(group.Wait(), err)
+}
 
 // serve answers on l until ctx ends, which also ends every stream. A request
 // that is under way has a moment to finish.

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/export"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
@@ -25,10 +28,16 @@ func (cmd importCmd) Run(ctx context.Context, c console, dir dataDir) error {
 		return err
 	}
 	defer f.Close()
+	// Read in mid-request, a file that fails would look like a node that does.
+	data, err := io.ReadAll(io.LimitReader(f, gps.MaxFileBytes+1))
+	if err != nil {
+		return err
+	}
+	r := bytes.NewReader(data)
 	var got api.Imported
 	err = dir.either(
-		func(running api.Client) (err error) { got, err = running.Import(ctx, cmd.As, cmd.File, f); return err },
-		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, f); return err },
+		func(running api.Client) (err error) { got, err = running.Import(ctx, cmd.As, cmd.File, r); return err },
+		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, r); return err },
 	)
 	switch {
 	case err != nil:
