@@ -9,9 +9,8 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/demo"
+	"github.com/posse-mesh/posse/node"
 )
 
 type demoCmd struct {
@@ -41,23 +40,19 @@ func (cmd demoCmd) Run(ctx context.Context, c console) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, os.RemoveAll(dir)) }()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
 	crew, err := demo.Open(dir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, crew.Close()) }()
+	return crew.Run(ctx, serveOnLoopback, say)
+}
 
-	group, ctx := errgroup.WithContext(ctx)
-	gateway, gatewayDir := crew.Gateway()
-	group.Go(func() error {
-		return servePage(ctx, gateway, dataDir(gatewayDir), listener, parts{}, func(url string) {
-			group.Go(func() error { return crew.Run(ctx, url, say) })
-		})
-	})
-	return group.Wait()
+func serveOnLoopback(ctx context.Context, n *node.Node, dir string, ready func(url string)) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	return servePage(ctx, n, dataDir(dir), listener, parts{}, ready)
 }

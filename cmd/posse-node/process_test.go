@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -100,6 +101,13 @@ func TestDemoTellsItsStoryAndLeavesNothing(t *testing.T) {
 	assert.Regexp(t, `(?s)Ana .* ip\n.*Eli .* radio`, ben.do("who"))
 	assert.Regexp(t, `(?s)Last seen.*Red glove`, ben.do("mark"))
 	assert.Contains(t, ben.do("export"), "Dog team")
+
+	eli := user{t, filepath.Join(filepath.Dir(ben.dir), "Eli")}
+	assert.Contains(t, story, eli.status().Page)
+	eli.do("sos")
+	ben.until(func() bool { return strings.Contains(ben.do("who"), "SOS") })
+	ben.do("sos", "--answer", "Eli")
+	eli.until(func() bool { return strings.Contains(eli.do("who"), "answered by Ben") })
 	require.NoError(t, cmd.Process.Signal(os.Interrupt))
 	require.NoError(t, cmd.Wait())
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,13 +23,13 @@ import (
 // The fastest modulation, in a band with no duty limit, keeps the story short.
 var modulation = meshcore.Settings{FrequencyHz: 915_000_000, BandwidthHz: 500_000, SF: 7, CR: 5}
 
-// Crew is a base on IP alone, a gateway, and three walkers on radio alone, each
-// in range of only the next.
+// Crew is a base on IP alone, and a line of four walkers, each in radio range of
+// only the next. The first is the gateway.
 type Crew struct {
-	air           *air.Air
-	members       []*member
-	base, gateway *member
-	walkers       []*member
+	air     *air.Air
+	members []*member
+	base    *member
+	line    []*member
 	// straying is set while the last walker heads away from the rest.
 	straying atomic.Bool
 }
@@ -47,21 +48,21 @@ func Open(dir string) (_ *Crew, err error) {
 			c.Close()
 		}
 	}()
-	if c.gateway, err = c.add(dir, "Ben", nil); err != nil {
-		return nil, err
-	}
-	if c.base, err = c.add(dir, "Ana", c.gateway.Status().Addrs); err != nil {
-		return nil, err
-	}
-	for _, name := range []string{"Cho", "Dev", "Eli"} {
+	for _, name := range []string{"Ben", "Cho", "Dev", "Eli"} {
 		walker, err := c.add(dir, name, nil)
 		if err != nil {
 			return nil, err
 		}
-		c.walkers = append(c.walkers, walker)
+		c.line = append(c.line, walker)
+	}
+	if c.base, err = c.add(dir, "Ana", c.gateway().Status().Addrs); err != nil {
+		return nil, err
 	}
 	return c, c.place(0, 0)
 }
+
+func (c *Crew) gateway() *member { return c.line[0] }
+func (c *Crew) stray() *member   { return c.line[len(c.line)-1] }
 
 // add makes a member who dials peers or, with none, has a radio.
 func (c *Crew) add(dir, name string, peers []string) (m *member, err error) {
@@ -99,18 +100,34 @@ func (c *Crew) invite() (string, error) {
 	return invite.Code()
 }
 
-// Gateway returns the member with both links, whose page has most to show.
-func (c *Crew) Gateway() (n *node.Node, dir string) { return c.gateway.Node, c.gateway.dir }
+// Serve serves the page of the node on dir until ctx ends. It calls ready with the
+// page's URL.
+type Serve func(ctx context.Context, n *node.Node, dir string, ready func(url string)) error
 
-// Run runs the crew until ctx ends. It gives say each line of the story, which
-// names page as the gateway's.
-func (c *Crew) Run(ctx context.Context, page string, say func(line string)) error {
+// Run runs the crew until ctx ends, with a page at each end of the line. It gives
+// say each line of the story.
+func (c *Crew) Run(ctx context.Context, serve Serve, say func(line string)) error {
 	group, running := errgroup.WithContext(ctx)
 	for _, m := range c.members {
 		group.Go(func() error { return m.Run(running) })
 	}
 	group.Go(func() error { return c.walk(running) })
-	group.Go(func() error { return story{c, time.Now(), say}.tell(running, page) })
+	group.Go(func() error {
+		for line := range strings.SplitSeq(cast, "\n") {
+			say(line)
+		}
+		for _, m := range []*member{c.gateway(), c.stray()} {
+			page := make(chan string, 1)
+			group.Go(func() error { return serve(running, m.Node, m.dir, func(url string) { page <- url }) })
+			select {
+			case url := <-page:
+				say(m.name + "'s map: " + url)
+			case <-running.Done():
+				return nil
+			}
+		}
+		return story{c, time.Now(), say}.tell(running)
+	})
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const cast = `Five real nodes, on simulated LoRa radios and libp2p over loopback.
-Each radio reaches only the next, and the walkers are twenty times as fast as real ones.
+Each radio reaches only the next. The walkers set off far faster than real ones.
 
     Ana ==== IP ==== Ben ~~ radio ~~ Cho ~~ radio ~~ Dev ~~ radio ~~ Eli
     at base          gateway         walking         walking         walking
@@ -23,10 +23,7 @@ type story struct {
 	say   func(line string)
 }
 
-func (s story) tell(ctx context.Context, page string) error {
-	for line := range strings.SplitSeq(cast+"\nBen's map: "+page, "\n") {
-		s.say(line)
-	}
+func (s story) tell(ctx context.Context) error {
 	for _, scene := range []func(context.Context) error{s.positions, s.confirmed, s.catchingUp} {
 		s.say("")
 		if err := scene(ctx); err != nil {
@@ -34,8 +31,8 @@ func (s story) tell(ctx context.Context, page string) error {
 		}
 	}
 	s.say("")
-	s.say("They walk on until Ctrl-C. Send a text or an SOS from Ben's map, or try:")
-	s.say("    posse-node who --dir " + s.gateway.dir)
+	s.say("They walk on until Ctrl-C. Hold SOS on one map and answer it on the other, send a text, or try:")
+	s.say("    posse-node who --dir " + s.gateway().dir)
 	return nil
 }
 
@@ -72,7 +69,7 @@ func (s story) confirmed(ctx context.Context) error {
 
 // catchingUp sends a text while the last walker is out of range.
 func (s story) catchingUp(ctx context.Context) error {
-	nearest, stray := s.walkers[len(s.walkers)-2], s.walkers[len(s.walkers)-1]
+	nearest, stray := s.line[len(s.line)-2], s.stray()
 	s.straying.Store(true)
 	s.event("%s heads east, away from the line", stray.name)
 	apartM := func() float64 { return stray.Who()[0].Fix.DistanceM(nearest.Who()[0].Fix.Position) }

@@ -15,11 +15,11 @@ const (
 	rangeM   = 450
 	spacingM = 410 // between walkers
 	strayM   = 120 // how much further the last one may go
-	paceMPS  = 25  // some twenty times a real one
+	strayMPS = 25
 	stride   = 250 * time.Millisecond
 )
 
-// hut is where the gateway stands, at the origin of the air's flat map.
+// hut is where the base stands, at the origin of the air's flat map.
 var hut = beacons.Position{Lat: 46.585, Lon: 7.961}
 
 func position(p air.Place) beacons.Position {
@@ -31,36 +31,43 @@ func position(p air.Place) beacons.Position {
 func (c *Crew) walk(ctx context.Context) error {
 	ticker := time.NewTicker(stride)
 	defer ticker.Stop()
-	for walkedM, strayedM := 0.0, 0.0; ; {
+	for began, strayedM := time.Now(), 0.0; ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-ticker.C:
 		}
-		step := paceMPS * stride.Seconds()
-		walkedM += step
+		step := strayMPS * stride.Seconds()
 		if c.straying.Load() {
 			strayedM = min(strayedM+step, strayM)
 		} else {
 			strayedM = max(strayedM-step, 0)
 		}
-		if err := c.place(walkedM, strayedM); err != nil {
+		if err := c.place(walkedM(time.Since(began)), strayedM); err != nil {
 			return err
 		}
 	}
 }
 
-// place has the walkers sweep north and south in line abreast, with the first
-// always in range of the hut.
+// walkedM is how far the line has come. It sets off fast, so that there are soon
+// trails to see, and eases to a walk, so that it stays near the hut.
+func walkedM(elapsed time.Duration) float64 {
+	const dashM, easeS, walkMPS = 800, 30, 1.4
+	return dashM*(1-math.Exp(-elapsed.Seconds()/easeS)) + walkMPS*elapsed.Seconds()
+}
+
+// place has everyone with a radio sweep north, in line abreast.
 func (c *Crew) place(walkedM, strayedM float64) error {
-	err := errors.Join(c.gateway.stand(air.Place{}), c.base.stand(air.Place{EastM: -300, NorthM: -420}))
-	first := air.Place{EastM: 220 + 90*math.Sin(walkedM/370), NorthM: -280 * math.Cos(walkedM/280)}
-	for i, w := range c.walkers {
-		at := air.Place{EastM: first.EastM + float64(i)*spacingM, NorthM: first.NorthM + 30*math.Sin(walkedM/90+2*float64(i))}
-		if i == len(c.walkers)-1 {
+	err := c.base.stand(air.Place{})
+	for i, m := range c.line {
+		at := air.Place{
+			EastM:  float64(i)*spacingM + 60*math.Sin(walkedM/170),
+			NorthM: 120 + walkedM + 30*math.Sin(walkedM/90+2*float64(i)),
+		}
+		if m == c.stray() {
 			at.EastM += strayedM
 		}
-		err = errors.Join(err, w.stand(at))
+		err = errors.Join(err, m.stand(at))
 	}
 	return err
 }
@@ -79,11 +86,11 @@ func (c *Crew) furnish(ctx context.Context) error {
 	began := time.Now().Add(-time.Hour)
 	for i := range 100 {
 		along := float64(i)
-		at := air.Place{EastM: 11 * along, NorthM: 420*math.Sin(along/55) + 45*math.Sin(along/4)}
+		at := air.Place{EastM: 14 * along, NorthM: 620*math.Sin(along/55) + 45*math.Sin(along/4)}
 		track = append(track, node.Point{Fix: beacons.Fix{Position: position(at), Time: began.Add(time.Duration(i) * 15 * time.Second)}})
 	}
 	_, err := c.base.Import(ctx, "Dog team", track)
 	return errors.Join(err,
-		c.base.Mark(ctx, "Last seen", position(air.Place{EastM: 760, NorthM: -400})),
-		c.walkers[0].Mark(ctx, "Red glove", position(air.Place{EastM: 430, NorthM: 130})))
+		c.base.Mark(ctx, "Last seen", position(air.Place{EastM: 1020, NorthM: 60})),
+		c.line[1].Mark(ctx, "Red glove", position(air.Place{EastM: 590, NorthM: 330})))
 }
