@@ -14,10 +14,13 @@ var negative = regexp.MustCompile(`^-\.?[0-9]`)
 
 // parse is kong's, made to take negative numbers.
 func parse(parser *kong.Kong, args []string) (*kong.Context, error) {
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
-	} else if args[0] == "help" {
+	case args[0] == "help":
 		args = append(slices.Clone(args[1:]), "--help")
+	case args[0] == "--version":
+		args = []string{"version"}
 	}
 	for _, arg := range args {
 		if !utf8.ValidString(arg) {

@@ -12,11 +12,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/node"
 )
 
 // maxLine is as much of a line as is kept: a text, and any likely padding.
-const maxLine = 16 * crew.MaxText
+const maxLine = 16 * node.MaxTextBytes
 
 // line is a line of input that is not blank. It has a text, or says why not.
 type line struct {
@@ -54,8 +54,8 @@ func readLines(r io.Reader) iter.Seq[line] {
 func newLine(number int, raw string) line {
 	text := strings.TrimSpace(strings.TrimPrefix(raw, "\ufeff")) // Joined files have a BOM each.
 	switch {
-	case len(text) > crew.MaxText || len(raw) == maxLine:
-		return line{number: number, err: fmt.Errorf("the text is over the limit of %d bytes", crew.MaxText)}
+	case len(text) > node.MaxTextBytes || len(raw) == maxLine:
+		return line{number: number, err: fmt.Errorf("the text is over the limit of %d bytes", node.MaxTextBytes)}
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		return line{number: number, err: errors.New("this is not plain UTF-8 text; save the file in that encoding")}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/node"
 )
 
 func TestLinesAsFilesAreSaved(t *testing.T) {
@@ -39,7 +39,7 @@ func FuzzReadLines(f *testing.F) {
 		for l := range readLines(strings.NewReader(text)) {
 			assert.Greater(t, l.number, last)
 			assert.True(t, (l.text == "") == (l.err != nil))
-			assert.True(t, len(l.text) <= crew.MaxText && utf8.ValidString(l.text) && !strings.ContainsAny(l.text, "\r\n"))
+			assert.True(t, len(l.text) <= node.MaxTextBytes && utf8.ValidString(l.text) && !strings.ContainsAny(l.text, "\r\n"))
 			last = l.number
 		}
 	})

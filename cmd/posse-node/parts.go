@@ -54,8 +54,7 @@ func (p parts) run(ctx context.Context, n *node.Node) {
 	}
 	if p.tak != nil {
 		topic := n.Status().Topic
-		// The feed looks every second, which is soon enough to need no signal.
-		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n, topic) }, nil) })
+		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n, topic) }) })
 	}
 	wg.Wait()
 }

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/node"
 )
 
 // maxBatchBytes keeps a request within its limit even if the last text is a full
 // one, and JSON spends six bytes on each of ours.
-const maxBatchBytes = api.MaxBodyBytes/6 - 2*crew.MaxText
+const maxBatchBytes = api.MaxBodyBytes/6 - 2*node.MaxTextBytes
 
 type sendCmd struct {
 	Text []string `arg:"" help:"The text, or - to send each line of standard input."`

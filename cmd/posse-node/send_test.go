@@ -13,6 +13,7 @@ import (
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/node"
 )
 
 func (u user) texts() (ids, texts []string) {
@@ -60,7 +61,7 @@ func TestSendStreamsAndFollowFollows(t *testing.T) {
 
 func TestSendBatchesWithinTheLimits(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"short", strings.Repeat("\x01", crew.MaxText)} {
+	for _, text := range []string{"short", strings.Repeat("\x01", node.MaxTextBytes)} {
 		const count = 3 * api.MaxTexts
 		var batches, sent int
 		in := strings.NewReader(strings.Repeat(text+"\n", count))

@@ -39,11 +39,9 @@ type Radio struct {
 	Settings *string `json:"settings"`
 	// HeardTime is when the crew was last heard on it.
 	HeardTime *time.Time `json:"heard_time"`
-	// IntervalS is the usual time between beacons, and Stretched says that a
-	// shortage of airtime has lengthened it.
+	// IntervalS is the usual time between beacons.
 	IntervalS float64 `json:"interval_s"`
-	Stretched bool    `json:"stretched"`
-	// Slowed gives the reason in words.
+	// Slowed says why that is longer than was asked, if it is.
 	Slowed *string `json:"slowed"`
 	// Counts of packets: ours, the crew's, and other people's.
 	Sent     uint64 `json:"sent"`

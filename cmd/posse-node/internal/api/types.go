@@ -26,9 +26,9 @@ type Person struct {
 	HeardTime *time.Time `json:"heard_time"`
 	// Via is "radio", "ip" or "self", or nil for someone never heard.
 	Via *string `json:"via"`
-	// SOS is [Raised] or [Answered], or nil along with Call.
-	SOS  *string `json:"sos"`
-	Call *Call   `json:"sos_call"`
+	// SOS and Call are nil unless one is raised.
+	SOS  *SOSState `json:"sos"`
+	Call *Call     `json:"sos_call"`
 
 	// ID never changes.
 	ID string `json:"id"`
@@ -45,10 +45,13 @@ type Person struct {
 	BatteryPct *float64 `json:"battery_pct"`
 }
 
+// SOSState is how far a call has come.
+type SOSState string
+
 // The states of an SOS.
 const (
-	Raised   = "raised"
-	Answered = "answered"
+	Raised   SOSState = "raised"
+	Answered SOSState = "answered"
 )
 
 // Call is an SOS that has not been cancelled.

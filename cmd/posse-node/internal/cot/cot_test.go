@@ -97,16 +97,13 @@ func TestOpenRefuses(t *testing.T) {
 func run(t *testing.T, f *Feed) (change func(Snapshot)) {
 	var current atomic.Pointer[Snapshot]
 	current.Store(&Snapshot{People: []Person{ann}})
-	changed, done := make(chan struct{}, 1), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		f.Run(t.Context(), func() Snapshot { return *current.Load() }, changed)
+		f.Run(t.Context(), func() Snapshot { return *current.Load() })
 	}()
 	t.Cleanup(func() { <-done })
-	return func(s Snapshot) {
-		current.Store(&s)
-		changed <- struct{}{}
-	}
+	return func(s Snapshot) { current.Store(&s) }
 }
 
 func nextUID(t *testing.T, conn net.Conn) string {
@@ -165,7 +162,7 @@ func TestReconnectsAfterAStallAndAHangUp(t *testing.T) {
 		require.NoError(t, conn.Close())
 		assert.Equal(t, "posse-a3", nextUID(t, <-accepted))
 		assert.Equal(t, retryDelay, time.Since(hungUp), "everything is sent again at once")
-		time.Sleep(time.Second)
+		time.Sleep(2 * lookEvery)
 		assert.NoError(t, f.Err())
 	})
 }

@@ -43,8 +43,7 @@ type Marker struct {
 const (
 	networkTimeout = 10 * time.Second
 	retryDelay     = 2 * time.Second
-	// minPause lets a burst of changes cost one snapshot.
-	minPause = 200 * time.Millisecond
+	lookEvery      = time.Second
 )
 
 // Feed sends to one address.
@@ -70,14 +69,11 @@ func Open(target string) (*Feed, error) {
 	}}, nil
 }
 
-// Run feeds until ctx ends, and reconnects by itself. It calls snapshot after a
-// signal on changed, and every second anyway. It does not receive while it
-// waits on the network, so signal with a send that cannot block, on a channel
-// with room for one.
-func (f *Feed) Run(ctx context.Context, snapshot func() Snapshot, changed <-chan struct{}) {
+// Run feeds until ctx ends, and reconnects by itself. It calls snapshot every second.
+func (f *Feed) Run(ctx context.Context, snapshot func() Snapshot) {
 	b := board{}
 	for {
-		err := f.session(ctx, b, snapshot, changed)
+		err := f.session(ctx, b, snapshot)
 		if ctx.Err() != nil {
 			return
 		}
@@ -106,7 +102,7 @@ func (f *Feed) setErr(err error) {
 	f.err = err
 }
 
-func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot, changed <-chan struct{}) error {
+func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) error {
 	conn, err := f.dial(ctx)
 	if err != nil {
 		return err
@@ -142,14 +138,8 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot, c
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(minPause):
+		case <-time.After(lookEvery):
 		}
 		f.setErr(nil)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-changed:
-		case <-time.After(time.Second - minPause):
-		}
 	}
 }

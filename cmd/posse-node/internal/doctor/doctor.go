@@ -110,8 +110,8 @@ func (f *findings) radioHeard(r *api.Radio, now time.Time) {
 	case now.Sub(*r.HeardTime) > silence:
 		f.add("radio", Warning, "nobody has been heard for %s. The others may be out of range.", minutes(now.Sub(*r.HeardTime)))
 	}
-	if r.Stretched {
-		f.add("airtime", Warning, "it is short, so beacons go every %.0f s. Faster --lora settings would allow more.", r.IntervalS)
+	if r.Slowed != nil {
+		f.add("airtime", Warning, "beacons go only every %.0f s: %s. Faster --lora settings would allow more.", r.IntervalS, *r.Slowed)
 	}
 }
 

@@ -50,7 +50,7 @@ func TestEachFaultIsNamedAlone(t *testing.T) {
 		{Finding{"radio", Warning, "antenna"}, func(p *patient) { p.Radio.HeardTime = nil }},
 		{Finding{"radio", Warning, "invite"}, func(p *patient) { p.Radio.HeardTime, p.Radio.Foreign = nil, 9 }},
 		{Finding{"radio", Warning, "out of range"}, func(p *patient) { p.Radio.HeardTime = new(noon.Add(-time.Hour)) }},
-		{Finding{"airtime", Warning, "every 200 s"}, func(p *patient) { p.Radio.Stretched, p.Radio.IntervalS = true, 200 }},
+		{Finding{"airtime", Warning, "every 200 s"}, func(p *patient) { p.Radio.Slowed, p.Radio.IntervalS = new("busy"), 200 }},
 		{Finding{"peer", Problem, "refused"}, func(p *patient) { p.IP.Peers[0] = api.Peer{Error: new("refused")} }},
 		{Finding{"gps", Problem, "no such port"}, func(p *patient) { p.GPS = &api.GPS{Error: new("no such port")} }},
 		{Finding{"gps", Warning, "open sky"}, func(p *patient) { p.GPS.FixTime = nil }},

@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 )
@@ -27,7 +26,7 @@ type Crew interface {
 	// RaiseSOS raises the tracker's alarm, after any fix that came with it.
 	RaiseSOS(ctx context.Context, tracker string) error
 	// Friends lists the members and trackers that have a fix.
-	Friends(ctx context.Context) ([]Friend, error)
+	Friends() []Friend
 }
 
 // report is what one request says. It may be nothing.
@@ -37,7 +36,8 @@ type report struct {
 }
 
 // Handler serves /t/{token}/traccar, /t/{token}/osmand and /t/{token}/owntracks.
-// Mount it at /t/. The token alone says who reports: ids in a request are ignored.
+// Mount it at /t/, on a server that sets deadlines. The token alone says who
+// reports: ids in a request are ignored.
 func Handler(crew Crew) http.Handler {
 	mux := http.NewServeMux()
 	for _, e := range []endpoint{
@@ -62,11 +62,7 @@ type endpoint struct {
 	friends bool
 }
 
-const bodyTimeout = 30 * time.Second
-
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
 	tracker, ok := e.crew.Tracker(r.PathValue("token"))
 	if !ok {
 		http.Error(w, "unknown tracker: set this phone up again with `posse-node phone add`", http.StatusUnauthorized)
@@ -94,11 +90,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// The others get an empty body: Traccar Client takes anything else for a command.
 	if e.friends {
-		friends, err := e.crew.Friends(r.Context())
-		if err != nil { // the report is safe, so the phone must not send it again
-			slog.Warn("the crew could not be listed for a phone", "tracker", tracker, "cause", err)
-		}
-		writeFriends(w, friends, tracker)
+		writeFriends(w, e.crew.Friends(), tracker)
 	}
 }
 
@@ -106,8 +98,6 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength > MaxBodyBytes {
 		return nil, &http.MaxBytesError{Limit: MaxBodyBytes}
 	}
-	// Not every ResponseWriter has deadlines; the server's own limits then apply.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
 	return io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 }
 

@@ -40,7 +40,7 @@ func (c *fakeCrew) RaiseSOS(_ context.Context, tracker string) error {
 	return nil
 }
 
-func (c *fakeCrew) Friends(context.Context) ([]Friend, error) { return c.friends, nil }
+func (c *fakeCrew) Friends() []Friend { return c.friends }
 
 func (c *fakeCrew) serve(r *http.Request) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()

@@ -9,9 +9,7 @@ import (
 
 // URLs are where each app reports for one tracker.
 type URLs struct {
-	Traccar   string `json:"traccar"`
-	OsmAnd    string `json:"osmand"`
-	OwnTracks string `json:"owntracks"`
+	Traccar, OsmAnd, OwnTracks string
 }
 
 // NewURLs returns a token's URLs on a node that phones reach at base, such as

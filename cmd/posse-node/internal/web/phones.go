@@ -59,11 +59,11 @@ func (t trackers) Report(ctx context.Context, id string, fix beacons.Fix) error 
 
 func (t trackers) RaiseSOS(ctx context.Context, id string) error { return t.node.Alarm(ctx, id) }
 
-func (t trackers) Friends(context.Context) (friends []phone.Friend, _ error) {
+func (t trackers) Friends() (friends []phone.Friend) {
 	for _, p := range t.node.Who() {
 		if p.Fix != nil {
 			friends = append(friends, phone.Friend{ID: p.ID, Name: p.Name, Fix: *p.Fix})
 		}
 	}
-	return friends, nil
+	return friends
 }

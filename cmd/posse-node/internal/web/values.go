@@ -12,9 +12,10 @@ func orNil[T comparable](v T) *T {
 	return &v
 }
 
+// utc stops at milliseconds, as some readers of RFC 3339 do.
 func utc(t time.Time) *time.Time {
 	// JSON has no way to write the other years, and a peer's clock may claim one.
-	if t = t.UTC(); t.IsZero() || t.Year() < 1 || t.Year() > 9999 {
+	if t = t.UTC().Truncate(time.Millisecond); t.IsZero() || t.Year() < 1 || t.Year() > 9999 {
 		return nil
 	}
 	return &t
