@@ -66,7 +66,7 @@ func Texts(seed uint64, loss float64) (TextTrial, error) {
 		return trial, err
 	}
 	quiet.clock.RunUntil(end)
-	trial.Airtime = (p.Airtime(0, end) - quiet.Airtime(0, end)) / smallCrew
+	trial.Airtime = p.airtimeBeyond(quiet) / smallCrew
 
 	w := fieldWorld(smallCrew, seed, loss)
 	m := rival.NewMeshtastic(w.Channel, w.members)
@@ -161,8 +161,8 @@ type JoinTrial struct {
 // LateJoiner runs for three hours, so that whatever follows the transfer counts.
 func LateJoiner(seed uint64) (JoinTrial, error) {
 	const texts, end = 200, 3 * time.Hour
-	run := func(texts int) (airtime, took time.Duration, err error) {
-		p := fieldWorld(smallCrew, seed, channel.FieldLoss).posse(time.Minute)
+	run := func(texts int) (p posse, took time.Duration, err error) {
+		p = fieldWorld(smallCrew, seed, channel.FieldLoss).posse(time.Minute)
 		old := p.hosts[1:]
 		err = host.Acquaint(old, func(i int, m *crew.Member) (err error) {
 			for n := i; n < texts && err == nil; n += len(old) {
@@ -172,17 +172,23 @@ func LateJoiner(seed uint64) (JoinTrial, error) {
 			return err
 		})
 		if err = errors.Join(err, p.start()); err != nil {
-			return 0, 0, err
+			return p, 0, err
 		}
 		took, ok := p.await(end, func() bool { return p.allStore(smallCrew + texts) })
 		if !ok {
-			return 0, 0, fmt.Errorf("seed %d: the late joiner did not catch up in %v", seed, end)
+			return p, 0, fmt.Errorf("seed %d: the late joiner did not catch up in %v", seed, end)
 		}
 		p.clock.RunUntil(end)
-		return p.Airtime(0, end), took, nil
+		return p, took, nil
 	}
 	with, took, err := run(texts)
-	without, _, err2 := run(0)
+	if err != nil {
+		return JoinTrial{}, err
+	}
+	without, _, err := run(0)
+	if err != nil {
+		return JoinTrial{}, err
+	}
 	// A signed 20-byte text fills seven cipher blocks.
-	return JoinTrial{with - without, texts * channel.FieldRadio.Airtime(5+7*16), took}, errors.Join(err, err2)
+	return JoinTrial{with.airtimeBeyond(without), texts * channel.FieldRadio.Airtime(5+7*16), took}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/internal/sim/host"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // rangeM is one radio range on the ground. It matters only to how well positions
@@ -16,14 +17,20 @@ const rangeM = 5000
 // posse is a crew of real members on a world's stations.
 type posse struct {
 	world
-	hosts []*host.Host
+	hosts   []*host.Host
+	beacons *int // how many they have sent
 }
 
 func (w world) posse(interval time.Duration) posse {
-	p := posse{w, host.Crew(w.clock, len(w.members), w.Seed())}
+	p := posse{w, host.Crew(w.clock, len(w.members), w.Seed()), new(int)}
 	for i, h := range p.hosts {
 		h.Crew.Interval, h.Modem = interval, channel.NewModem(w.members[i])
 		w.members[i].OnReceive = func(packet []byte, _ float64) { h.Hear(packet) }
+		h.OnPull = func(f transport.Frame) {
+			if f.Brief {
+				*p.beacons++
+			}
+		}
 
 		// A receiver gives a fix every second, but only the latest can matter.
 		last, phase := time.Duration(-1), 1000*channel.Rand(w.Seed(), "walk", i).Float64()
@@ -77,6 +84,13 @@ func (p posse) score(tally *channel.Tally) {
 		}
 		h.Crew.OnFix = func(id string, fix beacons.Fix) { tally.Delivered(i, sources[id], fix.Time.Sub(host.Epoch)) }
 	}
+}
+
+// airtimeBeyond returns what p has spent beyond a quiet run of the same length.
+// Beacons that were crowded out are not credited as a saving.
+func (p posse) airtimeBeyond(quiet posse) time.Duration {
+	end := p.clock.Now()
+	return p.Airtime(0, end) - quiet.Airtime(0, end)*time.Duration(min(*p.beacons, *quiet.beacons))/time.Duration(*quiet.beacons)
 }
 
 // await runs the clock until a condition holds, looking once a second, and

@@ -54,7 +54,8 @@ func TestALateJoinerIsServedOnce(t *testing.T) {
 	t.Parallel()
 	trial, err := LateJoiner(1)
 	require.NoError(t, err)
-	assert.InDelta(t, 1.6, float64(trial.Airtime)/float64(trial.Once), 0.6)
+	assert.Positive(t, trial.Airtime)
+	assert.Less(t, trial.Airtime, 2*trial.Once)
 }
 
 func TestBadScenariosAreRefused(t *testing.T) {
