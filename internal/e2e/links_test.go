@@ -36,7 +36,9 @@ func TestLineWithAStockRepeater(t *testing.T) {
 	assert.True(t, ana.learnsOf(out, bo, cy).Delivered)
 	assert.True(t, cy.learnsOf(back, ana, bo).Delivered)
 
-	// A beacon is longer if it has to date its fix, or takes others along.
+	// A beacon is longer if it takes others' along, or has to date its fix.
+	bo.stop()
+	cy.stop()
 	until(t, "a plain beacon is 21 bytes on air", func() bool {
 		ana.fix(hut)
 		return slices.ContainsFunc(tape.all(), func(k take) bool {

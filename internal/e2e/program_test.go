@@ -109,7 +109,9 @@ func (d *daemon) kill() {
 // until looks ever less often, as most looks cost a process.
 func until(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for begin := time.Now(); !holds(); time.Sleep(min(100*time.Millisecond+time.Since(begin)/4, time.Second)) {
+	begin := time.Now()
+	for ; !holds(); time.Sleep(min(100*time.Millisecond+time.Since(begin)/4, time.Second)) {
 		require.Less(t, time.Since(begin), patience, "gave up waiting until %s", what)
 	}
+	t.Logf("%.1fs until %s", time.Since(begin).Seconds(), what)
 }
