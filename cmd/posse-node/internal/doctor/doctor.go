@@ -189,6 +189,9 @@ func (f *findings) crew(s api.Status, people []api.Person) {
 
 func (f *findings) identity(s api.Status) {
 	switch {
+	case s.Clashes == 0 && s.Radio == nil:
+		// Clones share a libp2p identity, and gossipsub gives nobody their own frames.
+		f.add("identity", OK, "no other node has been heard using ours, though with no radio a clone may go unheard")
 	case s.Clashes == 0:
 		f.add("identity", OK, "no other node has been heard using ours")
 	case seconds(s.ClashAgeS) > recentClash:
