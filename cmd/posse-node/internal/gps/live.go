@@ -87,6 +87,8 @@ const (
 	day = 24 * time.Hour
 	// rollover is how often the week number that satellites send wraps around.
 	rollover = 1024 * 7 * day
+	// longestOff is the most by which a clock with no battery is taken to lag.
+	longestOff = 5 * 365 * day
 )
 
 // released is a date before which no live fix can have been made.
@@ -109,6 +111,9 @@ func (s *Source) date(fix beacons.Fix) Report {
 func liveTime(receiver, clock time.Time) (t time.Time, fromGPS bool) {
 	if t = receiver.Add(clock.Sub(receiver).Round(rollover)); t.Sub(clock).Abs() < day {
 		return t, true
+	}
+	if !clock.Before(released) && receiver.Sub(clock) > longestOff {
+		return clock.UTC(), false // gpsd "corrects" an old log into the future
 	}
 	if !receiver.Before(released) {
 		return receiver, true // it is the clock that is wrong

@@ -137,6 +137,7 @@ func TestLiveTime(t *testing.T) {
 		"corrected once too often": {noon.Add(rollover), noon, true},
 		"rolled over, no clock":    {noon.Add(-rollover), unset, true},
 		"rolled over, late clock":  {noon.Add(-rollover), lastOn, true},
+		"years ahead":              {noon.AddDate(8, 0, 0), noon, false},
 		"simply wrong":             {noon.AddDate(-11, 0, 0), noon, false},
 	} {
 		got, fromGPS := liveTime(c.receiver, c.clock)
