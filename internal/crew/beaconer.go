@@ -22,6 +22,7 @@ type beaconer struct {
 
 	last      beacons.Beacon // issued most recently
 	lastFixes int
+	known     []beacons.Beacon // the latest in its name, as hearOwn needs them
 	// These count beacons: those issued, those in the commit that is running,
 	// and those that are durable.
 	issued, saving, saved int
@@ -119,6 +120,7 @@ func (m *Member) issue(b *beaconer) {
 	}
 	b.last = beacons.Beacon{Source: b.short, TS: b.last.TS.Next(at), Carried: b.slot != 0, Fix: fix}
 	b.issued, b.lastFixes = b.issued+1, b.fixes
+	b.know(b.last)
 	m.saveOwn(b)
 }
 
@@ -143,23 +145,3 @@ func (m *Member) Name() transport.PeerID { return peerName(m.own[0].short) }
 
 // durable reports whether we have a beacon that may be told.
 func (b *beaconer) durable() bool { return b.issued > 0 && b.saved == b.issued }
-
-// hearOwn handles a beacon in the name of one of our sources. It never touches
-// our fix: at best it is a coarse echo.
-func (m *Member) hearOwn(b *beaconer, heard beacons.Beacon) {
-	if !heard.TS.After(b.last.TS) {
-		return
-	}
-	// Whoever took it would ignore us until we passed it.
-	m.clashes++
-	m.clashed = m.clock.now()
-	b.last.TS = heard.TS
-	b.fixes++
-	m.issue(b)
-	m.tickAt = 0
-}
-
-// Clashes returns how many beacons we have heard in our name, or a tracker's,
-// that we never made, and the age of the last. A cloned disk, a restored backup
-// or a forger explains them.
-func (m *Member) Clashes() (count int, age *time.Duration) { return m.clashes, m.clock.age(m.clashed) }

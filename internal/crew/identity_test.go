@@ -52,6 +52,30 @@ func TestReport19NobodyCanBeAnother(t *testing.T) {
 	assert.NotNil(t, age)
 }
 
+func TestACloneIsNoticedThoughItsTSIsNotAhead(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(ip)
+	clashesAfter := func(b beacons.Beacon) int {
+		ana.injectBeacon(b)
+		count, _ := ana.Member.Clashes()
+		return count
+	}
+	ana.moveTo(place(1))
+	w.run(10 * time.Minute)
+	ours := ana.Member.LastBeacon()
+	elsewhere, between, ancient := ours, ours, ours
+	elsewhere.Fix = &beacons.Fix{Position: place(50), Time: ours.Fix.Time}
+	between.TS -= 10
+	ancient.TS -= 24 * 60 * 60
+
+	assert.Zero(t, clashesAfter(ours))
+	assert.Zero(t, clashesAfter(ancient), "it may be from before a restart")
+	assert.Equal(t, 1, clashesAfter(elsewhere))
+	assert.Equal(t, 1, clashesAfter(elsewhere), "one beacon counts once")
+	assert.Equal(t, 2, clashesAfter(between))
+	assert.Equal(t, ours, ana.Member.LastBeacon())
+}
+
 func TestALookalikeNameIsMarked(t *testing.T) {
 	for _, name := range []string{"ANA", "ana ", "ana\u200b", "\uff41na"} {
 		t.Run(fmt.Sprintf("%+q", name), func(t *testing.T) {
