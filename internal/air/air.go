@@ -53,7 +53,6 @@ type Air struct {
 	observing sync.Mutex
 
 	mu       sync.Mutex // guards what follows, and every station's state
-	loss     float64
 	stations []*Station
 	links    map[[2]*Station]bool // by speaker and listener; overrides range
 }
@@ -61,7 +60,7 @@ type Air struct {
 // New returns an empty air. Close it after use.
 func New(cfg Config) *Air {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Air{cfg: cfg, ctx: ctx, cancel: cancel, loss: cfg.Loss, links: map[[2]*Station]bool{}}
+	return &Air{cfg: cfg, ctx: ctx, cancel: cancel, links: map[[2]*Station]bool{}}
 }
 
 // Close drops what is on the air, closes every socket, and waits for every
@@ -69,13 +68,6 @@ func New(cfg Config) *Air {
 func (a *Air) Close() {
 	a.cancel()
 	a.running.Wait()
-}
-
-// SetLoss changes [Config.Loss].
-func (a *Air) SetLoss(loss float64) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.loss = loss
 }
 
 // Link lets each station and the next in the list hear each other, wherever
@@ -87,13 +79,7 @@ func (a *Air) Link(line ...*Station) {
 	}
 }
 
-// Unlink stops two stations from hearing each other, wherever they are.
-func (a *Air) Unlink(x, y *Station) {
-	a.SetHeard(x, y, false)
-	a.SetHeard(y, x, false)
-}
-
-// SetHeard links or unlinks in one direction.
+// SetHeard decides whether one station hears another, wherever they are.
 func (a *Air) SetHeard(speaker, listener *Station, heard bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -129,7 +115,7 @@ func (a *Air) listeners(from *Station, settings meshcore.Settings) (listeners []
 			distanceM := math.Hypot(from.place.EastM-to.place.EastM, from.place.NorthM-to.place.NorthM)
 			heard = a.cfg.RangeM > 0 && distanceM <= a.cfg.RangeM
 		}
-		if heard && to != from && to.device.tunedTo(settings) && from.rand.Float64() >= a.loss {
+		if heard && to != from && to.device.tunedTo(settings) && from.rand.Float64() >= a.cfg.Loss {
 			listeners = append(listeners, to)
 		}
 	}

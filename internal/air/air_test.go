@@ -68,11 +68,8 @@ func TestWhoHears(t *testing.T) {
 
 	far.Move(Place{NorthM: 5000})
 	a.Link(ann.Station, far.Station)
-	a.Unlink(ann.Station, near.Station)
+	a.SetHeard(ann.Station, near.Station, false)
 	assert.Equal(t, []string{"far"}, a.send(host, 3).HeardBy)
-
-	a.SetLoss(1)
-	assert.Empty(t, a.send(host, 4).HeardBy)
 }
 
 func TestRepeaterBridgesAGapInRealTime(t *testing.T) {
