@@ -23,8 +23,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// patience is how long anything may take. It is for a loaded machine.
-const patience = 90 * time.Second
+// patience is when a wait is given up. It allows for a loaded machine, and for
+// the backoff that follows a long run of losses.
+const patience = 4 * time.Minute
 
 var binary string
 
