@@ -61,6 +61,16 @@ func TestABacklogReachesAPeerThatKnowsNoDigests(t *testing.T) {
 	assert.Len(t, bob.stored, 100)
 }
 
+func TestAnOfferCutsARequestsBackoffShort(t *testing.T) {
+	w := newWorld(t, wire)
+	_, bob := w.pair(InteractiveMode)
+	offering := claiming(offer, text(epoch, "hi").ID())
+	bob.hear("ann", offering)
+	require.EqualValues(t, offered, tally(w.run(15*time.Second), "request"), "the last waits 8 s")
+	bob.hear("ann", offering)
+	assert.Equal(t, 1, tally(w.run(2*time.Second), "request"))
+}
+
 func TestOneHolderRepairsForAll(t *testing.T) {
 	w := newWorld(t, radio)
 	crew := w.crew(BatchMode, "ann", "bob", "cat", "dan")

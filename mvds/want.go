@@ -17,8 +17,8 @@ type wishes struct {
 
 type wish struct {
 	id      ID
-	holders []*peer // neighbours to ask, in turn
-	since   time.Duration
+	holders []*peer       // neighbours to ask, in turn
+	since   time.Duration // when we last asked, or else heard of it
 	due     time.Duration
 	tries   int
 	limit   interest
@@ -58,6 +58,9 @@ func (l *lane) want(id ID, holder *peer, limit interest, urgent bool) {
 		l.wish[name], l.wishList = w, append(l.wishList, w)
 	} else if limit == offered && w.limit == rumoured {
 		w.due = min(w.due, l.firstAsk(id, limit, urgent))
+	} else if limit == offered {
+		// The holder has a backoff of its own, and ours need not add to it.
+		w.tries, w.due = min(w.tries, int(offered)-1), min(w.due, l.c.now+l.patience())
 	}
 	if holder != nil && len(w.holders) < maxHolders && !slices.Contains(w.holders, holder) {
 		w.holders = append(w.holders, holder)
@@ -130,7 +133,7 @@ func (l *lane) ask() {
 				return true
 			}
 			l.request(w)
-			w.tries++
+			w.tries, w.since = w.tries+1, l.c.now
 			if w.due = l.c.now + backoff(patience, w.tries); w.urgent {
 				w.due = l.c.now + backoff(patience-l.spread(), w.tries)
 			}
