@@ -135,6 +135,7 @@ func TestTracksNeverGoOnRadio(t *testing.T) {
 		}
 	}
 	assert.ErrorContains(t, ana.Member.ShareStretch(cy.Member.TrackKey(0), w.date(), nil), "not ours")
+	assert.Error(t, ana.Member.ShareStretch(ana.Member.TrackKey(0)+"-\x1b[2J", w.date(), nil), "a suffix is a slot or a name")
 	tracks := func(m *member) (names []string) {
 		for _, r := range m.records() {
 			if key, data, ok := m.Member.Stretch(r); ok && string(data) == "points" {

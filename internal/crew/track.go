@@ -3,9 +3,9 @@ package crew
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -15,6 +15,8 @@ import (
 // the suffix travels, so nobody can add to another's track.
 
 const importMark = "/"
+
+var slotSuffix = regexp.MustCompile(`^(-[1-9][0-9]{0,2})?$`)
 
 // stretch is a piece of a track, in the encoding of package tracks.
 type stretch struct {
@@ -27,7 +29,7 @@ func parseStretch(r *reader) (stretch, error) {
 	if name, imported := strings.CutPrefix(s.suffix, importMark); imported {
 		return s, checkName(name)
 	}
-	if !utf8.ValidString(s.suffix) || s.suffix != "" && s.suffix[0] != '-' {
+	if !slotSuffix.MatchString(s.suffix) {
 		return s, errMalformed
 	}
 	return s, nil
