@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -15,7 +16,7 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 10, "seeds for each figure, from 1 up")
+	seeds = flag.Uint("seeds", 0, "seeds for each figure, from 1 up (default 100, or 10 for large crews)")
 	plot  = flag.String("plot", "", "write the plot to this SVG `file`")
 	only  = flag.String("only", "", "run one part: small, messages, chat or capacity")
 )
@@ -25,17 +26,19 @@ func main() {
 	log.SetFlags(log.Ltime)
 	debug.SetGCPercent(400)
 	parts := []struct {
-		name string
-		run  func()
-	}{{"small", smallCrews}, {"messages", messages}, {"chat", chat}, {"capacity", capacity}}
-	ran := false
+		name  string
+		seeds uint
+		run   func()
+	}{{"small", 100, smallCrews}, {"messages", 100, messages}, {"chat", 10, chat}, {"capacity", 10, capacity}}
+	asked, ran := *seeds, false
 	for _, part := range parts {
 		if *only == "" || *only == part.name {
+			*seeds = cmp.Or(asked, part.seeds)
 			part.run()
 			ran = true
 		}
 	}
-	if !ran || *seeds < 1 {
+	if !ran {
 		flag.Usage()
 		os.Exit(2)
 	}
