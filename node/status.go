@@ -28,7 +28,8 @@ type Status struct {
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
 
-	// Clashes counts beacons in our name, or a tracker's, that we never made, and
+	// Clashes counts signs of another node with our identity: beacons in our name,
+	// or a tracker's, that we never made, and IP links that it took from us.
 	// ClashAge is the age of the last. The cause is a cloned disk, a restored
 	// backup or a forger.
 	Clashes  int
@@ -81,6 +82,10 @@ func (n *Node) Status() Status {
 			s.Radio = &RadioStatus{Status: status, Interval: every, Slowed: whySlowed(status.Stats, stretched)}
 		}
 	})
+	s.Clashes += s.IP.Supplanted
+	if age := time.Since(s.IP.SupplantedAt); s.IP.Supplanted > 0 && (s.ClashAge == nil || age < *s.ClashAge) {
+		s.ClashAge = &age
+	}
 	return s
 }
 

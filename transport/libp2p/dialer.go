@@ -3,6 +3,7 @@ package libp2p
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/p2p/net/swarm"
 	"github.com/multiformats/go-multiaddr"
 )
 
@@ -19,6 +21,8 @@ const (
 	maxFound      = 256
 	maxFoundAddrs = 16
 )
+
+var errSelf = errors.New("the peer has our own identity, so it is this node or a clone of it")
 
 // A dialer keeps us connected to peers, which libp2p does not do by itself.
 type dialer struct {
@@ -114,6 +118,9 @@ func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	t := d.targets[info.ID]
+	if errors.Is(err, swarm.ErrDialToSelf) {
+		err = errSelf
+	}
 	// A peer that answers is off the topic until it shows otherwise. It may
 	// hang up on us for that reason before our own watch would.
 	t.dialling, t.err = false, cmp.Or(err, errOffTopic)

@@ -112,6 +112,21 @@ func TestStatusSaysWhyAPeerIsDown(t *testing.T) {
 	assert.Equal(t, []peer.ID{good.node.host.ID()}, s.Neighbours)
 }
 
+func TestAClonedKeyIsNoticed(t *testing.T) {
+	t.Parallel()
+	for _, listen := range []string{anyTCP, anyQUIC} {
+		hub := startHub(t, HubConfig{Listen: addrs(listen)}, calm)
+		first := start(t, Config{Secret: secret, Key: key(7), Peers: hub.Addrs()}, calm)
+		talk(t, first, dialling(t, hub.Addrs()...))
+		assert.Zero(t, first.Status().Supplanted)
+		time.Sleep(2 * calm.tick) // or the hub takes the two for one that dialled twice
+
+		clone := start(t, Config{Secret: secret, Key: key(7), Peers: append(first.Addrs(), hub.Addrs()...)}, calm)
+		eventually(t, "the first is told", func() bool { return first.Status().Supplanted > 0 })
+		eventually(t, "the clone says why it cannot dial it", func() bool { return errors.Is(clone.Status().Peers[0].Err, errSelf) })
+	}
+}
+
 func TestFoundPeersAreCapped(t *testing.T) {
 	t.Parallel()
 	given := withID(author(t, 1), addrs(anyTCP))

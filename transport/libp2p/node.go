@@ -124,15 +124,22 @@ func (n *node) run(ctx context.Context, jobs ...func(context.Context)) {
 	running.Wait()
 }
 
+var errSupplanted = &network.ConnError{Remote: true, ErrorCode: network.ConnSupplanted}
+
 func (n *node) connected(net network.Network, c network.Conn) {
 	n.watch.connected(c.RemotePeer())
-	go pulse(n.life, n.host, c, n.timing.pulse)
+	go pulse(n.life, n.host, c, n.timing.pulse, func(err error) {
+		// We have not dialled again, so another has, with our key.
+		if errors.Is(err, errSupplanted) && !slices.ContainsFunc(net.ConnsToPeer(c.RemotePeer()), func(other network.Conn) bool { return other != c }) {
+			n.tally.supplant()
+		}
+	})
 	// A peer dials again because it has lost the old connection, and pubsub
 	// would go on writing to that one. Two of nearly one age are rather both
 	// ends dialling at once, and each end might close a different one.
 	for _, old := range net.ConnsToPeer(c.RemotePeer()) {
 		if c.Stat().Opened.Sub(old.Stat().Opened) > n.timing.tick {
-			go old.Close()
+			go old.CloseWithError(network.ConnSupplanted) //nolint:errcheck // It can only fail by being closed.
 		}
 	}
 }

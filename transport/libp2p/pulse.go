@@ -16,10 +16,11 @@ import (
 // pulse pings the peer at the far end of c for as long as c lasts, so that a
 // sound link is never silent. It waits for no answer: on a slow link one can
 // be stuck behind a megabyte of frames, and then those are the sign of life.
-func pulse(ctx context.Context, h host.Host, c network.Conn, every time.Duration) {
+// ended is given the error that ends each stream of pings.
+func pulse(ctx context.Context, h host.Host, c network.Conn, every time.Duration, ended func(error)) {
 	ctx = network.WithNoDial(ctx, "pulse")
 	var s network.Stream
-	for sleep(ctx, every) && !c.IsClosed() {
+	for awake := true; awake && !c.IsClosed(); awake = sleep(ctx, every) {
 		if s != nil && beat(s) {
 			continue
 		}
@@ -27,7 +28,7 @@ func pulse(ctx context.Context, h host.Host, c network.Conn, every time.Duration
 		// does every half minute.
 		var err error
 		if s, err = h.NewStream(ctx, c.RemotePeer(), ping.ID); err == nil {
-			go drain(s)
+			go func(s network.Stream) { ended(drain(s)) }(s)
 			beat(s)
 		}
 	}
@@ -41,9 +42,10 @@ func beat(s network.Stream) bool {
 	return err == nil
 }
 
-func drain(s network.Stream) {
-	_, _ = io.Copy(io.Discard, s)
+func drain(s network.Stream) error {
+	_, err := io.Copy(io.Discard, s)
 	_ = s.Reset()
+	return err
 }
 
 // sleep waits, and reports whether ctx outlasted the wait.

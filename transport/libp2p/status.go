@@ -4,6 +4,7 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
@@ -21,6 +22,10 @@ type Status struct {
 	// BytesIn and BytesOut count all that crossed libp2p's streams, with
 	// envelopes, forwarded copies and gossip.
 	BytesIn, BytesOut uint64
+	// Supplanted counts the times that a peer has hung up on us for another
+	// node with our key, such as a copy of this one. SupplantedAt is the last.
+	Supplanted   int
+	SupplantedAt time.Time
 	// Drops counts lost and refused frames by cause. It is never nil.
 	Drops map[Drop]uint64
 }
@@ -57,8 +62,10 @@ const (
 type tally struct {
 	framesIn, framesOut, bytesIn, bytesOut atomic.Uint64
 
-	mu    sync.Mutex
-	drops map[Drop]uint64
+	mu           sync.Mutex
+	drops        map[Drop]uint64
+	supplanted   int
+	supplantedAt time.Time
 }
 
 func newTally() *tally { return &tally{drops: map[Drop]uint64{}} }
@@ -69,14 +76,22 @@ func (t *tally) drop(cause Drop) {
 	t.drops[cause]++
 }
 
+func (t *tally) supplant() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.supplanted, t.supplantedAt = t.supplanted+1, time.Now()
+}
+
 func (t *tally) status() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return Status{
-		FramesIn:  t.framesIn.Load(),
-		FramesOut: t.framesOut.Load(),
-		BytesIn:   t.bytesIn.Load(),
-		BytesOut:  t.bytesOut.Load(),
-		Drops:     maps.Clone(t.drops),
+		FramesIn:     t.framesIn.Load(),
+		FramesOut:    t.framesOut.Load(),
+		BytesIn:      t.bytesIn.Load(),
+		BytesOut:     t.bytesOut.Load(),
+		Supplanted:   t.supplanted,
+		SupplantedAt: t.supplantedAt,
+		Drops:        maps.Clone(t.drops),
 	}
 }

@@ -16,7 +16,7 @@ type Status struct {
 	IP    IP     `json:"ip"`
 	GPS   *GPS   `json:"gps"`
 	Clock Clock  `json:"clock"`
-	// Clashes counts beacons heard in our name that we never made, and
+	// Clashes counts the times that another node has used our id, and
 	// ClashAgeS is the age of the last.
 	Clashes   int      `json:"clashes"`
 	ClashAgeS *float64 `json:"clash_age_s"`

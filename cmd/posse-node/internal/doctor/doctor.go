@@ -189,15 +189,12 @@ func (f *findings) crew(s api.Status, people []api.Person) {
 
 func (f *findings) identity(s api.Status) {
 	switch {
-	case s.Clashes == 0 && s.Radio == nil:
-		// Clones share a libp2p identity, and gossipsub gives nobody their own frames.
-		f.add("identity", OK, "no other node has been heard using ours, though with no radio a clone may go unheard")
 	case s.Clashes == 0:
 		f.add("identity", OK, "no other node has been heard using ours")
 	case seconds(s.ClashAgeS) > recentClash:
 		f.add("identity", Warning, "another node used our id until %s ago", minutes(seconds(s.ClashAgeS)))
 	default:
-		f.add("identity", Problem, "our id clashes: %d beacons in our name were not ours. Once is normal after restoring a backup. "+
+		f.add("identity", Problem, "our id clashes: another node has used it %d times. Once is normal after restoring a backup. "+
 			"If this directory or SD card was cloned, give the copy a new directory and `posse-node init --invite`.", s.Clashes)
 	}
 }

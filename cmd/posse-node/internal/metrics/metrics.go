@@ -71,11 +71,11 @@ func (s scrape) node(status node.Status) {
 	s.drops("any", "refused", sync.Refused)
 	s.drops("any", "overflow", sync.Overflow)
 	s.gauge("messages_stored", "Messages held, of every kind.", float64(sync.Stored), nil)
-	s.gauge("messages_pending", "The most messages that one neighbour is not known to hold.", float64(sync.Pending), nil)
+	s.gauge("messages_pending", "Messages that the neighbour furthest behind is not known to hold.", float64(sync.Pending), nil)
 	s.gauge("messages_unchecked", "Messages that wait for their author's profile.", float64(sync.Waiting), nil)
 	s.gauge("peers", "Other members known.", float64(sync.Peers), nil)
 	s.gauge("disk_failing", "Whether the latest write failed.", one(status.StoreErr != nil), nil)
-	s.counter("clashes", "Beacons in our name that we never made.", uint64(status.Clashes), nil)
+	s.counter("clashes", "Times that another node has used our id.", uint64(status.Clashes), nil)
 }
 
 func (s scrape) radio(status lora.Status) {

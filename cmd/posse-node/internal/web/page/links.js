@@ -50,7 +50,7 @@ const cards = (s) => [
   ipCard(s.ip),
   gpsCard(s.gps),
   !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
-  s.clashes > 0 && { title: "Identity", fault: `Heard ${s.clashes} beacons in our name that we never sent. Was this node's disk cloned?` },
+  s.clashes > 0 && { title: "Identity", fault: `Another node has used our id ${s.clashes} times. Was this node's disk cloned?` },
   s.cot_error && { title: "TAK feed", fault: s.cot_error },
 ].filter(Boolean);
 
