@@ -159,6 +159,7 @@ type JoinTrial struct {
 }
 
 // LateJoiner runs for three hours, so that whatever follows the transfer counts.
+// One that has not ended by then counts as taking that long.
 func LateJoiner(seed uint64) (JoinTrial, error) {
 	const texts, end = 200, 3 * time.Hour
 	run := func(texts int) (p posse, took time.Duration, err error) {
@@ -174,10 +175,7 @@ func LateJoiner(seed uint64) (JoinTrial, error) {
 		if err = errors.Join(err, p.start()); err != nil {
 			return p, 0, err
 		}
-		took, ok := p.await(end, func() bool { return p.allStore(smallCrew + texts) })
-		if !ok {
-			return p, 0, fmt.Errorf("seed %d: the late joiner did not catch up in %v", seed, end)
-		}
+		took, _ = p.await(end, func() bool { return p.allStore(smallCrew + texts) })
 		p.clock.RunUntil(end)
 		return p, took, nil
 	}

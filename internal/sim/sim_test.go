@@ -54,6 +54,7 @@ func TestALateJoinerIsServedOnce(t *testing.T) {
 	t.Parallel()
 	trial, err := LateJoiner(1)
 	require.NoError(t, err)
+	assert.Less(t, trial.Took, time.Hour)
 	assert.Positive(t, trial.Airtime)
 	assert.Less(t, trial.Airtime, 2*trial.Once)
 }
