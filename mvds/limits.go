@@ -24,9 +24,9 @@ const (
 
 // Flow control.
 const (
-	window      = 1 << 20 // bytes sent and not yet acked on a lane
-	overhead    = 256     // charged to the window for each message, beyond its body
-	radioWindow = 20      // messages, on a radio: one frame of offers
+	window      = 512 << 10 // bytes sent and not yet acked on a lane
+	overhead    = 256       // charged to the window for each message, beyond its body
+	radioWindow = 20        // messages, on a radio: one frame of offers
 
 	// fewMessages is as many as are offered one by one. More are a backlog,
 	// which is compared first and yields to current traffic.

@@ -20,9 +20,9 @@ func memberMesh() pubsub.GossipSubParams {
 	p := pubsub.DefaultGossipSubParams()
 	p.Dhi = maxConns
 	// A new neighbour is forwarded nothing until a heartbeat, and every frame
-	// stays in memory for a few.
+	// stays in memory for two.
 	p.HeartbeatInterval = 250 * time.Millisecond
-	p.HistoryLength, p.HistoryGossip = 3, 2
+	p.HistoryLength, p.HistoryGossip = 2, 1
 	p.SlowHeartbeatWarning = 1
 	return p
 }
