@@ -166,6 +166,8 @@ func (c *Core) count(e *entry, by int) {
 	for _, p := range c.peers {
 		if p.holds.has(e.seq) && e.shelf.group.allows(p.name) {
 			p.held[e.shelf.number] += by
+		} else {
+			p.frontier[e.shelf.number] = nil
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package mvds
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/posse-mesh/posse/transport"
@@ -11,6 +13,9 @@ type peer struct {
 	name  transport.PeerID
 	holds seqSet
 	held  []int // how many stored entries of each shelf are in holds
+	// frontier, if not nil, is an entry of each shelf such that all later ones are
+	// in holds. Without it, each window of a backlog would pass over all before.
+	frontier []*entry
 }
 
 // lacking returns how many of a shelf's messages p should hold, and is not
@@ -26,13 +31,28 @@ func (p *peer) lacks(e *entry) bool {
 	return !p.holds.has(e.seq) && e.shelf.group.allows(p.name)
 }
 
+// eachLacked visits what p is not known to hold of a shelf, newest first, until
+// visit returns false.
+func (p *peer) eachLacked(s *shelf, visit func(*entry) bool) {
+	left, frontier := p.lacking(s), &p.frontier[s.number]
+	from := cmp.Or(*frontier, &entry{timestamp: math.MaxInt64, seq: math.MaxUint64})
+	*frontier = nil
+	s.entries.Descend(from, func(e *entry) bool {
+		if p.holds.has(e.seq) {
+			return true
+		}
+		*frontier, left = cmp.Or(*frontier, e), left-1
+		return visit(e) && left > 0
+	})
+}
+
 func validName(name transport.PeerID) bool { return name != "" && len(name) <= maxName }
 
 // peer returns the peer of that name, adding it if there are fewer than limit.
 func (c *Core) peer(name transport.PeerID, limit int) *peer {
 	p := c.byName[name]
 	if p == nil && validName(name) && len(c.peers) < limit {
-		p = &peer{name: name, held: make([]int, len(c.shelves))}
+		p = &peer{name: name, held: make([]int, len(c.shelves)), frontier: make([]*entry, len(c.shelves))}
 		c.byName[name], c.peers = p, append(c.peers, p)
 	}
 	return p
@@ -67,6 +87,7 @@ func (c *Core) unlearn(p *peer, e *entry) {
 	}
 	p.holds.remove(e.seq)
 	p.held[e.shelf.number]--
+	p.frontier[e.shelf.number] = nil
 	c.noteHolders(e)
 	for _, l := range c.lanes {
 		if k := l.byPeer[p]; k != nil && l.carries(e.shelf) {

@@ -128,14 +128,7 @@ func (l *lane) missing(k *contact, budget int) (found []*entry, more bool) {
 		}
 	}
 	for _, s := range shelves {
-		left := k.lacking(s)
-		s.entries.Reverse(func(e *entry) bool {
-			if k.holds.has(e.seq) {
-				return true
-			}
-			left--
-			return take(e) && left > 0
-		})
+		k.eachLacked(s, take)
 	}
 	return found, more
 }
