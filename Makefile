@@ -34,7 +34,7 @@ soak:
 
 bench:
 	go run ./internal/sim/bench -plot docs/capacity.svg
-	go test -run '^$$' -bench . ./...
+	go test -run '^$$' -bench . -benchtime 5s ./...
 
 # Runs every fuzz target in turn, for FUZZTIME each.
 fuzz:
