@@ -86,12 +86,14 @@ func (a *Air) SetHeard(speaker, listener *Station, heard bool) {
 	a.links[[2]*Station{speaker, listener}] = heard
 }
 
-// transmit returns once the packet has reached all who hear it.
-func (a *Air) transmit(from *Station, packet []byte, settings meshcore.Settings) {
+// transmit returns once the packet has reached all who hear it. It calls left as
+// the packet leaves the air, so nobody has heard it from a radio that is still busy.
+func (a *Air) transmit(from *Station, packet []byte, settings meshcore.Settings, left func()) {
 	t := Transmission{From: from.name, Packet: packet, Settings: settings, Airtime: settings.Airtime(len(packet))}
 	if !a.wait(t.Airtime) {
 		return
 	}
+	left()
 	listeners := a.listeners(from, settings)
 	for _, s := range listeners {
 		t.HeardBy = append(t.HeardBy, s.name)

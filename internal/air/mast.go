@@ -47,7 +47,7 @@ func (m mast) run(s *Station, r *Repeater) {
 			}
 			longest := RepeaterDelay(t.Settings.Airtime(len(packet)))
 			if s.air.wait(time.Duration(s.rand.Float64() * float64(longest))) {
-				s.air.transmit(s, packet, t.Settings)
+				s.air.transmit(s, packet, t.Settings, func() {})
 			}
 		}
 	}

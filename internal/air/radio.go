@@ -120,10 +120,11 @@ func (r *Radio) obey(frame string) {
 		return
 	}
 	r.air.running.Go(func() {
-		r.air.transmit(r.Station, packet, settings)
-		r.air.mu.Lock()
-		r.modem.sending = false
-		r.air.mu.Unlock()
+		r.air.transmit(r.Station, packet, settings, func() {
+			r.air.mu.Lock()
+			defer r.air.mu.Unlock()
+			r.modem.sending = false
+		})
 		r.tell(txDone)
 	})
 }
