@@ -88,12 +88,16 @@ func resetStreams(m *member, protocol string) {
 
 func TestDiallingEachOther(t *testing.T) {
 	t.Parallel()
-	a := dialling(t)
-	b := dialling(t)
+	// If one dial is slow, it replaces the other's link, and pubsub's streams may
+	// go with that. The cure is to hang up on a peer that is off the topic.
+	watchful := calm
+	watchful.offTopic = time.Second
+	a, b := start(t, Config{Secret: secret}, watchful), start(t, Config{Secret: secret}, watchful)
 	a.node.dialer.HandlePeerFound(peer.AddrInfo{ID: b.node.host.ID(), Addrs: b.node.host.Network().ListenAddresses()})
 	b.node.dialer.HandlePeerFound(peer.AddrInfo{ID: a.node.host.ID(), Addrs: a.node.host.Network().ListenAddresses()})
 	talk(t, a, b)
 	assert.Empty(t, a.Status().Peers, "found peers are not configured ones")
+	assert.Zero(t, a.Status().Supplanted+b.Status().Supplanted, "neither has a clone")
 }
 
 func TestStatusSaysWhyAPeerIsDown(t *testing.T) {

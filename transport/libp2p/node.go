@@ -138,9 +138,15 @@ func (n *node) connected(net network.Network, c network.Conn) {
 	// would go on writing to that one. Two of nearly one age are rather both
 	// ends dialling at once, and each end might close a different one.
 	for _, old := range net.ConnsToPeer(c.RemotePeer()) {
-		if c.Stat().Opened.Sub(old.Stat().Opened) > n.timing.tick {
-			go old.CloseWithError(network.ConnSupplanted) //nolint:errcheck // It can only fail by being closed.
+		if c.Stat().Opened.Sub(old.Stat().Opened) <= n.timing.tick {
+			continue
 		}
+		// Only if it dialled both can the peer tell, from this, that it has a clone.
+		why := network.ConnNoError
+		if c.Stat().Direction == network.DirInbound && old.Stat().Direction == network.DirInbound {
+			why = network.ConnSupplanted
+		}
+		go old.CloseWithError(why) //nolint:errcheck // It can only fail by being closed.
 	}
 }
 
