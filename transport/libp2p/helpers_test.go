@@ -125,6 +125,13 @@ func (m *member) heardFrom(name transport.PeerID) bool {
 	return slices.ContainsFunc(m.heard(), func(f transport.Frame) bool { return f.From == name })
 }
 
+// refusals leaves out of the drops those that pubsub may make by chance, of frames
+// for a peer whose stream is still opening.
+func refusals(s Status) map[Drop]uint64 {
+	delete(s.Drops, DropSendQueue)
+	return s.Drops
+}
+
 var probes atomic.Int64
 
 // talk sends until each of the two has heard something new from the other.

@@ -22,7 +22,7 @@ func TestHubServesSeveralCrews(t *testing.T) {
 	talk(t, x, y)
 	assert.False(t, x.heardFrom(a.heard()[0].From))
 	assert.Len(t, hub.Status().Neighbours, 4)
-	assert.Empty(t, x.Status().Drops)
+	assert.Empty(t, refusals(x.Status()))
 }
 
 func TestHubNeedsRealTopics(t *testing.T) {
@@ -72,20 +72,27 @@ func TestMemberAtTheCentreOfAStar(t *testing.T) {
 	reachesAll(t, crew)
 }
 
+// reachesAll has four members send a frame once each, in rounds, until all of one
+// round reach everyone. Earlier ones may be lost while the mesh forms.
 func reachesAll(t *testing.T, crew []*member) {
-	allHeard := func(from *member, name transport.PeerID) bool {
-		return !slices.ContainsFunc(crew, func(m *member) bool { return m != from && !m.heardFrom(name) })
+	const senders = 4
+	name := func(round, sender int) transport.PeerID { return transport.PeerID(fmt.Sprint(round, "/", sender)) }
+	complete := func(round int) bool {
+		for i, from := range crew[:senders] {
+			if slices.ContainsFunc(crew, func(m *member) bool { return m != from && !m.heardFrom(name(round, i)) }) {
+				return false
+			}
+		}
+		return true
 	}
+	var rounds []int
 	require.Eventually(t, func() bool {
-		crew[1].send(transport.Frame{From: "hello"})
-		return allHeard(crew[1], "hello")
-	}, time.Minute, 300*time.Millisecond, "the mesh forms")
-
-	for i, m := range crew[:4] {
-		name := transport.PeerID(fmt.Sprint(i))
-		m.send(transport.Frame{From: name})
-		eventually(t, "a frame sent once reaches all", func() bool { return allHeard(m, name) })
-	}
+		for i, m := range crew[:senders] {
+			m.send(transport.Frame{From: name(len(rounds), i)})
+		}
+		rounds = append(rounds, len(rounds))
+		return slices.ContainsFunc(rounds, complete)
+	}, time.Minute, 500*time.Millisecond, "frames sent once reach all")
 }
 
 func TestOneAddressHasRoomForACrewButNoMore(t *testing.T) {

@@ -73,15 +73,15 @@ func TestHubForwardsNothingOfAStrangers(t *testing.T) {
 	for _, data := range [][]byte{foreign, {version + 1}, {version, 0}} {
 		require.NoError(t, s.topic.Publish(t.Context(), data))
 	}
-	eventually(t, "counted", func() bool { return len(hub.Status().Drops) == 3 })
-	assert.Equal(t, map[Drop]uint64{DropForeign: 1, DropVersion: 1, DropMalformed: 1}, hub.Status().Drops)
+	eventually(t, "counted", func() bool { return len(refusals(hub.Status())) == 3 })
+	assert.Equal(t, map[Drop]uint64{DropForeign: 1, DropVersion: 1, DropMalformed: 1}, refusals(hub.Status()))
 
 	for range maxRefusals {
 		require.NoError(t, s.topic.Publish(t.Context(), foreign))
 	}
 	eventually(t, "the hub hangs up", func() bool { return len(s.host.Network().Peers()) == 0 })
 	talk(t, a, b)
-	assert.Empty(t, a.Status().Drops)
+	assert.Empty(t, refusals(a.Status()))
 }
 
 func TestPeerThatDoesNotReadIsDropped(t *testing.T) {

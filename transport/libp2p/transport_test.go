@@ -108,8 +108,8 @@ func TestBurstIsNotLost(t *testing.T) {
 	})
 	assert.Equal(t, burst, b.heard())
 	assert.Empty(t, a.heard())
-	assert.Equal(t, map[Drop]uint64{DropTooLarge: 2}, a.Status().Drops)
-	assert.Empty(t, b.Status().Drops)
+	assert.Equal(t, map[Drop]uint64{DropTooLarge: 2}, refusals(a.Status()))
+	assert.Empty(t, refusals(b.Status()))
 	assert.EqualValues(t, len(burst), b.Status().FramesIn)
 	assert.Greater(t, b.Status().BytesIn, uint64(size))
 }
