@@ -76,8 +76,10 @@ func (m *Member) AddTracker(name string) (Slot, error) {
 	if err != nil {
 		return 0, err
 	}
+	folded := fold(name)
+	m.relabel()
 	for _, s := range m.sources {
-		if !s.removed && fold(s.name) == fold(name) {
+		if !s.removed && s.foldedName == folded {
 			return 0, fmt.Errorf("the crew has a %q already", s.name)
 		}
 	}
