@@ -110,10 +110,12 @@ func (d *dialer) due(net network.Network) (due []peer.AddrInfo) {
 func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
 	ctx, cancel := context.WithTimeout(ctx, d.timing.dial)
 	defer cancel()
-	// Dial only where we were told to, not where the peer says that it is,
-	// and skip libp2p's backoff, which grows to five minutes.
+	// Dial only where we were told to, not where the peer says that it is.
 	h.Peerstore().ClearAddrs(info.ID)
-	err := h.Connect(network.WithForceDirectDial(ctx, "redial"), info)
+	// Lift libp2p's backoff, which grows to five minutes. WithForceDirectDial
+	// would skip it too, but panics if the host closes during the dial.
+	h.Network().(*swarm.Swarm).Backoff().Clear(info.ID)
+	err := h.Connect(ctx, info)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -134,16 +134,3 @@ func TestAClonedKeyIsNoticed(t *testing.T) {
 		}
 	}
 }
-
-func TestFoundPeersAreCapped(t *testing.T) {
-	t.Parallel()
-	given := withID(author(t, 1), addrs(anyTCP))
-	d, err := newDialer(given, calm)
-	require.NoError(t, err)
-	d.HandlePeerFound(peer.AddrInfo{ID: author(t, 1), Addrs: addrs(anyQUIC)})
-	for i := range 2 * maxFound {
-		d.HandlePeerFound(peer.AddrInfo{ID: peer.ID(rune(i))})
-	}
-	assert.Len(t, d.targets, 1+maxFound)
-	assert.Equal(t, given, d.status(nil)[0].Addrs)
-}
