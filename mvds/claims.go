@@ -23,6 +23,8 @@ func (r reception) claim(c claim) {
 		r.yield(named...)
 	case c.kind == request && !toUs:
 		r.servedByAnother(r.sender)
+	case c.kind == request && len(c.peers) > 0:
+		r.askedByName()
 	}
 	for _, id := range c.ids {
 		e, known := r.find(id)
@@ -52,7 +54,7 @@ func (r reception) unknown(c claim, id ID, toUs bool) {
 	case c.kind == request:
 		r.postpone(id)
 	case c.kind == offer && toUs:
-		r.want(id, r.source(), offered, c.urgent)
+		r.want(id, r.supplier(c), offered, c.urgent)
 	case r.Shared:
 		r.want(id, r.source(), rumoured, c.urgent)
 	}
@@ -77,7 +79,7 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 		return
 	}
 	if toUs {
-		r.ack(e.id, e, r.far() && len(asked) > 0 || r.frame.Relayed)
+		r.ack(e.id, e, r.far() && len(asked) > 0 || r.frame.Relayed || r.deaf(r.sender.peer))
 	}
 	if r.hushAlarm(e); r.far() && e.calls < math.MaxUint8 {
 		e.calls++
@@ -99,10 +101,11 @@ func (r reception) offered(e *entry, toUs bool, asked []*peer, backlog bool) {
 }
 
 // serve answers a request. One that names nobody is for any holder, and the
-// first to answer cancels the rest.
+// first to answer cancels the rest. One that names us comes from a peer that
+// hears us, by whichever way it came.
 func (r reception) serve(e *entry, c claim) {
 	r.c.unlearn(r.sender.peer, e)
-	s := send{entry: e, to: r.sender.peer, due: r.c.now, far: r.far()}
+	s := send{entry: e, to: r.sender.peer, due: r.c.now, far: r.far() && len(c.peers) == 0}
 	switch {
 	case len(c.peers) > 0:
 	case e.class == Urgent:

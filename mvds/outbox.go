@@ -49,7 +49,7 @@ func (c *Core) distribute(o origin, body []byte) {
 	e, mine := o.entry, o.lane == nil
 	for _, l := range c.lanes {
 		if l == o.lane || !l.Shared && !mine && l.contacts[0].holds.has(e.seq) {
-			l.ack(e.id, e, false)
+			l.ack(e.id, e, !o.fresh && l.deaf(o.sender))
 		}
 		if !l.carries(e.shelf) {
 			continue

@@ -13,7 +13,7 @@ type Distance uint8
 // We keep neighbours in step with everything we hold. Others are their own
 // neighbours' care, and we only ask whether they hold what we wrote.
 const (
-	Neighbour Distance = iota // heard directly
+	Neighbour Distance = iota // heard directly, or known to hear us
 	Relayed                   // heard through other peers on the same link
 	Beyond                    // on another link, and spoken for by a gateway
 )
@@ -27,6 +27,7 @@ type contact struct {
 	until   [absent]time.Duration // present at each distance until then
 	heardAt time.Duration         // last, as a neighbour
 	pursuit
+	hearing
 }
 
 func (k *contact) near(now time.Duration) bool { return k.listed || now < k.until[Neighbour] }

@@ -94,7 +94,7 @@ func (r reception) message(m Message) {
 		return
 	}
 	if !fresh {
-		r.repaired()
+		r.answered()
 	}
 }
 
@@ -119,7 +119,7 @@ func (r reception) fragment(f fragment) {
 		return
 	}
 	if !r.frame.Far {
-		r.repaired()
+		r.answered()
 	}
 	if e, known := r.find(f.id); known {
 		if e != nil {

@@ -147,9 +147,17 @@ func (l *lane) ask() {
 func (l *lane) request(w *wish) {
 	n := note{kind: request, id: w.id, due: l.c.now}
 	// Naming a holder saves airtime, but it may be one that cannot hear us.
-	anyone := w.urgent && l.Radio || w.tries >= namedTries && l.progressAt <= w.since
+	tries := namedTries
+	if l.Radio && len(l.wish) > fewMessages || slices.ContainsFunc(w.holders, l.deaf) {
+		// Long enough to find it deaf, and to reach it by way of others. A backlog
+		// costs too much if several holders send it.
+		tries = deafRounds + 1
+	}
+	anyone := w.urgent && l.Radio || w.tries >= tries && l.progressAt <= w.since
 	if l.Shared && len(w.holders) > 0 && !anyone {
-		n.peers = []transport.PeerID{w.holders[w.tries%len(w.holders)].name}
+		p := w.holders[w.tries%len(w.holders)]
+		l.asking(l.contact(p))
+		n.peers, n.far = []transport.PeerID{p.name}, l.deaf(p)
 	} else {
 		// The links between us and the holders may work in one direction only.
 		n.far = l.Radio && w.tries >= nearTries && l.progressAt <= w.since
