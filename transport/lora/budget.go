@@ -8,41 +8,42 @@ import (
 
 // budget keeps our airtime within a share of every rolling hour.
 type budget struct {
-	limit  time.Duration // per hour
-	spells []spell       // oldest first
-	used   time.Duration // their sum
+	limit time.Duration // per hour
+	slots []airtimeSlot // oldest first
+	used  time.Duration // their sum
 }
 
-// spell is the airtime of the transmissions that began within spellLen of each
-// other. All of it counts until an hour after the last one ended.
-type spell struct {
+// airtimeSlot is the airtime of the transmissions that began within
+// airtimeSlotLen of each other. All of it counts until an hour after the last
+// one ended.
+type airtimeSlot struct {
 	start, end, airtime time.Duration
 }
 
 const (
-	spellLen  = 20 * time.Second
-	maxSpells = 2 * int(time.Hour/spellLen)
+	airtimeSlotLen  = 20 * time.Second
+	maxAirtimeSlots = 2 * int(time.Hour/airtimeSlotLen)
 )
 
 func (b *budget) expire(now time.Duration) {
-	for len(b.spells) > 0 && b.spells[0].end+time.Hour <= now {
-		b.used, b.spells = b.used-b.spells[0].airtime, b.spells[1:]
+	for len(b.slots) > 0 && b.slots[0].end+time.Hour <= now {
+		b.used, b.slots = b.used-b.slots[0].airtime, b.slots[1:]
 	}
 }
 
 func (b *budget) spend(now, airtime time.Duration) {
-	if n := len(b.spells); n == 0 || now >= b.spells[n-1].start+spellLen {
-		b.spells = append(b.spells, spell{start: now})
+	if n := len(b.slots); n == 0 || now >= b.slots[n-1].start+airtimeSlotLen {
+		b.slots = append(b.slots, airtimeSlot{start: now})
 	}
-	b.spells[len(b.spells)-1].airtime += airtime
+	b.slots[len(b.slots)-1].airtime += airtime
 	b.used += airtime
 	b.ended(now + airtime)
 }
 
 // ended notes when the last transmission really left the air.
 func (b *budget) ended(at time.Duration) {
-	if n := len(b.spells); n > 0 {
-		b.spells[n-1].end = max(b.spells[n-1].end, at)
+	if n := len(b.slots); n > 0 {
+		b.slots[n-1].end = max(b.slots[n-1].end, at)
 	}
 }
 
@@ -50,8 +51,8 @@ func (b *budget) ended(at time.Duration) {
 // the limit sustains.
 func (b *budget) pace(now, while time.Duration) float64 {
 	var sum time.Duration
-	for i := len(b.spells) - 1; i >= 0 && b.spells[i].end > now-while; i-- {
-		sum += b.spells[i].airtime
+	for i := len(b.slots) - 1; i >= 0 && b.slots[i].end > now-while; i-- {
+		sum += b.slots[i].airtime
 	}
 	return float64(sum) / float64(max(b.limit, 1)) * float64(time.Hour) / float64(while)
 }

@@ -21,7 +21,7 @@ type queues struct {
 type held struct {
 	brief
 	since time.Duration
-	cover
+	copiesHeard
 }
 
 // relay is another's far frame, waiting for its turn.
@@ -31,18 +31,18 @@ type relay struct {
 	counter counter
 	urgent  bool
 	due     time.Duration
-	cover
+	copiesHeard
 }
 
-// cover is what we have heard others do for a frame that we mean to relay.
-type cover struct {
+// copiesHeard counts how often others have sent a frame that we mean to relay.
+type copiesHeard struct {
 	copies   int
 	repeated bool // a stock repeater has sent it
 }
 
 // overhear counts a copy, and reports whether enough have been sent. A repeater
 // ignores packets for neighbours, so those leave it for us to tell.
-func (f *Flood) overhear(a arrival, c *cover, enough int) bool {
+func (f *Flood) overhear(a arrival, c *copiesHeard, enough int) bool {
 	c.copies++
 	c.repeated = c.repeated || a.byRepeater
 	return c.copies >= enough && (c.repeated || a.now >= f.repeaterUntil)
@@ -57,7 +57,7 @@ func (f *Flood) hold(a arrival, b brief) {
 		f.drawHold()
 	}
 	b.hops++
-	h := &held{brief: b, since: a.now, cover: cover{repeated: a.byRepeater}}
+	h := &held{brief: b, since: a.now, copiesHeard: copiesHeard{repeated: a.byRepeater}}
 	f.held = append(f.held, h)
 	f.seen.hold(b.head, h)
 }
@@ -88,7 +88,7 @@ func (f *Flood) overhearBrief(a arrival, h *held, hops int) {
 		enough = 2
 	}
 	// The source's own second try is no sign of a relay.
-	if hops > 0 && f.overhear(a, &h.cover, enough) {
+	if hops > 0 && f.overhear(a, &h.copiesHeard, enough) {
 		f.stats.Cancelled++
 		f.release(h)
 	}
@@ -121,7 +121,7 @@ func (f *Flood) queueRelay(a arrival, l long) {
 		f.relays = slices.Delete(f.relays, oldest, oldest+1)
 	}
 	// Even an urgent relay scatters a little, or all who heard it would collide.
-	r := &relay{packet: packet, sender: l.sender, counter: l.counter, urgent: l.kind == kindUrgent, cover: cover{repeated: a.byRepeater}}
+	r := &relay{packet: packet, sender: l.sender, counter: l.counter, urgent: l.kind == kindUrgent, copiesHeard: copiesHeard{repeated: a.byRepeater}}
 	if r.due = a.now + f.jitter(4*f.turn); r.urgent {
 		r.due = a.now + f.jitter(2*f.turn)
 	}
@@ -134,7 +134,7 @@ func (f *Flood) overhearLong(a arrival, l long) {
 		if r.urgent {
 			enough = 3
 		}
-		done := r.sender == l.sender && r.counter == l.counter && f.overhear(a, &r.cover, enough)
+		done := r.sender == l.sender && r.counter == l.counter && f.overhear(a, &r.copiesHeard, enough)
 		if done {
 			f.stats.Cancelled++
 		}

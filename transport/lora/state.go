@@ -19,7 +19,7 @@ func (f *Flood) State(now time.Duration) []byte {
 	b.AddUint24(uint32(f.counter))
 	b.AddUint8LengthPrefixed(func(b *cryptobyte.Builder) { b.AddBytes([]byte(f.self)) })
 	b.AddUint16LengthPrefixed(func(b *cryptobyte.Builder) {
-		for _, s := range f.budget.spells {
+		for _, s := range f.budget.slots {
 			b.AddUint16(uint16(max(now-s.end, 0) / time.Second))
 			b.AddUint32(uint32((s.airtime + time.Microsecond - 1) / time.Microsecond))
 		}
@@ -41,24 +41,24 @@ func (f *Flood) restore(state []byte) error {
 
 	s := cryptobyte.String(state)
 	var version uint8
-	var self, spells cryptobyte.String
+	var self, slots cryptobyte.String
 	if s.ReadUint8(&version) && version != stateVersion {
 		return fmt.Errorf("lora: the saved state has format %d, and this version reads %d", version, stateVersion)
 	}
-	ok := s.ReadUint24((*uint32)(&f.counter)) && s.ReadUint8LengthPrefixed(&self) && s.ReadUint16LengthPrefixed(&spells)
+	ok := s.ReadUint24((*uint32)(&f.counter)) && s.ReadUint8LengthPrefixed(&self) && s.ReadUint16LengthPrefixed(&slots)
 	f.rename(string(self))
-	for ok && !spells.Empty() {
+	for ok && !slots.Empty() {
 		var age uint16
 		var micros uint32
-		ok = spells.ReadUint16(&age) && spells.ReadUint32(&micros)
+		ok = slots.ReadUint16(&age) && slots.ReadUint32(&micros)
 		end, airtime := -time.Duration(age)*time.Second, time.Duration(micros)*time.Microsecond
-		f.budget.spells = append(f.budget.spells, spell{start: -spellLen, end: end, airtime: airtime})
+		f.budget.slots = append(f.budget.slots, airtimeSlot{start: -airtimeSlotLen, end: end, airtime: airtime})
 		f.budget.used += airtime
 	}
-	// Restarts add spells without time passing. Merging the oldest only errs on
+	// Restarts add slots without time passing. Merging the oldest only errs on
 	// the side of the law.
-	for b := &f.budget; len(b.spells) > maxSpells; b.spells = b.spells[1:] {
-		b.spells[1].airtime, b.spells[1].end = b.spells[1].airtime+b.spells[0].airtime, max(b.spells[1].end, b.spells[0].end)
+	for b := &f.budget; len(b.slots) > maxAirtimeSlots; b.slots = b.slots[1:] {
+		b.slots[1].airtime, b.slots[1].end = b.slots[1].airtime+b.slots[0].airtime, max(b.slots[1].end, b.slots[0].end)
 	}
 	f.budget.ended(straggle)
 	for ok && !s.Empty() {
