@@ -78,40 +78,6 @@ func Texts(seed uint64, loss float64) (TextTrial, error) {
 	return trial, nil
 }
 
-// ChatTrial is the outcome of a text every five minutes in a large crew.
-type ChatTrial struct {
-	channel.Score
-	// Spread has, for each text, how long it took to reach everyone. One that has
-	// not done so when the next is due counts as five minutes.
-	Spread []time.Duration
-}
-
-// Chat shows what texts do to the beacons of a crew that fills the channel.
-func Chat(members int, seed uint64) (ChatTrial, error) {
-	const gap = 5 * time.Minute
-	var trial ChatTrial
-	p, window := fieldWorld(members, seed, channel.FieldLoss).posse(0), channel.FieldWindow
-	tally := channel.NewTally(p.clock, members, window)
-	p.score(tally)
-	if err := p.startAcquainted(); err != nil {
-		return trial, err
-	}
-	for n, at := 0, window.Start; at < window.End; n, at = n+1, at+gap {
-		p.clock.RunUntil(at)
-		var id mvds.ID
-		var err error
-		h := p.hosts[n%members]
-		if h.Do(func() { id, err = h.Member.Send("", twentyBytes(n)) }); err != nil {
-			return trial, err
-		}
-		took, _ := p.await(gap, func() bool { return p.allHold(id) })
-		trial.Spread = append(trial.Spread, took)
-	}
-	p.clock.RunUntil(window.Stop)
-	trial.Score = tally.Score()
-	return trial, nil
-}
-
 // SOS has ten of 30 members raise a call in turn, and returns how long each took
 // to reach everyone. One that takes ten minutes is given up, and counts as that.
 func SOS(seed uint64) ([]time.Duration, error) {
@@ -132,17 +98,13 @@ func SOS(seed uint64) ([]time.Duration, error) {
 	return times, nil
 }
 
-func (p posse) allHold(id mvds.ID) bool {
-	return !slices.ContainsFunc(p.hosts, func(h *host.Host) bool { return !h.Member.Holds(id) })
-}
-
 func (p posse) allStore(messages int) bool {
 	return !slices.ContainsFunc(p.hosts, func(h *host.Host) bool { return h.Member.Stats().Stored < messages })
 }
 
-// Strangers switches on 12 members who have never met, and returns how long it
+// Meeting switches on 12 members who have never met, and returns how long it
 // takes until all have the whole roster, or an hour.
-func Strangers(seed uint64) (time.Duration, error) {
+func Meeting(seed uint64) (time.Duration, error) {
 	p := fieldWorld(smallCrew, seed, channel.FieldLoss).posse(0)
 	if err := p.start(); err != nil {
 		return 0, err

@@ -7,6 +7,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/internal/sim/host"
+	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -19,12 +20,14 @@ type posse struct {
 	world
 	hosts   []*host.Host
 	beacons *int // how many they have sent
+	// followed has the messages whose holders are noted.
+	followed map[mvds.ID]*message
 }
 
 func (w world) posse(interval time.Duration) posse {
-	p := posse{w, host.Crew(w.clock, len(w.members), w.Seed()), new(int)}
+	p := posse{w, host.Crew(w.clock, len(w.members), w.Seed()), new(int), map[mvds.ID]*message{}}
 	for i, h := range p.hosts {
-		h.Crew.Interval, h.Modem = interval, channel.NewModem(w.members[i])
+		h.Crew.Interval, h.Radio, h.Modem = interval, w.Radio(), channel.NewModem(w.members[i])
 		w.members[i].OnReceive = func(packet []byte, _ float64) { h.Hear(packet) }
 		h.OnPull = func(f transport.Frame) {
 			if f.Brief {

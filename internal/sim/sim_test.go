@@ -14,7 +14,7 @@ import (
 // These guard the cheaper figures of docs/performance.md against regressions, on
 // a seed or two and so with wider margins. All are in simulated time.
 
-func run(t *testing.T, terrain Terrain, protocol Protocol, members int) Result {
+func quiet(t *testing.T, terrain Terrain, protocol Protocol, members int) Result {
 	t.Helper()
 	r, err := Run(t.Context(), Scenario{Terrain: terrain, Protocol: protocol, Members: members, Seed: 1, Interval: time.Minute, Loss: channel.FieldLoss}, nil)
 	require.NoError(t, err)
@@ -23,16 +23,16 @@ func run(t *testing.T, terrain Terrain, protocol Protocol, members int) Result {
 
 func TestTwelveMembersUseUnderHalfOfMeshtasticsAirtime(t *testing.T) {
 	t.Parallel()
-	ours, theirs := run(t, Field, Posse, 12), run(t, Field, Meshtastic, 12)
+	ours, theirs := quiet(t, Field, Posse, 12), quiet(t, Field, Meshtastic, 12)
 	assert.Less(t, ours.Airtime/time.Duration(ours.Beacons), theirs.Airtime/time.Duration(theirs.Beacons)/2)
 	assert.GreaterOrEqual(t, ours.Reach, theirs.Reach)
 	assert.GreaterOrEqual(t, ours.Freshness, 0.98)
-	assert.Equal(t, ours, run(t, Field, Posse, 12), "a seed replays exactly")
+	assert.Equal(t, ours, quiet(t, Field, Posse, 12), "a seed replays exactly")
 }
 
 func TestBundlesCrossAStockRepeater(t *testing.T) {
 	t.Parallel()
-	assert.GreaterOrEqual(t, run(t, Chain, Posse, 3).Reach, run(t, Chain, Flood, 3).Reach)
+	assert.GreaterOrEqual(t, quiet(t, Chain, Posse, 3).Reach, quiet(t, Chain, Flood, 3).Reach)
 }
 
 func TestEveryTextIsConfirmedForLessAirtime(t *testing.T) {
@@ -45,7 +45,7 @@ func TestEveryTextIsConfirmedForLessAirtime(t *testing.T) {
 
 func TestStrangersMeet(t *testing.T) {
 	t.Parallel()
-	took, err := Strangers(1)
+	took, err := Meeting(1)
 	require.NoError(t, err)
 	assert.Less(t, took, 10*time.Minute)
 }

@@ -18,7 +18,7 @@ import (
 var (
 	seeds = flag.Uint("seeds", 0, "seeds for each figure, from 1 up (default 100, or 10 for large crews)")
 	plot  = flag.String("plot", "", "write the plot to this SVG `file`")
-	only  = flag.String("only", "", "run one part: small, messages, chat or capacity")
+	only  = flag.String("only", "", "run one part: small, messages or capacity")
 )
 
 func main() {
@@ -29,7 +29,7 @@ func main() {
 		name  string
 		seeds uint
 		run   func()
-	}{{"small", 100, smallCrews}, {"messages", 100, messages}, {"chat", 10, chat}, {"capacity", 10, capacity}}
+	}{{"small", 100, smallCrews}, {"messages", 100, messages}, {"capacity", 10, capacity}}
 	asked, ran := *seeds, false
 	for _, part := range parts {
 		if *only == "" || *only == part.name {

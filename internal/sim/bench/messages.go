@@ -1,7 +1,6 @@
 package main
 
 import (
-	"log"
 	"slices"
 	"time"
 
@@ -31,23 +30,8 @@ func messages() {
 		row("%s | %d | "+unit+" | "+unit+" | "+unit, name, len(all), percentile(all, 50), percentile(all, 95), slices.Max(all))
 	}
 	spread("An SOS reaches all of 30 members", "%.0f s", seconds(eachSeed(sim.SOS)...))
-	spread("12 strangers have the whole roster", "%.0f s", seconds(eachSeed(sim.Strangers)))
+	spread("12 strangers have the whole roster", "%.0f s", seconds(eachSeed(sim.Meeting)))
 	joins := eachSeed(sim.LateJoiner)
 	spread("A late joiner has 200 texts", "%.0f min", values(joins, func(t sim.JoinTrial) float64 { return t.Took.Minutes() }))
 	spread("Their airtime, against sending each once", "%.2fx", values(joins, func(t sim.JoinTrial) float64 { return float64(t.Airtime) / float64(t.Once) }))
-}
-
-func chat() {
-	heading("A text every five minutes", "Members", "Freshness", "Texts", "Reached everyone within five minutes", "Median time")
-	for _, members := range []int{50, 100, 200} {
-		log.Printf("chat, %d members", members)
-		trials := eachSeed(func(seed uint64) (sim.ChatTrial, error) { return sim.Chat(members, seed) })
-		var spread []float64
-		for _, t := range trials {
-			spread = append(spread, seconds(t.Spread)...)
-		}
-		inTime := len(slices.DeleteFunc(slices.Clone(spread), func(s float64) bool { return s >= 300 }))
-		row("%d | %.1f%% | %d | %d | %.0f s", members, 100*mean(trials, func(t sim.ChatTrial) float64 { return t.Freshness }),
-			len(spread), inTime, percentile(spread, 50))
-	}
 }

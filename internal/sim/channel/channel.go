@@ -3,8 +3,8 @@
 // [Tally] by which every protocol on the channel is judged.
 //
 // The model follows LoRaSim and Meshtasticator. Frames are judged in pairs at
-// each receiver, and their power is not summed. Links are fixed: there is no
-// fading beyond an independent chance of losing each frame.
+// each receiver, and their power is not summed. Links do not
+// fade beyond an independent chance of losing each frame.
 //
 // A run depends only on its seed. Nothing here reads the wall clock, starts a
 // goroutine, or is safe for concurrent use.
@@ -63,7 +63,7 @@ type fate uint8
 const (
 	intact fate = iota
 	collided
-	missed // the station was sending
+	missed // the station was sending, or out of range
 )
 
 // New returns a silent channel with one station for each row of the links.
@@ -72,15 +72,34 @@ func New(clock *Clock, cfg Config) *Channel {
 	c.grace = time.Duration(preambleSymbols(cfg.Radio)-lockSymbols) * cfg.Radio.Symbol()
 	c.slot = (cfg.Radio.Symbol()*5/2 + turnaround).Truncate(time.Millisecond)
 	for id := range cfg.Links.SNR {
-		s := &Station{ch: c, id: id, luck: Rand(cfg.Seed, "loss", id)}
-		for to := range cfg.Links.SNR {
-			if cfg.Links.Decodes(id, to) {
+		c.stations = append(c.stations, &Station{ch: c, id: id, luck: Rand(cfg.Seed, "loss", id)})
+	}
+	c.SetLinks(cfg.Links)
+	return c
+}
+
+// Links returns how the stations hear each other now.
+func (c *Channel) Links() Links { return c.cfg.Links }
+
+// SetLinks changes how the stations hear each other. One that comes into range
+// in the middle of a frame misses that frame.
+func (c *Channel) SetLinks(links Links) {
+	for _, f := range c.onAir {
+		for to := range c.stations {
+			if !c.cfg.Links.Decodes(f.from.id, to) {
+				f.fates[to] = missed
+			}
+		}
+	}
+	c.cfg.Links = links
+	for from, s := range c.stations {
+		s.audience = nil
+		for to := range c.stations {
+			if links.Decodes(from, to) {
 				s.audience = append(s.audience, to)
 			}
 		}
-		c.stations = append(c.stations, s)
 	}
-	return c
 }
 
 // preambleSymbols is the length that [meshcore.Settings.Airtime] assumes.

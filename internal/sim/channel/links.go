@@ -25,6 +25,18 @@ func Graph(n int, edges ...[2]int) Links {
 	return l
 }
 
+// Without returns the links with one station out of everyone's range.
+func (l Links) Without(station int) Links {
+	without := newLinks(len(l.SNR), func(from, to int) float64 {
+		if from == station || to == station {
+			return math.Inf(-1)
+		}
+		return l.SNR[from][to]
+	})
+	without.Floor = l.Floor
+	return without
+}
+
 func newLinks(n int, snr func(from, to int) float64) Links {
 	l := Links{SNR: make([][]float64, n), Floor: fieldFloor}
 	for from := range n {

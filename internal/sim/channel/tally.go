@@ -5,19 +5,17 @@ import (
 	"time"
 )
 
-// FreshFor is how old a fix may be and still count as fresh.
-const FreshFor = 5 * time.Minute
-
 // Window is the part of a run that is measured.
 type Window struct {
 	Start, End time.Duration
-	// Stop is when the run ends. Until then, beacons made in the window may
-	// still arrive.
+	// Until Stop, beacons made in the window may still arrive.
 	Stop time.Duration
+	// FreshFor is how old a fix may be and still count as fresh.
+	FreshFor time.Duration
 }
 
 // FieldWindow is an hour, after ten minutes of warm-up and before a tail of five.
-var FieldWindow = Window{Start: 10 * time.Minute, End: 70 * time.Minute, Stop: 75 * time.Minute}
+var FieldWindow = Window{Start: 10 * time.Minute, End: 70 * time.Minute, Stop: 75 * time.Minute, FreshFor: 5 * time.Minute}
 
 // Score is how well a protocol did in a window. Shares run from 0 to 1.
 type Score struct {
@@ -29,6 +27,9 @@ type Score struct {
 	Reach float64
 	// Beacons is how many were made, whether or not they were ever sent.
 	Beacons int
+	// Age is the mean age of the fix shown, over the (observer, source, moment)
+	// that have one. It is zero if none has.
+	Age time.Duration
 }
 
 // Tally scores a protocol from the beacons that it makes and delivers. Members
@@ -38,21 +39,46 @@ type Tally struct {
 	clock   *Clock
 	window  Window
 	sources []source
+	fresh   timeline // of the (observer, source) with a fresh fix
 }
 
 // source is what the others have learnt of one member.
 type source struct {
 	fresh      time.Duration            // summed over observers
-	freshUntil []time.Duration          // by observer
+	views      []view                   // by observer
 	reached    map[time.Duration][]bool // by fix, then observer
 	deliveries int
 }
 
+// view is what one observer shows of one source.
+type view struct {
+	shown      bool
+	fix, since time.Duration
+	earlier    exposure // of the fixes shown before this one
+}
+
+// exposure is a time for which fixes were shown, and their age summed over it.
+type exposure struct{ seconds, ageSeconds float64 }
+
+func (e exposure) plus(o exposure) exposure {
+	return exposure{e.seconds + o.seconds, e.ageSeconds + o.ageSeconds}
+}
+
+// exposure returns what the view has shown in a window, up to a time.
+func (v view) exposure(w Window, until time.Duration) exposure {
+	from, until := max(v.since, w.Start), min(until, w.End)
+	if !v.shown || until <= from {
+		return v.earlier
+	}
+	seconds := (until - from).Seconds()
+	return v.earlier.plus(exposure{seconds, seconds * ((from+until)/2 - v.fix).Seconds()})
+}
+
 // NewTally returns an empty tally for a crew.
 func NewTally(clock *Clock, members int, w Window) *Tally {
-	t := &Tally{clock: clock, window: w, sources: make([]source, members)}
+	t := &Tally{clock: clock, window: w, sources: make([]source, members), fresh: timeline{step: w.FreshFor / stepsFresh}}
 	for i := range t.sources {
-		t.sources[i] = source{freshUntil: make([]time.Duration, members), reached: map[time.Duration][]bool{}}
+		t.sources[i] = source{views: make([]view, members), reached: map[time.Duration][]bool{}}
 	}
 	return t
 }
@@ -69,15 +95,20 @@ func (t *Tally) Made(source int, fix time.Duration) {
 // member's own beacons, count for nothing.
 func (t *Tally) Delivered(observer, source int, fix time.Duration) {
 	s, now := &t.sources[source], t.clock.Now()
-	if observer == source || now > t.window.Stop {
+	if observer == source {
 		return
 	}
-	from := max(now, s.freshUntil[observer], t.window.Start)
-	if until := min(fix+FreshFor, t.window.End); until > from {
-		s.fresh += until - from
-		s.freshUntil[observer] = until
+	w := t.window
+	if v := &s.views[observer]; !v.shown || fix > v.fix {
+		from, until := max(now, w.Start), fix+w.FreshFor
+		if v.shown {
+			from = max(from, v.fix+w.FreshFor)
+		}
+		s.fresh += max(min(until, w.End)-from, 0)
+		t.fresh.add(from-w.Start, until-w.Start)
+		*v = view{shown: true, fix: fix, since: now, earlier: v.exposure(w, now)}
 	}
-	if reached := s.reached[fix]; reached != nil && !reached[observer] {
+	if reached := s.reached[fix]; reached != nil && !reached[observer] && now <= w.Stop {
 		reached[observer] = true
 		s.deliveries++
 	}
@@ -91,6 +122,7 @@ func (t *Tally) Score() Score {
 		return Score{}
 	}
 	var score Score
+	var shown exposure
 	deliveries := 0
 	freshness := make([]float64, len(t.sources))
 	for i, s := range t.sources {
@@ -98,11 +130,27 @@ func (t *Tally) Score() Score {
 		score.Freshness += freshness[i]
 		score.Beacons += len(s.reached)
 		deliveries += s.deliveries
+		for _, v := range s.views {
+			shown = shown.plus(v.exposure(t.window, t.window.End))
+		}
 	}
 	score.Freshness /= float64(len(t.sources))
 	score.WorstSource = slices.Min(freshness)
 	if score.Beacons > 0 {
 		score.Reach = float64(deliveries) / float64(score.Beacons) / observers
 	}
+	if shown.seconds > 0 {
+		score.Age = time.Duration(shown.ageSeconds / shown.seconds * float64(time.Second))
+	}
 	return score
+}
+
+// Series returns the freshness from the window's Start until now, which may be
+// beyond its End.
+func (t *Tally) Series() Series {
+	series := Series(t.fresh.means(t.clock.Now() - t.window.Start))
+	for i := range series {
+		series[i] /= float64(len(t.sources) * (len(t.sources) - 1))
+	}
+	return series
 }

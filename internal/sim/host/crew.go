@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/sim/channel"
@@ -61,4 +62,28 @@ func Acquaint(hosts []*Host, write func(i int, m *crew.Member) error) error {
 		}
 	}
 	return nil
+}
+
+// WriteAlone adds texts to the store of a machine that has yet to start, as if it
+// had written them with nobody in range. text gives each one's date and words.
+func (h *Host) WriteAlone(texts int, text func(n int) (time.Time, string)) ([]mvds.ID, error) {
+	cfg := h.Crew
+	cfg.Rand = h.Rand
+	m, err := crew.Load(cfg, h.Store, Epoch.AddDate(0, 0, -1))
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]mvds.ID, texts)
+	for n := range ids {
+		date, words := text(n)
+		m.Advance(0, date)
+		if ids[n], err = m.Send("", words); err != nil {
+			return nil, err
+		}
+		if err := h.Store.Commit(m.Unsaved()); err != nil {
+			return nil, err
+		}
+		m.Saved(nil)
+	}
+	return ids, nil
 }

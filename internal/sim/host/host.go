@@ -4,6 +4,7 @@
 package host
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/lora"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
 // Epoch is the true date when a run begins.
@@ -34,6 +36,8 @@ type Host struct {
 	// Modem and Publish are the radio and the IP link. Either may be nil.
 	Modem   Modem
 	Publish func(transport.Frame)
+	// Radio is what the modem is tuned to. Zero means [channel.FieldRadio].
+	Radio meshcore.Settings
 	// ClockError is how wrong the machine's date is.
 	ClockError time.Duration
 
@@ -92,7 +96,7 @@ func (h *Host) Start() error {
 		if l.Flood, err = lora.NewFlood(lora.FloodConfig{Secret: cfg.Secret, Rand: h.Rand, State: h.floodState}); err != nil {
 			return err
 		}
-		l.Flood.Tune(channel.FieldRadio, channel.Duty)
+		l.Flood.Tune(cmp.Or(h.Radio, channel.FieldRadio), channel.Duty)
 		l.radio = attach(lora.FloodMedium(), h.pumpRadio)
 	}
 	if h.Publish != nil {

@@ -49,7 +49,7 @@ func suburbanLinks(n int) channel.Links {
 func TestReachAgreesWithMeshtasticator(t *testing.T) {
 	t.Parallel()
 	const seeds, meanGap = 3, 1000 * time.Second
-	window := channel.Window{End: 2 * time.Hour, Stop: 2*time.Hour + time.Minute}
+	window := channel.Window{End: 2 * time.Hour, Stop: 2*time.Hour + time.Minute, FreshFor: 5 * time.Minute}
 	for nodes, want := range map[int]float64{10: 0.984, 20: 0.862, 40: 0.703} {
 		var reach, frames float64
 		for seed := range uint64(seeds) {

@@ -17,7 +17,9 @@ import (
 // timed on the channel's clock. The callbacks fit a [channel.Tally].
 type Beacons struct {
 	// Interval is the mean time between one member's beacons. It is positive.
-	Interval  time.Duration
+	Interval time.Duration
+	// FreshFor is the age at which a fix goes stale.
+	FreshFor  time.Duration
 	Made      func(source int, fix time.Duration)
 	Delivered func(observer, source int, fix time.Duration)
 }
@@ -26,7 +28,7 @@ type Beacons struct {
 // that keep strict time collide with the same others again and again, so the
 // rivals get a wide spread, but not one that would let a fix go stale.
 func (b Beacons) spread() time.Duration {
-	return min(max(channel.FreshFor-b.Interval, b.Interval/50), b.Interval*3/10)
+	return min(max(b.FreshFor-b.Interval, b.Interval/50), b.Interval*3/10)
 }
 
 // schedule has a member send a new fix every interval, from a random start.

@@ -37,7 +37,7 @@ func chain(stations int) channel.Links {
 // score runs a rival through the field's window.
 func score(p protocol, ch *channel.Channel, members []*channel.Station, interval time.Duration) channel.Score {
 	tally := channel.NewTally(ch.Clock(), len(members), channel.FieldWindow)
-	p(ch, members, Beacons{Interval: interval, Made: tally.Made, Delivered: tally.Delivered})
+	p(ch, members, Beacons{Interval: interval, FreshFor: channel.FieldWindow.FreshFor, Made: tally.Made, Delivered: tally.Delivered})
 	ch.Clock().RunUntil(channel.FieldWindow.Stop)
 	return tally.Score()
 }
@@ -63,6 +63,7 @@ func TestBeaconsTravelFourTransmissions(t *testing.T) {
 		heardFirst := map[int]bool{}
 		p(ch, ch.Stations(), Beacons{
 			Interval: 5 * time.Minute,
+			FreshFor: 5 * time.Minute,
 			Made:     func(int, time.Duration) {},
 			Delivered: func(observer, source int, _ time.Duration) {
 				if source == 0 {
