@@ -131,8 +131,10 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 		k = kindUrgent
 	}
 	packet := t.long(k, frame.Data, true)
-	// Our neighbours need the air to relay it.
-	t.pauseUntil = t.now + 4*t.settings.Airtime(len(packet))
+	// Our neighbours need the air to relay it. The pause varies, or two senders
+	// that cannot hear each other would collide on every frame after the first.
+	airtime := t.settings.Airtime(len(packet))
+	t.pauseUntil = t.now + 3*airtime + t.jitter(3*airtime)
 	return packet
 }
 
