@@ -16,6 +16,8 @@ type clock struct {
 	fromGPS bool
 }
 
+func (c *clock) advance(elapsed time.Duration, wall time.Time) { c.elapsed, c.wall = elapsed, wall }
+
 // date returns the date, or zero if we do not know it.
 func (c *clock) date() time.Time {
 	switch believable := beacons.Plausible(c.wall); {
@@ -27,8 +29,9 @@ func (c *clock) date() time.Time {
 	return c.started.Add(c.elapsed).UTC()
 }
 
-// hint takes a date that has just passed, for want of a believable clock. The
-// latest is the least delayed, unless it is so much later that it was wrong.
+// hint estimates the date from a neighbour's fresh fix, if we have no better
+// source. Hints arrive late, so the estimate only moves forward, unless a hint
+// is over an hour behind it: then the estimate is taken to have been wrong.
 func (c *clock) hint(t time.Time) {
 	if c.fromGPS || beacons.Plausible(c.wall) || !beacons.Plausible(t) {
 		return
@@ -38,15 +41,23 @@ func (c *clock) hint(t time.Time) {
 	}
 }
 
-// SetGPSTime gives the true date. From then on it stands in for the machine's.
-func (m *Member) SetGPSTime(t time.Time) {
+// setGPS takes the true date, which from then on overrides the machine's.
+func (c *clock) setGPS(t time.Time) {
 	if beacons.Plausible(t) {
-		m.clock.started, m.clock.fromGPS = t.Add(-m.clock.elapsed), true
+		c.started, c.fromGPS = t.Add(-c.elapsed), true
 	}
 }
 
-// Date returns the date as the member knows it, or zero if it does not.
-func (m *Member) Date() time.Time { return m.clock.date() }
+// instant is a time on the elapsed scale, plus a nanosecond so that the zero
+// value can mean "never".
+type instant time.Duration
+
+func (c *clock) instant() instant { return instant(c.elapsed + 1) }
+
+// within reports whether an instant was less than d ago.
+func (c *clock) within(d time.Duration, i instant) bool {
+	return i != 0 && c.elapsed-time.Duration(i) < d
+}
 
 // moment is a time in the past, known by its date, its age, both or neither.
 type moment struct {
@@ -87,8 +98,10 @@ func (c *clock) dateOf(m moment) time.Time {
 // undated is the timestamp of a message whose author did not know the date.
 const undated = 1
 
+// timestamp encodes a date, which may be zero. It is never 0, which marks a beacon.
 func timestamp(t time.Time) int64 { return max(t.Unix(), undated) }
 
+// timeOf decodes a timestamp. It returns zero for one that cannot be true.
 func timeOf(timestamp int64) time.Time {
 	if t := time.Unix(timestamp, 0).UTC(); beacons.Plausible(t) {
 		return t

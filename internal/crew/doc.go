@@ -5,4 +5,20 @@
 // A [Member] is an [mvds.Machine]. It does no I/O and reads no clock, so the
 // daemon and the simulator run the same one. What a method adds is durable, and
 // visible, after the next commit. docs/protocol.md gives the formats.
+//
+// # Parts
+//
+// A Member is made of parts. Each owns its state, which only its own methods
+// change. A part may use those listed above it, and none knows the Member.
+//
+//	publisher   signs and numbers our messages
+//	roster      members, their trackers, short IDs and labels
+//	ownSources  the fixes and beacons of ourselves and our trackers
+//	positions   the view of everyone else, and carrying it between links
+//	texts       texts, pair keys and receipts
+//	sosCalls    calls for help and their answers
+//	markers     named places
+//	tracks      track keys and stretches; it has no state
+//
+// The table in kinds.go routes each kind of message to its part.
 package crew

@@ -22,10 +22,8 @@ const (
 	MaxStrangers = maxStrangers
 )
 
-func public(key ed25519.PrivateKey) publicKey { return publicKey(key.Public().(ed25519.PublicKey)) }
-
 // ShortID returns the id that a new member with a key starts with.
-func ShortID(key ed25519.PrivateKey) beacons.Source { return public(key).source(0, 0) }
+func ShortID(key ed25519.PrivateKey) beacons.Source { return publicKeyOf(key).shortID(0, 0) }
 
 func (m *Member) Group() mvds.GroupID { return m.group }
 
@@ -33,17 +31,17 @@ func (m *Member) Judge(msg mvds.Message) (mvds.Verdict, error) { return m.judge(
 
 // ViewSize returns how many sources the view holds, named or not.
 func (m *Member) ViewSize() (n int) {
-	for range m.view.All() {
+	for range m.positions.view.All() {
 		n++
 	}
-	return max(n, len(m.sightings), len(m.order))
+	return max(n, len(m.positions.sightings), len(m.positions.order))
 }
 
 // Forge returns a message that names one key as its author, and is signed by
 // another or the same. Only the public half of the author's key is used.
 func (m *Member) Forge(author, signer ed25519.PrivateKey, k byte, count uint64, content []byte) mvds.Message {
-	msg := mvds.Message{Group: m.group, Timestamp: timestamp(m.clock.date()), Body: body{kind(k), public(author).handle(), count, content}.bytes()}
-	if !kind(k).signed() {
+	msg := mvds.Message{Group: m.group, Timestamp: timestamp(m.clock.date()), Body: header{kind(k), publicKeyOf(author).handle(), count}.body(content)}
+	if !m.kinds.rules(kind(k)).signed {
 		return msg
 	}
 	return sign(signer, msg)
@@ -51,19 +49,19 @@ func (m *Member) Forge(author, signer ed25519.PrivateKey, k byte, count uint64, 
 
 // ForgeProfile returns the true profile of a member who need not exist.
 func (m *Member) ForgeProfile(key ed25519.PrivateKey, name string) mvds.Message {
-	k := public(key)
+	k := publicKeyOf(key)
 	return m.Forge(key, key, KindProfile, 1, append(append(k[len(handle{}):], 0), name...))
 }
 
 // ForgeReceipt returns our own receipt for a text, labelled as another's.
 func (m *Member) ForgeReceipt(text mvds.ID, author, to ed25519.PrivateKey) (mvds.Message, error) {
-	id, err := m.postSealed(kindReceipt, m.find(public(to)), 1, timestamp(m.clock.date()), text[:len(receipt{}.text)], nil)
+	id, err := m.texts.postSealed(kindReceipt, m.roster.find(publicKeyOf(to)), 1, timestamp(m.clock.date()), text[:len(textRef{})], nil)
 	if err != nil {
 		return mvds.Message{}, err
 	}
 	for _, r := range m.Unsaved().Add {
 		if r.ID == id {
-			label := public(author).handle()
+			label := publicKeyOf(author).handle()
 			copy(r.Body[1:], label[:])
 			return r.Message, nil
 		}

@@ -1,36 +1,48 @@
 package crew
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
 )
 
-// stampAt is a time on the elapsed scale whose zero value is "never".
-type stampAt time.Duration
+// These are our tuning. The protocol fixes none of them.
+const (
+	// repairShare is the share of a radio's time that a whole crew may spend on
+	// repairs, and repairBurst how many repairs it may save up for.
+	repairShare = 0.01
+	repairBurst = 200
+	// detailEvery is how often a source's detail is worth its bytes on a radio.
+	detailEvery = 5 * time.Minute
+)
 
-func stamp(now time.Duration) stampAt { return stampAt(now + 1) }
-
-// within reports whether the time was less than d ago.
-func (s stampAt) within(d, now time.Duration) bool { return s != 0 && now-time.Duration(s) < d }
-
-// link is what the member keeps for each transport.
+// link sends beacons on one transport, and knows how often that transport can
+// bear them. A beacon is either flooded to the whole crew, or sent only to our
+// neighbours; sent to them because they may have missed it, it is a repair.
+//
+// ownSources and positions share the links, and change one only by its methods.
 type link struct {
-	beacons.Schedule
+	core  *mvds.Core
+	clock *clock
+	group mvds.GroupID
 	id    mvds.LinkID
 	radio bool
-	up    bool // it has pulled, so the Schedule knows its medium
-	upAt  time.Duration
 
-	heardAt   stampAt       // any frame
-	contactAt stampAt       // a neighbour appeared
-	viewOwed  bool          // and is to be told the whole view,
-	viewAt    time.Duration // though not before this
-	enquireAt time.Duration
-	reviewAt  time.Duration
-	spent     float64 // repairs told and not yet earned back, as of spentAt
-	spentAt   time.Duration
+	beacons.Schedule
+	up   bool // the transport has pulled, so the Schedule knows its airtime
+	upAt time.Duration
+
+	heardAt instant // the last frame of any kind
+
+	spent   float64 // repairs sent and not yet earned back, as of spentAt
+	spentAt time.Duration
+}
+
+func newLink(core *mvds.Core, clock *clock, group mvds.GroupID, id mvds.LinkID, medium transport.Medium, interval time.Duration) *link {
+	return &link{core: core, clock: clock, group: group, id: id, radio: medium.Radio, Schedule: beacons.Schedule{Interval: interval}}
 }
 
 func (l *link) via() Via {
@@ -40,93 +52,117 @@ func (l *link) via() Via {
 	return ViaIP
 }
 
-// lately is how long a source counts as sharing the link after it was on it.
-func (l *link) lately() time.Duration { return max(3*l.Every(), 10*time.Minute) }
-
-// start begins beaconing on a link. A whole crew may be switched on at once, so
-// the first beacons are scattered over the time that the crew needs.
-func (m *Member) start(l *link) {
-	l.up, l.upAt = true, m.clock.elapsed
-	m.measure(l)
-	for _, b := range m.own {
-		if b.slot == 0 && l.radio {
-			b.turns[l.id].notBefore = m.clock.elapsed + m.jitter(l.Least())
-		}
+// onPull takes the transport's airtime and load, and reports whether the link
+// has just come up.
+func (l *link) onPull(room transport.Room) (first bool) {
+	l.Turn, l.Load = room.Turn, room.Load
+	if l.up {
+		return false
 	}
-	l.reviewAt, l.enquireAt, m.tickAt = m.clock.elapsed+l.Least(), m.clock.elapsed+3*l.Every(), 0
+	l.up, l.upAt = true, l.clock.elapsed
+	return true
 }
 
-// measure counts the sources that share a link.
-func (m *Member) measure(l *link) {
-	// A crowded channel loses beacons. Counting only those heard lately would
-	// shorten the interval just when it should not.
-	const crewMemory = time.Hour
-	now := m.clock.elapsed
-	l.Sources = len(m.own)
-	for _, s := range m.sightings {
-		if s.links[l.id].news.within(crewMemory, now) {
-			l.Sources++
-		}
+func (l *link) onFrame() { l.heardAt = l.clock.instant() }
+
+// hasListeners reports whether anyone has been heard on the link recently.
+func (l *link) hasListeners() bool {
+	return l.clock.within(max(3*l.Every(), 10*time.Minute), l.heardAt)
+}
+
+// setSources sets how many sources share the link, which sets its interval. It
+// goes by those heard, or by the roster until all have had time to be heard.
+func (l *link) setSources(heard, inRoster int) {
+	l.Sources = max(heard, inRoster)
+	if l.clock.elapsed >= l.upAt+l.Least()+l.Every() {
+		l.Sources = heard
 	}
-	// Until we have listened for a while, the roster is the better guess.
-	guess := l.Schedule
-	if guess.Sources = max(l.Sources, len(m.sources)); now < l.upAt+guess.Least()+guess.Every() {
-		l.Schedule = guess
-	}
-	m.SetBeat(l.id, l.Every())
+	l.core.SetBeat(l.id, l.Every())
 }
 
-// tick makes the beacons that are due, and reviews the view for each link.
-func (m *Member) tick() {
-	m.tickAt = mvds.Never
-	for _, l := range m.links {
-		if l.viewOwed {
-			m.tellView(l)
-		}
-		if !l.up {
-			continue
-		}
-		if m.clock.elapsed >= l.reviewAt {
-			m.measure(l)
-			m.review(l)
-			l.reviewAt = m.clock.elapsed + l.Every()/4 + m.jitter(l.Every()/4)
-		}
-		m.tickAt = min(m.tickAt, l.reviewAt)
-	}
-	for _, b := range m.own {
-		m.tickAt = min(m.tickAt, m.beacon(b))
-	}
-}
-
-func (m *Member) jitter(d time.Duration) time.Duration {
-	return time.Duration(m.cfg.Rand.Float64() * float64(d))
-}
-
-// Interval returns the usual time between beacons on a link, and whether a
-// shortage of airtime has stretched it.
-func (m *Member) Interval(id mvds.LinkID) (every time.Duration, stretched bool) {
-	return m.links[id].Every(), m.links[id].Stretched()
-}
-
-// telling is how a beacon is sent.
-type telling struct {
-	flood  bool // to the whole crew, rather than to our neighbours
-	within time.Duration
-}
-
-// detailEvery is how often a source's detail is worth its bytes on a radio.
-const detailEvery = 5 * time.Minute
-
-// tell queues a beacon on a link, in place of any other of its source. detailAt
-// is when that source's detail was last on the link.
-func (m *Member) tell(l *link, b beacons.Beacon, how telling, detailAt *stampAt) {
-	if b.Fix != nil && b.Fix.Detail != (beacons.Detail{}) && l.radio {
-		if !how.flood || l.Load > 1 || detailAt.within(max(detailEvery, 5*l.Least()), m.clock.elapsed) {
+// flood queues a beacon for the whole crew, to go within a random delay. A radio
+// seldom carries a fix's detail: flood is given when it last did for this source,
+// and returns that time updated.
+func (l *link) flood(b beacons.Beacon, within time.Duration, detailAt instant) instant {
+	if l.radio && hasDetail(b) {
+		if l.Load > 1 || l.clock.within(max(detailEvery, 5*l.Least()), detailAt) {
 			b = b.Plain()
 		} else {
-			*detailAt = stamp(m.clock.elapsed)
+			detailAt = l.clock.instant()
 		}
 	}
-	m.Tell(l.id, mvds.Message{Group: m.group, Body: b.Bytes()},
-		mvds.Telling{Key: string(peerName(b.Source)), Brief: how.flood, Within: how.within})
+	l.queue(b, mvds.Telling{Brief: true, Within: within})
+	return detailAt
+}
+
+// sendToNeighbours queues a beacon that is not relayed, to go within a random delay.
+func (l *link) sendToNeighbours(b beacons.Beacon, within time.Duration) {
+	if l.radio && hasDetail(b) {
+		b = b.Plain()
+	}
+	l.queue(b, mvds.Telling{Within: within})
+}
+
+func hasDetail(b beacons.Beacon) bool { return b.Fix != nil && b.Fix.Detail != (beacons.Detail{}) }
+
+// queue replaces any beacon of the same source that is still queued.
+func (l *link) queue(b beacons.Beacon, how mvds.Telling) {
+	how.Key = queueKey(b.Source)
+	l.core.Tell(l.id, mvds.Message{Group: l.group, Body: b.Bytes()}, how)
+}
+
+// queued reports whether a beacon of a source is waiting to be sent.
+func (l *link) queued(s beacons.Source) bool { return l.core.Queued(l.id, queueKey(s)) }
+
+// cancel drops a source's queued beacon, if there is one.
+func (l *link) cancel(s beacons.Source) { l.core.Hush(l.id, queueKey(s)) }
+
+func queueKey(s beacons.Source) string { return string(peerName(s)) }
+
+// repair sends our neighbours a beacon that they may lack, and reports whether
+// the budget allowed it.
+func (l *link) repair(b beacons.Beacon) bool {
+	if !l.chargeRepair() {
+		return false
+	}
+	b.Carried = true
+	l.sendToNeighbours(b, l.suppressionWindow())
+	return true
+}
+
+// isRepair reports whether a beacon that arrived in a frame was sent as a repair.
+func isRepair(b beacons.Beacon, f transport.Frame) bool { return b.Carried && !f.Brief }
+
+// repairPeriod is the wait before the same neighbours get the same repair again.
+func (l *link) repairPeriod() time.Duration { return 10 * l.Every() }
+
+// suppressionWindow is the time over which members with the same beacon spread
+// their sends, so that the rest hear the first and cancel their own.
+func (l *link) suppressionWindow() time.Duration {
+	if l.radio {
+		return l.Every()
+	}
+	return time.Duration(max(l.Sources-2, 0)) * 5 * time.Millisecond
+}
+
+// chargeRepair takes one repair from our part of the crew's budget, which is a
+// token bucket, and reports whether there was one to take.
+func (l *link) chargeRepair() bool {
+	if !l.radio {
+		return true
+	}
+	const framesEach = 0.2 // a beacon's share of a frame, with some of its header
+	now, sources := l.clock.elapsed, float64(max(l.Sources, 1))
+	earned := repairShare / sources * float64(now-l.spentAt) / (framesEach * float64(max(l.Turn, 1)))
+	l.spent, l.spentAt = max(l.spent-earned, 0), now
+	if l.spent >= repairBurst/sources {
+		return false
+	}
+	l.spent++
+	return true
+}
+
+// jitter returns a random time up to d.
+func jitter(r *rand.Rand, d time.Duration) time.Duration {
+	return time.Duration(r.Float64() * float64(d))
 }

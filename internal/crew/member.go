@@ -15,7 +15,7 @@ import (
 
 // Config describes a member.
 type Config struct {
-	// Secret is the crew's.
+	// Secret is shared by the whole crew.
 	Secret [32]byte
 	Key    ed25519.PrivateKey
 	Name   string
@@ -33,23 +33,19 @@ type Config struct {
 
 // Member is one member of a crew. It is not safe for concurrent use.
 type Member struct {
-	*mvds.Core
-	cfg   Config
+	core  *mvds.Core
+	clock *clock
 	group mvds.GroupID
-	clock clock
+	kinds kindTable
 
-	roster
-	self  *member
-	count uint64 // of our last message
-
-	lookout
-	links  []*link
-	own    []*beaconer
-	tickAt time.Duration
-
-	receipts
-	answers map[call][]*member
-	markers map[string]marker
+	publisher *publisher
+	roster    *roster
+	own       *ownSources
+	positions *positions
+	texts     *texts
+	sos       *sosCalls
+	markers   *markers
+	tracks    *tracks
 }
 
 // Load returns the member that a store holds, or a new one if it is empty. Its
@@ -58,44 +54,64 @@ type Member struct {
 // The member goes on reading committed messages from the store, through Get.
 // Names in the store's State that begin "crew/" are its own.
 func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
-	var err error
-	if cfg.Name, err = CleanName(cfg.Name); err != nil {
+	name, err := CleanName(cfg.Name)
+	if err != nil {
 		return nil, err
 	}
-	m := &Member{
-		cfg: cfg, clock: clock{wall: wall}, roster: newRoster(), lookout: newLookout(), receipts: newReceipts(),
-		group:   sha256.Sum256(append([]byte("posse/1 group"), cfg.Secret[:]...)),
-		answers: map[call][]*member{}, markers: map[string]marker{},
+	m, err := newMember(cfg, store, wall)
+	if err != nil {
+		return nil, err
 	}
-	m.self = m.member(publicKey(cfg.Key.Public().(ed25519.PublicKey)))
-	m.Core, err = mvds.NewCore(
-		mvds.Config{Self: peerName(m.self.key.source(0, 0)), Groups: []mvds.Group{{ID: m.group, Open: true, Home: true}}, Policy: m.judge},
-		mvds.Env{Media: cfg.Media, Rand: cfg.Rand, Get: store.Get, OnStored: m.apply, OnLive: m.onBeacon, OnContact: m.onContact},
+	// We are in the roster from the start. A stored profile replaces this one.
+	m.applyProfile(message{author: m.roster.self}, profile{description: description{name: name}})
+	if err := m.restore(store); err != nil {
+		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	m.postPending()
+	return m, nil
+}
+
+// newMember builds the core and the parts, all empty.
+func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
+	key, clock := publicKeyOf(cfg.Key), &clock{wall: wall}
+	group := mvds.GroupID(sha256.Sum256(append([]byte("posse/1 group"), cfg.Secret[:]...)))
+	m := &Member{clock: clock, group: group}
+	core, err := mvds.NewCore(
+		mvds.Config{Self: peerName(key.shortID(0, 0)), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
+		mvds.Env{Media: cfg.Media, Rand: cfg.Rand, Get: store.Get, OnStored: m.apply, OnLive: m.onLive, OnContact: m.onContact},
 	)
 	if err != nil {
 		return nil, err
 	}
+	links := make([]*link, len(cfg.Media))
 	for id, medium := range cfg.Media {
-		m.links = append(m.links, &link{id: mvds.LinkID(id), radio: medium.Radio, Schedule: beacons.Schedule{Interval: cfg.Interval}})
+		links[id] = newLink(core, clock, group, mvds.LinkID(id), medium, cfg.Interval)
 	}
-	m.describe(m.self, description{name: cfg.Name}, mvds.Record{})
-	if err := m.restore(store); err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
-	}
-	m.tidy()
+
+	m.core = core
+	m.publisher = newPublisher(core, clock, group, cfg.Key)
+	m.roster = newRoster(m.publisher, key)
+	m.own = newOwnSources(core, clock, cfg.Rand, links)
+	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
+	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
+	m.sos = newSOSCalls(core, m.publisher, m.roster, m.own, m.positions)
+	m.markers = newMarkers(clock, m.publisher, m.roster)
+	m.tracks = &tracks{m.publisher, m.roster}
+	m.kinds = m.newKindTable()
 	return m, nil
 }
 
-// restore reads the roster, then the view, and then all that depends on them.
-// The store's own order will not do: a profile may have been replaced since the
-// messages that it vouched for.
+// restore loads the roster, then the positions, and then the other messages.
+// One pass in the store's order would not do: a profile that has been replaced
+// comes after the messages that need it to name their author.
 func (m *Member) restore(store mvds.Store) error {
 	var trackers []mvds.Record
 	for r, err := range store.Scan(0) {
 		if err != nil {
 			return err
 		}
-		if m.Restore(r); r.First && bytes.HasPrefix(r.Body, []byte{byte(kindProfile)}) {
+		m.core.Restore(r)
+		if r.First && bytes.HasPrefix(r.Body, []byte{byte(kindProfile)}) {
 			m.apply(r)
 		} else if r.First {
 			trackers = append(trackers, r)
@@ -109,8 +125,8 @@ func (m *Member) restore(store mvds.Store) error {
 	if err != nil {
 		return err
 	}
-	m.restoreOwn(state)
-	m.restoreView(state)
+	m.own.restore(state)
+	m.positions.restore(state)
 
 	for r, err := range store.Scan(0) {
 		if err != nil {
@@ -121,82 +137,4 @@ func (m *Member) restore(store mvds.Store) error {
 		}
 	}
 	return nil
-}
-
-// Advance implements [mvds.Machine].
-func (m *Member) Advance(elapsed time.Duration, wall time.Time) {
-	m.clock.elapsed, m.clock.wall = elapsed, wall
-	m.Core.Advance(elapsed, wall)
-}
-
-// Receive implements [mvds.Machine].
-func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
-	l := m.links[id]
-	l.heardAt = stamp(m.clock.elapsed)
-	if s, ok := peerSource(f.From); ok {
-		if sighting := m.sightings[s]; sighting != nil {
-			sighting.heard, sighting.via = m.clock.now(), l.via()
-		}
-	}
-	m.Core.Receive(id, f)
-}
-
-// Pull implements [mvds.Machine].
-func (m *Member) Pull(id mvds.LinkID, room transport.Room) (transport.Frame, bool) {
-	l := m.links[id]
-	if l.Turn, l.Load = room.Turn, room.Load; !l.up {
-		m.start(l)
-	}
-	return m.Core.Pull(id, room)
-}
-
-// Poll implements [mvds.Machine].
-func (m *Member) Poll() mvds.Work {
-	if m.clock.elapsed >= m.tickAt {
-		m.tick()
-	}
-	work := m.Core.Poll()
-	work.Wake = min(work.Wake, m.tickAt)
-	return work
-}
-
-// Unsaved implements [mvds.Machine].
-func (m *Member) Unsaved() mvds.Batch {
-	for _, b := range m.own {
-		b.saving = b.issued
-	}
-	return m.Core.Unsaved()
-}
-
-// Saved implements [mvds.Machine].
-func (m *Member) Saved(err error) {
-	m.Core.Saved(err)
-	if err == nil {
-		for _, b := range m.own {
-			m.announce(b)
-		}
-	}
-	m.unsettled = m.unsettled || err != nil
-	m.tidy()
-}
-
-// tidy posts what we owe and have not stored. It runs between commits, so
-// nothing that it posted before is still on its way to the disk.
-func (m *Member) tidy() {
-	if m.unsettled {
-		m.unsettled = false
-		m.settleIDs()
-	}
-	m.postReceipts()
-	m.insist()
-}
-
-// post signs and appends a message of ours, with the next count.
-func (m *Member) post(k kind, content []byte) (mvds.ID, error) {
-	m.count++
-	return m.postAt(timestamp(m.clock.date()), body{k, m.self.key.handle(), m.count, content})
-}
-
-func (m *Member) postAt(timestamp int64, b body) (mvds.ID, error) {
-	return m.Append(sign(m.cfg.Key, mvds.Message{Group: m.group, Timestamp: timestamp, Body: b.bytes()}))
 }

@@ -2,120 +2,92 @@ package crew
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// content is the part of a message that is particular to its kind.
-type content interface {
-	// verdict says how the message is synced.
-	verdict(m *Member, author *member, count uint64) mvds.Verdict
-	// apply takes the message into the member's state, once it is stored.
-	apply(m *Member, author *member, count uint64, r mvds.Record)
-}
-
-// parseContent gives nil for a kind that a later release has added.
-func parseContent(b body) (content, error) {
-	r := &reader{data: b.content}
-	var c content
-	var err error
-	switch b.kind {
-	case kindProfile:
-		c, err = parseProfile(r, b.author)
-	case kindTracker:
-		c, err = parseTracker(r)
-	case kindText:
-		c, err = parseText(r)
-	case kindDirect, kindReceipt:
-		c, err = parseSealed(r, b.kind)
-	case kindSOS:
-		c, err = parseSOS(r)
-	case kindAnswer:
-		c = parseAnswer(r)
-	case kindMarker:
-		c, err = parseMarker(r)
-	case kindTrack:
-		c, err = parseStretch(r)
-	}
-	if r.failed {
-		return nil, errMalformed
-	}
-	return c, err
-}
-
 var errForged = errors.New("crew: message is not signed by its author")
 
 // judge is the crew's [mvds.Policy].
-func (m *Member) judge(msg mvds.Message) (mvds.Verdict, error) {
-	if msg.Timestamp == 0 {
-		_, err := beacons.Parse(msg.Body)
+func (m *Member) judge(raw mvds.Message) (mvds.Verdict, error) {
+	if raw.Timestamp == 0 {
+		_, err := beacons.Parse(raw.Body)
 		return mvds.Verdict{Class: mvds.Live}, err
 	}
-	b, err := parseBody(msg.Body)
-	if err != nil {
-		return mvds.Verdict{}, err
-	}
-	c, err := parseContent(b)
-	if err != nil {
-		return mvds.Verdict{}, err
-	}
-	candidates := m.byHandle[b.author]
-	if p, ok := c.(profile); ok {
-		candidates = []*member{{key: p.key}}
-	}
-	if len(candidates) == 0 {
-		return mvds.Verdict{}, mvds.ErrLater
-	}
-	// Only its two ends can check a sealed message. Everyone else carries it.
-	i := slices.IndexFunc(candidates, func(a *member) bool { return !b.kind.signed() || a.key.verifies(msg) })
+	msg, candidates, err := m.parse(raw)
 	switch {
-	case i < 0:
+	case err != nil:
+		return mvds.Verdict{}, err
+	case len(candidates) == 0:
+		return mvds.Verdict{}, mvds.ErrLater // The author's profile may yet come.
+	}
+	if msg.author = msg.signer(candidates); msg.author == nil {
 		return mvds.Verdict{}, errForged
-	case c == nil:
-		return mvds.Verdict{}, nil // Carried for those who understand it.
-	case m.overfills(candidates[i], c):
-		return mvds.Verdict{}, errRosterFull
 	}
-	return c.verdict(m, candidates[i], b.count), nil
+	return msg.rules.verdict(msg)
 }
 
-// open takes apart a stored message. The author is nil if we cannot name it.
-func (m *Member) open(r mvds.Record) (body, content, *member) {
-	b, err := parseBody(r.Body)
+// parse parses a message, and lists the members who may have written it. A
+// profile holds its author's key, so that author need not be in the roster.
+func (m *Member) parse(raw mvds.Message) (msg message, candidates []*member, err error) {
+	if msg, err = parseMessage(raw, m.kinds); err != nil {
+		return message{}, nil, err
+	}
+	if msg.kind == kindProfile {
+		return msg, []*member{memberWithKey(msg.content.(profile).key(msg.from))}, nil
+	}
+	return msg, m.roster.withHandle(msg.from), nil
+}
+
+// open parses a stored message and finds its author, whom it adds to the roster
+// if the message is a first profile. It reports whether it could do both.
+func (m *Member) open(r mvds.Record) (message, bool) {
+	msg, candidates, err := m.parse(r.Message)
 	if err != nil || r.Group != m.group {
-		return body{}, nil, nil
+		return message{}, false
 	}
-	c, err := parseContent(b)
-	if err != nil {
-		return b, nil, nil
+	var author *member
+	if len(candidates) == 1 {
+		author = candidates[0] // judge checked the signature before it was stored.
+	} else if author = msg.signer(candidates); author == nil {
+		return message{}, false
 	}
-	candidates := m.byHandle[b.author]
-	switch p, isProfile := c.(profile); {
-	case isProfile:
-		return b, c, m.member(p.key)
-	case len(candidates) == 1:
-		return b, c, candidates[0] // It was checked before it was stored.
-	}
-	for _, a := range candidates {
-		if !b.kind.signed() || a.key.verifies(r.Message) {
-			return b, c, a
-		}
-	}
-	return b, c, nil
+	msg.id, msg.author = r.ID, m.roster.add(author.key)
+	return msg, true
 }
 
-// apply takes a stored message into the member's state.
+// apply hands a stored message to the part that its kind belongs to.
 func (m *Member) apply(r mvds.Record) {
-	b, c, author := m.open(r)
-	if author == nil {
+	msg, ok := m.open(r)
+	if !ok {
 		return
 	}
-	if author == m.self && (b.kind.signed() || m.wrote(r, c)) {
-		m.count = max(m.count, b.count)
+	if msg.rules.signed && msg.author == m.roster.self {
+		m.publisher.observe(msg.count)
 	}
-	if c != nil {
-		c.apply(m, author, b.count, r)
+	msg.rules.apply(msg)
+}
+
+// applyProfile updates the roster, and then the parts that depend on it.
+func (m *Member) applyProfile(msg message, p profile) {
+	change, ok := m.roster.describe(msg, p.description)
+	if !ok {
+		return
 	}
+	s := change.source
+	if change.leftCollision {
+		m.positions.forget(change.oldShort) // The beacon held could be either source's.
+	}
+	if change.collides {
+		// The two share a peer name, so what one has acked the other may lack, and
+		// each needs the other's profile to notice the collision.
+		m.core.Forget(peerName(s.short))
+	}
+	if m.roster.ours(s) {
+		m.own.onDescribed(s)
+	} else {
+		m.positions.onDescribed(s)
+	}
+	m.sos.onDescribed(s)
 }

@@ -1,110 +1,102 @@
 package crew
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// settleIDs posts our profile if it is not stored, and moves any source of ours
-// off a short id that another has too. Both move, so that what was heard under
-// that id is credited to neither.
-func (m *Member) settleIDs() {
-	for _, b := range m.own {
-		d := b.description
-		if len(m.byShort[b.short]) > 1 {
-			d.salt++
-		} else if b.record != (mvds.ID{}) {
-			continue
-		}
-		// This fails only if the roster is full, and then nothing can be done.
-		_ = m.postDescription(d)
-	}
-}
+var errNoTracker = errors.New("this member has no such tracker")
 
-func (m *Member) postDescription(d description) error {
-	k, content := kindTracker, []byte{byte(d.slot), flag(d.removed)}
-	if d.slot == 0 {
-		k, content = kindProfile, slices.Clone(m.self.key[len(handle{}):])
-	}
-	_, err := m.post(k, append(append(content, d.salt), d.name...))
-	return err
-}
-
-// profile introduces a member. It is signed by the key that it holds.
+// profile is the content of a message that describes a source: its author
+// (kindProfile), or a tracker that its author speaks for (kindTracker).
 type profile struct {
-	key publicKey
 	description
+	// keyTail is the author's key without its handle. Only kindProfile has it.
+	keyTail []byte
 }
 
-func parseProfile(r *reader, author handle) (profile, error) {
-	key := publicKey(append(author[:], r.bytes(len(publicKey{})-len(author))...))
-	p := profile{key, description{salt: r.byte(), name: string(r.rest())}}
+// key returns the author's key, by which a kindProfile must be signed.
+func (p profile) key(author handle) publicKey { return publicKey(slices.Concat(author[:], p.keyTail)) }
+
+func parseProfile(r *reader) (profile, error) {
+	p := profile{keyTail: r.bytes(len(publicKey{}) - len(handle{}))}
+	p.description = description{salt: r.byte(), name: string(r.rest())}
 	return p, checkName(p.name)
 }
 
-// tracker introduces a phone that its author speaks for.
-type tracker struct{ description }
-
-func parseTracker(r *reader) (tracker, error) {
-	t := tracker{description{slot: Slot(r.byte()), removed: r.byte() != 0, salt: r.byte(), name: string(r.rest())}}
-	if t.slot == 0 {
-		return t, errMalformed
+func parseTracker(r *reader) (profile, error) {
+	d := description{slot: Slot(r.byte()), removed: r.byte() != 0, salt: r.byte(), name: string(r.rest())}
+	if d.slot == 0 {
+		return profile{}, errMalformed
 	}
-	return t, checkName(t.name)
+	return profile{description: d}, checkName(d.name)
 }
 
-func (d description) verdict(_ *Member, author *member, count uint64) mvds.Verdict {
-	return mvds.Verdict{Key: keyOf(kindProfile, author.key[:], byte(d.slot)), Version: count, First: true}
+func (r *roster) postProfile(d description) error {
+	k, content := kindTracker, []byte{byte(d.slot), flag(d.removed)}
+	if d.slot == 0 {
+		k, content = kindProfile, slices.Clone(r.self.key[len(handle{}):])
+	}
+	_, err := r.publisher.post(k, append(append(content, d.salt), d.name...))
+	return err
 }
 
-func (d description) apply(m *Member, author *member, _ uint64, r mvds.Record) {
-	m.describe(author, d, r)
+// profileVerdict keeps the newest profile of each source, and syncs it ahead of
+// the messages that cannot be checked without it.
+func (r *roster) profileVerdict(msg message, p profile) (mvds.Verdict, error) {
+	if !r.hasRoomFor(msg.author.key, p.slot) {
+		return mvds.Verdict{}, errRosterFull
+	}
+	return mvds.Verdict{Key: verdictKey(kindProfile, msg.author.key[:], byte(p.slot)), Version: msg.count, First: true}, nil
 }
 
-// keyOf builds an [mvds.Verdict.Key].
-func keyOf(k kind, name []byte, more ...byte) string {
-	return hex.EncodeToString(slices.Concat([]byte{byte(k)}, name, more))
+// commitFailed notes that a profile that we posted may have been lost.
+func (r *roster) commitFailed() { r.checkOwn = true }
+
+// postOwnProfiles posts a profile for each of our sources that has none stored,
+// and one with a new salt for each whose short ID collides. Both sides of a
+// collision move, so that what was heard under that ID is credited to neither.
+func (r *roster) postOwnProfiles(own iter.Seq[*source]) {
+	if !r.checkOwn {
+		return
+	}
+	r.checkOwn = false
+	for s := range own {
+		d := s.description
+		if r.collides(s.short) {
+			d.salt++
+		} else if s.profileID != (mvds.ID{}) {
+			continue
+		}
+		// This fails only if the roster is full, and then nothing can be done.
+		_ = r.postProfile(d)
+	}
 }
 
-// AddTracker makes a source that we speak for.
-func (m *Member) AddTracker(name string) (Slot, error) {
+func (r *roster) addTracker(name string) (Slot, error) {
 	name, err := CleanName(name)
 	if err != nil {
 		return 0, err
 	}
-	folded := fold(name)
-	m.relabel()
-	for _, s := range m.sources {
-		if !s.removed && s.foldedName == folded {
-			return 0, fmt.Errorf("the crew has a %q already", s.name)
-		}
+	if s := r.withName(name); s != nil {
+		return 0, fmt.Errorf("the crew has a %q already", s.name)
 	}
 	// A slot is never used again, so that its track stays one person's.
 	for n := 1; n <= 255; n++ {
-		if slot := Slot(n); m.self.sources[slot] == nil {
-			m.self.slot(slot)
-			return slot, m.postDescription(description{slot: slot, name: name})
+		if slot := Slot(n); r.self.sources[slot] == nil {
+			r.reserve(r.self, slot)
+			return slot, r.postProfile(description{slot: slot, name: name})
 		}
 	}
 	return 0, errors.New("this member has had 255 trackers, which is the limit")
 }
 
-// RemoveTracker stops speaking for a tracker. Its track is kept.
-func (m *Member) RemoveTracker(slot Slot) error {
-	b := m.beaconer(slot)
-	if b == nil || slot == 0 {
-		return errNoTracker
-	}
-	if m.sosOf(b.source) != nil {
-		return fmt.Errorf("%q has raised an SOS; cancel that first", b.name)
-	}
-	d := b.description
+func (r *roster) removeTracker(s *source) error {
+	d := s.description
 	d.removed = true
-	return m.postDescription(d)
+	return r.postProfile(d)
 }
-
-var errNoTracker = errors.New("this member has no such tracker")

@@ -1,14 +1,10 @@
 package crew
 
 import (
-	"crypto/cipher"
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/mvds"
 )
 
 // maxSources caps the roster. Further profiles and trackers are refused.
@@ -16,73 +12,28 @@ const maxSources = 1024
 
 var errRosterFull = fmt.Errorf("the crew has %d members and trackers, which is the limit", maxSources)
 
-// Slot is one of a member's sources: 0 for the member, and then its trackers.
-type Slot uint8
-
-type member struct {
-	key     publicKey
-	sources map[Slot]*source
-	pair    cipher.AEAD // with us, once it has been needed
-}
-
-// id starts the [Person.ID] of each of the member's sources, and its tracks' keys.
-func (a *member) id() string { return hex.EncodeToString(a.key[:8]) }
-
-// slot returns a source, which has no name until it has been described.
-func (a *member) slot(n Slot) *source {
-	if a.sources[n] == nil {
-		a.sources[n] = &source{owner: a, description: description{slot: n}}
-	}
-	return a.sources[n]
-}
-
-func (a *member) described(n Slot) bool {
-	return a != nil && a.sources[n] != nil && a.sources[n].name != ""
-}
-
-// source is a member or a tracker.
-type source struct {
-	owner *member
-	description
-	short  beacons.Source
-	record mvds.ID // of the description, or zero if it is not stored
-	joined time.Time
-	label  string
-	// The name and the label, as they are compared.
-	foldedName, foldedLabel string
-	sos                     *sos
-}
-
-func (s *source) id() string {
-	if s.slot == 0 {
-		return s.owner.id()
-	}
-	return fmt.Sprintf("%s-%d", s.owner.id(), s.slot)
-}
-
-// description is what a profile says of a member, or its owner of a tracker.
-type description struct {
-	slot    Slot
-	salt    byte
-	removed bool
-	name    string
-}
-
+// roster knows who is in the crew, and posts our own profiles.
 type roster struct {
+	publisher *publisher
+
+	self     *member
 	byHandle map[handle][]*member
 	byShort  map[beacons.Source][]*source
-	sources  []*source // those described, removed ones included
-	labelled bool
-	// unsettled means that one of our descriptions may need posting.
-	unsettled bool
+	sources  []*source // those described, ourselves first, removed ones included
+
+	labelsValid bool
+	checkOwn    bool // one of our profiles may need posting
 }
 
-func newRoster() roster {
-	return roster{byHandle: map[handle][]*member{}, byShort: map[beacons.Source][]*source{}}
+func newRoster(publisher *publisher, self publicKey) *roster {
+	r := &roster{publisher: publisher, byHandle: map[handle][]*member{}, byShort: map[beacons.Source][]*source{}}
+	r.self = r.add(self)
+	return r
 }
 
+// find returns the member with a key, or nil.
 func (r *roster) find(key publicKey) *member {
-	for _, a := range r.byHandle[key.handle()] {
+	for _, a := range r.withHandle(key.handle()) {
 		if a.key == key {
 			return a
 		}
@@ -90,17 +41,28 @@ func (r *roster) find(key publicKey) *member {
 	return nil
 }
 
-// member returns the member with a key, adding it if need be.
-func (r *roster) member(key publicKey) *member {
+// add returns the member with a key, adding it if need be.
+func (r *roster) add(key publicKey) *member {
 	a := r.find(key)
 	if a == nil {
-		a = &member{key: key, sources: map[Slot]*source{}}
+		a = memberWithKey(key)
 		r.byHandle[key.handle()] = append(r.byHandle[key.handle()], a)
 	}
 	return a
 }
 
-// identify returns the source with a short id, unless there are none or two.
+// reserve returns the source in a member's slot, adding an undescribed one if
+// need be.
+func (r *roster) reserve(a *member, slot Slot) *source {
+	if a.sources[slot] == nil {
+		a.sources[slot] = &source{owner: a, description: description{slot: slot}}
+	}
+	return a.sources[slot]
+}
+
+func (r *roster) withHandle(h handle) []*member { return r.byHandle[h] }
+
+// identify returns the source with a short ID, or nil unless there is exactly one.
 func (r *roster) identify(short beacons.Source) *source {
 	if all := r.byShort[short]; len(all) == 1 {
 		return all[0]
@@ -108,45 +70,55 @@ func (r *roster) identify(short beacons.Source) *source {
 	return nil
 }
 
-// overfills reports whether c would add a source to a full roster.
-func (r *roster) overfills(author *member, c content) bool {
+// collides reports whether several sources have a short ID.
+func (r *roster) collides(short beacons.Source) bool { return len(r.byShort[short]) > 1 }
+
+func (r *roster) ours(s *source) bool { return s.owner == r.self }
+
+// hasRoomFor reports whether a source is described already, or can be.
+func (r *roster) hasRoomFor(key publicKey, slot Slot) bool {
 	if len(r.sources) < maxSources {
-		return false
+		return true
 	}
-	switch c := c.(type) {
-	case profile:
-		return !r.find(c.key).described(0)
-	case tracker:
-		return !author.described(c.slot)
-	}
-	return false
+	a := r.find(key)
+	return a != nil && a.sources[slot] != nil && a.sources[slot].described()
 }
 
-// describe takes a new description of one of a member's sources.
-func (m *Member) describe(a *member, d description, r mvds.Record) {
-	s, short := a.slot(d.slot), a.key.source(d.slot, d.salt)
-	if s.name == "" {
-		if len(m.sources) >= maxSources && a != m.self {
-			return // It was judged in the same commit as those that filled the roster.
-		}
-		m.sources = append(m.sources, s)
-	} else if s.short != short && len(m.byShort[s.short]) > 1 {
-		m.forget(s.short) // It could be either's.
+// sourceChange is what a new description did to the roster.
+type sourceChange struct {
+	source *source
+	// collides means that another source has the same short ID.
+	collides bool
+	// leftCollision means that the source gave up oldShort, which another has too.
+	leftCollision bool
+	oldShort      beacons.Source
+}
+
+// describe takes a description of one of the sources of a message's author. It
+// returns false if the roster is full, which can happen although the message was
+// accepted: others in the same commit may have taken the last places.
+func (r *roster) describe(msg message, d description) (sourceChange, bool) {
+	s, short := r.reserve(msg.author, d.slot), msg.author.key.shortID(d.slot, d.salt)
+	change := sourceChange{source: s, oldShort: s.short}
+	switch {
+	case s.described():
+		change.leftCollision = s.short != short && r.collides(s.short)
+		r.releaseShortID(s)
+	case len(r.sources) >= maxSources && !r.ours(s):
+		return sourceChange{}, false
+	default:
+		r.sources = append(r.sources, s)
 	}
-	if m.byShort[s.short] = slices.DeleteFunc(m.byShort[s.short], func(o *source) bool { return o == s }); len(m.byShort[s.short]) == 0 {
-		delete(m.byShort, s.short)
+	s.description, s.short, s.profileID, s.describedAt = d, short, msg.id, msg.time()
+	r.byShort[short] = append(r.byShort[short], s)
+	r.labelsValid, r.checkOwn = false, true
+	change.collides = r.collides(short)
+	return change, true
+}
+
+func (r *roster) releaseShortID(s *source) {
+	r.byShort[s.short] = slices.DeleteFunc(r.byShort[s.short], func(other *source) bool { return other == s })
+	if len(r.byShort[s.short]) == 0 {
+		delete(r.byShort, s.short)
 	}
-	s.description, s.short, s.record, s.joined = d, short, r.ID, timeOf(r.Timestamp)
-	m.byShort[short] = append(m.byShort[short], s)
-	if len(m.byShort[short]) > 1 {
-		m.Forget(peerName(short)) // Each must be shown the other's profile.
-	}
-	m.labelled, m.unsettled = false, true
-	if a == m.self {
-		m.adopt(s)
-	} else if b, ok := m.view.Get(short); ok {
-		m.reportFix(b)
-	}
-	m.hurry(a)
-	m.locate(s)
 }

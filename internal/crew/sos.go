@@ -1,7 +1,6 @@
 package crew
 
 import (
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,176 +20,123 @@ type SOS struct {
 	AnsweredBy []string
 }
 
-// sos is the state of one source's call. It is keyed, so a cancel that
-// overtakes the call still wins, and signed, so only its owner can change it.
-type sos struct {
-	slot   Slot
-	raised bool
-	beacon *beacons.Beacon // the last position, so that it travels as fast
-	text   string
+// sosCalls keeps each source's latest call or cancel, and who has answered.
+type sosCalls struct {
+	core      *mvds.Core
+	publisher *publisher
+	roster    *roster
+	own       *ownSources
+	positions *positions
 
-	count  uint64
-	record mvds.ID
-	time   time.Time
+	calls   map[*source]storedCall
+	answers map[callRef][]*member
+	intents map[Slot]*sosIntent
 }
 
-func parseSOS(r *reader) (sos, error) {
-	s := sos{slot: Slot(r.byte()), raised: r.byte() != 0}
+func newSOSCalls(core *mvds.Core, publisher *publisher, roster *roster, own *ownSources, positions *positions) *sosCalls {
+	return &sosCalls{
+		core: core, publisher: publisher, roster: roster, own: own, positions: positions,
+		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{},
+	}
+}
+
+// call is the content of a message that raises or cancels the SOS of one of its
+// author's sources.
+type call struct {
+	slot   Slot
+	raised bool
+	beacon *beacons.Beacon // the caller's position, if any, so that it arrives with the call
+	text   string
+}
+
+type storedCall struct {
+	call
+	id    mvds.ID
+	count uint64
+	time  time.Time
+}
+
+func (c call) bytes() []byte {
+	var position []byte
+	if c.beacon != nil {
+		position = c.beacon.Bytes()
+	}
+	return append(appendField([]byte{byte(c.slot), flag(c.raised)}, position), c.text...)
+}
+
+func parseCall(r *reader) (call, error) {
+	c := call{slot: Slot(r.byte()), raised: r.byte() != 0}
 	if field := r.field(); len(field) > 0 {
 		b, err := beacons.Parse(field)
 		if err != nil {
-			return s, err
+			return c, err
 		}
-		s.beacon = &b
+		c.beacon = &b
 	}
-	s.text = string(r.rest())
-	return s, checkText(s.text)
+	c.text = string(r.rest())
+	return c, checkText(c.text)
 }
 
-func (s sos) verdict(_ *Member, author *member, count uint64) mvds.Verdict {
-	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindSOS, author.key[:], byte(s.slot)), Version: count}
+// callVerdict keeps a source's newest call or cancel, so a cancel wins even if it
+// arrives before the call.
+func callVerdict(msg message, c call) (mvds.Verdict, error) {
+	return mvds.Verdict{Class: mvds.Urgent, Key: verdictKey(kindSOS, msg.author.key[:], byte(c.slot)), Version: msg.count}, nil
 }
 
-func (s sos) apply(m *Member, author *member, count uint64, r mvds.Record) {
-	source := author.slot(s.slot)
-	s.count, s.record, s.time = count, r.ID, timeOf(r.Timestamp)
-	source.sos = &s
-	m.hurry(author)
-	m.locate(source)
-	// After a restored backup, the crew may hold an old call or cancel of ours
-	// with a higher count. What our user last asked for must stand.
-	if b := m.beaconer(s.slot); author == m.self && b != nil && b.asked != nil && b.asked.id != r.ID && count >= b.asked.count {
-		b.asked.overtaken = true
-	}
-}
-
-// locate puts the position in a source's call to the view.
-func (m *Member) locate(s *source) {
-	if s.sos == nil || s.sos.beacon == nil || s.owner == m.self || s.name == "" || s.sos.beacon.Source != s.short {
-		return
-	}
-	b := *s.sos.beacon
-	if b.Carried = true; m.accept(b, "") {
-		m.saveSighting(m.sightings[b.Source], b.Source)
+func (sc *sosCalls) applyCall(msg message, c call) {
+	s := sc.roster.reserve(msg.author, c.slot) // A tracker's call may come before its profile.
+	sc.calls[s] = storedCall{c, msg.id, msg.count, msg.time()}
+	sc.hurryProfiles(s.owner)
+	sc.acceptPosition(s)
+	if sc.roster.ours(s) {
+		sc.checkIntent(c.slot, msg)
 	}
 }
 
-// request is the last call or cancel that our user asked for since we started.
-type request struct {
-	content   []byte
-	id        mvds.ID
-	count     uint64
-	overtaken bool
-	repeats   int
-}
-
-func (m *Member) postSOS(b *beaconer, r request) (err error) {
-	if r.id, err = m.post(kindSOS, r.content); err == nil {
-		r.count, r.overtaken, b.asked = m.count, false, &r
+// onDescribed does for a source's call what had to wait for its profile, and
+// drops the intent of a tracker that we have removed.
+func (sc *sosCalls) onDescribed(s *source) {
+	if sc.roster.ours(s) && s.removed {
+		delete(sc.intents, s.slot)
 	}
-	return err
+	sc.hurryProfiles(s.owner)
+	sc.acceptPosition(s)
 }
 
-// insist posts again the requests that an older one overtook.
-func (m *Member) insist() {
-	const maxRepeats = 3 // Two clones would otherwise argue for ever.
-	for _, b := range m.own {
-		if r := b.asked; r != nil && r.overtaken && r.repeats < maxRepeats {
-			r.repeats++
-			_ = m.postSOS(b, *r) // It was valid before.
-		}
-	}
-}
-
-// hurry speeds the descriptions without which others cannot check or name the
-// urgent messages of a member.
-func (m *Member) hurry(a *member) {
+// hurryProfiles makes urgent the profiles that others need in order to check a
+// member's raised calls, and to name the callers.
+func (sc *sosCalls) hurryProfiles(a *member) {
 	for _, slot := range slices.Sorted(maps.Keys(a.sources)) {
-		if s := a.sources[slot]; s.sos != nil && s.sos.raised {
-			m.Hurry(a.slot(0).record)
-			m.Hurry(s.record)
+		if s := a.sources[slot]; sc.raised(s) {
+			sc.core.Hurry(a.primary().profileID)
+			sc.core.Hurry(s.profileID)
 		}
 	}
 }
 
-// RaiseSOS calls the crew for ourselves (slot 0) or for a tracker. It needs no
-// fix. Raising it again makes a new call, which wants a new answer.
-func (m *Member) RaiseSOS(slot Slot, text string) error {
-	b := m.beaconer(slot)
-	if b == nil {
-		return errNoTracker
+// acceptPosition offers the view the beacon in another source's call, once the
+// roster shows that the beacon's short ID is that source's.
+func (sc *sosCalls) acceptPosition(s *source) {
+	if b := sc.calls[s].beacon; b != nil && !sc.roster.ours(s) && s.described() && b.Source == s.short {
+		sc.positions.acceptCarried(*b)
 	}
-	if err := checkText(text); err != nil {
-		return err
-	}
-	var position []byte
-	if b.fix != nil {
-		m.issue(b)
-		position = b.last.Plain().Bytes()
-	}
-	return m.postSOS(b, request{content: append(appendField([]byte{byte(slot), flag(true)}, position), text...)})
 }
 
-// CancelSOS ends our own call (slot 0) or a tracker's.
-func (m *Member) CancelSOS(slot Slot) error {
-	b := m.beaconer(slot)
-	if b == nil {
-		return errNoTracker
+func (sc *sosCalls) raised(s *source) bool { return sc.calls[s].raised }
+
+// requireRaised returns an error for the user unless a source's call is raised.
+func (sc *sosCalls) requireRaised(s *source) error {
+	if !sc.raised(s) {
+		return fmt.Errorf("%q has raised no SOS", sc.roster.label(s))
 	}
-	if m.sosOf(b.source) == nil {
-		return fmt.Errorf("%q has raised no SOS", m.label(b.source))
-	}
-	return m.postSOS(b, request{content: appendField([]byte{byte(slot), flag(false)}, nil)})
+	return nil
 }
 
-// call names one raising of an SOS. An answer is the call that it answers.
-type call struct {
-	owner [8]byte // the start of its key
-	slot  Slot
-	count uint64
-}
-
-func (s *source) call() call { return call{[8]byte(s.owner.key[:]), s.slot, s.sos.count} }
-
-func parseAnswer(r *reader) call {
-	return call{[8]byte(r.bytes(8)), Slot(r.byte()), r.uvarint()}
-}
-
-func (c call) verdict(_ *Member, author *member, _ uint64) mvds.Verdict {
-	return mvds.Verdict{Class: mvds.Urgent, Key: keyOf(kindAnswer, author.key[:], append(c.owner[:], byte(c.slot))...), Version: c.count}
-}
-
-func (c call) apply(m *Member, author *member, _ uint64, _ mvds.Record) {
-	if !slices.Contains(m.answers[c], author) {
-		m.answers[c] = append(m.answers[c], author)
-	}
-	m.Hurry(author.slot(0).record)
-}
-
-// AnswerSOS tells the crew that a person here has seen the named one's call.
-func (m *Member) AnswerSOS(name string) error {
-	s, err := m.lookUp(name)
-	switch {
-	case err != nil:
-		return err
-	case m.sosOf(s) == nil:
-		return fmt.Errorf("%q has raised no SOS", m.label(s))
-	case s == m.self.slot(0):
-		return fmt.Errorf("%q is this member, which can cancel its SOS but not answer it", s.name)
-	}
-	c := s.call()
-	_, err = m.post(kindAnswer, binary.AppendUvarint(append(c.owner[:], byte(c.slot)), c.count))
-	return err
-}
-
-func (m *Member) sosOf(s *source) *SOS {
-	if s.sos == nil || !s.sos.raised {
+// current returns a source's call, or nil unless one is raised.
+func (sc *sosCalls) current(s *source) *SOS {
+	c := sc.calls[s]
+	if !c.raised {
 		return nil
 	}
-	out := &SOS{ID: s.sos.record, Text: s.sos.text, Time: s.sos.time}
-	for _, a := range m.answers[s.call()] {
-		out.AnsweredBy = append(out.AnsweredBy, m.name(a))
-	}
-	slices.Sort(out.AnsweredBy)
-	return out
+	return &SOS{ID: c.id, Text: c.text, Time: c.time, AnsweredBy: sc.answeredBy(s)}
 }

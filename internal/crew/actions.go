@@ -1,0 +1,84 @@
+package crew
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// SetGPSTime gives the true date. From then on it stands in for the machine's.
+func (m *Member) SetGPSTime(t time.Time) { m.clock.setGPS(t) }
+
+// Report gives a fix of ours (slot 0) or of a tracker's. With no time it is as
+// of now. One older than the fix held changes nothing. A fix by hand is sent
+// as soon as airtime allows; any other, when the schedule says.
+//
+// It returns the fix with the time that it was taken to have, which is zero if
+// we do not know the date.
+func (m *Member) Report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fix, error) {
+	return m.own.report(slot, fix, byHand)
+}
+
+// SaveFixes stores the fixes that have been reported and not yet sent. Report
+// leaves that to its caller, to spare the disk a write every second.
+func (m *Member) SaveFixes() { m.own.saveFixes() }
+
+// AddTracker makes a source that we speak for.
+func (m *Member) AddTracker(name string) (Slot, error) { return m.roster.addTracker(name) }
+
+// RemoveTracker stops speaking for a tracker. Its track is kept.
+func (m *Member) RemoveTracker(slot Slot) error {
+	s := m.own.inSlot(slot)
+	switch {
+	case s == nil || slot == 0:
+		return errNoTracker
+	case m.sos.raised(s.source):
+		return fmt.Errorf("%q has raised an SOS; cancel that first", s.name)
+	}
+	return m.roster.removeTracker(s.source)
+}
+
+// Send adds a text to the member with a name or, if that is empty, to the crew.
+func (m *Member) Send(to, words string) (mvds.ID, error) {
+	if err := CheckText(words); err != nil {
+		return mvds.ID{}, err
+	}
+	if to == "" {
+		return m.texts.sendToCrew(words)
+	}
+	recipient, err := m.roster.lookUp(to, m.lastHeard)
+	if err != nil {
+		return mvds.ID{}, err
+	}
+	return m.texts.sendDirect(recipient, words)
+}
+
+// RaiseSOS calls the crew for ourselves (slot 0) or for a tracker. It needs no
+// fix. Raising it again makes a new call, which wants a new answer.
+func (m *Member) RaiseSOS(slot Slot, text string) error { return m.sos.raise(slot, text) }
+
+// CancelSOS ends our own call (slot 0) or a tracker's.
+func (m *Member) CancelSOS(slot Slot) error { return m.sos.cancel(slot) }
+
+// AnswerSOS tells the crew that a person here has seen the named one's call.
+func (m *Member) AnswerSOS(name string) error {
+	caller, err := m.roster.lookUp(name, m.lastHeard)
+	if err != nil {
+		return err
+	}
+	return m.sos.answer(caller)
+}
+
+// Mark sets or moves a marker. Names that differ only in case are one marker.
+func (m *Member) Mark(name string, at beacons.Position) error { return m.markers.set(name, at) }
+
+// Unmark deletes a marker.
+func (m *Member) Unmark(name string) error { return m.markers.remove(name) }
+
+// ShareStretch adds a piece of one of our tracks. Adding the same one again
+// changes nothing.
+func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
+	return m.tracks.share(key, newest, data)
+}

@@ -1,0 +1,55 @@
+package crew
+
+import "encoding/binary"
+
+// reader takes fields from the front of data. Past the end it gives zeros, and
+// remembers that it failed.
+type reader struct {
+	data   []byte
+	failed bool
+}
+
+func (r *reader) bytes(n int) []byte {
+	if n > len(r.data) {
+		r.data, r.failed = nil, true
+		return make([]byte, n)
+	}
+	b := r.data[:n]
+	r.data = r.data[n:]
+	return b
+}
+
+func (r *reader) byte() byte { return r.bytes(1)[0] }
+
+func (r *reader) handle() handle { return handle(r.bytes(len(handle{}))) }
+
+// field reads bytes that follow a one-byte length.
+func (r *reader) field() []byte { return r.bytes(int(r.byte())) }
+
+func (r *reader) uint64() uint64 { return binary.BigEndian.Uint64(r.bytes(8)) }
+
+func (r *reader) uvarint() uint64 {
+	v, n := binary.Uvarint(r.data)
+	r.failed = r.failed || n <= 0
+	r.bytes(max(n, 0))
+	return v
+}
+
+func (r *reader) rest() []byte { return r.bytes(len(r.data)) }
+
+// dropLast discards the last n bytes of the data.
+func (r *reader) dropLast(n int) {
+	r.failed = r.failed || n > len(r.data)
+	r.data = r.data[:max(len(r.data)-n, 0)]
+}
+
+// appendField appends bytes after a one-byte length.
+func appendField(b, field []byte) []byte { return append(append(b, byte(len(field))), field...) }
+
+// flag encodes a bool.
+func flag(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}

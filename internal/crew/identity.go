@@ -1,0 +1,65 @@
+package crew
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/binary"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// publicKey is a member's identity.
+type publicKey [ed25519.PublicKeySize]byte
+
+func publicKeyOf(key ed25519.PrivateKey) publicKey {
+	return publicKey(key.Public().(ed25519.PublicKey))
+}
+
+// handle is the start of a member's key, and names the member in messages. Two
+// members may share one, and then the signature or the seal tells them apart.
+type handle [3]byte
+
+func (k publicKey) handle() handle { return handle(k[:]) }
+
+// shortID derives the ID that beacons use for a member (slot 0) or for one of
+// its trackers. Sources whose short IDs collide change their salts.
+func (k publicKey) shortID(slot Slot, salt byte) beacons.Source {
+	sum := sha256.Sum256(append(append([]byte("posse/1 source"), k[:]...), byte(slot), salt))
+	return beacons.Source(binary.BigEndian.Uint32(sum[:]) >> 9)
+}
+
+// peerName is the name that the member with a short ID has on every link.
+func peerName(s beacons.Source) transport.PeerID {
+	return transport.PeerID([]byte{byte(s >> 16), byte(s >> 8), byte(s)})
+}
+
+// peerShortID is the inverse of peerName.
+func peerShortID(name transport.PeerID) (beacons.Source, bool) {
+	if len(name) != transport.RadioNameLen {
+		return 0, false
+	}
+	return beacons.Source(name[0])<<16 | beacons.Source(name[1])<<8 | beacons.Source(name[2]), true
+}
+
+// signedBytes returns what a signature covers, given the message without it.
+func signedBytes(m mvds.Message) []byte {
+	id := m.ID()
+	return append([]byte("posse/1 signed"), id[:]...)
+}
+
+// sign appends a signature to a message's body.
+func sign(key ed25519.PrivateKey, m mvds.Message) mvds.Message {
+	m.Body = append(m.Body, ed25519.Sign(key, signedBytes(m))...)
+	return m
+}
+
+// verifies checks the signature that ends a message's body, which must be long
+// enough to hold one.
+func (k publicKey) verifies(m mvds.Message) bool {
+	end := len(m.Body) - ed25519.SignatureSize
+	signature := m.Body[end:]
+	m.Body = m.Body[:end]
+	return ed25519.Verify(k[:], signedBytes(m), signature)
+}

@@ -1,0 +1,94 @@
+package crew
+
+import (
+	"encoding/hex"
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// kind is the first byte of every message but a beacon, which is told apart by
+// having no timestamp. The protocol fixes the numbers.
+type kind byte
+
+const (
+	kindProfile kind = 1
+	kindTracker kind = 2
+	kindText    kind = 3
+	kindDirect  kind = 4
+	kindReceipt kind = 5
+	kindSOS     kind = 6
+	kindAnswer  kind = 7
+	kindMarker  kind = 8
+	kindTrack   kind = 9
+)
+
+// newKindTable says how each kind is authenticated, parsed, synced and applied.
+//
+// A new kind must be signed and use normalVerdict. Nodes that do not know it
+// treat it as [unknownKind], and all peers must reach the same verdict.
+func (m *Member) newKindTable() kindTable {
+	const signed, unsigned = true, false // The unsigned kinds are sealed instead.
+	return kindTable{
+		kindProfile: newKind(signed, parseProfile, m.roster.profileVerdict, m.applyProfile),
+		kindTracker: newKind(signed, parseTracker, m.roster.profileVerdict, m.applyProfile),
+		kindText:    newKind(signed, parseText, textVerdict, ignore),
+		kindDirect:  newKind(unsigned, parseDirect, m.texts.sealedVerdict, m.texts.applyDirect),
+		kindReceipt: newKind(unsigned, parseReceipt, m.texts.sealedVerdict, m.texts.applyReceipt),
+		kindSOS:     newKind(signed, parseCall, callVerdict, m.sos.applyCall),
+		kindAnswer:  newKind(signed, parseAnswer, answerVerdict, m.sos.applyAnswer),
+		kindMarker:  newKind(signed, parseMarker, markerVerdict, m.markers.apply),
+		kindTrack:   newKind(signed, parseStretch, stretchVerdict, ignore),
+	}
+}
+
+// unknownKind is any kind that a later release adds. We check its signature and
+// carry it for those who can read it.
+var unknownKind = newKind(true, func(*reader) (struct{}, error) { return struct{}{}, nil }, normalVerdict, ignore)
+
+// kindRules is one row of the table.
+type kindRules struct {
+	signed bool
+	// parse reads the content. It need not check for the end of the data.
+	parse func(*reader) (any, error)
+	// verdict says how an authentic message is synced, or refuses it.
+	verdict func(message) (mvds.Verdict, error)
+	// apply takes a stored message into the member's state.
+	apply func(message)
+}
+
+// newKind makes a row from functions that agree on the type of the content.
+func newKind[C any](
+	signed bool,
+	parse func(*reader) (C, error),
+	verdict func(message, C) (mvds.Verdict, error),
+	apply func(message, C),
+) kindRules {
+	return kindRules{
+		signed:  signed,
+		parse:   func(r *reader) (any, error) { return parse(r) },
+		verdict: func(msg message) (mvds.Verdict, error) { return verdict(msg, msg.content.(C)) },
+		apply:   func(msg message) { apply(msg, msg.content.(C)) },
+	}
+}
+
+type kindTable map[kind]kindRules
+
+func (t kindTable) rules(k kind) kindRules {
+	if rules, ok := t[k]; ok {
+		return rules
+	}
+	return unknownKind
+}
+
+// normalVerdict syncs a message at normal priority, with no key.
+func normalVerdict[C any](message, C) (mvds.Verdict, error) { return mvds.Verdict{}, nil }
+
+// ignore applies a kind that is only read from the store, on demand.
+func ignore[C any](message, C) {}
+
+// verdictKey builds an [mvds.Verdict.Key]. The kind keeps apart those of
+// different parts.
+func verdictKey(k kind, name []byte, more ...byte) string {
+	return hex.EncodeToString(slices.Concat([]byte{byte(k)}, name, more))
+}

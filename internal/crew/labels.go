@@ -1,0 +1,95 @@
+package crew
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// label returns a source's name, with a piece of its ID added if another source
+// has that name too. All who share a name are marked, so that nobody can pass
+// for another by taking it.
+func (r *roster) label(s *source) string {
+	r.refreshLabels()
+	return s.label
+}
+
+// name returns a member's label.
+func (r *roster) name(a *member) string { return r.label(a.primary()) }
+
+// labelSuffix starts what a label adds to a shared name.
+func labelSuffix(s *source) string { return "#" + s.owner.id()[:6] }
+
+func (r *roster) refreshLabels() {
+	if r.labelsValid {
+		return
+	}
+	r.labelsValid = true
+	uses := map[string]int{}
+	for _, s := range r.sources {
+		if s.foldedName = fold(s.name); !s.removed {
+			uses[s.foldedName]++
+		}
+	}
+	for _, s := range r.sources {
+		s.label, s.foldedLabel = s.name, s.foldedName
+		if uses[s.foldedName] > 1 {
+			s.label += labelSuffix(s) + strings.TrimPrefix(s.id(), s.owner.id())
+			s.foldedLabel = fold(s.label)
+		}
+	}
+}
+
+// listed returns the sources that are not removed, ourselves first and then by
+// label.
+func (r *roster) listed() []*source {
+	r.refreshLabels()
+	list := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool { return s.removed })
+	slices.SortStableFunc(list[1:], func(a, b *source) int {
+		return cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label))
+	})
+	return list
+}
+
+// withName returns a source that has a name and is not removed, or nil.
+func (r *roster) withName(name string) *source {
+	r.refreshLabels()
+	folded := fold(name)
+	for _, s := range r.sources {
+		if !s.removed && s.foldedName == folded {
+			return s
+		}
+	}
+	return nil
+}
+
+// lookUp finds a source by its label, ID or name. Of several with one name it
+// prefers other people's to ours, and then the one active most recently: the
+// rest are probably that person's wiped devices.
+func (r *roster) lookUp(name string, lastHeard func(*source) time.Time) (*source, error) {
+	r.refreshLabels()
+	var best *source
+	var bestActive time.Time
+	folded := fold(name)
+	for _, s := range r.sources {
+		switch {
+		case s.removed:
+		case s.foldedLabel == folded || s.id() == folded:
+			return s, nil
+		case s.foldedName == folded:
+			active := lastHeard(s)
+			if s.describedAt.After(active) {
+				active = s.describedAt
+			}
+			if best == nil || r.ours(best) || !r.ours(s) && !active.Before(bestActive) {
+				best, bestActive = s, active
+			}
+		}
+	}
+	if best == nil {
+		return nil, fmt.Errorf("nobody called %q is known in this crew", name)
+	}
+	return best, nil
+}

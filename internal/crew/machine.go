@@ -1,0 +1,99 @@
+package crew
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Advance implements [mvds.Machine].
+func (m *Member) Advance(elapsed time.Duration, wall time.Time) {
+	m.clock.advance(elapsed, wall)
+	m.core.Advance(elapsed, wall)
+}
+
+// Receive implements [mvds.Machine].
+func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
+	m.positions.onFrame(id, f.From)
+	m.core.Receive(id, f)
+}
+
+// PeerUp implements [mvds.Machine].
+func (m *Member) PeerUp(id mvds.LinkID, name transport.PeerID) { m.core.PeerUp(id, name) }
+
+// Pull implements [mvds.Machine].
+func (m *Member) Pull(id mvds.LinkID, room transport.Room) (transport.Frame, bool) {
+	m.positions.onPull(id, room)
+	return m.core.Pull(id, room)
+}
+
+// Poll implements [mvds.Machine].
+func (m *Member) Poll() mvds.Work {
+	// The two tick together, because a link's review changes when our own beacons
+	// are due on it.
+	if m.clock.elapsed >= m.nextTick() {
+		m.positions.tick()
+		m.own.tick()
+	}
+	work := m.core.Poll()
+	work.Wake = min(work.Wake, m.nextTick())
+	return work
+}
+
+func (m *Member) nextTick() time.Duration { return min(m.positions.tickAt, m.own.tickAt) }
+
+// Unsaved implements [mvds.Machine].
+func (m *Member) Unsaved() mvds.Batch {
+	m.own.commitStarted()
+	return m.core.Unsaved()
+}
+
+// Saved implements [mvds.Machine].
+func (m *Member) Saved(err error) {
+	m.core.Saved(err)
+	if err == nil {
+		m.own.commitSucceeded()
+	} else {
+		m.roster.commitFailed()
+	}
+	m.postPending()
+}
+
+// postPending posts the messages that no user asks for: profiles, receipts and
+// repeats of an SOS. It runs between commits, when whatever it posted before has
+// either been stored or been lost.
+func (m *Member) postPending() {
+	m.roster.postOwnProfiles(m.own.sources())
+	m.texts.postReceipts()
+	m.sos.repostSOS()
+}
+
+// onLive is the core's [mvds.Env.OnLive]. Every live message is a beacon.
+func (m *Member) onLive(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
+	b, err := beacons.Parse(msg.Body)
+	if err != nil {
+		return
+	}
+	if s := m.own.withShortID(b.Source); s != nil {
+		m.own.onBeacon(s, id, b, f)
+	} else {
+		m.positions.onBeacon(id, b, f)
+	}
+}
+
+// onContact is the core's [mvds.Env.OnContact].
+func (m *Member) onContact(id mvds.LinkID, _ transport.PeerID) { m.positions.onContact(id) }
+
+// Put is [mvds.Core.Put].
+func (m *Member) Put(name string, value []byte) { m.core.Put(name, value) }
+
+// Stats is [mvds.Core.Stats].
+func (m *Member) Stats() mvds.Stats { return m.core.Stats() }
+
+// Holds is [mvds.Core.Holds].
+func (m *Member) Holds(id mvds.ID) bool { return m.core.Holds(id) }
+
+// Holders is [mvds.Core.Holders].
+func (m *Member) Holders(id mvds.ID) []transport.PeerID { return m.core.Holders(id) }

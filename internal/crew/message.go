@@ -1,0 +1,68 @@
+package crew
+
+import (
+	"crypto/ed25519"
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+var errMalformed = errors.New("crew: malformed message")
+
+// header starts the body of every kind. The content follows, and then the
+// signature if the kind has one.
+type header struct {
+	kind kind
+	from handle
+	// count numbers the author's messages. It makes each one unique, orders
+	// those of one second, and is the version of those that have a key.
+	count uint64
+}
+
+// body returns the header followed by some content.
+func (h header) body(content []byte) []byte {
+	b := append([]byte{byte(h.kind)}, h.from[:]...)
+	return append(binary.AppendUvarint(b, h.count), content...)
+}
+
+// message is a parsed crew message.
+type message struct {
+	header
+	raw     mvds.Message
+	rules   kindRules
+	content any // what rules.parse returned
+
+	author *member // nil until it has been looked up
+	id     mvds.ID // zero until the message is stored
+}
+
+// parseMessage does not check the signature.
+func parseMessage(raw mvds.Message, kinds kindTable) (message, error) {
+	r := &reader{data: raw.Body}
+	h := header{kind: kind(r.byte()), from: r.handle(), count: r.uvarint()}
+	rules := kinds.rules(h.kind)
+	if rules.signed {
+		r.dropLast(ed25519.SignatureSize)
+	}
+	content, err := rules.parse(r)
+	if r.failed {
+		err = errMalformed
+	}
+	return message{header: h, raw: raw, rules: rules, content: content}, err
+}
+
+// time returns when the message was written, or zero if its author did not know.
+func (msg message) time() time.Time { return timeOf(msg.raw.Timestamp) }
+
+// signer returns the candidate whose key signed the message, or nil. Only its
+// two ends can check a sealed message, so for that the first candidate will do.
+func (msg message) signer(candidates []*member) *member {
+	for _, a := range candidates {
+		if !msg.rules.signed || a.key.verifies(msg.raw) {
+			return a
+		}
+	}
+	return nil
+}

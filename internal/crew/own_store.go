@@ -1,0 +1,69 @@
+package crew
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/posse-mesh/posse/beacons"
+)
+
+// ownKey names one of our sources in the store's State.
+func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
+
+// saveFixes saves each source whose fix has changed since it was last saved.
+func (o *ownSources) saveFixes() {
+	for _, s := range o.all {
+		if s.savedVersion != s.fixVersion {
+			o.save(s)
+		}
+	}
+}
+
+// save adds the source's last ts and its fix to the next commit, as a beacon
+// followed by the position at full precision.
+func (o *ownSources) save(s *ownSource) {
+	fix := s.currentFix(o.clock)
+	value := appendField(nil, beacons.Beacon{TS: s.last.TS, Fix: fix}.Bytes())
+	if fix != nil {
+		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
+		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
+	}
+	o.core.Put(ownKey(s.slot), value)
+	s.savedVersion = s.fixVersion
+}
+
+// restore reads what save wrote, and skips a value that is missing or damaged.
+func (o *ownSources) restore(state map[string][]byte) {
+	for _, s := range o.all {
+		s.restore(state[ownKey(s.slot)], o.clock)
+	}
+}
+
+func (s *ownSource) restore(value []byte, c *clock) {
+	r := reader{data: value}
+	saved, err := beacons.Parse(r.field())
+	if err != nil {
+		return
+	}
+	s.last.TS, s.fix = saved.TS, saved.Fix
+	if s.fix == nil {
+		return
+	}
+	exact := beacons.Position{Lat: math.Float64frombits(r.uint64()), Lon: math.Float64frombits(r.uint64())}
+	if exact.Validate() == nil {
+		s.fix.Position = exact
+	}
+	s.fixed, s.fixVersion, s.savedVersion = c.moment(s.fix.Time), 1, 1
+	s.reported = s.fixed
+
+	// If a tracker's fix has had its beacon, rebuild that one and count it as sent.
+	// A new beacon would make the tracker look alive.
+	if s.slot != 0 && !s.fix.Time.After(saved.TS.Time()) {
+		s.last = beacons.Beacon{Source: s.short, TS: saved.TS, Carried: true, Fix: s.fix}
+		s.issuedVersion, s.issued, s.committing, s.committed = 1, 1, 1, 1
+		for i := range s.schedules {
+			s.schedules[i].fixVersion = 1
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package crew
+
+import (
+	"crypto/cipher"
+	"crypto/ecdh"
+	"crypto/ed25519"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"crypto/sha512"
+
+	"filippo.io/edwards25519"
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// pairKeys derives and caches the key that we share with each other member. The
+// roster's cap bounds the cache.
+type pairKeys struct {
+	key     ed25519.PrivateKey
+	group   mvds.GroupID
+	ciphers map[publicKey]cipher.AEAD
+}
+
+func newPairKeys(key ed25519.PrivateKey, group mvds.GroupID) *pairKeys {
+	return &pairKeys{key: key, group: group, ciphers: map[publicKey]cipher.AEAD{}}
+}
+
+// with returns the cipher for messages between us and another member, either way.
+func (p *pairKeys) with(other publicKey) (cipher.AEAD, error) {
+	if aead, ok := p.ciphers[other]; ok {
+		return aead, nil
+	}
+	secret, err := sharedSecret(p.key, other)
+	if err != nil {
+		return nil, err
+	}
+	key, err := hkdf.Key(sha256.New, secret, p.group[:], "posse/1 pair", chacha20poly1305.KeySize)
+	if err != nil {
+		return nil, err
+	}
+	aead, err := chacha20poly1305.NewX(key)
+	if err != nil {
+		return nil, err
+	}
+	p.ciphers[other] = aead
+	return aead, nil
+}
+
+// sharedSecret runs Diffie-Hellman on the X25519 forms of two Ed25519 keys.
+func sharedSecret(key ed25519.PrivateKey, other publicKey) ([]byte, error) {
+	point, err := new(edwards25519.Point).SetBytes(other[:])
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := ecdh.X25519().NewPublicKey(point.BytesMontgomery())
+	if err != nil {
+		return nil, err
+	}
+	scalar := sha512.Sum512(key.Seed())
+	ours, err := ecdh.X25519().NewPrivateKey(scalar[:32])
+	if err != nil {
+		return nil, err
+	}
+	return ours.ECDH(theirs)
+}

@@ -1,0 +1,169 @@
+package crew
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// We carry other people's beacons in two ways: onto our other links as they
+// arrive, and later, as repairs, to the neighbours who missed them.
+
+// linkTimers says when each job of carrying is next due on one link.
+type linkTimers struct {
+	reviewAt  time.Duration
+	requestAt time.Duration // for the beacons that we lack
+
+	contactAt instant       // when a neighbour last appeared
+	viewOwed  bool          // a new neighbour is to be sent the whole view,
+	viewAt    time.Duration // though not before this
+}
+
+// onPull starts the beacons and reviews on a link when its transport first pulls.
+func (p *positions) onPull(id mvds.LinkID, room transport.Room) {
+	l, t := p.links[id], &p.timers[id]
+	if !l.onPull(room) {
+		return
+	}
+	p.countSources(l)
+	p.own.onLinkUp(l)
+	t.reviewAt, t.requestAt, p.tickAt = p.clock.elapsed+l.Least(), p.clock.elapsed+3*l.Every(), 0
+}
+
+// onContact arranges to send the view to a neighbour who has appeared: all of it
+// at once over IP, and on a radio whatever the next review picks.
+func (p *positions) onContact(id mvds.LinkID) {
+	t := &p.timers[id]
+	if t.contactAt = p.clock.instant(); !p.links[id].radio {
+		t.viewOwed, p.tickAt = true, 0
+	}
+}
+
+// tick does the jobs that are due on each link.
+func (p *positions) tick() {
+	const viewGap = 200 * time.Millisecond // Neighbours that appear together share one sending.
+	now := p.clock.elapsed
+	p.tickAt = mvds.Never
+	for _, l := range p.links {
+		t := &p.timers[l.id]
+		if t.viewOwed && now >= t.viewAt {
+			t.viewOwed, t.viewAt = false, now+viewGap
+			p.sendView(l)
+		} else if t.viewOwed {
+			p.tickAt = min(p.tickAt, t.viewAt)
+		}
+		if !l.up {
+			continue
+		}
+		if now >= t.reviewAt {
+			p.countSources(l)
+			p.review(l)
+			t.reviewAt = now + l.Every()/4 + jitter(p.rand, l.Every()/4)
+		}
+		p.tickAt = min(p.tickAt, t.reviewAt)
+	}
+}
+
+// countSources tells a link how many sources share it.
+func (p *positions) countSources(l *link) {
+	// A crowded channel loses beacons. With a short memory we would count fewer
+	// sources, and so send more often, just when we should not.
+	const memory = time.Hour
+	heard := len(p.own.all)
+	for _, s := range p.sightings {
+		if p.clock.within(memory, s.links[l.id].flooded) {
+			heard++
+		}
+	}
+	l.setSources(heard, len(p.roster.sources))
+}
+
+// bridge passes a beacon that advanced the view to the other links.
+func (p *positions) bridge(from *link, b beacons.Beacon) {
+	for _, l := range p.links {
+		if l != from {
+			p.history(b.Source, l).behind = true
+			p.forward(l, b)
+		}
+	}
+}
+
+// forward floods a beacon on a link that is behind, if that is worth doing now.
+// If not, the link stays behind, and each review tries again.
+func (p *positions) forward(l *link, b beacons.Beacon) {
+	h := p.history(b.Source, l)
+	switch {
+	case !l.hasListeners():
+	case p.clock.within(2*l.Every(), h.firstHand): // The source is on the link itself.
+	case l.radio && !l.queued(b.Source) && p.clock.within(l.Every(), h.flooded): // One an interval is enough.
+	default:
+		b.Carried, h.behind, h.flooded = true, false, p.clock.instant()
+		h.detailAt = l.flood(b, min(l.suppressionWindow(), 2*l.Turn+100*time.Millisecond), h.detailAt)
+	}
+}
+
+// sendView sends a link's neighbours our own beacons and the whole view.
+func (p *positions) sendView(l *link) {
+	p.own.sendLast(l)
+	for _, source := range p.order {
+		l.repair(p.latest(source))
+	}
+}
+
+// review sends the beacons that a link has not carried lately, and asks for those
+// that we lack. Repairs go in order of longest wait, as far as the budget allows.
+func (p *positions) review(l *link) {
+	var due []beacons.Source
+	for _, source := range p.order {
+		if p.history(source, l).behind {
+			p.forward(l, p.latest(source))
+		}
+		if p.needsRepair(source, l) {
+			due = append(due, source)
+		}
+	}
+	p.own.repairTrackers(l)
+	if !l.hasListeners() {
+		return
+	}
+	p.requestMissing(l)
+	slices.SortStableFunc(due, func(a, b beacons.Source) int {
+		return cmp.Compare(p.history(a, l).repaired, p.history(b, l).repaired)
+	})
+	for _, source := range due {
+		if l.repair(p.latest(source)) {
+			p.history(source, l).repaired = p.clock.instant()
+		}
+	}
+}
+
+// needsRepair reports whether a source that the roster names has fallen silent on
+// a link, and has had no recent repair there. A new neighbour shortens the wait.
+func (p *positions) needsRepair(source beacons.Source, l *link) bool {
+	h, wait := p.history(source, l), l.repairPeriod()
+	if h.repaired < p.timers[l.id].contactAt {
+		wait = l.Every()
+	}
+	return !p.clock.within(wait, h.repaired) && !p.clock.within(5*l.Every()/2, h.flooded) && p.roster.identify(source) != nil
+}
+
+// requestMissing asks our neighbours for the sources of which we have no beacon,
+// by sending one with [beacons.FirstTS]. Such a source may be beyond the hop
+// limit, and our neighbours cannot tell that we do not hear it.
+func (p *positions) requestMissing(l *link) {
+	t := &p.timers[l.id]
+	if p.clock.elapsed < t.requestAt {
+		return
+	}
+	t.requestAt = p.clock.elapsed + l.repairPeriod()
+	// The order is random, so that a short budget does not always skip the same ones.
+	for _, i := range p.rand.Perm(len(p.roster.sources)) {
+		if s := p.roster.sources[i]; !p.roster.ours(s) && !s.removed && p.sightings[s.short] == nil {
+			l.repair(beacons.Beacon{Source: s.short, TS: beacons.FirstTS})
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package crew
+
+import (
+	"crypto/ed25519"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// publisher numbers and signs our messages, and appends them to the core.
+type publisher struct {
+	core  *mvds.Core
+	clock *clock
+	group mvds.GroupID
+
+	key    ed25519.PrivateKey
+	handle handle
+	count  uint64 // of our last message
+}
+
+func newPublisher(core *mvds.Core, clock *clock, group mvds.GroupID, key ed25519.PrivateKey) *publisher {
+	return &publisher{core: core, clock: clock, group: group, key: key, handle: publicKeyOf(key).handle()}
+}
+
+// nextCount takes the count for a new message.
+func (p *publisher) nextCount() uint64 {
+	p.count++
+	return p.count
+}
+
+// observe takes the count of a stored message of ours, so that later ones go
+// beyond it. That is how the count survives a restart or a restored backup.
+func (p *publisher) observe(count uint64) { p.count = max(p.count, count) }
+
+// post appends a signed message with the next count and the current date.
+func (p *publisher) post(k kind, content []byte) (mvds.ID, error) {
+	return p.postSigned(p.draft(k, p.nextCount(), timestamp(p.clock.date()), content))
+}
+
+// draft returns a message of ours that is not yet signed or sealed.
+func (p *publisher) draft(k kind, count uint64, timestamp int64, content []byte) mvds.Message {
+	return mvds.Message{Group: p.group, Timestamp: timestamp, Body: header{k, p.handle, count}.body(content)}
+}
+
+// postSigned signs a draft and appends it.
+func (p *publisher) postSigned(draft mvds.Message) (mvds.ID, error) {
+	return p.core.Append(sign(p.key, draft))
+}

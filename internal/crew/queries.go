@@ -1,0 +1,63 @@
+package crew
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Date returns the date as the member knows it, or zero if it does not.
+func (m *Member) Date() time.Time { return m.clock.date() }
+
+// Name returns what our links call us.
+func (m *Member) Name() transport.PeerID { return peerName(m.own.inSlot(0).short) }
+
+// LastBeacon returns the beacon that we last made for ourselves.
+func (m *Member) LastBeacon() beacons.Beacon { return m.own.inSlot(0).last }
+
+// Interval returns the usual time between beacons on a link, and whether a
+// shortage of airtime has stretched it.
+func (m *Member) Interval(id mvds.LinkID) (every time.Duration, stretched bool) {
+	l := m.positions.links[id]
+	return l.Every(), l.Stretched()
+}
+
+// Clashes returns how many beacons we have heard in our name, or a tracker's,
+// that we never made, and the age of the last. A cloned disk, a restored backup
+// or a forger explains them.
+func (m *Member) Clashes() (count int, age *time.Duration) {
+	return m.own.clashes, m.clock.age(m.own.lastClash)
+}
+
+// Text reads a stored message, if it is a text to the crew, to us or from us.
+func (m *Member) Text(r mvds.Record) (Text, bool) {
+	msg, ok := m.open(r)
+	if !ok {
+		return Text{}, false
+	}
+	return m.texts.read(msg)
+}
+
+// Markers lists the markers by name.
+func (m *Member) Markers() []Marker { return m.markers.list() }
+
+// TrackKey returns the key of our own track (slot 0) or a tracker's. It is the
+// [Person.ID].
+func (m *Member) TrackKey(slot Slot) string { return m.roster.self.sourceID(slot) }
+
+// ImportKey returns the key of a track that is handed in to us under a name.
+func (m *Member) ImportKey(name string) (string, error) { return m.tracks.importKey(name) }
+
+// TrackName returns what to call the track with a key.
+func (m *Member) TrackName(key string) string { return m.tracks.name(key) }
+
+// Stretch reads a stored message, if it is a piece of a track.
+func (m *Member) Stretch(r mvds.Record) (key string, data []byte, ok bool) {
+	msg, ok := m.open(r)
+	if !ok {
+		return "", nil, false
+	}
+	return m.tracks.read(msg)
+}

@@ -1,0 +1,63 @@
+package crew
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// callRef names one raising of an SOS. It is the whole content of an answer.
+type callRef struct {
+	owner [8]byte // the start of the caller's key
+	slot  Slot
+	count uint64
+}
+
+// refTo names a source's latest call.
+func (sc *sosCalls) refTo(s *source) callRef {
+	return callRef{[8]byte(s.owner.key[:]), s.slot, sc.calls[s].count}
+}
+
+// caller encodes the source that raised the call.
+func (ref callRef) caller() []byte { return append(ref.owner[:], byte(ref.slot)) }
+
+func (ref callRef) bytes() []byte { return binary.AppendUvarint(ref.caller(), ref.count) }
+
+func parseAnswer(r *reader) (callRef, error) {
+	return callRef{[8]byte(r.bytes(8)), Slot(r.byte()), r.uvarint()}, nil
+}
+
+// answerVerdict keeps, of a member's answers to one caller, that to the newest call.
+func answerVerdict(msg message, ref callRef) (mvds.Verdict, error) {
+	return mvds.Verdict{Class: mvds.Urgent, Key: verdictKey(kindAnswer, msg.author.key[:], ref.caller()...), Version: ref.count}, nil
+}
+
+func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
+	if !slices.Contains(sc.answers[ref], msg.author) {
+		sc.answers[ref] = append(sc.answers[ref], msg.author)
+	}
+	sc.core.Hurry(msg.author.primary().profileID) // Others need it to check the answer.
+}
+
+// answer implements [Member.AnswerSOS].
+func (sc *sosCalls) answer(caller *source) error {
+	if err := sc.requireRaised(caller); err != nil {
+		return err
+	}
+	if caller == sc.roster.self.primary() {
+		return fmt.Errorf("%q is this member, which can cancel its SOS but not answer it", caller.name)
+	}
+	_, err := sc.publisher.post(kindAnswer, sc.refTo(caller).bytes())
+	return err
+}
+
+// answeredBy names the members who have answered a source's latest call.
+func (sc *sosCalls) answeredBy(s *source) (names []string) {
+	for _, a := range sc.answers[sc.refTo(s)] {
+		names = append(names, sc.roster.name(a))
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,67 @@
+package crew
+
+import (
+	"encoding/hex"
+	"fmt"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// Slot is one of a member's sources: 0 for the member, and then its trackers.
+type Slot uint8
+
+// member is the holder of a key. The roster owns it, and other parts only read it.
+type member struct {
+	key     publicKey
+	sources map[Slot]*source // always has slot 0
+}
+
+func memberWithKey(key publicKey) *member {
+	a := &member{key: key}
+	a.sources = map[Slot]*source{0: {owner: a}}
+	return a
+}
+
+// id starts the [Person.ID] of each of the member's sources, and its tracks' keys.
+func (a *member) id() string { return hex.EncodeToString(a.key[:8]) }
+
+// sourceID returns the [Person.ID] of one of the member's slots.
+func (a *member) sourceID(slot Slot) string {
+	if slot == 0 {
+		return a.id()
+	}
+	return fmt.Sprintf("%s-%d", a.id(), slot)
+}
+
+// primary returns the source that stands for the member itself.
+func (a *member) primary() *source { return a.sources[0] }
+
+// source is anything that has beacons: a member or a tracker. The roster owns
+// it, and other parts only read it.
+type source struct {
+	owner *member
+	description
+	short       beacons.Source
+	profileID   mvds.ID   // zero if no profile is stored
+	describedAt time.Time // the profile's date, or zero
+
+	// label is the name, made distinct. Read it through [roster.label].
+	label string
+	// The name and the label, as they are compared.
+	foldedName, foldedLabel string
+}
+
+// description is what a profile says of a member, or its owner of a tracker.
+type description struct {
+	slot    Slot
+	salt    byte
+	removed bool
+	name    string
+}
+
+func (s *source) id() string { return s.owner.sourceID(s.slot) }
+
+// described is false of a source that is known only by its slot.
+func (s *source) described() bool { return s.name != "" }

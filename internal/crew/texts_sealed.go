@@ -1,0 +1,90 @@
+package crew
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// sealed is the content of a direct text or a receipt. It is encrypted under the
+// pair key of its two ends, so nobody else can read or forge it.
+type sealed struct {
+	to handle
+	// salt keeps the nonce unique even if the sender has lost its count. It is
+	// random in a text, and in a receipt it is the textRef.
+	salt       []byte
+	ciphertext []byte
+}
+
+// saltLen is the length of a direct text's salt. The protocol fixes it.
+const saltLen = 6
+
+func parseDirect(r *reader) (sealed, error)  { return parseSealed(r, saltLen) }
+func parseReceipt(r *reader) (sealed, error) { return parseSealed(r, len(textRef{})) }
+
+func parseSealed(r *reader, saltBytes int) (sealed, error) {
+	s := sealed{to: r.handle(), salt: r.bytes(saltBytes), ciphertext: r.rest()}
+	if n := len(s.ciphertext) - chacha20poly1305.Overhead; n < 0 || n > MaxText {
+		return s, errMalformed
+	}
+	return s, nil
+}
+
+// sealedVerdict acks without delay what is addressed to us.
+func (t *texts) sealedVerdict(_ message, s sealed) (mvds.Verdict, error) {
+	return mvds.Verdict{Prompt: s.to == t.roster.self.key.handle()}, nil
+}
+
+// nonce binds a ciphertext to its sender and to head, the message without it.
+func nonce(from *member, head mvds.Message) []byte {
+	id := head.ID()
+	sum := sha256.Sum256(slices.Concat(from.key[:], id[:]))
+	return sum[:chacha20poly1305.NonceSizeX]
+}
+
+func (t *texts) postSealed(k kind, to *member, count uint64, timestamp int64, salt, plain []byte) (mvds.ID, error) {
+	aead, err := t.keys.with(to.key)
+	if err != nil {
+		return mvds.ID{}, fmt.Errorf("the key of %q cannot be used: %w", t.roster.name(to), err)
+	}
+	recipient := to.key.handle()
+	msg := t.publisher.draft(k, count, timestamp, append(recipient[:], salt...))
+	msg.Body = aead.Seal(msg.Body, nonce(t.roster.self, msg), plain, nil)
+	return t.core.Append(msg)
+}
+
+// unsealed is a decrypted message, with its true sender and recipient.
+type unsealed struct {
+	from, to *member
+	plain    []byte
+}
+
+// unseal decrypts a message to or from us. Members may share a handle, so it
+// tries each pair that fits.
+func (t *texts) unseal(msg message, s sealed) (unsealed, bool) {
+	self, head := t.roster.self, msg.raw
+	head.Body = head.Body[:len(head.Body)-len(s.ciphertext)]
+	for _, from := range t.roster.withHandle(msg.from) {
+		for _, to := range t.roster.withHandle(s.to) {
+			if (from == self) == (to == self) {
+				continue // Exactly one end must be us.
+			}
+			other := from
+			if from == self {
+				other = to
+			}
+			aead, err := t.keys.with(other.key)
+			if err != nil {
+				continue
+			}
+			if plain, err := aead.Open(nil, nonce(from, head), s.ciphertext, nil); err == nil {
+				return unsealed{from, to, plain}, true
+			}
+		}
+	}
+	return unsealed{}, false
+}

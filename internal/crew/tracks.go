@@ -1,0 +1,90 @@
+package crew
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// tracks names tracks, and posts and reads their stretches. It has no state.
+//
+// A track's key is its owner's ID, and then a suffix that the owner chooses:
+// nothing for itself, a tracker's slot, or the name of an imported track. Only
+// the suffix is sent, so nobody can add to another's track.
+type tracks struct {
+	publisher *publisher
+	roster    *roster
+}
+
+// importPrefix starts the suffix of an imported track.
+const importPrefix = "/"
+
+var slotSuffix = regexp.MustCompile(`^(-[1-9][0-9]{0,2})?$`)
+
+// stretch is the content of a message that holds a piece of a track.
+type stretch struct {
+	suffix string
+	data   []byte // in the encoding of package tracks
+}
+
+func (s stretch) bytes() []byte { return append(appendField(nil, []byte(s.suffix)), s.data...) }
+
+func parseStretch(r *reader) (stretch, error) {
+	s := stretch{string(r.field()), r.rest()}
+	if name, imported := strings.CutPrefix(s.suffix, importPrefix); imported {
+		return s, checkName(name)
+	}
+	if !slotSuffix.MatchString(s.suffix) {
+		return s, errMalformed
+	}
+	return s, nil
+}
+
+// stretchVerdict syncs tracks last, and never over a radio.
+func stretchVerdict(message, stretch) (mvds.Verdict, error) {
+	return mvds.Verdict{Class: mvds.Bulk}, nil
+}
+
+func (t *tracks) importKey(name string) (string, error) {
+	name, err := CleanName(name)
+	return t.roster.self.id() + importPrefix + name, err
+}
+
+func (t *tracks) name(key string) string {
+	if _, name, imported := strings.Cut(key, importPrefix); imported {
+		return name
+	}
+	for _, s := range t.roster.sources {
+		if s.id() == key {
+			return t.roster.label(s)
+		}
+	}
+	return key
+}
+
+// share posts a stretch. The message has no count and is dated by the stretch,
+// so sharing it twice makes the same message.
+func (t *tracks) share(key string, newest time.Time, data []byte) error {
+	suffix, ours := strings.CutPrefix(key, t.roster.self.id())
+	if !ours {
+		return fmt.Errorf("track %q is not ours", key)
+	}
+	_, err := t.publisher.postSigned(t.publisher.draft(kindTrack, 0, timestamp(newest), stretch{suffix, data}.bytes()))
+	if errors.Is(err, mvds.ErrDuplicate) {
+		return nil
+	}
+	return err
+}
+
+// read implements [Member.Stretch].
+func (t *tracks) read(msg message) (key string, data []byte, ok bool) {
+	s, ok := msg.content.(stretch)
+	if !ok {
+		return "", nil, false
+	}
+	return msg.author.id() + s.suffix, s.data, true
+}
