@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
-	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
@@ -77,8 +76,8 @@ func (n *Node) RemoveTracker(ctx context.Context, who string) error {
 // A late one joins the track and leaves the marker where it is.
 func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) error {
 	return n.reportDurably(ctx, func() error {
-		p, err := n.ours(who)
-		if err != nil || p.Slot == 0 {
+		p, ok := n.member.OwnPerson(who)
+		if !ok || p.Slot == 0 {
 			return errNoTracker(who)
 		}
 		return n.report(p.Slot, fix, false)
@@ -88,29 +87,12 @@ func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) e
 // about returns a step that concerns ourselves or one of our trackers.
 func (n *Node) about(who string, do func(crew.Person) error) func() error {
 	return func() error {
-		p, err := n.ours(who)
-		if err != nil {
-			return err
+		p, ok := n.member.OwnPerson(who)
+		if !ok {
+			return errNoTracker(who)
 		}
 		return do(p)
 	}
-}
-
-// ours finds one of our own sources, inside a step. The empty name is ourselves.
-func (n *Node) ours(who string) (crew.Person, error) {
-	people := n.member.People()
-	if who == "" {
-		return people[0], nil
-	}
-	name, _ := crew.CleanName(who) // A name with its # may be over the limit.
-	for _, p := range people {
-		// Another member may take a tracker's name, which must not stop its SOS.
-		given, _, _ := strings.Cut(p.Name, "#"+p.ID[:6])
-		if p.Ours && (p.ID == who || strings.EqualFold(p.Name, name) || strings.EqualFold(given, name)) {
-			return p, nil
-		}
-	}
-	return crew.Person{}, errNoTracker(who)
 }
 
 func errNoTracker(who string) error { return fmt.Errorf("this member has no tracker called %q", who) }

@@ -93,3 +93,23 @@ func (r *roster) lookUp(name string, lastHeard func(*source) time.Time) (*source
 	}
 	return best, nil
 }
+
+// lookUpOwn finds one of our own sources by its label, ID or name, or returns
+// nil. The empty name is ourselves.
+func (r *roster) lookUpOwn(who string) *source {
+	if who == "" {
+		return r.self.primary()
+	}
+	name, _ := CleanName(who) // A label may be over the limit for a name.
+	for _, s := range r.listed() {
+		if !r.ours(s) {
+			continue
+		}
+		// Another member may take a tracker's name, which must not stop its SOS.
+		bare, _, _ := strings.Cut(s.label, labelSuffix(s))
+		if s.id() == who || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
+			return s
+		}
+	}
+	return nil
+}

@@ -48,6 +48,16 @@ func (m *Member) People() []Person {
 	return people
 }
 
+// OwnPerson finds ourselves or one of our trackers, by name or ID. The empty
+// name is ourselves.
+func (m *Member) OwnPerson(who string) (Person, bool) {
+	s := m.roster.lookUpOwn(who)
+	if s == nil {
+		return Person{}, false
+	}
+	return m.person(s), true
+}
+
 // whereabouts is where a source is, and when and how we last heard of it.
 type whereabouts struct {
 	ts           beacons.TS
