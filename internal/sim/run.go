@@ -94,6 +94,10 @@ func (r *run) begin() error {
 		m := rival.NewMeshtastic(r.Channel, r.members)
 		m.Trackers = r.Trackers
 		m.Beacon(beacons)
+		r.talk(func(text *message, words string) error {
+			m.Broadcast(text.author, words, func(member int) { text.hold(member, r.clock.Now()) })
+			return nil
+		})
 	case Flood:
 		rival.Flood(r.Channel, r.members, beacons)
 	case Posse:
@@ -120,7 +124,7 @@ func (r *run) beginPosse() error {
 	case Backlog:
 		return r.backlog(p)
 	default:
-		r.talk(p)
+		r.talk(p.send)
 		return p.startAcquainted()
 	}
 }

@@ -32,7 +32,7 @@ const (
 // workloads has those that each protocol can run.
 var workloads = map[Protocol][]Workload{
 	Posse:      {Quiet, RollCall, Strangers, Backlog, Chat},
-	Meshtastic: {Quiet},
+	Meshtastic: {Quiet, RollCall, Chat},
 	Flood:      {Quiet},
 }
 
@@ -54,11 +54,8 @@ func (s Scenario) validateWork() error {
 	return nil
 }
 
-// sender is a crew that carries texts.
-type sender interface {
-	// send has a message's author send it now, and notes who comes to hold it.
-	send(m *message, text string) error
-}
+// sender has a message's author send it now, and notes who comes to hold it.
+type sender func(m *message, text string) error
 
 // at does something later in the run, which ends if that fails.
 func (r *run) at(t time.Duration, do func() error) {
@@ -72,9 +69,9 @@ func (r *run) expect(author int, after time.Duration) *message {
 	return m
 }
 
-func (r *run) text(crew sender, author int, after time.Duration, text string) *message {
+func (r *run) text(send sender, author int, after time.Duration, text string) *message {
 	m := r.expect(author, after)
-	r.at(m.sent, func() error { return crew.send(m, text) })
+	r.at(m.sent, func() error { return send(m, text) })
 	return m
 }
 
@@ -84,18 +81,17 @@ func (r *run) within(d time.Duration) time.Duration {
 }
 
 // talk plans the workloads that need nothing but texts.
-func (r *run) talk(crew sender) {
+func (r *run) talk(send sender) {
 	switch r.Workload {
 	case RollCall:
 		for author := range r.Members {
-			r.text(crew, author, r.within(2*time.Minute), "OK")
+			r.text(send, author, r.within(2*time.Minute), "OK")
 		}
 	case Chat:
 		const gap = 5 * time.Minute
 		for n := range time.Hour / gap {
-			r.text(crew, r.rand.IntN(r.Members), r.Scaled(n*gap), twentyBytes(int(n)))
+			r.text(send, r.rand.IntN(r.Members), r.Scaled(n*gap), twentyBytes(int(n)))
 		}
-	default:
 	}
 }
 
@@ -130,7 +126,7 @@ func (r *run) backlog(p posse) error {
 	r.clock.At(r.window.Start, func() { r.SetLinks(links) })
 
 	another := (absent + 1 + r.rand.IntN(r.Members-1)) % r.Members
-	r.newText = r.text(p, another, r.Scaled(10*time.Minute), twentyBytes(texts))
+	r.newText = r.text(p.send, another, r.Scaled(10*time.Minute), twentyBytes(texts))
 	return p.start()
 }
 

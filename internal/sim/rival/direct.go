@@ -21,11 +21,11 @@ type retry struct {
 }
 
 func (n *node) sendText(to int) packetID {
-	return n.originate(packet{kind: text, to: to, wantAck: true, hopStart: channel.HopLimit})
+	return n.originate(packet{kind: text, size: textSize, to: to, wantAck: true, hopStart: channel.HopLimit})
 }
 
 func (n *node) sendAck(p packet, hops int, wantAck bool) {
-	n.originate(packet{kind: ack, to: p.from, answers: p.id, wantAck: wantAck, hopStart: hops})
+	n.originate(packet{kind: ack, size: ackSize, to: p.from, answers: p.id, wantAck: wantAck, hopStart: hops})
 }
 
 // answer acks a new packet that is addressed to us.

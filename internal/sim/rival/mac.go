@@ -92,14 +92,14 @@ func (m *mac) try() {
 	}
 	p := m.queue[0]
 	m.queue = slices.Delete(m.queue, 0, 1)
-	if !m.station.Affords(p.size(), channel.Duty) {
+	if !m.station.Affords(p.size, channel.Duty) {
 		m.redraw() // The firmware drops what is over the limit.
 		return
 	}
 	m.station.Transmit(m.crew.encode(p), func() { m.occupied(m.airtime(p)) })
 }
 
-func (m *mac) airtime(p packet) time.Duration { return m.crew.ch.Radio().Airtime(p.size()) }
+func (m *mac) airtime(p packet) time.Duration { return m.crew.ch.Radio().Airtime(p.size) }
 
 // retryAfter returns how long to wait for a sign that p got through.
 func (m *mac) retryAfter(p packet) time.Duration {

@@ -9,23 +9,26 @@ import (
 
 // Meshtastic is a crew of Meshtastic nodes in the CLIENT role, on a private
 // channel, modelled on firmware 2.7 and 2.8. In its favour, frames are
-// unsigned, positions are never held back or slowed under load, no two nodes
-// share a relay byte, and neither history nor routes are ever forgotten.
+// unsigned, positions have no optional fields and are never held back or slowed
+// under load, no two nodes share a relay byte, and neither history nor routes
+// are ever forgotten.
 type Meshtastic struct {
 	// Trackers gives every node the TRACKER role instead, in which its own
 	// positions go ahead of relays. That serves a large crew a little better.
 	Trackers bool
 
-	ch        *channel.Channel
-	nodes     []*node
-	delivered func(observer, source int, fix time.Duration)
-	lastID    packetID
-	aired     []packet // a frame's first bytes index this; the rest is filler
+	ch           *channel.Channel
+	nodes        []*node
+	delivered    func(observer, source int, fix time.Duration)
+	readers      map[packetID]func(member int) // of the broadcast texts
+	positionSize int
+	lastID       packetID
+	aired        []packet // a frame's first bytes index this; the rest is filler
 }
 
 // NewMeshtastic puts a silent node on each of the members' stations.
 func NewMeshtastic(ch *channel.Channel, members []*channel.Station) *Meshtastic {
-	m := &Meshtastic{ch: ch}
+	m := &Meshtastic{ch: ch, readers: map[packetID]func(int){}, positionSize: positionSize}
 	for id, station := range members {
 		m.nodes = append(m.nodes, newNode(m, id, station))
 	}
@@ -38,6 +41,16 @@ func (m *Meshtastic) Beacon(b Beacons) {
 	for _, n := range m.nodes {
 		b.schedule(m.ch, n.id, n.sendPosition)
 	}
+}
+
+// Broadcast has a member send a text to the channel, and calls read for each other
+// member that it reaches. The author tries up to three times, until it hears
+// anyone relay the text. Nothing repairs a loss beyond that.
+func (m *Meshtastic) Broadcast(from int, words string, read func(member int)) {
+	id := m.nodes[from].originate(packet{
+		kind: broadcast, size: channelOverhead + len(words), to: anyone, wantAck: true, hopStart: channel.HopLimit,
+	})
+	m.readers[id] = read
 }
 
 // The application that resends direct texts.
@@ -82,7 +95,7 @@ func (m *Meshtastic) textUntilAcked(sender *node, to int) bool {
 }
 
 func (m *Meshtastic) encode(p packet) []byte {
-	data := make([]byte, p.size())
+	data := make([]byte, p.size)
 	binary.LittleEndian.PutUint32(data, uint32(len(m.aired)))
 	m.aired = append(m.aired, p)
 	return data

@@ -57,7 +57,7 @@ func TestReachAgreesWithMeshtasticator(t *testing.T) {
 			ch := channel.New(clock, channel.Config{Radio: longFast, Links: suburbanLinks(nodes), Seed: seed})
 			tally := channel.NewTally(clock, nodes, window)
 			m := NewMeshtastic(ch, ch.Stations())
-			m.delivered = tally.Delivered
+			m.delivered, m.positionSize = tally.Delivered, 56
 			for _, n := range m.nodes {
 				rng := channel.Rand(seed, "traffic", n.id)
 				gap := func() time.Duration { return time.Duration(rng.ExpFloat64() * float64(meanGap)) }
@@ -164,5 +164,30 @@ func TestTextsAreResentUntilAcked(t *testing.T) {
 		ch := newChannel(channel.Field(12, seed).Links, 0.3, seed)
 		_, confirmed := NewMeshtastic(ch, ch.Stations()).DirectTexts(0)
 		assert.Equal(t, 11, confirmed, "seed %d", seed)
+	}
+}
+
+func TestPositionIs42Bytes(t *testing.T) {
+	t.Parallel()
+	ch := newChannel(chain(2), 0, 1)
+	NewMeshtastic(ch, ch.Stations()[:1]).nodes[0].sendPosition()
+	ch.Clock().RunUntil(time.Minute)
+	assert.Equal(t, channel.FieldRadio.Airtime(42), ch.Airtime(0, time.Minute))
+}
+
+func TestBroadcastIsRepeatedUntilItsAuthorHearsARelay(t *testing.T) {
+	t.Parallel()
+	for loss, want := range map[float64]struct{ senders, readers []int }{
+		0: {[]int{0, 1, 2}, []int{1, 2}},
+		1: {[]int{0, 0, 0}, nil},
+	} {
+		ch := newChannel(chain(3), loss, 1)
+		m := NewMeshtastic(ch, ch.Stations())
+		var readers []int
+		m.Broadcast(0, "OK", func(member int) { readers = append(readers, member) })
+		ch.Clock().RunUntil(time.Hour)
+		assert.Equal(t, want.senders, senders(m, m.lastID))
+		assert.Equal(t, want.readers, readers)
+		assert.Equal(t, 3*channel.FieldRadio.Airtime(24), ch.Airtime(0, time.Hour))
 	}
 }

@@ -40,7 +40,7 @@ func newNode(crew *Meshtastic, id int, station *channel.Station) *node {
 func (n *node) sendPosition() {
 	n.mac.cancel(n.lastPosition)
 	n.lastPosition = n.originate(packet{
-		kind: position, to: anyone, hopStart: channel.HopLimit,
+		kind: position, size: n.crew.positionSize, to: anyone, hopStart: channel.HopLimit,
 		fix: n.crew.ch.Clock().Now(), tracked: n.crew.Trackers,
 	})
 }
@@ -88,6 +88,8 @@ func (n *node) receiveFirst(p packet) {
 	switch p.kind {
 	case position:
 		n.crew.delivered(n.id, p.from, p.fix)
+	case broadcast:
+		n.crew.readers[p.id](n.id)
 	case ack:
 		n.hearAck(p)
 	}

@@ -11,15 +11,28 @@ const anyone = -1
 type kind uint8
 
 const (
-	position kind = iota
-	text
+	position  kind = iota
+	text           // to one node
+	broadcast      // a text to the channel
 	ack
+)
+
+// Sizes on air, in bytes.
+const (
+	// channelOverhead is the header, and the wrapping of a payload for the channel.
+	channelOverhead = 22
+	// positionSize has only latitude, longitude, time, source and precision. The
+	// firmware's default fields make 56.
+	positionSize = channelOverhead + 20
+	textSize     = 54 // 20 bytes, sealed to the recipient's key
+	ackSize      = 29
 )
 
 // packet is one copy of a Meshtastic packet.
 type packet struct {
 	id       packetID
 	kind     kind
+	size     int // on air
 	from, to int
 	wantAck  bool
 	answers  packetID      // in an ack
@@ -35,18 +48,6 @@ type packet struct {
 // firstHand reports whether this copy comes straight from its author.
 func (p packet) firstHand() bool { return p.hopsLeft == p.hopStart }
 
-// size returns the bytes on air, header included.
-func (p packet) size() int {
-	switch p.kind {
-	case position:
-		return 56 // with the default fields
-	case text:
-		return 54 // 20 bytes, sealed to the recipient's key
-	default:
-		return 29
-	}
-}
-
 // rank orders the send queue, highest first: by the firmware's priorities, and
 // then others' packets before our own.
 func (p packet) rank() int {
@@ -55,7 +56,7 @@ func (p packet) rank() int {
 	switch {
 	case p.kind == ack:
 		priority = 120
-	case p.kind == text && own:
+	case p.kind == broadcast, p.kind == text && own:
 		priority = 100
 	case p.kind == text:
 		priority = 70 // a relay sees only that it wants an ack
