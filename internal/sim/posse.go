@@ -27,7 +27,8 @@ type posse struct {
 func (w world) posse(interval time.Duration) posse {
 	p := posse{w, host.Crew(w.clock, len(w.members), w.Seed()), new(int), map[mvds.ID]*message{}}
 	for i, h := range p.hosts {
-		h.Crew.Interval, h.Radio, h.Modem = interval, w.Radio(), channel.NewModem(w.members[i])
+		h.Crew.Interval, h.NeverCrashes = interval, true
+		h.Radio, h.Modem = w.Radio(), channel.NewModem(w.members[i])
 		w.members[i].OnReceive = func(packet []byte, _ float64) { h.Hear(packet) }
 		h.OnPull = func(f transport.Frame) {
 			if f.Brief {

@@ -38,6 +38,9 @@ type Host struct {
 	Publish func(transport.Frame)
 	// Radio is what the modem is tuned to. Zero means [channel.FieldRadio].
 	Radio meshcore.Settings
+	// NeverCrashes spares the work of encoding the flood's state, which only a
+	// restart reads. Writing it takes as long as ever.
+	NeverCrashes bool
 	// ClockError is how wrong the machine's date is.
 	ClockError time.Duration
 

@@ -45,7 +45,10 @@ func (h *Host) pumpRadio() {
 		h.Flood.Sent(h.elapsed())
 		h.wake(h.radio.pump, h.elapsed())
 	})
-	state := h.Flood.State(h.elapsed())
+	var state []byte
+	if !h.NeverCrashes {
+		state = h.Flood.State(h.elapsed())
+	}
 	took, err := h.write()
 	h.Clock.After(took, h.during(h.life, func() {
 		if err != nil {
