@@ -173,3 +173,17 @@ func BenchmarkCrowd(b *testing.B) {
 		ch.Clock().RunUntil(FieldWindow.End)
 	}
 }
+
+func TestAStationThatComesIntoRangeHearsOnlyWholeFrames(t *testing.T) {
+	t.Parallel()
+	links := Graph(2, [2]int{0, 1})
+	ch := New(new(Clock), Config{Radio: FieldRadio, Links: links.Without(1)})
+	var heard []byte
+	ch.Stations()[1].OnReceive = func(data []byte, _ float64) { heard = append(heard, data[0]) }
+	for n := range byte(3) {
+		ch.Clock().At(time.Duration(n)*time.Minute, func() { ch.Stations()[0].Transmit([]byte{n}, func() {}) })
+	}
+	ch.Clock().At(time.Minute+time.Millisecond, func() { ch.SetLinks(links) })
+	ch.Clock().RunUntil(time.Hour)
+	assert.Equal(t, []byte{2}, heard)
+}

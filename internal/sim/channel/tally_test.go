@@ -46,3 +46,41 @@ func TestEmptyTallyScoresZero(t *testing.T) {
 		assert.Zero(t, NewTally(new(Clock), members, FieldWindow).Score())
 	}
 }
+
+func TestAgeCountsOnlyTheFixShown(t *testing.T) {
+	t.Parallel()
+	const minute = time.Minute
+	var clock Clock
+	tally := NewTally(&clock, 2, FieldWindow)
+	clock.At(9*minute, func() { tally.Delivered(1, 0, 8*minute) })   // from 2 to 32 minutes old
+	clock.At(40*minute, func() { tally.Delivered(1, 0, 36*minute) }) // from 4 to 34
+	clock.At(50*minute, func() { tally.Delivered(1, 0, 20*minute) }) // overtaken
+	clock.At(72*minute, func() { tally.Delivered(1, 0, 72*minute) }) // after the window
+	clock.RunUntil(2 * time.Hour)
+	assert.Equal(t, 18*minute, tally.Score().Age)
+}
+
+func TestSeriesFindsTheWorstFiveMinutes(t *testing.T) {
+	t.Parallel()
+	const minute, gap = time.Minute, 90*time.Second + 500*time.Millisecond
+	var clock Clock
+	tally := NewTally(&clock, 2, FieldWindow)
+	// One of the two pairs is stale in minute 0, and for a gap from minute 80.
+	for at := 5 * minute; at < 2*time.Hour; at += minute {
+		clock.At(at, func() { tally.Delivered(0, 1, at) })
+		if at > 10*minute && (at <= 85*minute || at > 91*minute) {
+			clock.At(at, func() { tally.Delivered(1, 0, at) })
+		}
+	}
+	clock.At(90*minute+gap, func() { tally.Delivered(1, 0, 90*minute+gap) })
+	clock.RunUntil(100*minute + 30*time.Second)
+
+	series := tally.Series()
+	minutes := series.Minutes()
+	assert.Len(t, minutes, 90)
+	assert.InDeltaSlice(t, []float64{0.5, 1}, minutes[:2], 1e-9)
+	assert.InDeltaSlice(t, []float64{1, 0.5, 1 - 30.5/60/2, 1}, minutes[79:83], 1e-9)
+	assert.InDelta(t, tally.Score().Freshness, sum(minutes[:60])/60, 1e-9)
+	assert.InDelta(t, 1-90.5/300/2, series.Worst(0), 1e-9)
+	assert.InDelta(t, 1, series.Worst(82), 1e-9)
+}
