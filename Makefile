@@ -33,7 +33,7 @@ soak:
 	go test ./internal/sim/storm -run TestStorms -seeds 10000 -timeout 0
 
 bench:
-	go run ./internal/sim/bench -plot docs/capacity.svg
+	go run ./internal/sim/bench -plots docs
 	go test -run '^$$' -bench . -benchtime 5s ./...
 
 # Runs every fuzz target in turn, for FUZZTIME each.

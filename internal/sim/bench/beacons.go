@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
+	"fmt"
 	"log"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/sim"
-	"github.com/posse-mesh/posse/internal/sim/channel"
 )
 
 // freshEnough is the freshness that defines capacity.
@@ -18,21 +16,17 @@ const freshEnough = 0.95
 type point struct {
 	sim.Scenario
 	freshness, reach, worstSource float64
-	// airtime is per beacon, and interval what the members really kept.
-	airtime, interval, worstHour float64
+	// These are in seconds. airtime is per beacon, and interval what the members really kept.
+	age, airtime, interval, worstHour float64
 }
 
 func measure(s sim.Scenario) point {
-	s.Loss = channel.FieldLoss
-	runs := eachSeed(func(seed uint64) (sim.Result, error) {
-		s := s
-		s.Seed = seed
-		return sim.Run(context.Background(), s, nil)
-	})
+	runs := simulate(s, seeds)
 	beacons := mean(runs, func(r sim.Result) float64 { return float64(r.Beacons) })
 	return point{
 		Scenario:    s,
-		freshness:   mean(runs, func(r sim.Result) float64 { return r.Freshness }),
+		freshness:   mean(runs, freshness),
+		age:         mean(runs, age),
 		reach:       mean(runs, func(r sim.Result) float64 { return r.Reach }),
 		worstSource: mean(runs, func(r sim.Result) float64 { return r.WorstSource }),
 		airtime:     mean(runs, func(r sim.Result) float64 { return r.Airtime.Seconds() }) / beacons,
@@ -42,7 +36,7 @@ func measure(s sim.Scenario) point {
 }
 
 func smallCrews() {
-	heading("Small crews at 60 s", "Scenario", "Protocol", "Airtime per beacon", "Reach", "Freshness")
+	heading("Small crews at 60 s", "Scenario", "Protocol", "Airtime per beacon", "Reach", "Freshness", "Position age")
 	for _, s := range []sim.Scenario{
 		{Terrain: sim.Field, Members: 12, Protocol: sim.Posse},
 		{Terrain: sim.Field, Members: 12, Protocol: sim.Meshtastic},
@@ -54,25 +48,8 @@ func smallCrews() {
 	} {
 		s.Interval = time.Minute
 		p := measure(s)
-		row("%s, %d members | %s | %.2f s | %.1f%% | %.1f%%", s.Terrain, s.Members, s.Protocol, p.airtime, 100*p.reach, 100*p.freshness)
+		row("%s, %d members | %s | %.2f s | %.1f%% | %.1f%% | %.0f s", s.Terrain, s.Members, s.Protocol, p.airtime, 100*p.reach, 100*p.freshness, p.age)
 	}
-}
-
-// best gives a rival the interval, and Meshtastic the role, that suit a crew.
-func best(protocol sim.Protocol, members int) (top point) {
-	log.Printf("%s, %d members", protocol, members)
-	for _, seconds := range []time.Duration{60, 90, 130, 145, 200, 250, 275, 285, 295} {
-		for _, trackers := range []bool{false, true} {
-			if trackers && protocol != sim.Meshtastic {
-				continue
-			}
-			p := measure(sim.Scenario{Terrain: sim.Field, Protocol: protocol, Members: members, Interval: seconds * time.Second, Trackers: trackers})
-			if p.freshness > top.freshness {
-				top = p
-			}
-		}
-	}
-	return top
 }
 
 // curve is one protocol's freshness by crew size.
@@ -91,12 +68,15 @@ func (c curve) capacity() (largest point) {
 // rivalCurve finds a rival's capacity to the member, going on until three sizes
 // in a row fail, so that one unlucky layout does not cost it.
 func rivalCurve(protocol sim.Protocol, sizes ...int) (c curve) {
+	add := func(members int) {
+		c = append(c, measure(best(sim.Scenario{Terrain: sim.Field, Protocol: protocol, Members: members}, freshness)))
+	}
 	for _, members := range sizes {
-		c = append(c, best(protocol, members))
+		add(members)
 	}
 	for members := c.capacity().Members + 1; members <= c.capacity().Members+3; members++ {
 		if !slices.Contains(sizes, members) {
-			c = append(c, best(protocol, members))
+			add(members)
 		}
 	}
 	slices.SortFunc(c, func(a, b point) int { return a.Members - b.Members })
@@ -104,27 +84,37 @@ func rivalCurve(protocol sim.Protocol, sizes ...int) (c curve) {
 }
 
 func capacity() {
-	meshtastic := rivalCurve(sim.Meshtastic, 12, 30, 45, 55, 70, 100)
+	meshtastic := rivalCurve(sim.Meshtastic, 12, 30, 45, 60, 68, 85, 100)
 	flood := rivalCurve(sim.Flood, 12, 20, 28, 40, 55)
 
-	heading("posse by crew size", "Members", "Freshness", "Worst source", "Reach", "Interval", "Airtime per beacon", "Busiest member's hour")
+	heading("posse by crew size", "Members", "Freshness", "Position age", "Worst source", "Reach", "Interval", "Airtime per beacon", "Busiest member's hour")
 	var posse curve
 	for _, members := range []int{2, 4, 8, 12, 25, 50, 100, 150, 200, 250, 300, 350} {
 		log.Printf("posse, %d members", members)
 		p := measure(sim.Scenario{Terrain: sim.Field, Protocol: sim.Posse, Members: members})
-		row("%d | %.1f%% | %.1f%% | %.1f%% | %.0f s | %.2f s | %.0f s", members, 100*p.freshness, 100*p.worstSource, 100*p.reach, p.interval, p.airtime, p.worstHour)
+		row("%d | %.1f%% | %.0f s | %.1f%% | %.1f%% | %.0f s | %.2f s | %.0f s",
+			members, 100*p.freshness, p.age, 100*p.worstSource, 100*p.reach, p.interval, p.airtime, p.worstHour)
 		posse = append(posse, p)
 	}
 
-	heading("Capacity", "Protocol", "Members", "Against Meshtastic", "Interval", "Freshness", "Worst source")
+	heading("Capacity", "Protocol", "Members", "Against Meshtastic", "Interval", "Freshness", "Position age", "Worst source")
 	for _, c := range []curve{posse, meshtastic, flood} {
 		p := c.capacity()
-		row("%s | %d | %.1fx | %.0f s | %.1f%% | %.1f%%", p.Protocol, p.Members,
-			float64(p.Members)/float64(meshtastic.capacity().Members), p.interval, 100*p.freshness, 100*p.worstSource)
+		row("%s | %d | %.1fx | %.0f s | %.1f%% | %.0f s | %.1f%%", p.Protocol, p.Members,
+			float64(p.Members)/float64(meshtastic.capacity().Members), p.interval, 100*p.freshness, p.age, 100*p.worstSource)
 	}
-	if *plot != "" {
-		if err := os.WriteFile(*plot, draw(posse, meshtastic, flood), 0o644); err != nil {
-			log.Fatal(err)
+	capacityPlot(posse, meshtastic, flood).save("capacity.svg")
+}
+
+func capacityPlot(curves ...curve) plot {
+	p := plot{title: "Positions at most 5 minutes old, on one simulated LoRa channel", xLabel: "members", xMax: 350, xStep: 50, leastPercent: 80}
+	for _, c := range curves {
+		capacity := c.capacity()
+		l := line{protocol: capacity.Protocol, note: fmt.Sprint(capacity.Members, " members"), dot: &xy{float64(capacity.Members), capacity.freshness}}
+		for _, at := range c {
+			l.points = append(l.points, xy{float64(at.Members), at.freshness})
 		}
+		p.lines = append(p.lines, l)
 	}
+	return p
 }

@@ -1,96 +1,73 @@
 // Bench prints every simulated radio figure in docs/performance.md, as Markdown,
-// and draws the plot of freshness against crew size.
+// and draws its plots.
 package main
 
 import (
 	"cmp"
 	"flag"
-	"fmt"
 	"log"
-	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"strings"
+	"time"
 )
+
+// part is a piece of the bench that can be run alone.
+type part struct {
+	name, group string
+	firstSeed   uint64
+	seeds       uint
+	run         func()
+}
+
+// The protocol is tuned on seeds below those of the load group.
+var parts = []part{
+	{"small", "", 1, 100, smallCrews},
+	{"messages", "", 1, 100, messages},
+	{"capacity", "", 1, 10, capacity},
+	{"rollcall", "load", 101, 10, rollCalls},
+	{"strangers", "load", 101, 10, strangers},
+	{"backlog", "load", 101, 10, backlogs},
+	{"chat", "load", 101, 10, chats},
+	{"sos", "load", 101, 20, calls},
+	{"meshtastic", "load", 101, 10, againstMeshtastic},
+	{"radios", "load", 101, 10, otherRadios},
+	{"repeaters", "load", 101, 10, repeaters},
+}
+
+func (p part) named(name string) bool { return name == p.name || name == p.group }
 
 var (
-	seeds = flag.Uint("seeds", 0, "seeds for each figure, from 1 up (default 100, or 10 for large crews)")
-	plot  = flag.String("plot", "", "write the plot to this SVG `file`")
-	only  = flag.String("only", "", "run one part: small, messages or capacity")
+	seedCount = flag.Uint("seeds", 0, "seeds for each figure (default 100, or 10 for large crews and under load, or 20 for sos)")
+	firstSeed = flag.Uint64("first", 0, "the first `seed` (default 1, or 101 under load)")
+	plots     = flag.String("plots", "", "write capacity.svg (part capacity) and rollcall.svg (part meshtastic) to this `directory`")
+	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, and load or any of\n"+
+		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios and repeaters")
 )
+
+// seeds are those of the part that is running.
+var seeds []uint64
 
 func main() {
 	flag.Parse()
 	log.SetFlags(log.Ltime)
 	debug.SetGCPercent(400)
-	parts := []struct {
-		name  string
-		seeds uint
-		run   func()
-	}{{"small", 100, smallCrews}, {"messages", 100, messages}, {"capacity", 10, capacity}}
-	asked, ran := *seeds, false
-	for _, part := range parts {
-		if *only == "" || *only == part.name {
-			*seeds = cmp.Or(asked, part.seeds)
-			part.run()
-			ran = true
+	asked := strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })
+	for _, name := range asked {
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.named(name) }) {
+			log.Fatalf("there is no part %q; -h lists them", name)
 		}
 	}
-	if !ran {
-		flag.Usage()
-		os.Exit(2)
+	for _, p := range parts {
+		if len(asked) > 0 && !slices.ContainsFunc(asked, p.named) {
+			continue
+		}
+		seeds = nil
+		for i := range uint64(cmp.Or(*seedCount, p.seeds)) {
+			seeds = append(seeds, cmp.Or(*firstSeed, p.firstSeed)+i)
+		}
+		began := time.Now()
+		p.run()
+		log.Printf("part %s took %v", p.name, time.Since(began).Round(time.Second))
 	}
-}
-
-// eachSeed runs a trial for every seed, on all processors.
-func eachSeed[T any](trial func(seed uint64) (T, error)) []T {
-	results := make([]T, *seeds)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range results {
-		group.Go(func() (err error) {
-			results[i], err = trial(uint64(i + 1))
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		log.Fatal(err)
-	}
-	return results
-}
-
-func values[T any](results []T, value func(T) float64) []float64 {
-	all := make([]float64, len(results))
-	for i, r := range results {
-		all[i] = value(r)
-	}
-	return all
-}
-
-func mean[T any](results []T, value func(T) float64) (m float64) {
-	for _, v := range values(results, value) {
-		m += v / float64(len(results))
-	}
-	return m
-}
-
-// percentile is by nearest rank.
-func percentile(all []float64, p int) float64 {
-	return slices.Sorted(slices.Values(all))[(len(all)*p+99)/100-1]
-}
-
-func row(format string, cells ...any) { fmt.Printf("| "+format+" |\n", cells...) }
-
-func heading(title string, columns ...string) {
-	fmt.Printf("\n### %s\n\n|", title)
-	for _, c := range columns {
-		fmt.Printf(" %s |", c)
-	}
-	fmt.Print("\n|")
-	for range columns {
-		fmt.Print("---|")
-	}
-	fmt.Println()
 }
