@@ -1,0 +1,194 @@
+package wire
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+const epoch = 1_700_000_000
+
+var home, away = GroupID{1}, GroupID{2}
+
+var compact = Compact{Home: &home, Groups: []GroupID{home, away}}
+
+// flatten lists a payload's records in a form that does not depend on how a
+// codec groups and orders them.
+func flatten(p Payload) (records []string) {
+	for _, c := range p.Claims {
+		for _, id := range c.IDs {
+			records = append(records, fmt.Sprintf("claim %d %v %x %b %x", c.Kind, c.Urgent, c.Peers, c.Parts, id))
+		}
+	}
+	for _, d := range p.Digests {
+		records = append(records, fmt.Sprintf("digest %#v", d))
+	}
+	for _, m := range p.Messages {
+		records = append(records, fmt.Sprintf("message %x %d %x", m.Group, m.Timestamp, m.Body))
+	}
+	for _, f := range p.Fragments {
+		records = append(records, fmt.Sprintf("fragment %x %x %d/%d %x", f.Group, f.ID, f.Index, f.Count, f.Data))
+	}
+	slices.Sort(records)
+	return records
+}
+
+func drawBytes(t *rapid.T, least, most int) []byte {
+	return rapid.SliceOfN(rapid.Byte(), least, most).Draw(t, "bytes")
+}
+
+func drawMessage(t *rapid.T, most int) Message {
+	return Message{rapid.SampledFrom(compact.Groups).Draw(t, "group"), rapid.Int64().Draw(t, "timestamp"), drawBytes(t, 0, most)}
+}
+
+// drawFrame offers a packer random records, of the sorts that its codec carries.
+func drawFrame(t *rapid.T, p *Packer) {
+	_, isRadio := p.codec.(Compact)
+	idLen, nameLen := len(ID{}), rapid.IntRange(1, 64).Draw(t, "name length")
+	if isRadio {
+		idLen, nameLen = shortLen, transport.RadioNameLen
+	}
+	name := rapid.Custom(func(t *rapid.T) transport.PeerID { return transport.PeerID(drawBytes(t, nameLen, nameLen)) })
+	for range rapid.IntRange(0, 12).Draw(t, "records") {
+		switch kind := rapid.IntRange(0, 5).Draw(t, "kind"); {
+		case kind <= int(Request):
+			var id ID
+			c := Claim{Kind: ClaimKind(kind), Peers: rapid.SliceOfN(name, 0, MaxNamed).Draw(t, "peers")}
+			copy(id[:], drawBytes(t, idLen, idLen))
+			if isRadio {
+				p.Level = rapid.SampledFrom([]transport.Priority{transport.Normal, transport.Urgent}).Draw(t, "level")
+			}
+			if isRadio && c.Kind == Request {
+				c.Parts = PartSet(rapid.Uint16().Draw(t, "parts"))
+			}
+			p.AddClaim(c, id, false)
+		case kind == 3:
+			a, b := rapid.Int64().Draw(t, "a"), rapid.Int64().Draw(t, "b")
+			p.AddDigest(Digest{
+				Group: drawMessage(t, 0).Group, To: name.Draw(t, "to"),
+				Heavy: !isRadio && rapid.Bool().Draw(t, "heavy"), Answer: rapid.Bool().Draw(t, "answer"),
+				Span:    rapid.SampledFrom([]Span{AllTime, {min(a, b), max(a, b)}, {math.MinInt64, b}}).Draw(t, "span"),
+				Summary: Summary{rapid.Uint64().Draw(t, "count"), rapid.Uint64().Draw(t, "sum")},
+			}, false)
+		case kind == 4 && isRadio:
+			m := drawMessage(t, 50)
+			m.Body = append(m.Body, make([]byte, rapid.IntRange(maxWhole, 1700).Draw(t, "length"))...)
+			f := Cut(m, m.ID(), rapid.IntRange(0, FragmentCount(m)-1).Draw(t, "index"))
+			clear(f.ID[shortLen:])
+			p.AddFragment(f, false)
+		default:
+			p.AddMessage(drawMessage(t, 200), false)
+		}
+	}
+}
+
+func TestPackedFramesRoundTripAndTakeTheRoomClaimed(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		codec Codec
+		room  int
+		slack int // the most by which a named claim's size is overstated
+	}{{RFC{}, 4000, 4}, {compact, transport.RadioFrame, 0}} {
+		t.Run(fmt.Sprintf("%T", c.codec), rapid.MakeCheck(func(t *rapid.T) {
+			var p Packer
+			p.Start(c.codec, transport.Room{Max: c.room})
+			drawFrame(t, &p)
+			data := c.codec.Encode(&p.payload)
+
+			named := len(slices.DeleteFunc(slices.Clone(p.payload.Claims), func(c Claim) bool { return len(c.Peers) == 0 }))
+			require.LessOrEqual(t, len(data), c.room-p.room)
+			require.GreaterOrEqual(t, len(data), c.room-p.room-named*c.slack)
+
+			got, err := c.codec.Decode(data)
+			require.NoError(t, err)
+			require.Equal(t, flatten(p.payload), flatten(got))
+		}))
+	}
+}
+
+func TestFragmentsJoinInAnyOrder(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		m := drawMessage(t, 20)
+		m.Body = append(m.Body, slices.Repeat([]byte("abc"), rapid.IntRange(42, 600).Draw(t, "length"))...)
+		var parts []Fragment
+		for i := range FragmentCount(m) {
+			parts = append(parts, Cut(m, m.ID(), i))
+			require.LessOrEqual(t, compact.fragmentSize(parts[i]), transport.RadioFrame)
+		}
+		var a Assembly
+		for i, f := range rapid.Permutation(parts).Draw(t, "order") {
+			a.Add(f)
+			require.Equal(t, i == len(parts)-1, a.Missing() == 0)
+		}
+		got, ok := a.Message(m.Group, m.ID().Short())
+		require.True(t, ok)
+		require.Equal(t, m, got)
+	})
+}
+
+// everyRecord has one compact record of each type.
+var everyRecord = Payload{
+	Claims: []Claim{
+		{Kind: Ack, IDs: []ID{{1, 2, 3, 4, 5, 6}}},
+		{Kind: Offer, Urgent: true, Peers: []transport.PeerID{"bob"}, IDs: []ID{{7}, {8}}},
+		{Kind: Request, IDs: []ID{{9}}},
+		{Kind: Request, Parts: 0b101, IDs: []ID{{10}}},
+	},
+	Digests: []Digest{
+		{Group: home, To: "bob", Span: AllTime, Summary: Summary{300, 0xABCD}},
+		{Group: home, To: "bob", Answer: true, Span: Span{-1, 9}, Summary: Summary{1, 2}},
+	},
+	Messages:  []Message{{home, epoch, []byte("hi")}, {away, 1, []byte("ho")}},
+	Fragments: []Fragment{{home, ID{11}, 1, 2, []byte("end")}},
+}
+
+// Radios in the field send these bytes, so later releases must read them.
+func TestCompactGolden(t *testing.T) {
+	const golden = "0001" + "010203040506" + // ack
+		"3102" + "626f62" + "070000000000" + "080000000000" + // urgent offer to bob
+		"4001" + "090000000000" + // request
+		"6001" + "0005" + "0a0000000000" + // request for two fragments
+		"c0" + "626f62" + "ac02" + "000000000000abcd" + // digest of everything
+		"c3" + "626f62" + "010a" + "01" + "0000000000000002" + // answer about a span
+		"8007" + "80c49fd50c" + "6869" + // message
+		"e002000000" + "8003" + "02" + "686f" + // message of another group
+		"a10203" + "0b0000000000" + "656e64" // fragment
+	assert.Equal(t, golden, hex.EncodeToString(compact.Encode(&everyRecord)))
+
+	data, _ := hex.DecodeString(golden)
+	got, err := compact.Decode(data)
+	require.NoError(t, err)
+	assert.Equal(t, flatten(everyRecord), flatten(got))
+}
+
+// Whatever decodes must mean the same after it is encoded again.
+func fuzzCodec(f *testing.F, c Codec) {
+	f.Add(c.Encode(&everyRecord))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := c.Decode(data)
+		if err != nil {
+			return
+		}
+		again, err := c.Decode(c.Encode(&p))
+		require.NoError(t, err)
+		require.Equal(t, flatten(p), flatten(again))
+	})
+}
+
+func FuzzRFCCodec(f *testing.F) {
+	for _, v := range payloadVectors(f) {
+		f.Add([]byte(v.Hex))
+	}
+	fuzzCodec(f, RFC{})
+}
+
+func FuzzCompactCodec(f *testing.F) { fuzzCodec(f, compact) }

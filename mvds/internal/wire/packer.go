@@ -1,0 +1,100 @@
+package wire
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Packer fills one frame at a time. Each Add method adds a record if it fits,
+// and reports whether it did. A frame is either Far or not, so the first record
+// decides, and a later one that differs does not fit.
+type Packer struct {
+	// Level is the priority of the records being added. The frame takes the highest.
+	Level transport.Priority
+
+	codec    Codec
+	payload  Payload
+	room     int
+	riding   bool // the frame joins a packet for the neighbours, so it cannot be Far
+	used     bool
+	far      bool
+	priority transport.Priority
+}
+
+// Start begins an empty frame. It reuses the memory of the last one.
+func (p *Packer) Start(codec Codec, room transport.Room) {
+	*p = Packer{
+		codec: codec, payload: Payload{Messages: p.payload.Messages[:0]},
+		room: room.Max, riding: room.Riding, priority: room.Floor,
+	}
+}
+
+// Empty reports whether nothing has been added since Start.
+func (p *Packer) Empty() bool { return !p.used }
+
+// Finish encodes the frame.
+func (p *Packer) Finish() transport.Frame {
+	data := p.codec.Encode(&p.payload)
+	clear(p.payload.Messages) // Let the bodies be collected.
+	return transport.Frame{Data: data, Priority: p.priority, Far: p.far}
+}
+
+// AddClaim adds the claim c about one message, and ignores c.IDs and c.Urgent.
+// Claims that differ only in their message share a record.
+func (p *Packer) AddClaim(c Claim, id ID, far bool) bool {
+	c.Urgent = p.Level == transport.Urgent
+	head, each := p.codec.ClaimSize(c)
+	for i := range p.payload.Claims {
+		old := &p.payload.Claims[i]
+		if old.Kind == c.Kind && old.Urgent == c.Urgent && old.Parts == c.Parts && slices.Equal(old.Peers, c.Peers) {
+			if !p.reserve(each, far) {
+				return false
+			}
+			old.IDs = append(old.IDs, id)
+			return true
+		}
+	}
+	if !p.reserve(head+each, far) {
+		return false
+	}
+	c.IDs = []ID{id}
+	p.payload.Claims = append(p.payload.Claims, c)
+	return true
+}
+
+// AddDigest adds a digest.
+func (p *Packer) AddDigest(d Digest, far bool) bool {
+	ok := p.reserve(p.codec.DigestSize(d), far)
+	if ok {
+		p.payload.Digests = append(p.payload.Digests, d)
+	}
+	return ok
+}
+
+// AddMessage adds a whole message.
+func (p *Packer) AddMessage(m Message, far bool) bool {
+	ok := p.reserve(p.codec.MessageSize(m), far)
+	if ok {
+		p.payload.Messages = append(p.payload.Messages, m)
+	}
+	return ok
+}
+
+// AddFragment adds a fragment. The codec must be [Compact].
+func (p *Packer) AddFragment(f Fragment, far bool) bool {
+	ok := p.reserve(p.codec.(Compact).fragmentSize(f), far)
+	if ok {
+		p.payload.Fragments = append(p.payload.Fragments, f)
+	}
+	return ok
+}
+
+func (p *Packer) reserve(size int, far bool) bool {
+	if size > p.room || far != p.far && (p.used || p.riding) {
+		return false
+	}
+	p.room -= size
+	p.used, p.far, p.priority = true, far, max(p.priority, p.Level)
+	return true
+}
