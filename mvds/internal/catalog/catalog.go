@@ -1,0 +1,121 @@
+// Package catalog records which messages we hold, and which peers are known to
+// hold each. It keeps no bodies, reads no clock and sends nothing.
+//
+// A message gets an [Entry] from [Catalog.Add] as soon as it is accepted, so
+// that a second copy is recognized. Once it is on disk, [Catalog.Insert] puts it
+// in a [Set] of its [Group], and only then may peers be told of it.
+//
+// Other packages read the exported fields, and change them only through methods.
+package catalog
+
+import (
+	"slices"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Catalog is the groups, messages and peers that one node knows.
+type Catalog struct {
+	groups []*Group
+	sets   []*Set
+
+	index      index
+	superseded *simplelru.LRU[wire.ShortID, Superseded]
+
+	self   *Peer
+	peers  []*Peer // self included
+	byName map[transport.PeerID]*Peer
+
+	changed     changedEntries
+	holderLists holderLists
+}
+
+// New returns a catalog that holds nothing.
+func New(self transport.PeerID, groups []GroupConfig) *Catalog {
+	c := &Catalog{index: index{}, superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
+	for _, cfg := range groups {
+		g := &Group{GroupConfig: cfg, newest: map[string]Version{}}
+		g.Light, g.Heavy = newSet(g, len(c.sets)), newSet(g, len(c.sets)+1)
+		c.groups, c.sets = append(c.groups, g), append(c.sets, g.Light, g.Heavy)
+	}
+	c.Rename(self)
+	return c
+}
+
+// Sets returns the sets of all groups.
+func (c *Catalog) Sets() []*Set { return c.sets }
+
+// Len returns how many messages are stored.
+func (c *Catalog) Len() (n int) {
+	for _, s := range c.sets {
+		n += s.entries.Len()
+	}
+	return n
+}
+
+// Item describes a message that is to get an entry.
+type Item struct {
+	wire.Message
+	ID     wire.ID
+	Seq    Seq
+	Class  Class
+	Prompt bool
+	Author transport.PeerID // may be empty
+}
+
+// Add makes an entry for a message of g. The entry can be found at once, but is
+// not stored until [Catalog.Insert].
+func (c *Catalog) Add(g *Group, item Item) *Entry {
+	e := &Entry{
+		ID: item.ID, Seq: item.Seq, Timestamp: item.Timestamp, Size: int32(len(item.Body)),
+		Set: g.setFor(item.Message, item.Class), Class: item.Class, Prompt: item.Prompt,
+	}
+	if item.Author != "" {
+		e.Author = c.AddPeer(item.Author, MaxPeers)
+	}
+	c.index.add(e)
+	return e
+}
+
+// Discard forgets an entry that was added, but could not be committed.
+func (c *Catalog) Discard(e *Entry) { c.index.remove(e) }
+
+// Placement says where a committed entry stands among the others.
+type Placement struct {
+	Key     string // if not empty, the entry replaces the stored version of this key
+	Version uint64
+	First   bool // offer it ahead of any backlog
+}
+
+// Insert marks a committed entry as stored, which makes it available to peers.
+func (c *Catalog) Insert(e *Entry, at Placement) {
+	if g := e.Set.Group; at.Key != "" {
+		if old, ok := g.newest[at.Key]; ok {
+			old.Set.remove(old.Entry)
+			c.adjustHeld(old.Entry, -1)
+			c.Supersede(old.Entry, at.Key)
+		}
+		g.newest[at.Key] = Version{e, at.Version}
+	}
+	e.stored = true
+	e.Set.add(e)
+	c.adjustHeld(e, 1)
+	if at.First || e.Class == Urgent {
+		e.Set.offerFirst = append(e.Set.offerFirst, e)
+	}
+}
+
+// MakeUrgent raises a stored normal entry to urgent. It reports whether e was one.
+func (c *Catalog) MakeUrgent(e *Entry) bool {
+	if !e.stored || e.Class != Normal {
+		return false
+	}
+	e.Class = Urgent
+	if !slices.Contains(e.Set.offerFirst, e) {
+		e.Set.offerFirst = append(e.Set.offerFirst, e)
+	}
+	return true
+}

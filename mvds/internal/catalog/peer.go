@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Caps on the peers that others can make us remember. They are our tuning.
+const (
+	MaxPeers   = 2048 // further senders are refused
+	MaxHearsay = 1024 // with this many peers, names heard second hand are ignored
+	MaxName    = 64   // bytes in a name; longer ones are refused
+)
+
+// Peer is what we know that another node holds, whichever link told us.
+type Peer struct {
+	Name transport.PeerID
+
+	holds SeqSet
+	held  []int // for each set, how many of its entries are in holds
+	// frontier has, for each set, nil or an entry such that all later ones are in
+	// holds. Without it, each window of a backlog would scan all the earlier windows.
+	frontier []*Entry
+}
+
+// Holds reports whether p is known to hold e.
+func (p *Peer) Holds(e *Entry) bool { return p.holds.Has(e.Seq) }
+
+// Lacks reports whether p is in e's group, and is not known to hold e.
+func (p *Peer) Lacks(e *Entry) bool { return !p.Holds(e) && e.Set.Group.Allows(p.Name) }
+
+// Held returns how many of a set's messages p is known to hold.
+func (p *Peer) Held(s *Set) int { return p.held[s.number] }
+
+// Lacking returns how many of a set's messages p lacks.
+func (p *Peer) Lacking(s *Set) int {
+	if !s.Group.Allows(p.Name) {
+		return 0
+	}
+	return s.entries.Len() - p.Held(s)
+}
+
+// EachLacked visits what p is not known to hold of a set, newest first, until
+// visit returns false.
+func (p *Peer) EachLacked(s *Set, visit func(*Entry) bool) {
+	left, frontier := p.Lacking(s), &p.frontier[s.number]
+	from := cmp.Or(*frontier, &Entry{Timestamp: math.MaxInt64, Seq: math.MaxUint64})
+	*frontier = nil
+	s.entries.Descend(from, func(e *Entry) bool {
+		if p.Holds(e) {
+			return true
+		}
+		*frontier = cmp.Or(*frontier, e)
+		left--
+		return visit(e) && left > 0
+	})
+}
+
+// ValidName reports whether a peer may have this name.
+func ValidName(name transport.PeerID) bool { return name != "" && len(name) <= MaxName }
+
+// Self returns the peer that stands for us.
+func (c *Catalog) Self() *Peer { return c.self }
+
+// Rename changes our own name.
+func (c *Catalog) Rename(name transport.PeerID) { c.self = c.AddPeer(name, math.MaxInt) }
+
+// OtherPeers returns how many peers are known, besides us.
+func (c *Catalog) OtherPeers() int { return len(c.peers) - 1 }
+
+// Peer returns the peer of that name, or nil.
+func (c *Catalog) Peer(name transport.PeerID) *Peer { return c.byName[name] }
+
+// AddPeer returns the peer of that name, and adds it if it is new. It returns
+// nil if the name is not valid, or if it is new and limit peers are known.
+func (c *Catalog) AddPeer(name transport.PeerID, limit int) *Peer {
+	p := c.byName[name]
+	if p == nil && ValidName(name) && len(c.peers) < limit {
+		p = &Peer{Name: name, held: make([]int, len(c.sets)), frontier: make([]*Entry, len(c.sets))}
+		c.byName[name], c.peers = p, append(c.peers, p)
+	}
+	return p
+}
+
+// Admit is AddPeer for a name that came over a link. It also returns nil for
+// our own name, and for one that no group allows.
+func (c *Catalog) Admit(name transport.PeerID, limit int) *Peer {
+	if name == c.self.Name || !slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Allows(name) }) {
+		return nil
+	}
+	return c.AddPeer(name, limit)
+}

@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+// Set holds the light or the heavy stored entries of a group, in order of time.
+// It is what a digest summarizes.
+type Set struct {
+	Group *Group
+
+	number     int // its place in Catalog.sets
+	entries    *btree.BTreeG[*Entry]
+	sum        uint64
+	offerFirst []*Entry
+}
+
+func newSet(g *Group, number int) *Set {
+	earlier := func(a, b *Entry) bool {
+		return a.Timestamp < b.Timestamp || a.Timestamp == b.Timestamp && a.Seq < b.Seq
+	}
+	return &Set{Group: g, number: number, entries: btree.NewBTreeGOptions(earlier, btree.Options{NoLocks: true})}
+}
+
+// Heavy reports whether this is the set that radios do not carry.
+func (s *Set) Heavy() bool { return s == s.Group.Heavy }
+
+// OfferFirst returns the entries that are offered ahead of the rest, in the
+// order that they became so.
+func (s *Set) OfferFirst() []*Entry { return s.offerFirst }
+
+// Each visits the entries within a span, oldest first.
+func (s *Set) Each(within wire.Span, visit func(*Entry)) {
+	s.entries.Ascend(&Entry{Timestamp: within.First}, func(e *Entry) bool {
+		if e.Timestamp > within.Last {
+			return false
+		}
+		visit(e)
+		return true
+	})
+}
+
+// Summarize counts and sums the entries within a span.
+func (s *Set) Summarize(within wire.Span) wire.Summary {
+	if within == wire.AllTime {
+		return wire.Summary{Count: uint64(s.entries.Len()), Sum: s.sum}
+	}
+	var total wire.Summary
+	s.Each(within, func(e *Entry) {
+		total.Count++
+		total.Sum += summand(e)
+	})
+	return total
+}
+
+// summand is what an entry adds to a summary's sum. The protocol fixes it.
+func summand(e *Entry) uint64 { return binary.BigEndian.Uint64(e.ID[8:]) }
+
+func (s *Set) add(e *Entry) {
+	s.entries.Load(e)
+	s.sum += summand(e)
+}
+
+func (s *Set) remove(e *Entry) {
+	s.entries.Delete(e)
+	s.sum -= summand(e)
+	s.offerFirst = slices.DeleteFunc(s.offerFirst, func(other *Entry) bool { return other == e })
+}
