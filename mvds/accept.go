@@ -4,36 +4,42 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 )
 
 // ErrDuplicate means that an equal message is held already.
 var ErrDuplicate = errors.New("mvds: message is already held")
 
+// Caps on the messages that the policy has not accepted. The oldest goes.
+const (
+	maxWaiting = 256  // messages that cannot be judged yet
+	maxRefused = 4096 // IDs of refused messages
+)
+
 // arrival is a message on its way into the store.
 type arrival struct {
 	Message
-	lane   *lane // nil if the message is our own
-	sender *peer
-	fresh  bool // on its first journey, rather than part of a repair
+	from exchange.Origin
 }
 
 // Append adds a message of our own. It is sent once it is committed, and is
 // forgotten if that commit fails. A live message is sent at once.
 func (c *Core) Append(m Message) (ID, error) {
-	g := c.group(m.Group)
+	g := c.catalog.Group(wire.GroupID(m.Group))
 	if g == nil {
 		return ID{}, fmt.Errorf("mvds: we are not in group %x", m.Group)
 	}
 	if len(m.Body) > MaxBody {
 		return ID{}, fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
 	}
-	for _, k := range c.links {
-		if size := k.codec.messageSize(m); !k.Radio && size > k.MaxFrame {
-			return ID{}, fmt.Errorf("mvds: the message takes %d bytes, and link %d carries %d", size, k.id, k.MaxFrame)
-		}
+	if err := c.exchange.CheckSize(m.toWire()); err != nil {
+		return ID{}, fmt.Errorf("mvds: %w", err)
 	}
 	id := m.ID()
-	if c.index.find(id) != nil {
+	if c.catalog.Find(wire.ID(id)) != nil {
 		return id, ErrDuplicate
 	}
 	verdict, err := c.judge(m)
@@ -41,44 +47,42 @@ func (c *Core) Append(m Message) (ID, error) {
 	case err != nil:
 		return ID{}, err
 	case verdict.Class == Live:
-		for _, k := range c.links {
-			c.Tell(k.id, m, Telling{Key: verdict.Key, Far: true})
+		for link := range c.env.Media {
+			c.Tell(LinkID(link), m, Telling{Key: verdict.Key, Far: true})
 		}
 	default:
-		c.stage(g, id, verdict, arrival{Message: m, fresh: true})
+		c.stage(g, id, verdict, arrival{Message: m})
 	}
 	return id, nil
 }
 
 func (c *Core) judge(m Message) (Verdict, error) {
-	if c.cfg.Policy == nil {
+	if c.policy == nil {
 		return Verdict{}, nil
 	}
-	return c.cfg.Policy(m)
+	return c.policy(m)
 }
 
 // consider judges a peer's message that we do not hold, and reports whether it
 // is live.
-func (c *Core) consider(g *group, id ID, a arrival) (live bool) {
-	if len(c.staged.records) >= maxUnsaved || c.staged.bytes >= maxUnsavedBytes {
-		c.stats.Overflow++
+func (c *Core) consider(g *catalog.Group, id wire.ID, a arrival) (live bool) {
+	if c.pending.full() {
+		c.drops.Overflow++
 		return false
 	}
 	verdict, err := c.judge(a.Message)
 	switch {
 	case errors.Is(err, ErrLater):
-		c.waiting.Add(id.short(), a)
+		c.waiting.Add(id.Short(), a)
 	case err != nil:
-		c.stats.Refused++
-		c.refused.Add(id.short(), struct{}{})
+		c.drops.Refused++
+		c.refused.Add(id.Short(), struct{}{})
 	case verdict.Class == Live:
 		return true
 	default:
-		c.stage(g, id, verdict, a)
+		c.stage(g, ID(id), verdict, a)
 	}
-	for _, l := range c.lanes {
-		l.satisfied(id)
-	}
+	c.exchange.Arrived(id)
 	return false
 }
 
@@ -89,104 +93,48 @@ func (c *Core) reconsider() {
 	waiting := c.waiting.Values()
 	c.waiting.Purge()
 	for _, a := range waiting {
-		if id := a.ID(); c.index.find(id) == nil {
-			c.consider(c.group(a.Group), id, a)
+		m := a.toWire()
+		if id := m.ID(); c.catalog.Find(id) == nil {
+			c.consider(c.catalog.Group(m.Group), id, a)
 		}
 	}
 }
 
-// stage puts a message in line for the next commit.
-func (c *Core) stage(g *group, id ID, verdict Verdict, a arrival) {
+// stage gives an accepted message its Seq, and adds it to the next commit.
+func (c *Core) stage(g *catalog.Group, id ID, verdict Verdict, a arrival) {
 	c.lastSeq++
 	r := Record{Seq: c.lastSeq, ID: id, Message: a.Message, Verdict: verdict}
-	e := c.newEntry(g, &r)
-	if a.sender != nil {
-		a.sender.holds.add(e.seq)
+	e := c.catalog.Add(g, r.item())
+	if a.from.Sender != nil {
+		c.catalog.AddHolder(a.from.Sender, e)
 	}
-	if c.staged.records == nil {
-		c.staged.records = make([]Record, 0, c.lastBatch)
-	}
-	c.staged.bytes += len(r.Body)
-	c.staged.records = append(c.staged.records, r)
-	c.staged.origins = append(c.staged.origins, origin{e, a.lane, a.sender, a.fresh})
-}
-
-func (c *Core) newEntry(g *group, r *Record) *entry {
-	e := &entry{
-		id: r.ID, seq: r.Seq, timestamp: r.Timestamp, size: int32(len(r.Body)),
-		shelf: g.shelfFor(r.Message, r.Class), class: r.Class, prompt: r.Prompt,
-	}
-	if r.Author != "" {
-		e.author = c.peer(r.Author, maxPeers)
-	}
-	c.index.add(e)
-	return e
+	c.pending.add(&r, stagedEntry{e, a.from})
 }
 
 // Restore takes one record from the store, in the order of [Store.Scan].
 // Records of groups that we are not in are left alone.
 func (c *Core) Restore(r Record) {
 	c.lastSeq = r.Seq
-	g := c.group(r.Group)
+	g := c.catalog.Group(wire.GroupID(r.Group))
 	if g == nil {
 		return
 	}
-	e := c.newEntry(g, &r)
+	e := c.catalog.Add(g, r.item())
 	for _, name := range r.Holders {
-		if p := c.peer(name, math.MaxInt); p != nil {
-			p.holds.add(e.seq)
+		if p := c.catalog.AddPeer(name, math.MaxInt); p != nil {
+			c.catalog.AddHolder(p, e)
 		}
 	}
-	c.shelve(e, &r)
-	if e.class == Urgent {
-		c.sound(e)
+	c.catalog.Insert(e, r.placement())
+	if r.Class == Urgent {
+		c.exchange.RetryUrgent(e)
 	}
 }
 
-// shelve makes a committed entry available to peers, in place of any older
-// version.
-func (c *Core) shelve(e *entry, r *Record) {
-	if heads := e.shelf.group.heads; r.Key != "" {
-		if old, ok := heads[r.Key]; ok {
-			old.shelf.remove(old.entry)
-			c.count(old.entry, -1)
-			c.supersede(old.entry, r.Key)
-		}
-		heads[r.Key] = head{e, r.Version}
+// Hurry treats a stored normal message as urgent until the core is restarted.
+// It is for those that peers need in order to judge an urgent one.
+func (c *Core) Hurry(id ID) {
+	if e := c.catalog.Find(wire.ID(id)); e != nil && c.catalog.MakeUrgent(e) {
+		c.exchange.RetryUrgent(e)
 	}
-	e.stored = true
-	e.shelf.add(e)
-	c.count(e, 1)
-	if r.First || e.class == Urgent {
-		e.shelf.leads = append(e.shelf.leads, e)
-	}
-}
-
-func (c *Core) count(e *entry, by int) {
-	for _, p := range c.peers {
-		if p.holds.has(e.seq) && e.shelf.group.allows(p.name) {
-			p.held[e.shelf.number] += by
-		} else {
-			p.frontier[e.shelf.number] = nil
-		}
-	}
-}
-
-// oldVersion is what is remembered of a superseded message, so that it is not
-// asked for.
-type oldVersion struct {
-	id    ID
-	group *group
-	key   string
-}
-
-// head returns the version that is stored in its place.
-func (v oldVersion) head() *entry { return v.group.heads[v.key].entry }
-
-func (c *Core) supersede(e *entry, key string) oldVersion {
-	old := oldVersion{e.id, e.shelf.group, key}
-	e.stored = false
-	c.index.remove(e)
-	c.superseded.Add(e.id.short(), old)
-	return old
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/posse-mesh/posse/mvds/internal/pb"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -79,14 +80,14 @@ func hashAndCode(b *testing.B, bodies [][]byte) {
 		for i, body := range some {
 			m := &messages[i]
 			m.GroupId, m.Timestamp, m.Body, out.Messages[i] = home[:], epoch, body, m
-			sent += hashMessage(m.GroupId, m.Timestamp, m.Body)[0]
+			sent += wire.Hash(m.GroupId, m.Timestamp, m.Body)[0]
 		}
 		data, err := proto.Marshal(&out)
 		require.NoError(b, err)
 		var in pb.Payload
 		require.NoError(b, proto.Unmarshal(data, &in))
 		for _, m := range in.Messages {
-			received += hashMessage(m.GroupId, m.Timestamp, m.Body)[0]
+			received += wire.Hash(m.GroupId, m.Timestamp, m.Body)[0]
 		}
 	}
 	require.Equal(b, sent, received)

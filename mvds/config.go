@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -58,8 +60,8 @@ func (cfg Config) validate(media []transport.Medium) error {
 			}
 		}
 	}
-	if len(names) > maxHearsay || slices.ContainsFunc(names, func(name transport.PeerID) bool { return !validName(name) }) {
-		return fmt.Errorf("mvds: the groups may list at most %d peers, and a name is 1 to %d bytes", maxHearsay-1, maxName)
+	if len(names) > catalog.MaxHearsay || slices.ContainsFunc(names, func(name transport.PeerID) bool { return !catalog.ValidName(name) }) {
+		return fmt.Errorf("mvds: the groups may list at most %d peers, and a name is 1 to %d bytes", catalog.MaxHearsay-1, catalog.MaxName)
 	}
 	for _, m := range media {
 		least := 64 // an ID in the RFC's encoding, with room to spare
@@ -84,8 +86,8 @@ func (cfg Config) validateRadio(names []transport.PeerID) error {
 	}
 	for i, g := range cfg.Groups {
 		for _, other := range cfg.Groups[:i] {
-			if [groupLen]byte(g.ID[:]) == [groupLen]byte(other.ID[:]) {
-				return fmt.Errorf("mvds: over a radio, group IDs must differ in their first %d bytes", groupLen)
+			if [wire.GroupPrefixLen]byte(g.ID[:]) == [wire.GroupPrefixLen]byte(other.ID[:]) {
+				return fmt.Errorf("mvds: over a radio, group IDs must differ in their first %d bytes", wire.GroupPrefixLen)
 			}
 		}
 	}

@@ -8,6 +8,9 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -40,32 +43,16 @@ type Env struct {
 // Core is the MVDS state machine. It does no I/O, reads no clock, and is not
 // safe for concurrent use. Most programs want a [Node], which runs one.
 type Core struct {
-	cfg Config
-	env Env
-	now time.Duration
+	env      Env
+	policy   Policy
+	catalog  *catalog.Catalog   // who holds what
+	exchange *exchange.Exchange // what to send, and when
 
-	groups  []*group
-	home    *group
-	shelves []*shelf
-	index   index
 	lastSeq Seq
-
-	self        *peer
-	peers       []*peer
-	byName      map[transport.PeerID]*peer
-	scratch     []transport.PeerID
-	lastHolders []transport.PeerID
-
-	links []*link
-	lanes []*lane
-
-	ledger
-	waiting    *simplelru.LRU[shortID, arrival]
-	refused    *simplelru.LRU[shortID, struct{}]
-	superseded *simplelru.LRU[shortID, oldVersion]
-	assemblies *simplelru.LRU[shortID, *assembly]
-
-	stats Stats
+	pending pendingCommit
+	waiting *simplelru.LRU[wire.ShortID, arrival] // what the policy cannot judge yet
+	refused *simplelru.LRU[wire.ShortID, struct{}]
+	drops   struct{ Foreign, Refused, Overflow uint64 } // besides those of the exchange
 }
 
 // NewCore returns a core that holds nothing. Give it the store's records
@@ -74,43 +61,37 @@ func NewCore(cfg Config, env Env) (*Core, error) {
 	if err := cfg.validate(env.Media); err != nil {
 		return nil, err
 	}
-	cfg.Retry = cmp.Or(cfg.Retry, time.Second)
 	c := &Core{
-		cfg: cfg, env: env, index: index{}, byName: map[transport.PeerID]*peer{},
-		waiting:    newCache[arrival](maxWaiting),
-		refused:    newCache[struct{}](maxRemembered),
-		superseded: newCache[oldVersion](maxRemembered),
-		assemblies: newCache[*assembly](maxAssemblies),
+		env: env, policy: cfg.Policy, catalog: catalog.New(cfg.Self, groupConfigs(cfg.Groups)),
+		waiting: catalog.NewCache[arrival](maxWaiting), refused: catalog.NewCache[struct{}](maxRefused),
 	}
-	for _, spec := range cfg.Groups {
-		g := &group{Group: spec, heads: map[string]head{}}
-		g.light, g.heavy = newShelf(g, len(c.shelves)), newShelf(g, len(c.shelves)+1)
-		c.groups, c.shelves = append(c.groups, g), append(c.shelves, g.light, g.heavy)
-		if g.Home {
-			c.home = g
-		}
-	}
-	c.self = c.peer(cfg.Self, maxPeers)
-	for _, medium := range env.Media {
-		c.addLink(medium)
-	}
+	c.exchange = exchange.New(exchange.Config{
+		Catalog: c.catalog, Owner: owner{c}, Media: env.Media, Rand: env.Rand,
+		Retry: cmp.Or(cfg.Retry, time.Second), Interactive: cfg.Mode == InteractiveMode,
+	})
 	return c, nil
 }
 
-func (c *Core) group(id GroupID) *group {
-	for _, g := range c.groups {
-		if g.ID == id {
-			return g
-		}
-	}
-	return nil
-}
-
 // Rename changes our own name. Peers treat us as a newcomer.
-func (c *Core) Rename(name transport.PeerID) { c.self = c.peer(name, math.MaxInt) }
+func (c *Core) Rename(name transport.PeerID) { c.catalog.Rename(name) }
 
 // Advance implements [Machine]. The core has no use for the wall clock.
-func (c *Core) Advance(elapsed time.Duration, _ time.Time) { c.now = elapsed }
+func (c *Core) Advance(elapsed time.Duration, _ time.Time) { c.exchange.Advance(elapsed) }
+
+// Receive implements [Machine].
+func (c *Core) Receive(id LinkID, f transport.Frame) {
+	if f.Brief {
+		c.receiveBrief(id, f)
+	} else {
+		c.exchange.Receive(int(id), f)
+	}
+}
+
+// Pull implements [Machine]. A link's timers run only here, so a link that is
+// down costs nothing.
+func (c *Core) Pull(id LinkID, room transport.Room) (transport.Frame, bool) {
+	return c.exchange.Pull(int(id), room)
+}
 
 // Work is what a [Machine] asks of its caller.
 type Work struct {
@@ -125,27 +106,14 @@ type Work struct {
 // Poll implements [Machine].
 func (c *Core) Poll() Work {
 	work := Work{Wake: Never}
-	if c.dirty() && !c.committing {
-		if work.Save = c.now >= c.retryAt; !work.Save {
-			work.Wake = c.retryAt
-		}
+	if at := c.nextCommit(); at <= c.exchange.Now() {
+		work.Save = true
+	} else {
+		work.Wake = at
 	}
-	for _, k := range c.links {
-		if k.wakeAt <= c.now {
-			// The link now pulls until there is nothing, which sets wakeAt again.
-			work.Pull, k.wakeAt = append(work.Pull, k.id), Never
-		}
-		work.Wake = min(work.Wake, k.wakeAt)
-	}
+	wake := c.exchange.Poll(func(link int) { work.Pull = append(work.Pull, LinkID(link)) })
+	work.Wake = min(work.Wake, wake)
 	return work
-}
-
-// jitter returns a random duration below d.
-func (c *Core) jitter(d time.Duration) time.Duration {
-	if d <= 0 {
-		return 0
-	}
-	return time.Duration(c.env.Rand.Int64N(int64(d)))
 }
 
 // Stats counts what a core holds and what it has dropped.
@@ -163,17 +131,16 @@ type Stats struct {
 
 // Stats returns the current figures.
 func (c *Core) Stats() Stats {
-	s := c.stats
-	s.Waiting, s.Peers = c.waiting.Len(), len(c.peers)-1
-	for _, shelf := range c.shelves {
-		s.Stored += shelf.entries.Len()
+	drops := c.exchange.Drops()
+	return Stats{
+		Stored:  c.catalog.Len(),
+		Pending: c.exchange.Pending(),
+		Waiting: c.waiting.Len(),
+		Peers:   c.catalog.OtherPeers(),
+
+		Malformed: drops.Malformed,
+		Foreign:   c.drops.Foreign + drops.Foreign,
+		Refused:   c.drops.Refused,
+		Overflow:  c.drops.Overflow + drops.Overflow,
 	}
-	for _, l := range c.lanes {
-		for _, k := range l.contacts {
-			if k.near(c.now) {
-				s.Pending = max(s.Pending, l.backlog(k.peer))
-			}
-		}
-	}
-	return s
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -19,7 +21,7 @@ func TestTheTwoModes(t *testing.T) {
 		BatchMode:       {"ann: message", "bob: ack"},
 		InteractiveMode: {"ann: offer", "bob: request", "ann: message", "bob: ack"},
 	} {
-		for _, medium := range []transport.Medium{wire, topic, radio} {
+		for _, medium := range []transport.Medium{direct, topic, radio} {
 			w := newWorld(t, medium)
 			ann, bob := w.pair(mode)
 			id := ann.say("hi")
@@ -53,13 +55,13 @@ func TestEverythingArrivesOnceThroughLoss(t *testing.T) {
 }
 
 func TestTheWindowHoldsBackWhatIsNotAcked(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(BatchMode)
 	const size = 10 << 10
-	ann.append(texts(strings.Repeat("x", size), 2*window/size)...)
+	ann.append(texts(strings.Repeat("x", size), 2*pacing.Window/size)...)
 	ann.commit()
 	first := ann.drain()
-	assert.InEpsilon(t, window/size, tally(first, "message"), 0.05)
+	assert.InEpsilon(t, pacing.Window/size, tally(first, "message"), 0.05)
 
 	ann.say("urgent call")
 	ann.commit()
@@ -70,12 +72,12 @@ func TestTheWindowHoldsBackWhatIsNotAcked(t *testing.T) {
 		w.deliver(f)
 	}
 	w.run(0)
-	assert.Len(t, bob.stored, 2*window/size+1, "acks open it, with no timer")
+	assert.Len(t, bob.stored, 2*pacing.Window/size+1, "acks open it, with no timer")
 }
 
 func bodies(frames []sent) (list []string) {
 	for _, f := range frames {
-		for _, m := range f.messages {
+		for _, m := range f.Messages {
 			list = append(list, string(m.Body))
 		}
 	}
@@ -101,7 +103,7 @@ func TestBulkAndHugeMessagesStayOffTheRadio(t *testing.T) {
 	w := newWorld(t, radio)
 	ann, bob := w.pair(BatchMode)
 	ann.say("bulk track")
-	ann.say(strings.Repeat("x", maxFragments*fragmentLen))
+	ann.say(strings.Repeat("x", wire.MaxFragments*wire.FragmentLen))
 	assert.Empty(t, w.run(time.Hour))
 	assert.Empty(t, bob.stored)
 }
@@ -138,7 +140,7 @@ func TestTheNewestVersionOfAKeySettlesTheRest(t *testing.T) {
 		bob.stored = nil
 		bob.hear("ann", carrying(text(1, "key a")))
 		repair := "bob: offer"
-		if !bob.links[0].Shared {
+		if !w.media[0].Shared {
 			repair = "bob: message"
 		}
 		assert.Equal(t, []string{"bob: ack", repair, "ann: ack"}, script(w.run(time.Hour)), "whoever sends an old version is shown the newest")
@@ -206,8 +208,8 @@ func TestGroupsAreKeptApart(t *testing.T) {
 		assert.ElementsMatch(t, []string{"for all", "for two"}, bob.stored)
 		assert.Equal(t, []string{"for all"}, cat.stored)
 
-		ann.hear("cat", claiming(request, secret))
-		ann.hear("cat", claiming(ack, secret))
+		ann.hear("cat", claiming(wire.Request, secret))
+		ann.hear("cat", claiming(wire.Ack, secret))
 		ann.hear("cat", carrying(Message{away, epoch, []byte("from outside")}))
 		assert.Empty(t, w.run(time.Hour))
 		assert.Equal(t, names("bob"), ann.Holders(secret))
@@ -265,8 +267,8 @@ func TestAnAmbiguousShortIDAcksNothing(t *testing.T) {
 	for i, id := range append(twins, other) {
 		ann.Restore(Record{Seq: Seq(i + 1), ID: id, Message: text(epoch, "")})
 	}
-	ann.hear("bob", claiming(ack, twins[0], other))
-	ann.hear("bob", claiming(offer, twins[1]))
+	ann.hear("bob", claiming(wire.Ack, twins[0], other))
+	ann.hear("bob", claiming(wire.Offer, twins[1]))
 	assert.Zero(t, tally(w.run(time.Hour), "ack"))
 	assert.Empty(t, ann.Holders(twins[0]))
 	assert.Empty(t, ann.Holders(twins[1]))
@@ -288,7 +290,7 @@ func TestBadConfigsAndMessagesAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 
-	ann := newWorld(t, wire).add(Config{Self: "ann"})
+	ann := newWorld(t, direct).add(Config{Self: "ann"})
 	ann.say("hi")
 	for want, m := range map[string]Message{
 		"not in group":   {Group: away},

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/posse-mesh/posse/mvds/internal/pb"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -19,7 +20,7 @@ import (
 // do not have. Number 18 needs a Node, and is with its tests.
 
 func TestDefect01ARepeatedMessageIsDeliveredOnce(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	bob := w.add(Config{Self: "bob"}, "ann")
 	for range 3 {
 		bob.hear("ann", carrying(text(epoch, "hi")))
@@ -56,7 +57,7 @@ func TestDefect03ARestartBeforeTheAckDeliversOnce(t *testing.T) {
 }
 
 func TestDefect04AnOfferOfWhatIsHeldIsAcked(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(InteractiveMode)
 	bob.preload(text(epoch, "hi"))
 	ann.say("hi")
@@ -80,7 +81,7 @@ func TestDefect05AGroupFallsSilent(t *testing.T) {
 }
 
 func TestDefect06ARequestIsServedAtOnce(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(InteractiveMode)
 	ann.say("hi")
 	w.run(0)
@@ -88,15 +89,15 @@ func TestDefect06ARequestIsServedAtOnce(t *testing.T) {
 }
 
 func TestDefect07ARepeatedOfferEarnsOneRequest(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	bob := w.add(Config{Self: "bob"}, "ann")
-	bob.hear("ann", claiming(offer, ID{1}))
-	bob.hear("ann", claiming(offer, ID{1}))
+	bob.hear("ann", claiming(wire.Offer, ID{1}))
+	bob.hear("ann", claiming(wire.Offer, ID{1}))
 	assert.Equal(t, []string{"bob: request"}, script(w.run(0)))
 }
 
 func TestDefect08AMessageIsForwardedInteractively(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann := w.add(Config{Self: "ann", Mode: InteractiveMode}, "bob")
 	w.add(Config{Self: "bob", Mode: InteractiveMode}, "ann", "cat")
 	cat := w.add(Config{Self: "cat", Mode: InteractiveMode}, "bob")
@@ -132,21 +133,21 @@ func TestDefect10NothingIsGivenUp(t *testing.T) {
 }
 
 func TestDefect11AnUnknownRequestHidesNoOther(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann := w.add(Config{Self: "ann", Mode: InteractiveMode}, "bob")
 	id := ann.say("hi")
 	w.run(0)
-	ann.hear("bob", claiming(request, ID{1}, id))
+	ann.hear("bob", claiming(wire.Request, ID{1}, id))
 	assert.Equal(t, []string{"ann: message"}, script(w.run(0)))
 }
 
 func TestDefect12AStaleAckHidesNoOther(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann := w.add(Config{Self: "ann"}, "bob")
 	old, id := ann.say("old"), ann.say("new")
 	w.run(0)
-	ann.hear("bob", claiming(ack, old))
-	ann.hear("bob", claiming(ack, ID{1}, old, id))
+	ann.hear("bob", claiming(wire.Ack, old))
+	ann.hear("bob", claiming(wire.Ack, ID{1}, old, id))
 	assert.Equal(t, names("bob"), ann.Holders(id))
 	assert.Empty(t, w.run(time.Hour))
 }
@@ -163,7 +164,7 @@ func TestDefect13AStrangersMessageIsDropped(t *testing.T) {
 }
 
 func TestDefect14AShortOfferCostsNothing(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, _ := w.pair(BatchMode)
 	for i := range 100 {
 		data, err := proto.Marshal(&pb.Payload{Offers: [][]byte{{byte(i)}}})
@@ -186,10 +187,10 @@ func TestDefect15ALiveMessageIsSentOnce(t *testing.T) {
 }
 
 func TestDefect19AMessageCanBeAskedForByID(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, _ := w.pair(BatchMode)
 	id := ann.say("hi")
 	w.run(time.Hour)
-	ann.hear("bob", claiming(request, id))
+	ann.hear("bob", claiming(wire.Request, id))
 	assert.Equal(t, "[ann: message bob: ack]", fmt.Sprint(w.run(time.Hour)))
 }

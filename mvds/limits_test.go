@@ -12,6 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -29,14 +33,14 @@ func loner(t *testing.T, medium transport.Medium) *member {
 
 func TestCapOnPeers(t *testing.T) {
 	ann := loner(t, topic)
-	for i := range maxPeers {
-		ann.hear("bob", payload{claims: []claim{{kind: ack, peers: names(nthName(i)), ids: []ID{{}}}}})
+	for i := range catalog.MaxPeers {
+		ann.hear("bob", wire.Payload{Claims: []wire.Claim{{Kind: wire.Ack, Peers: names(nthName(i)), IDs: []wire.ID{{}}}}})
 	}
-	assert.Equal(t, maxHearsay-1, ann.Stats().Peers, "hearsay leaves room for real senders")
-	for i := range 2 * maxPeers {
-		ann.hear(nthName(i), payload{})
+	assert.Equal(t, catalog.MaxHearsay-1, ann.Stats().Peers, "hearsay leaves room for real senders")
+	for i := range 2 * catalog.MaxPeers {
+		ann.hear(nthName(i), wire.Payload{})
 	}
-	assert.Equal(t, maxPeers-1, ann.Stats().Peers)
+	assert.Equal(t, catalog.MaxPeers-1, ann.Stats().Peers)
 	assert.NotZero(t, ann.Stats().Foreign)
 
 	ann.hear("bob", carrying(text(epoch, "hi")))
@@ -45,7 +49,7 @@ func TestCapOnPeers(t *testing.T) {
 }
 
 func TestCapOnUnsavedMessages(t *testing.T) {
-	ann := loner(t, wire)
+	ann := loner(t, direct)
 	flood := texts("new", maxUnsaved+5)
 	ann.hear("bob", carrying(flood...))
 	ann.commit()
@@ -59,9 +63,9 @@ func TestCapOnUnsavedMessages(t *testing.T) {
 
 func TestCapOnNames(t *testing.T) {
 	ann := loner(t, topic)
-	longest := transport.PeerID(make([]byte, maxName))
-	ann.hear(longest+"x", payload{})
-	ann.hear(longest, payload{claims: []claim{{kind: ack, peers: names(longest + "y"), ids: []ID{{}}}}})
+	longest := transport.PeerID(make([]byte, catalog.MaxName))
+	ann.hear(longest+"x", wire.Payload{})
+	ann.hear(longest, wire.Payload{Claims: []wire.Claim{{Kind: wire.Ack, Peers: names(longest + "y"), IDs: []wire.ID{{}}}}})
 	assert.Equal(t, 1, ann.Stats().Peers)
 }
 
@@ -75,7 +79,7 @@ func heavy(size int) (list []Message) {
 }
 
 func TestCapOnUnsavedBytes(t *testing.T) {
-	ann := loner(t, wire)
+	ann := loner(t, direct)
 	for _, m := range heavy(maxUnsavedBytes + 5*MaxBody) {
 		ann.hear("bob", carrying(m))
 	}
@@ -84,9 +88,9 @@ func TestCapOnUnsavedBytes(t *testing.T) {
 }
 
 func TestCapOnQueuedBodies(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(BatchMode)
-	readBack, all := 0, heavy(maxQueuedBytes+5*MaxBody)
+	readBack, all := 0, heavy(exchange.MaxQueuedBytes+5*MaxBody)
 	ann.env.Get = func(seq Seq) (Record, error) {
 		readBack++
 		return ann.store.Get(seq)
@@ -98,7 +102,7 @@ func TestCapOnQueuedBodies(t *testing.T) {
 }
 
 func TestCapOnWaitingMessages(t *testing.T) {
-	ann := loner(t, wire)
+	ann := loner(t, direct)
 	flood := texts("later", maxWaiting+1)
 	ann.hear("bob", carrying(flood...))
 	assert.Equal(t, maxWaiting, ann.Stats().Waiting)
@@ -106,16 +110,16 @@ func TestCapOnWaitingMessages(t *testing.T) {
 }
 
 func TestCapOnRefusedIDs(t *testing.T) {
-	ann := loner(t, wire)
-	flood := texts("bad", maxRemembered+1)
+	ann := loner(t, direct)
+	flood := texts("bad", maxRefused+1)
 	ann.hear("bob", carrying(flood...))
 	assertOnlyOldestForgotten(t, ann, flood)
 }
 
 func TestCapOnSupersededIDs(t *testing.T) {
-	ann := loner(t, wire)
+	ann := loner(t, direct)
 	var flood []Message
-	for i := range int64(maxRemembered + 2) {
+	for i := range int64(catalog.MaxSuperseded + 2) {
 		flood = append(flood, text(i, "key a"))
 	}
 	ann.hear("bob", carrying(flood...))
@@ -125,58 +129,58 @@ func TestCapOnSupersededIDs(t *testing.T) {
 }
 
 func assertOnlyOldestForgotten(t *testing.T, m *member, heard []Message) {
-	m.hear("bob", claiming(offer, heard[0].ID(), heard[1].ID()))
+	m.hear("bob", claiming(wire.Offer, heard[0].ID(), heard[1].ID()))
 	frames := m.drain()
 	require.Len(t, frames, 1)
-	assert.Equal(t, []ID{heard[0].ID()}, frames[0].ids(request))
+	assert.Equal(t, []ID{heard[0].ID()}, frames[0].ids(wire.Request))
 }
 
 func TestCapOnAssemblies(t *testing.T) {
 	ann := loner(t, radio)
-	flood := texts(string(make([]byte, 150)), maxAssemblies+1)
+	flood := texts(string(make([]byte, 150)), exchange.MaxAssemblies+1)
 	for _, m := range flood {
-		ann.hear("bob", payload{fragments: []fragment{cut(m, m.ID(), 0)}})
+		ann.hear("bob", wire.Payload{Fragments: []wire.Fragment{fragmentOf(m, 0)}})
 	}
 	for _, m := range slices.Backward(flood) {
-		ann.hear("bob", payload{fragments: []fragment{cut(m, m.ID(), 1)}})
+		ann.hear("bob", wire.Payload{Fragments: []wire.Fragment{fragmentOf(m, 1)}})
 	}
 	ann.commit()
-	assert.Len(t, ann.stored, maxAssemblies)
+	assert.Len(t, ann.stored, exchange.MaxAssemblies)
 	assert.NotContains(t, ann.stored, string(flood[0].Body))
 }
 
 func TestCapOnLiveMessages(t *testing.T) {
 	ann := loner(t, topic)
-	ann.append(texts("live", maxLive+1)...)
+	ann.append(texts("live", exchange.MaxLive+1)...)
 	told := bodies(ann.drain())
-	require.Len(t, told, maxLive)
+	require.Len(t, told, exchange.MaxLive)
 	assert.Equal(t, "live 1", told[0])
 	assert.EqualValues(t, 1, ann.Stats().Overflow)
 }
 
-func TestCapOnAlarms(t *testing.T) {
+func TestCapOnUrgentRetries(t *testing.T) {
 	w := newWorld(t, radio)
 	ann, bob := w.pair(BatchMode)
 	bob.off = true
-	ann.append(texts("urgent", 2*maxAlarms)...)
+	ann.append(texts("urgent", 2*exchange.MaxUrgent)...)
 	w.run(time.Minute)
-	assert.Len(t, ann.lanes[0].alarms, maxAlarms)
+	assert.Equal(t, exchange.MaxUrgent, ann.exchange.UrgentRetries())
 	bob.off = false
 	w.run(6 * time.Hour)
-	assert.Len(t, bob.stored, 2*maxAlarms)
+	assert.Len(t, bob.stored, 2*exchange.MaxUrgent)
 }
 
 func TestCapOnDigests(t *testing.T) {
-	ann := loner(t, wire)
-	for i := range int64(maxDigests + 5) {
-		ann.hear("bob", payload{digests: []digest{{group: home, span: span{i, i}}}})
+	ann := loner(t, direct)
+	for i := range int64(exchange.MaxDigests + 5) {
+		ann.hear("bob", wire.Payload{Digests: []wire.Digest{{Group: wire.GroupID(home), Span: wire.Span{First: i, Last: i}}}})
 	}
-	assert.Equal(t, maxDigests, tally(ann.drain(), "digest"))
+	assert.Equal(t, exchange.MaxDigests, tally(ann.drain(), "digest"))
 	assert.EqualValues(t, 5, ann.Stats().Overflow)
 }
 
-func TestCapOnChores(t *testing.T) {
-	for limit, medium := range map[int]transport.Medium{maxChores: wire, maxRadioChores: radio} {
+func TestCapOnQueues(t *testing.T) {
+	for limit, medium := range map[int]transport.Medium{pacing.PointToPoint.MaxQueued(): direct, pacing.Radio.MaxQueued(): radio} {
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
 			ann := loner(t, medium)
 			var held, unknown []ID
@@ -184,12 +188,12 @@ func TestCapOnChores(t *testing.T) {
 				held, unknown = append(held, nthID(2*i)), append(unknown, nthID(2*i+1))
 				ann.Restore(Record{Seq: Seq(i + 1), ID: held[i], Message: text(epoch, "")})
 			}
-			for i, chore := range []struct {
-				kind claimKind
+			for i, queue := range []struct {
+				kind wire.ClaimKind
 				ids  []ID
-			}{{offer, unknown}, {offer, held}, {request, held}} { // requests, acks and answers owed
-				for ids := range slices.Chunk(chore.ids, 20) {
-					ann.hear("bob", claiming(chore.kind, ids...))
+			}{{wire.Offer, unknown}, {wire.Offer, held}, {wire.Request, held}} { // requests, acks and answers owed
+				for ids := range slices.Chunk(queue.ids, 20) {
+					ann.hear("bob", claiming(queue.kind, ids...))
 				}
 				assert.EqualValues(t, 5*(i+1), ann.Stats().Overflow)
 			}
@@ -199,10 +203,10 @@ func TestCapOnChores(t *testing.T) {
 
 func TestTheRadioWindow(t *testing.T) {
 	ann := loner(t, radio)
-	ann.hear("bob", payload{})
-	ann.append(texts("new", 2*radioWindow)...)
+	ann.hear("bob", wire.Payload{})
+	ann.append(texts("new", 2*pacing.RadioWindow)...)
 	ann.commit()
-	assert.Equal(t, radioWindow, tally(ann.drain(), "message"))
+	assert.Equal(t, pacing.RadioWindow, tally(ann.drain(), "message"))
 }
 
 func liveHeap() int64 {
@@ -224,17 +228,17 @@ func TestAMillionBadFramesLeaveMemoryFlat(t *testing.T) {
 			_, _ = luck.Read(data)
 			data[0], data[1] = 0x1F, 0xFF
 			if i/2%512 == 0 {
-				var p payload
+				var p wire.Payload
 				for range 40 {
-					var id ID
+					var id wire.ID
 					_, _ = luck.Read(id[:])
-					n := int64(id.short())
-					p.claims = append(p.claims, claim{kind: offer, ids: []ID{id}})
-					p.messages = append(p.messages, text(n, "bad"), text(n, "later"))
-					p.fragments = append(p.fragments, fragment{home, id, 0, 2, data})
-					p.digests = append(p.digests, digest{group: home, to: "ann", span: span{n, n}})
+					n := int64(id.Short())
+					p.Claims = append(p.Claims, wire.Claim{Kind: wire.Offer, IDs: []wire.ID{id}})
+					p.Messages = append(p.Messages, text(n, "bad").toWire(), text(n, "later").toWire())
+					p.Fragments = append(p.Fragments, wire.Fragment{Group: wire.GroupID(home), ID: id, Count: 2, Data: data})
+					p.Digests = append(p.Digests, wire.Digest{Group: wire.GroupID(home), To: "ann", Span: wire.Span{First: n, Last: n}})
 				}
-				from, data = "bob", ann.links[link].codec.encode(&p)
+				from, data = "bob", ann.codec(link).Encode(&p)
 			}
 			ann.Receive(link, transport.Frame{From: from, Data: data})
 		}
@@ -248,23 +252,43 @@ func TestAMillionBadFramesLeaveMemoryFlat(t *testing.T) {
 	assert.Greater(t, stats.Malformed+stats.Foreign, uint64(900_000))
 }
 
+// everyRecord returns a payload with one compact record of each type.
+func everyRecord() wire.Payload {
+	group := wire.GroupID(home)
+	p := carrying(text(epoch, "hi"), Message{away, 1, []byte("ho")})
+	p.Claims = []wire.Claim{
+		{Kind: wire.Ack, IDs: []wire.ID{{1, 2, 3, 4, 5, 6}}},
+		{Kind: wire.Offer, Urgent: true, Peers: names("bob"), IDs: []wire.ID{{7}, {8}}},
+		{Kind: wire.Request, IDs: []wire.ID{{9}}},
+		{Kind: wire.Request, Parts: 0b101, IDs: []wire.ID{{10}}},
+	}
+	p.Digests = []wire.Digest{
+		{Group: group, To: "bob", Span: wire.AllTime, Summary: wire.Summary{Count: 300, Sum: 0xABCD}},
+		{Group: group, To: "bob", Answer: true, Span: wire.Span{First: -1, Last: 9}, Summary: wire.Summary{Count: 1, Sum: 2}},
+	}
+	p.Fragments = []wire.Fragment{{Group: group, ID: wire.ID{11}, Index: 1, Count: 2, Data: []byte("end")}}
+	return p
+}
+
 // FuzzReceive gives a core one frame from a member, on each kind of link.
 // Whatever it says, the core must go on to sync with an honest peer.
 func FuzzReceive(f *testing.F) {
 	history := append(texts("old", 12), text(epoch, string(make([]byte, 300))), text(1, "key a"), text(1, "urgent"))
 	long := history[12]
-	for _, p := range []payload{
-		everyRecord, carrying(text(2, "key a"), text(2, "later"), text(2, "first")),
-		claiming(ack, long.ID()), claiming(offer, long.ID(), ID{1}),
-		{claims: []claim{{kind: request, parts: 0xFFF0, ids: []ID{long.ID()}}}},
-		{fragments: []fragment{{home, long.ID(), 15, 16, nil}}},
-		{digests: []digest{{group: home, to: "ann", answer: true, span: always, summary: summary{15, 1}}}},
+	groups := []wire.GroupID{wire.GroupID(home), wire.GroupID(away)}
+	compact := wire.Compact{Home: &groups[0], Groups: groups}
+	for _, p := range []wire.Payload{
+		everyRecord(), carrying(text(2, "key a"), text(2, "later"), text(2, "first")),
+		claiming(wire.Ack, long.ID()), claiming(wire.Offer, long.ID(), ID{1}),
+		{Claims: []wire.Claim{{Kind: wire.Request, Parts: 0xFFF0, IDs: wireIDs(long.ID())}}},
+		{Fragments: []wire.Fragment{{Group: wire.GroupID(home), ID: wire.ID(long.ID()), Index: 15, Count: 16}}},
+		{Digests: []wire.Digest{{Group: wire.GroupID(home), To: "ann", Answer: true, Span: wire.AllTime, Summary: wire.Summary{Count: 15, Sum: 1}}}},
 	} {
-		f.Add(compact.encode(&p), uint8(0))
-		f.Add(rfcCodec{}.encode(&p), uint8(1))
+		f.Add(compact.Encode(&p), uint8(0))
+		f.Add(wire.RFC{}.Encode(&p), uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
-		for _, medium := range []transport.Medium{wire, topic, radio} {
+		for _, medium := range []transport.Medium{direct, topic, radio} {
 			w := newWorld(t, medium)
 			crew := w.crew(BatchMode, "ann", "bob", "eve")
 			ann, bob := crew[0], crew[1]

@@ -1,11 +1,10 @@
 package mvds
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -30,14 +29,7 @@ type Message struct {
 
 // ID returns the message's ID as the MVDS RFC defines it. It covers no author:
 // equal messages are one message.
-func (m Message) ID() ID { return hashMessage(m.Group[:], m.Timestamp, m.Body) }
-
-func hashMessage(group []byte, timestamp int64, body []byte) ID {
-	b := append(make([]byte, 0, 512), "MESSAGE_ID"...)
-	b = append(b, group...)
-	b = binary.LittleEndian.AppendUint64(b, uint64(timestamp))
-	return sha256.Sum256(append(b, body...))
-}
+func (m Message) ID() ID { return ID(wire.Hash(m.Group[:], m.Timestamp, m.Body)) }
 
 // Class says how hard a message is synced. The values are stored.
 type Class uint8

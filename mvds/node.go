@@ -10,7 +10,14 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
+)
+
+const (
+	maxUnreadLive = 1024 // live messages that the application has not read; further ones are dropped
+	maxRepeats    = 4096 // bodies in Node.repeats; the oldest goes
 )
 
 // Node is one peer, ready to use. Its methods are safe for concurrent use.
@@ -20,13 +27,13 @@ type Node struct {
 	store  Store
 	live   chan Message
 	// repeats has the last timestamp given to each body that is sent often.
-	repeats *simplelru.LRU[shortID, int64]
+	repeats *simplelru.LRU[wire.ShortID, int64]
 }
 
 // Open loads a store, and returns a node that syncs it over the given links
 // once it is run.
 func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) {
-	n := &Node{store: store, live: make(chan Message, maxLive), repeats: newCache[int64](maxRemembered)}
+	n := &Node{store: store, live: make(chan Message, maxUnreadLive), repeats: catalog.NewCache[int64](maxRepeats)}
 	env := Env{Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), Get: store.Get, OnLive: n.onLive}
 	for _, t := range links {
 		env.Media = append(env.Media, t.Medium())
@@ -78,7 +85,7 @@ func (n *Node) append(m Message) (ID, error) {
 	if !errors.Is(err, ErrDuplicate) {
 		return first, err
 	}
-	body := Message{Group: m.Group, Body: m.Body}.ID().short()
+	body := Message{Group: m.Group, Body: m.Body}.toWire().ID().Short()
 	if last, ok := n.repeats.Get(body); ok {
 		m.Timestamp = max(m.Timestamp, last)
 	}
@@ -109,7 +116,7 @@ func (n *Node) onLive(_ LinkID, m Message, _ transport.Frame) {
 	select {
 	case n.live <- m:
 	default:
-		n.core.stats.Overflow++
+		n.core.drops.Overflow++
 	}
 }
 

@@ -8,12 +8,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
 // hearRelayed hands the member a far payload that came by way of others.
-func (m *member) hearRelayed(from transport.PeerID, p payload) {
-	m.Receive(0, transport.Frame{From: from, Data: m.links[0].codec.encode(&p), Far: true, Relayed: true})
+func (m *member) hearRelayed(from transport.PeerID, p wire.Payload) {
+	m.Receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p), Far: true, Relayed: true})
 }
 
 func only(frames []sent, word string) []sent {
@@ -23,8 +26,8 @@ func only(frames []sent, word string) []sent {
 func isFar(f sent) bool { return f.Far }
 
 // mentions reports whether a frame makes a claim about id, which a radio shortens.
-func (f sent) mentions(kind claimKind, id ID) bool {
-	return slices.ContainsFunc(f.ids(kind), func(named ID) bool { return named.short() == id.short() })
+func (f sent) mentions(kind wire.ClaimKind, id ID) bool {
+	return slices.ContainsFunc(f.ids(kind), func(named ID) bool { return wire.ID(named).Short() == wire.ID(id).Short() })
 }
 
 func idsOf(messages []Message) (ids []ID) {
@@ -34,8 +37,8 @@ func idsOf(messages []Message) (ids []ID) {
 	return ids
 }
 
-func requestOf(holder transport.PeerID, id ID) payload {
-	return payload{claims: []claim{{kind: request, ids: []ID{id}, peers: names(holder)}}}
+func requestOf(holder transport.PeerID, id ID) wire.Payload {
+	return wire.Payload{Claims: []wire.Claim{{Kind: wire.Request, IDs: wireIDs(id), Peers: names(holder)}}}
 }
 
 // deafened returns bob, who has asked ann for a message in vain.
@@ -44,8 +47,8 @@ func deafened(t *testing.T) (w *world, bob *member) {
 	w = newWorld(t, radio)
 	ann, bob := w.pair(BatchMode)
 	ann.off = true
-	for _, m := range texts("lost", deafRounds+1) {
-		bob.hear("ann", claiming(offer, m.ID()))
+	for _, m := range texts("lost", exchange.DeafRounds+1) {
+		bob.hear("ann", claiming(wire.Offer, m.ID()))
 		require.NotEmpty(t, only(w.run(time.Second), "request"))
 	}
 	return w, bob
@@ -55,9 +58,9 @@ func deafened(t *testing.T) (w *world, bob *member) {
 func asksFar(t *testing.T, bob *member, body string) bool {
 	t.Helper()
 	id := text(epoch, body).ID()
-	bob.hear("ann", claiming(offer, id))
+	bob.hear("ann", claiming(wire.Offer, id))
 	frames := bob.w.run(time.Second)
-	i := slices.IndexFunc(frames, func(f sent) bool { return f.mentions(request, id) })
+	i := slices.IndexFunc(frames, func(f sent) bool { return f.mentions(wire.Request, id) })
 	require.GreaterOrEqual(t, i, 0)
 	return frames[i].Far
 }
@@ -81,7 +84,7 @@ func TestADeafHolderIsAskedFarAndAnswersNear(t *testing.T) {
 func TestADeafHolderIsAckedFar(t *testing.T) {
 	w, bob := deafened(t)
 	repair := text(epoch, "hi")
-	for name, p := range map[string]payload{"repair": carrying(repair), "offer": claiming(offer, bob.say("mine"))} {
+	for name, p := range map[string]wire.Payload{"repair": carrying(repair), "offer": claiming(wire.Offer, bob.say("mine"))} {
 		bob.hear("ann", p)
 		acks := only(w.run(30*time.Second), "ack")
 		require.NotEmpty(t, acks, name)
@@ -106,7 +109,7 @@ func TestDeafnessEnds(t *testing.T) {
 	for name, cure := range map[string]func(*member){
 		"when the holder asks us by name": func(bob *member) { bob.hear("ann", requestOf("bob", ID{1})) },
 		"after a while": func(bob *member) {
-			bob.hear("ann", carrying(append(texts("lost", deafRounds+1), text(epoch, "before"))...))
+			bob.hear("ann", carrying(append(texts("lost", exchange.DeafRounds+1), text(epoch, "before"))...))
 			bob.w.run(time.Hour)
 		},
 	} {
@@ -131,7 +134,7 @@ func TestAPeerThatAsksByNameFromAfarIsServedAsANeighbour(t *testing.T) {
 	require.Len(t, only(frames, "message"), 1)
 	assert.False(t, only(frames, "message")[0].Far)
 	require.NotEmpty(t, only(frames, "offer"), "a distant peer would be offered only what ann wrote")
-	assert.True(t, only(frames, "offer")[0].mentions(offer, history[2].ID()))
+	assert.True(t, only(frames, "offer")[0].mentions(wire.Offer, history[2].ID()))
 }
 
 func TestABacklogOfferedFromAfarIsAskedOfTheNeighbourHeardLast(t *testing.T) {
@@ -139,10 +142,10 @@ func TestABacklogOfferedFromAfarIsAskedOfTheNeighbourHeardLast(t *testing.T) {
 	bob := w.add(Config{Self: "bob"})
 	for _, neighbour := range names("dan", "cat") {
 		w.run(time.Second)
-		bob.hear(neighbour, payload{})
+		bob.hear(neighbour, wire.Payload{})
 	}
-	bob.hearRelayed("ann", claiming(offer, idsOf(texts("old", fewMessages+1))...))
+	bob.hearRelayed("ann", claiming(wire.Offer, idsOf(texts("old", pacing.FewMessages+1))...))
 	requests := only(w.run(time.Second), "request")
 	require.NotEmpty(t, requests)
-	assert.Equal(t, names("cat"), requests[0].claims[0].peers)
+	assert.Equal(t, names("cat"), requests[0].Claims[0].Peers)
 }

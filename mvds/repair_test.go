@@ -9,6 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -38,7 +41,7 @@ func TestADifferingBacklogIsSplit(t *testing.T) {
 	})
 }
 
-func TestHistoryGoesNewestFirstAfterItsLeads(t *testing.T) {
+func TestHistoryGoesNewestFirstAfterThoseOfferedFirst(t *testing.T) {
 	onEveryMedium(t, func(t *testing.T, w *world) {
 		ann, bob := w.pair(BatchMode)
 		history := texts("old", 100)
@@ -53,20 +56,20 @@ func TestHistoryGoesNewestFirstAfterItsLeads(t *testing.T) {
 }
 
 func TestABacklogReachesAPeerThatKnowsNoDigests(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(BatchMode)
 	ann.preload(texts("old", 100)...)
-	w.lose = func(f sent, _ transport.PeerID) bool { return len(f.digests) > 0 }
+	w.lose = func(f sent, _ transport.PeerID) bool { return len(f.Digests) > 0 }
 	w.run(time.Minute)
 	assert.Len(t, bob.stored, 100)
 }
 
 func TestAnOfferCutsARequestsBackoffShort(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	_, bob := w.pair(InteractiveMode)
-	offering := claiming(offer, text(epoch, "hi").ID())
+	offering := claiming(wire.Offer, text(epoch, "hi").ID())
 	bob.hear("ann", offering)
-	require.EqualValues(t, offered, tally(w.run(15*time.Second), "request"), "the last waits 8 s")
+	require.EqualValues(t, exchange.OfferedTries, tally(w.run(15*time.Second), "request"), "the last waits 8 s")
 	bob.hear("ann", offering)
 	assert.Equal(t, 1, tally(w.run(2*time.Second), "request"))
 }
@@ -96,11 +99,11 @@ func TestFragmentsAddUpAcrossSenders(t *testing.T) {
 	w := newWorld(t, radio)
 	cat := w.add(Config{Self: "cat"})
 	m := text(epoch, strings.Repeat("x", 400))
-	part := func(i int) payload { return payload{fragments: []fragment{cut(m, m.ID(), i)}} }
+	part := func(i int) wire.Payload { return wire.Payload{Fragments: []wire.Fragment{fragmentOf(m, i)}} }
 
 	spoilt := part(0)
-	spoilt.fragments[0].data[9]++
-	for _, p := range []payload{spoilt, part(1), part(2), part(3)} {
+	spoilt.Fragments[0].Data[9]++
+	for _, p := range []wire.Payload{spoilt, part(1), part(2), part(3)} {
 		cat.hear("eve", p)
 	}
 	assert.Zero(t, tally(w.run(time.Hour), "ack"))
@@ -135,13 +138,13 @@ func TestNoAckLeavesWhileCommitsFail(t *testing.T) {
 }
 
 func TestNoAckLeavesDuringACommit(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	bob := w.add(Config{Self: "bob"}, "ann")
 	m := text(epoch, "hi")
 	bob.hear("ann", carrying(m))
 	batch := bob.Unsaved()
 	bob.hear("ann", carrying(m))
-	bob.hear("ann", claiming(offer, m.ID()))
+	bob.hear("ann", claiming(wire.Offer, m.ID()))
 	assert.Empty(t, bob.drain())
 	assert.False(t, bob.Poll().Save, "one commit at a time")
 
@@ -157,7 +160,7 @@ func TestAOneWayLinkDoesNotStorm(t *testing.T) {
 		// Ann hears Bob all the while, which must not end her backoff.
 		talk := func(d time.Duration) (frames int) {
 			for range d / (10 * time.Second) {
-				ann.hear("bob", payload{})
+				ann.hear("bob", wire.Payload{})
 				frames += len(w.run(10 * time.Second))
 			}
 			return frames
@@ -176,7 +179,7 @@ func TestAOneWayLinkDoesNotStorm(t *testing.T) {
 }
 
 func TestAPeerThatComesBackIsServedAtOnce(t *testing.T) {
-	w := newWorld(t, wire)
+	w := newWorld(t, direct)
 	ann, bob := w.pair(BatchMode)
 	bob.off = true
 	ann.say("hi")
@@ -206,15 +209,15 @@ func TestARestartResumesWhereItStopped(t *testing.T) {
 	})
 }
 
-func TestAnAnswerThatIsNotAckedIsPursued(t *testing.T) {
-	w := newWorld(t, wire)
+func TestAnAnswerThatIsNotAckedIsRetried(t *testing.T) {
+	w := newWorld(t, direct)
 	ann, _ := w.pair(InteractiveMode)
 	id := ann.say("hi")
 	ann.commit()
 	w.deliver(ann.drain()[0])
 	// The request comes late, when the offer is due to be repeated.
 	w.skipTo(time.Minute)
-	ann.hear("bob", claiming(request, id))
+	ann.hear("bob", claiming(wire.Request, id))
 	w.lose = loseFirst(1, "ack")
 	w.run(time.Hour)
 	assert.Equal(t, names("bob"), ann.Holders(id))
@@ -224,7 +227,7 @@ func TestRefusedMessagesDoNotStarveOlderOnes(t *testing.T) {
 	w := newWorld(t, radio)
 	ann := w.add(Config{Self: "ann", Policy: func(Message) (Verdict, error) { return Verdict{}, nil }}, "bob")
 	bob := w.add(Config{Self: "bob"}, "ann")
-	ann.preload(append(texts("bad", 3*radioWindow), text(1, "good"))...)
+	ann.preload(append(texts("bad", 3*pacing.RadioWindow), text(1, "good"))...)
 	w.run(24 * time.Hour)
 	require.NotZero(t, bob.Stats().Refused)
 	assert.Equal(t, []string{"good"}, bob.stored)

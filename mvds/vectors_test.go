@@ -11,9 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/posse-mesh/posse/mvds/internal/pb"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -42,14 +40,9 @@ func (v vectorMessage) ours() (Message, bool) {
 }
 
 type vectorFrame struct {
-	Name    string
 	From    transport.PeerID
-	Dropped bool
 	Hex     hexBytes
-	Payload struct {
-		Acks, Offers, Requests []hexBytes
-		Messages               []vectorMessage
-	}
+	Payload struct{ Messages []vectorMessage }
 }
 
 func readVectors[T any](t testing.TB, name string) (file T) {
@@ -59,53 +52,13 @@ func readVectors[T any](t testing.TB, name string) (file T) {
 	return file
 }
 
-func payloadVectors(t testing.TB) []vectorFrame {
-	return readVectors[struct{ Vectors []vectorFrame }](t, "payloads_rfc.json").Vectors
-}
-
 func TestMessageIDVectors(t *testing.T) {
 	vectors := readVectors[struct{ Vectors []vectorMessage }](t, "message_ids.json").Vectors
 	require.Len(t, vectors, 13)
 	for _, v := range vectors {
-		assert.Equal(t, ID(v.ID), hashMessage(v.Group, v.Timestamp, v.Body))
 		if m, ok := v.ours(); ok {
 			assert.Equal(t, hex.EncodeToString(v.ID), m.ID().String())
 		}
-	}
-}
-
-func TestPayloadVectors(t *testing.T) {
-	vectors := payloadVectors(t)
-	require.Len(t, vectors, 19)
-	for _, v := range vectors {
-		t.Run(v.Name, func(t *testing.T) {
-			got, err := rfcCodec{}.decode(v.Hex)
-			require.NoError(t, err)
-
-			var want payload
-			for kind, list := range [][]hexBytes{ack: v.Payload.Acks, offer: v.Payload.Offers, request: v.Payload.Requests} {
-				for _, id := range list {
-					want.claims = append(want.claims, claim{kind: claimKind(kind), ids: []ID{ID(id)}})
-				}
-			}
-			for _, vm := range v.Payload.Messages {
-				m, ok := vm.ours()
-				if !ok {
-					data, err := proto.Marshal(&pb.Payload{Messages: []*pb.Message{{GroupId: vm.Group, Timestamp: vm.Timestamp, Body: vm.Body}}})
-					require.NoError(t, err)
-					assert.Equal(t, []byte(v.Hex), data)
-					assert.Empty(t, got.messages, "a group of %d bytes is refused", len(vm.Group))
-					assert.Equal(t, 1, got.malformed)
-					return
-				}
-				want.messages = append(want.messages, m)
-			}
-			assert.Equal(t, flatten(want), flatten(got))
-			assert.Zero(t, got.malformed)
-			if v.Name != "group_offers" { // One fork's extension, which reads as nothing.
-				assert.Equal(t, hex.EncodeToString(v.Hex), hex.EncodeToString(rfcCodec{}.encode(&want)))
-			}
-		})
 	}
 }
 
@@ -130,7 +83,7 @@ func TestRecordedExchanges(t *testing.T) {
 				frames = slices.Delete(frames, 5, 6)
 			}
 
-			w := newWorld(t, wire)
+			w := newWorld(t, direct)
 			groups := []Group{{ID: m.Group, Peers: names("A", "B")}}
 			a, b := w.add(Config{Self: "A", Groups: groups, Mode: mode}), w.add(Config{Self: "B", Groups: groups, Mode: mode})
 			if x.Lossy {

@@ -12,13 +12,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
 var (
-	wire  = transport.Medium{MaxFrame: 64 << 10}
-	topic = transport.Medium{MaxFrame: 64 << 10, Shared: true}
-	radio = transport.Medium{MaxFrame: transport.RadioFrame, Shared: true, Radio: true}
+	direct = transport.Medium{MaxFrame: 64 << 10}
+	topic  = transport.Medium{MaxFrame: 64 << 10, Shared: true}
+	radio  = transport.Medium{MaxFrame: transport.RadioFrame, Shared: true, Radio: true}
 
 	home, away = GroupID{1}, GroupID{2}
 	errDisk    = errors.New("disk full")
@@ -29,7 +30,7 @@ const epoch = 1_700_000_000
 // onEveryMedium runs a scenario once for each kind of link.
 func onEveryMedium(t *testing.T, scenario func(*testing.T, *world)) {
 	t.Parallel()
-	for name, medium := range map[string]transport.Medium{"wire": wire, "topic": topic, "radio": radio} {
+	for name, medium := range map[string]transport.Medium{"direct": direct, "topic": topic, "radio": radio} {
 		t.Run(name, func(t *testing.T) { scenario(t, newWorld(t, medium)) })
 	}
 }
@@ -70,16 +71,18 @@ type world struct {
 // sent is a frame, with what it says.
 type sent struct {
 	transport.Frame
-	payload
+	wire.Payload
 	link LinkID
 	at   time.Duration
 }
 
 // ids lists what the frame's claims of one kind are about.
-func (p payload) ids(kind claimKind) (ids []ID) {
-	for _, c := range p.claims {
-		if c.kind == kind {
-			ids = append(ids, c.ids...)
+func (f sent) ids(kind wire.ClaimKind) (ids []ID) {
+	for _, c := range f.Claims {
+		if c.Kind == kind {
+			for _, id := range c.IDs {
+				ids = append(ids, ID(id))
+			}
 		}
 	}
 	return ids
@@ -88,7 +91,7 @@ func (p payload) ids(kind claimKind) (ids []ID) {
 // String is the frame in a word or two, such as "ann: offer".
 func (f sent) String() string {
 	words := []string{string(f.From) + ":"}
-	for i, n := range []int{len(f.ids(ack)), len(f.ids(offer)), len(f.ids(request)), len(f.messages), len(f.fragments), len(f.digests)} {
+	for i, n := range []int{len(f.ids(wire.Ack)), len(f.ids(wire.Offer)), len(f.ids(wire.Request)), len(f.Messages), len(f.Fragments), len(f.Digests)} {
 		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "digest"}[i:i+1], n)...)
 	}
 	return strings.Join(words, " ")
@@ -188,9 +191,24 @@ func (m *member) commit() {
 	m.Saved(err)
 }
 
+// codec returns the encoding that the member should use on a link.
+func (m *member) codec(link LinkID) wire.Codec {
+	if !m.w.media[link].Radio {
+		return wire.RFC{}
+	}
+	var compact wire.Compact
+	for _, g := range groupConfigs(m.cfg.Groups) {
+		compact.Groups = append(compact.Groups, g.ID)
+		if g.Home {
+			compact.Home = &g.ID
+		}
+	}
+	return compact
+}
+
 // hear hands the member a payload on its first link.
-func (m *member) hear(from transport.PeerID, p payload) {
-	m.Receive(0, transport.Frame{From: from, Data: m.links[0].codec.encode(&p)})
+func (m *member) hear(from transport.PeerID, p wire.Payload) {
+	m.Receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p)})
 }
 
 // pull takes and logs one frame, without delivering it.
@@ -203,7 +221,7 @@ func (m *member) pull(link LinkID, floor transport.Priority) (sent, bool) {
 	s := sent{Frame: f, link: link, at: m.w.now}
 	if ok && !f.Brief {
 		var err error
-		s.payload, err = m.links[link].codec.decode(f.Data)
+		s.Payload, err = m.codec(link).Decode(f.Data)
 		require.NoError(m.w.t, err)
 		require.LessOrEqual(m.w.t, len(f.Data), room.Max)
 	}
@@ -302,10 +320,26 @@ func loseFirst(n int, word string) func(sent, transport.PeerID) bool {
 	}
 }
 
-func claiming(kind claimKind, ids ...ID) payload {
-	return payload{claims: []claim{{kind: kind, ids: ids}}}
+func claiming(kind wire.ClaimKind, ids ...ID) wire.Payload {
+	return wire.Payload{Claims: []wire.Claim{{Kind: kind, IDs: wireIDs(ids...)}}}
 }
 
-func carrying(messages ...Message) payload { return payload{messages: messages} }
+func carrying(messages ...Message) (p wire.Payload) {
+	for _, m := range messages {
+		p.Messages = append(p.Messages, m.toWire())
+	}
+	return p
+}
+
+func fragmentOf(m Message, index int) wire.Fragment {
+	return wire.Cut(m.toWire(), wire.ID(m.ID()), index)
+}
+
+func wireIDs(ids ...ID) (list []wire.ID) {
+	for _, id := range ids {
+		list = append(list, wire.ID(id))
+	}
+	return list
+}
 
 func names(list ...transport.PeerID) []transport.PeerID { return list }

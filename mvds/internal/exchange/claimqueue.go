@@ -1,0 +1,106 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+const priorities = int(transport.Urgent) + 1
+
+// claimQueue holds the offers, requests and acks that wait for a frame. They
+// share one queue for each priority, and are packed in the order queued.
+type claimQueue struct {
+	scope
+	byPriority [priorities][]queuedClaim
+}
+
+// queuedClaim is a claim about one message.
+type queuedClaim struct {
+	id    wire.ID
+	peers []transport.PeerID
+	due   time.Duration
+	parts wire.PartSet
+	kind  wire.ClaimKind
+	far   bool
+	own   bool // of an ack: it is ours, and does not only relay those of peers
+}
+
+// add queues a claim. Where airtime counts, claims about one message are merged.
+func (q *claimQueue) add(priority transport.Priority, c queuedClaim) {
+	q.wakeBy(c.due)
+	queue := &q.byPriority[priority]
+	if q.rules.SavesAirtime() {
+		for i := range *queue {
+			if (*queue)[i].merge(c) {
+				return
+			}
+		}
+	}
+	if !q.overflows(len(*queue)) {
+		*queue = append(*queue, c)
+	}
+}
+
+// merge makes c say what next says too, and reports whether it could. A newer
+// request replaces an older one.
+func (c *queuedClaim) merge(next queuedClaim) bool {
+	if c.id.Short() != next.id.Short() || c.kind != next.kind || c.far != next.far {
+		return false
+	}
+	if next.kind == wire.Request {
+		*c = next
+		return true
+	}
+	added := deletePeers(slices.Clone(next.peers), c.peers)
+	if len(c.peers)+len(added) > wire.MaxNamed {
+		return false
+	}
+	c.peers, c.own, c.due = slices.Concat(c.peers, added), c.own || next.own, min(c.due, next.due)
+	return true
+}
+
+// cancelRelayedAcks takes some holders out of the queued acks of a message, and
+// drops the acks that then say nothing.
+func (q *claimQueue) cancelRelayedAcks(id wire.ID, holders []transport.PeerID) {
+	queue := &q.byPriority[transport.Normal]
+	for i := range *queue {
+		if c := &(*queue)[i]; c.kind == wire.Ack && c.id.Short() == id.Short() {
+			c.peers = deletePeers(c.peers, holders)
+		}
+	}
+	*queue = slices.DeleteFunc(*queue, func(c queuedClaim) bool { return c.kind == wire.Ack && !c.own && len(c.peers) == 0 })
+}
+
+func deletePeers(from, peers []transport.PeerID) []transport.PeerID {
+	return slices.DeleteFunc(from, func(p transport.PeerID) bool { return slices.Contains(peers, p) })
+}
+
+func (q *claimQueue) count(priority transport.Priority) int { return len(q.byPriority[priority]) }
+
+// reschedule makes every claim of one priority due at the same time.
+func (q *claimQueue) reschedule(priority transport.Priority, due time.Duration) {
+	for i := range q.byPriority[priority] {
+		q.byPriority[priority][i].due = due
+	}
+}
+
+// pack adds the claims of the packer's level that are due and, if early, all
+// acks. It drops requests that are no longer pending, and claims that no frame
+// could hold.
+func (q *claimQueue) pack(p *wire.Packer, early bool, pending func(wire.ID) bool) {
+	q.byPriority[p.Level] = slices.DeleteFunc(q.byPriority[p.Level], func(c queuedClaim) bool {
+		if c.kind == wire.Request && !pending(c.id) {
+			return true
+		}
+		ready := early && c.kind == wire.Ack || q.reached(c.due)
+		return ready && (p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts}, c.id, c.far) || q.tooLarge(c))
+	})
+}
+
+func (q *claimQueue) tooLarge(c queuedClaim) bool {
+	head, each := q.codec.ClaimSize(wire.Claim{Peers: c.peers})
+	return head+each > q.maxFrame
+}

@@ -1,0 +1,100 @@
+package exchange
+
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+// Origin says where a message came from. The zero Origin is our own application.
+type Origin struct {
+	Sender  *catalog.Peer
+	session *Session
+	repair  bool // it was sent to fill a gap, and is not new to the crew
+}
+
+func (o Origin) own() bool { return o.session == nil }
+
+// Arrived ends every session's request for a message.
+func (x *Exchange) Arrived(id wire.ID) {
+	for _, s := range x.sessions {
+		s.arrived(id)
+	}
+}
+
+// Distribute acks a newly stored message, and passes it on in every session.
+func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
+	for _, s := range x.sessions {
+		// A point-to-point peer cannot overhear an ack that goes to another.
+		if s == from.session || !s.shared && !from.own() && s.neighbours.contacts[0].Holds(e) {
+			s.acks.send(e, from.repair && s.oneWay.deaf(from.Sender))
+		}
+		if s.carries(e.Set) {
+			s.passOn(e, body, from)
+		}
+	}
+}
+
+// passOn pushes a newly stored message, unless others are doing so.
+func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
+	if !from.repair && e.Author != nil {
+		s.acks.startAckRelay(e)
+	}
+	lacked := s.neighbours.anyLacks(e)
+	switch {
+	case s == from.session || s.rules.SavesAirtime() && from.repair:
+		// Others are sending it, or it is history. Offer it later to whoever has not acked.
+		if lacked {
+			s.inFlight.watch(e)
+		}
+	case lacked || from.own() && s.multihop:
+		s.messages.push(e, body, from)
+	}
+	if e.Class == catalog.Urgent {
+		s.urgent.startNew(e, from.own())
+	}
+}
+
+// AckSuperseded answers the sender of a message that a newer version beat before
+// it was stored. It acks e, and has the newer version offered.
+func (x *Exchange) AckSuperseded(e, newer *catalog.Entry, from Origin) {
+	if !from.own() {
+		from.session.acks.send(e, false)
+		x.unlearn(from.Sender, newer)
+	}
+}
+
+// RetryUrgent starts retrying a stored urgent message in every session that needs it.
+func (x *Exchange) RetryUrgent(e *catalog.Entry) {
+	for _, s := range x.sessions {
+		if s.carries(e.Set) && (s.neighbours.owesAny(e) || s.urgent.unheard(e)) {
+			s.urgent.start(e, 0)
+		}
+	}
+}
+
+// Forget discards what we know that p holds, so that it is all offered again.
+func (x *Exchange) Forget(p *catalog.Peer) {
+	for _, set := range x.catalog.Sets() {
+		x.unlearnSet(p, set)
+	}
+}
+
+func (x *Exchange) unlearnSet(p *catalog.Peer, set *catalog.Set) {
+	set.Each(wire.AllTime, func(e *catalog.Entry) { x.unlearn(p, e) })
+}
+
+// unlearn records that p lacks e after all, and has e offered to it in every
+// session that knows it.
+func (x *Exchange) unlearn(p *catalog.Peer, e *catalog.Entry) {
+	if !x.catalog.Unlearn(p, e) {
+		return
+	}
+	for _, s := range x.sessions {
+		if c := s.neighbours.find(p); c != nil && s.carries(e.Set) {
+			s.offers.schedule(c, s.replyTimeout())
+			if e.Class == catalog.Urgent {
+				s.urgent.start(e, 0)
+			}
+		}
+	}
+}

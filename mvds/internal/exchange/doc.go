@@ -1,0 +1,42 @@
+// Package exchange decides what to send to whom, and when. It does no I/O and
+// reads no clock.
+//
+// An [Exchange] has one [Session] for each audience: all the neighbours on a
+// shared link, or one peer on a point-to-point link. A session is made of
+// parts, each a struct in the file of its name. Four are the records of the
+// MVDS RFC:
+//
+//	offers      offers each peer what it is not known to hold, with backoff
+//	requests    requests what we have heard of and lack
+//	messages    sends new messages, and those that were requested
+//	acks        acks what we hold, and relays the acks of others
+//
+// Four are our additions:
+//
+//	digests     compares a backlog, so that less of it is offered
+//	urgent      retries each urgent message on its own timer
+//	live        sends messages that are never stored or acked
+//	hello       says that we are here when there is nothing else to send
+//
+// The rest serve those:
+//
+//	neighbours  who is present, and how far off
+//	claimQueue  the offers, requests and acks that wait for a frame
+//	inFlight    the messages whose acks are awaited, and the send window
+//	throttle    keeps neighbours from all repairing at once
+//	oneWay      finds the neighbours that cannot hear us
+//
+// Only a part's own methods change its fields. A part may call the parts that it
+// is built from in [newSession], and never the session: what one part must tell a
+// part above it, it returns.
+//
+// To follow a frame in, start at [Exchange.Receive]; to follow one out, at
+// [Exchange.Pull]. [Exchange.Distribute] starts a newly stored message on its way.
+//
+// # Terms
+//
+// A claim is an offer, a request or an ack. A push is the first sending of a
+// message, and a repair is any later one. A backlog is more than
+// [pacing.FewMessages] messages that one peer lacks. On a multihop link, peers
+// relay a far frame, and any other frame reaches only the sender's neighbours.
+package exchange

@@ -1,0 +1,163 @@
+package exchange
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// Config describes an [Exchange].
+type Config struct {
+	Catalog     *catalog.Catalog
+	Owner       Owner
+	Media       []transport.Medium // a link is named by its place in this list
+	Rand        *rand.Rand
+	Retry       time.Duration // the least wait for a reply
+	Interactive bool          // the RFC's interactive mode: offer a message before sending it
+}
+
+// Exchange holds the sessions of every link, and does what spans them.
+type Exchange struct {
+	*env
+	links      []*linkSessions
+	sessions   []*Session // of all links, in the order that they began
+	routes     routes
+	assemblies assemblies
+}
+
+// linkSessions is a link with its sessions: one if it is shared, and otherwise
+// one for each peer.
+type linkSessions struct {
+	*link
+	sessions   []*Session
+	lastPulled int
+}
+
+// New returns an exchange that will make offers to the groups' listed peers.
+func New(cfg Config) *Exchange {
+	x := &Exchange{
+		env:        &env{catalog: cfg.Catalog, owner: cfg.Owner, rand: cfg.Rand, retry: cfg.Retry, interactive: cfg.Interactive},
+		assemblies: newAssemblies(),
+	}
+	for _, medium := range cfg.Media {
+		x.addLink(medium)
+	}
+	return x
+}
+
+func (x *Exchange) addLink(medium transport.Medium) {
+	l := &linkSessions{link: newLink(x.env, len(x.links), medium)}
+	x.links = append(x.links, l)
+	if l.shared {
+		x.addSession(l, "")
+	}
+	for _, g := range x.catalog.Groups() {
+		for _, name := range g.Peers {
+			if p := x.catalog.Admit(name, catalog.MaxPeers); p != nil {
+				s := x.session(l, p)
+				s.offers.schedule(s.neighbours.addListed(p), 0)
+			}
+		}
+	}
+}
+
+// session returns the session in which a link reaches p, and begins it if need be.
+func (x *Exchange) session(l *linkSessions, p *catalog.Peer) *Session {
+	for _, s := range l.sessions {
+		if l.shared || s.to == p.Name {
+			return s
+		}
+	}
+	return x.addSession(l, p.Name)
+}
+
+func (x *Exchange) addSession(l *linkSessions, to transport.PeerID) *Session {
+	s := newSession(l.link, to, &x.routes, x.assemblies)
+	l.sessions, x.sessions = append(l.sessions, s), append(x.sessions, s)
+	return s
+}
+
+// Advance sets the time.
+func (x *Exchange) Advance(now time.Duration) { x.now = now }
+
+// Now returns the time last given to Advance.
+func (x *Exchange) Now() time.Duration { return x.now }
+
+// Poll calls pull for each link that may have something new to send, and
+// returns when to poll again.
+func (x *Exchange) Poll(pull func(link int)) (wake time.Duration) {
+	wake = pacing.Never
+	for _, l := range x.links {
+		if l.takeWake() {
+			pull(l.id)
+		}
+		wake = min(wake, l.wakeAt)
+	}
+	return wake
+}
+
+// SetBeat says how often peers are expected to speak on a link.
+func (x *Exchange) SetBeat(link int, beat time.Duration) { x.links[link].setBeat(beat) }
+
+// Hear takes evidence from outside any frame that a peer is present.
+func (x *Exchange) Hear(link int, name transport.PeerID, d Distance) {
+	if p := x.catalog.Admit(name, catalog.MaxHearsay); p != nil {
+		x.session(x.links[link], p).hear(p, d, false)
+	}
+}
+
+// PeerUp says that a peer can be reached anew. The name is empty if a shared
+// link does not know who has come.
+func (x *Exchange) PeerUp(link int, name transport.PeerID) {
+	l := x.links[link]
+	p := x.catalog.Admit(name, catalog.MaxPeers)
+	if p != nil {
+		x.session(l, p).hear(p, Neighbour, true)
+	}
+	if l.shared && !l.multihop {
+		s := l.sessions[0]
+		if p == nil {
+			s.restartListed()
+		}
+		s.hello.send(askWhoIsHere)
+	}
+}
+
+// CheckSize returns an error if some link could never carry m. Radios are not
+// asked, because what is too large for them just stays off them.
+func (x *Exchange) CheckSize(m wire.Message) error {
+	for _, l := range x.links {
+		if size := l.codec.MessageSize(m); l.rules != pacing.Radio && size > l.maxFrame {
+			return fmt.Errorf("the message takes %d bytes, and link %d carries %d", size, l.id, l.maxFrame)
+		}
+	}
+	return nil
+}
+
+// Drops returns the counts so far.
+func (x *Exchange) Drops() Drops { return x.drops }
+
+// Pending returns how many messages the neighbour furthest behind lacks.
+func (x *Exchange) Pending() (most int) {
+	for _, s := range x.sessions {
+		for _, c := range s.neighbours.contacts {
+			if c.near(x.now) {
+				most = max(most, s.backlog(c.Peer))
+			}
+		}
+	}
+	return most
+}
+
+// UrgentRetries returns how many timers of urgent messages are running.
+func (x *Exchange) UrgentRetries() (n int) {
+	for _, s := range x.sessions {
+		n += len(s.urgent.retries)
+	}
+	return n
+}

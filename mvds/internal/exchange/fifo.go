@@ -1,0 +1,29 @@
+package exchange
+
+// fifo is a queue that reuses its memory.
+type fifo[T any] struct {
+	items []T
+	head  int
+}
+
+func (q *fifo[T]) len() int { return len(q.items) - q.head }
+
+// first returns the oldest item, or nil.
+func (q *fifo[T]) first() *T {
+	if q.len() == 0 {
+		return nil
+	}
+	return &q.items[q.head]
+}
+
+func (q *fifo[T]) push(item T) { q.items = append(q.items, item) }
+
+func (q *fifo[T]) pop() {
+	var zero T
+	q.items[q.head] = zero
+	if q.head++; q.head >= q.len() {
+		n := copy(q.items, q.items[q.head:])
+		clear(q.items[n:])
+		q.items, q.head = q.items[:n], 0
+	}
+}

@@ -1,0 +1,107 @@
+package exchange
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// link is one transport: what it can carry, and when it should next pull.
+type link struct {
+	*env
+	id       int
+	shared   bool // every neighbour hears every frame
+	multihop bool // peers relay far frames, so not all are neighbours
+	maxFrame int
+	codec    wire.Codec
+	rules    pacing.Rules
+
+	frameAirtime time.Duration // as of the latest pull
+	beat         time.Duration // how often peers are expected to speak
+	wakeAt       time.Duration
+}
+
+func newLink(v *env, id int, m transport.Medium) *link {
+	rules := pacing.For(m)
+	l := &link{env: v, id: id, shared: m.Shared, maxFrame: m.MaxFrame, codec: wire.RFC{}, rules: rules, beat: rules.DefaultBeat()}
+	if m.Radio {
+		l.shared, l.multihop, l.maxFrame, l.codec = true, true, transport.RadioFrame, compactCodec(v.catalog)
+	}
+	return l
+}
+
+func compactCodec(c *catalog.Catalog) (codec wire.Compact) {
+	for _, g := range c.Groups() {
+		codec.Groups = append(codec.Groups, g.ID)
+	}
+	if home := c.Home(); home != nil {
+		codec.Home = &home.ID
+	}
+	return codec
+}
+
+// wakeBy asks for a pull no later than the given time.
+func (l *link) wakeBy(at time.Duration) { l.wakeAt = min(l.wakeAt, at) }
+
+// reached reports whether a time has come. If not, it asks for a pull then.
+func (l *link) reached(at time.Duration) bool {
+	if at > l.now {
+		l.wakeBy(at)
+	}
+	return at <= l.now
+}
+
+// takeWake reports whether the link should pull now. It then pulls until there
+// is nothing left, which sets the next time.
+func (l *link) takeWake() bool {
+	due := l.wakeAt <= l.now
+	if due {
+		l.wakeAt = pacing.Never
+	}
+	return due
+}
+
+// startPull forgets the time of the next pull: each part that still waits for
+// something asks again.
+func (l *link) startPull(room transport.Room) { l.frameAirtime, l.wakeAt = room.Turn, pacing.Never }
+
+func (l *link) setBeat(beat time.Duration) { l.beat = beat }
+
+// carries reports whether a set's messages travel on this link.
+func (l *link) carries(s *catalog.Set) bool { return !l.rules.SavesAirtime() || !s.Heavy() }
+
+// backlog returns how many messages p lacks, of those that this link carries.
+func (l *link) backlog(p *catalog.Peer) (n int) {
+	for _, s := range l.catalog.Sets() {
+		if l.carries(s) {
+			n += p.Lacking(s)
+		}
+	}
+	return n
+}
+
+// cost returns how much of the send window e takes.
+func (l *link) cost(e *catalog.Entry) int { return l.rules.Cost(int(e.Size)) }
+
+// find looks up an ID that came on this link. If it is a short ID that several
+// entries share, e is nil although known is true.
+func (l *link) find(id wire.ID) (e *catalog.Entry, known bool) {
+	if l.codec.ShortIDs() {
+		e, known = l.catalog.FindShort(id.Short())
+	} else {
+		e = l.catalog.Find(id)
+	}
+	return e, known || e != nil
+}
+
+// overflows reports whether a queue of this length is full, and counts a drop if so.
+func (l *link) overflows(length int) bool {
+	full := length >= l.rules.MaxQueued()
+	if full {
+		l.drops.Overflow++
+	}
+	return full
+}

@@ -1,0 +1,233 @@
+package exchange
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// MaxQueuedBytes caps the bodies that a session keeps in memory for its pushes.
+// Further ones are read back from the store.
+const MaxQueuedBytes = 4 << 20
+
+// messages sends stored messages. A push is a new message, which waits for the
+// send window. An answer is a repair, which does not.
+type messages struct {
+	scope
+	inFlight *inFlight
+	throttle *throttle
+
+	answers, pushes [priorities]fifo[queuedMessage]
+	// queued has the messages that are to be sent. Removing one cancels it,
+	// wherever it is in the queues.
+	queued    catalog.SeqSet
+	keptBytes int
+	// partsLeft has the fragments to send of a queued message. One that is not
+	// listed is sent in full.
+	partsLeft map[catalog.Seq]wire.PartSet
+}
+
+type queuedMessage struct {
+	*catalog.Entry
+	body      []byte        // nil if it must be read from the store
+	keptBytes int           // its share of messages.keptBytes
+	requester *catalog.Peer // nil if nobody asked for it
+	due       time.Duration
+	far       bool
+	offerOnly bool // send only its ID
+}
+
+// priorityOf returns the priority of a message that is not part of a backlog.
+func priorityOf(e *catalog.Entry) transport.Priority {
+	switch e.Class {
+	case catalog.Urgent:
+		return transport.Urgent
+	case catalog.Bulk:
+		return transport.Bulk
+	}
+	return transport.Normal
+}
+
+// push queues the first sending of a newly stored message. It is only offered in
+// interactive mode, and when it is forwarded to a single peer, who may have it.
+func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
+	queue := &m.pushes[priorityOf(e)]
+	thrifty := m.rules.SavesAirtime() && e.Class != catalog.Urgent
+	if thrifty && m.overflows(queue.len()) {
+		m.inFlight.watch(e)
+		return
+	}
+	q := queuedMessage{Entry: e, due: m.now, far: m.shared && !from.repair, offerOnly: m.interactive || !from.own() && !m.shared}
+	if m.keptBytes+len(body) <= MaxQueuedBytes {
+		q.body, q.keptBytes = body, len(body)
+		m.keptBytes += len(body)
+	}
+	if thrifty && m.neighbours.anyWired() {
+		q.due += m.frameAirtime // Acks may come by the faster link first.
+	}
+	if thrifty && !from.own() {
+		q.due += m.jitter(m.frameAirtime) // Another gateway may send it first.
+	}
+	m.enqueue(queue, q, 0)
+}
+
+// pushAgain sends an urgent message far, to whoever may be listening.
+func (m *messages) pushAgain(e *catalog.Entry) {
+	m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: true}, 0)
+}
+
+// resend sends a message that was not acked, as the RFC's batch mode does.
+func (m *messages) resend(e *catalog.Entry, priority transport.Priority) {
+	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now}, 0)
+}
+
+// answer queues a requested message. A request that names us is answered at
+// once and near, since the requester hears us. One that names nobody is for any
+// holder: each waits a random time, and the first answer cancels the rest.
+func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wire.Claim, far bool) {
+	q := queuedMessage{Entry: e, requester: requester, due: m.now}
+	if len(request.Peers) == 0 {
+		wait := 2 * m.answerJitter()
+		if e.Class == catalog.Urgent {
+			wait = min(m.answerJitter(), 2*m.frameAirtime)
+		}
+		q.due, q.far = m.now+m.jitter(wait), far
+	}
+	priority := priorityOf(e)
+	waiting := m.answers[priority].len()
+	if priority == transport.Normal && m.backlog(requester) > pacing.FewMessages {
+		priority = transport.History
+		waiting += m.answers[priority].len()
+	}
+	if !m.overflows(waiting) {
+		m.enqueue(&m.answers[priority], q, request.Parts)
+	}
+}
+
+// enqueue queues the given fragments of a message, or all of it if none is given.
+func (m *messages) enqueue(queue *fifo[queuedMessage], q queuedMessage, parts wire.PartSet) {
+	if left, partial := m.partsLeft[q.Seq]; parts != 0 && (partial || !m.isQueued(q.Entry)) {
+		m.setPartsLeft(q.Entry, left|parts)
+	} else if partial {
+		delete(m.partsLeft, q.Seq)
+	}
+	m.queued.Add(q.Seq)
+	queue.push(q)
+	m.wakeBy(q.due)
+}
+
+func (m *messages) isQueued(e *catalog.Entry) bool { return m.queued.Has(e.Seq) }
+
+// cancel stops e from being sent.
+func (m *messages) cancel(e *catalog.Entry) {
+	m.queued.Remove(e.Seq)
+	if len(m.partsLeft) > 0 {
+		delete(m.partsLeft, e.Seq)
+	}
+}
+
+// cancelFragment stops one fragment of e from being sent.
+func (m *messages) cancelFragment(e *catalog.Entry, f wire.Fragment) {
+	if !m.isQueued(e) {
+		return
+	}
+	left, partial := m.partsLeft[e.Seq]
+	if !partial {
+		left = wire.AllParts(int(f.Count))
+	}
+	m.setPartsLeft(e, left.Without(int(f.Index)))
+}
+
+func (m *messages) setPartsLeft(e *catalog.Entry, parts wire.PartSet) {
+	if m.partsLeft == nil {
+		m.partsLeft = map[catalog.Seq]wire.PartSet{}
+	}
+	m.partsLeft[e.Seq] = parts
+}
+
+// packAnswers adds the answers of the packer's level, in order, until one must wait.
+func (m *messages) packAnswers(p *wire.Packer) {
+	queue := &m.answers[p.Level]
+	for q := m.next(queue); q != nil && m.reached(q.due) && m.pack(p, q); q = m.next(queue) {
+		m.inFlight.watch(q.Entry)
+		m.throttle.noteRepair()
+		m.pop(queue)
+	}
+}
+
+// packPushes adds the pushes of the packer's level, in order, until one must wait.
+func (m *messages) packPushes(p *wire.Packer) {
+	queue := &m.pushes[p.Level]
+	for q := m.next(queue); q != nil && m.inFlight.canPush(p.Level) && m.reached(q.due) && m.pack(p, q); q = m.next(queue) {
+		m.inFlight.addPushed(q.Entry, p.Level)
+		m.pop(queue)
+	}
+}
+
+// next returns the first message of a queue that is still worth sending, or nil.
+// It drops those before it.
+func (m *messages) next(queue *fifo[queuedMessage]) *queuedMessage {
+	for queue.len() > 0 && !m.needed(queue.first()) {
+		m.pop(queue)
+	}
+	return queue.first()
+}
+
+func (m *messages) pop(queue *fifo[queuedMessage]) {
+	q := queue.first()
+	m.cancel(q.Entry)
+	m.keptBytes -= q.keptBytes
+	queue.pop()
+}
+
+func (m *messages) needed(q *queuedMessage) bool {
+	switch {
+	case !m.isQueued(q.Entry) || !q.Stored():
+		return false
+	case q.requester != nil:
+		return !q.requester.Holds(q.Entry) || m.neighbours.anyLacks(q.Entry)
+	}
+	return m.neighbours.anyLacks(q.Entry) || !m.catalog.AnyHolder(q.Entry)
+}
+
+// pack adds as much of a message as fits, and reports whether it can leave the
+// queue. One that cannot be read, or fits no frame, is left to a later repair.
+func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
+	if q.offerOnly {
+		return p.AddClaim(wire.Claim{Kind: wire.Offer}, q.ID, q.far)
+	}
+	if q.body == nil {
+		body, err := m.owner.Body(q.Seq)
+		if err != nil {
+			return true
+		}
+		q.body = body
+	}
+	msg := wire.Message{Group: q.Set.Group.ID, Timestamp: q.Timestamp, Body: q.body}
+	if count := m.codec.Fragments(msg); count > 0 {
+		return m.packFragments(p, q, msg, count)
+	}
+	if p.AddMessage(msg, q.far) {
+		return true
+	}
+	tooLarge := m.codec.MessageSize(msg) > m.maxFrame
+	if tooLarge {
+		m.drops.Overflow++
+	}
+	return tooLarge
+}
+
+func (m *messages) packFragments(p *wire.Packer, q *queuedMessage, msg wire.Message, count int) (done bool) {
+	left := wire.AllParts(count)
+	if some, partial := m.partsLeft[q.Seq]; partial {
+		left &= some
+	}
+	for left != 0 && p.AddFragment(wire.Cut(msg, q.ID, left.First()), q.far) {
+		left = left.Without(left.First())
+	}
+	m.setPartsLeft(q.Entry, left)
+	return left == 0
+}

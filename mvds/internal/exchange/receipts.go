@@ -1,0 +1,47 @@
+package exchange
+
+import "github.com/posse-mesh/posse/mvds/internal/catalog"
+
+// An author wants to learn everyone who holds its message, but hears only its
+// neighbours' acks. The code here helps it, across hops and across links.
+
+// relayAck passes the news that holder has e towards e's author. We learned it
+// in the session from, by a frame that was far or not.
+func (x *Exchange) relayAck(e *catalog.Entry, holder *catalog.Peer, from *Session, far bool) {
+	if e.Author == nil || e.Author == x.catalog.Self() || e.Author == holder || !e.Receipts.Relaying(x.now) {
+		return
+	}
+	for _, s := range x.sessions {
+		if !s.shared || s.neighbours.distance(e.Author) == absent {
+			continue
+		}
+		var needed bool
+		if s.multihop {
+			// The author hears a far frame itself, and a faster link serves it better.
+			needed = !x.routes.wired(e.Author) && (s != from || !far)
+		} else {
+			needed = s != from && !s.neighbours.isNear(holder)
+		}
+		if needed {
+			s.acks.relayAck(e, holder)
+		}
+	}
+}
+
+// takeOverOffer offers e to p for a sender that cannot reach p, because p is on
+// another link or beyond the sender's hop limit. We heard the sender's offer in
+// the session from, and assume a hop limit once it has made several far ones.
+func (x *Exchange) takeOverOffer(e *catalog.Entry, p *catalog.Peer, from *Session, far bool) {
+	const failedFarOffers = 3
+	for _, s := range x.sessions {
+		d := s.neighbours.distance(p)
+		if d == absent || d > from.neighbours.distance(p) || !s.carries(e.Set) {
+			continue
+		}
+		if s != from || far && e.Receipts.FarOffers() >= failedFarOffers && from.throttle.volunteersAmongAll() {
+			e.Receipts.TakeOver()
+			s.acks.startAckRelay(e)
+			s.offers.schedule(s.neighbours.find(p), s.replyTimeout())
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package exchange
+
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// reception is one frame being handled. Its methods take each record to the
+// parts of the session that it concerns.
+type reception struct {
+	*Session
+	exchange *Exchange
+	frame    transport.Frame
+	sender   *contact
+}
+
+// Receive handles a frame that is not brief.
+func (x *Exchange) Receive(link int, f transport.Frame) {
+	l := x.links[link]
+	sender := x.catalog.Admit(f.From, catalog.MaxPeers)
+	if sender == nil {
+		x.drops.Foreign++
+		return
+	}
+	payload, err := l.codec.Decode(f.Data)
+	if err != nil {
+		x.drops.Malformed++
+		return
+	}
+	x.drops.Malformed += uint64(payload.Malformed)
+
+	s, distance := x.session(l, sender), Neighbour
+	if f.Relayed {
+		distance = Relayed
+	}
+	newcomer := s.hello.asksWhoIsHere(f)
+	if newcomer {
+		s.hello.send(sayHere)
+	}
+	r := reception{s, x, f, s.hear(sender, distance, newcomer)}
+	for _, m := range payload.Messages {
+		r.onMessage(m)
+	}
+	for _, fragment := range payload.Fragments {
+		r.onFragment(fragment)
+	}
+	for _, c := range payload.Claims {
+		r.onClaim(c)
+	}
+	for _, d := range payload.Digests {
+		r.onDigest(d)
+	}
+	l.wakeBy(x.now)
+}
+
+// group returns a group that both we and the sender are in, or counts a drop.
+func (r *reception) group(id wire.GroupID) *catalog.Group {
+	g := r.catalog.Group(id)
+	if g == nil || !g.Allows(r.sender.Name) {
+		r.drops.Foreign++
+		return nil
+	}
+	return g
+}
+
+// far reports whether a reply must go far to be sure of reaching the sender.
+func (r *reception) far() bool { return r.multihop && r.frame.Far }
+
+// directSender returns the sender if it was heard directly, and so can be asked
+// by name. Otherwise it returns nil.
+func (r *reception) directSender() *catalog.Peer {
+	if r.frame.Relayed {
+		return nil
+	}
+	return r.sender.Peer
+}
+
+// learn records that p holds e. If that is news, it ends the backoff of our
+// offers to p, and goes on towards e's author.
+func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
+	if !r.catalog.Learn(p, e) {
+		return
+	}
+	if c := r.neighbours.find(p); c != nil {
+		r.offers.endBackoff(c)
+	}
+	r.exchange.relayAck(e, p, r.Session, r.frame.Far)
+}

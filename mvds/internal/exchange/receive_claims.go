@@ -1,0 +1,145 @@
+package exchange
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+// heardClaim is a received claim, with its names looked up.
+type heardClaim struct {
+	wire.Claim
+	toUs  bool            // it names us, or nobody
+	named []*catalog.Peer // the other peers that it names
+}
+
+func (r *reception) onClaim(claim wire.Claim) {
+	c := &heardClaim{Claim: claim}
+	r.resolve(c)
+	r.noteAddressees(c)
+	for _, id := range c.IDs {
+		e, known := r.find(id)
+		switch {
+		case !known:
+			r.onUnknownID(c, id)
+		case e == nil || !e.Set.Group.Allows(r.sender.Name):
+			// The ID is ambiguous, or of a group that the sender is not in.
+		case c.Kind == wire.Ack:
+			r.onAck(c, e)
+		case c.Kind == wire.Offer:
+			r.onOffer(c, e)
+		default:
+			r.onRequest(c, e)
+		}
+	}
+}
+
+// resolve looks up the peers that a claim names.
+func (r *reception) resolve(c *heardClaim) {
+	if !r.shared {
+		c.Peers = nil // Here a peer speaks only for itself, and only to us.
+	}
+	c.toUs = len(c.Peers) == 0 || slices.Contains(c.Peers, r.catalog.Self().Name)
+	for _, name := range c.Peers {
+		if p := r.catalog.Admit(name, catalog.MaxHearsay); p != nil {
+			c.named = append(c.named, p)
+		}
+	}
+}
+
+// noteAddressees acts on whom a claim is for, whichever messages it is about.
+func (r *reception) noteAddressees(c *heardClaim) {
+	switch {
+	case c.Kind == wire.Offer:
+		for _, p := range c.named {
+			r.offers.yield(p)
+		}
+	case c.Kind == wire.Request && !c.toUs:
+		r.offers.yieldBacklog(r.sender)
+	case c.Kind == wire.Request && len(c.Peers) > 0:
+		// A request names only a neighbour, so the sender hears us. We serve it as
+		// a neighbour, even if we hear it only through others.
+		r.oneWay.noteHearsUs(r.sender)
+		if r.frame.Relayed {
+			r.hear(r.sender.Peer, Neighbour, false)
+		}
+	}
+}
+
+// onUnknownID handles a claim about a message that we do not hold.
+func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
+	offeredToUs := c.Kind == wire.Offer && c.toUs
+	old, superseded := r.catalog.FindSuperseded(id.Short())
+	switch {
+	case superseded && (r.codec.ShortIDs() || old.ID == id):
+		if offeredToUs {
+			r.acks.sendSuperseded(old.ID, r.far())
+			r.exchange.unlearn(r.sender.Peer, old.Replacement())
+		}
+	case c.Kind == wire.Request:
+		r.requests.postpone(id)
+	case offeredToUs && r.frame.Relayed:
+		r.requests.addOffered(id, r.oneWay.supplier(c.Claim), c.Urgent)
+	case offeredToUs:
+		r.requests.addOffered(id, r.sender.Peer, c.Urgent)
+	case r.shared:
+		r.requests.addOverheard(id, r.directSender(), c.Urgent)
+	}
+}
+
+// onAck records that the sender holds e, and so do the peers that it names.
+func (r *reception) onAck(c *heardClaim, e *catalog.Entry) {
+	r.acks.overheard(e, c.Peers)
+	r.learn(r.sender.Peer, e)
+	for _, p := range c.named {
+		r.learn(p, e)
+	}
+}
+
+// onOffer acks an offer of a message that we hold, and helps with the other
+// peers that it names.
+func (r *reception) onOffer(c *heardClaim, e *catalog.Entry) {
+	r.learn(r.sender.Peer, e)
+	if !e.Stored() {
+		return
+	}
+	if c.toUs {
+		r.acks.send(e, r.far() && len(c.named) > 0 || r.frame.Relayed || r.oneWay.deaf(r.sender.Peer))
+	}
+	r.urgent.postpone(e)
+	if r.far() {
+		e.Receipts.CountFarOffer()
+	}
+	for _, p := range c.named {
+		r.onOfferToAnother(p, e, len(c.IDs) > pacing.FewMessages)
+	}
+}
+
+// onOfferToAnother handles an offer of e to p, who may not hear it. We ack for p
+// if we know that it holds e, and otherwise may make the offer ourselves.
+func (r *reception) onOfferToAnother(p *catalog.Peer, e *catalog.Entry, backlog bool) {
+	byAuthor := e.Author == r.sender.Peer
+	switch {
+	case r.neighbours.isNear(p) && (!r.multihop || backlog && !r.far() && !byAuthor):
+		// It will answer for itself.
+	case p.Holds(e):
+		if r.throttle.volunteersAmongHalf() {
+			r.acks.relayAck(e, p)
+		}
+	case e.Author != nil:
+		r.exchange.takeOverOffer(e, p, r.Session, r.far())
+		if !backlog && (byAuthor || r.far()) {
+			r.acks.startAckRelay(e)
+		}
+	}
+}
+
+// onRequest sends e. The request shows that the sender lacks it, whatever it acked before.
+func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
+	if e.Stored() && c.toUs && r.carries(e.Set) {
+		r.exchange.unlearn(r.sender.Peer, e)
+		r.messages.answer(e, r.sender.Peer, c.Claim, r.far())
+	}
+}

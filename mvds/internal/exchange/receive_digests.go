@@ -1,0 +1,67 @@
+package exchange
+
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+func (r *reception) onDigest(d wire.Digest) {
+	g := r.group(d.Group)
+	if g == nil {
+		return
+	}
+	set := g.Light
+	if d.Heavy {
+		set = g.Heavy
+	}
+	toUs := !r.shared || d.To == r.catalog.Self().Name
+	if !d.Answer {
+		if toUs {
+			r.digests.answer(r.sender, set, d.Span, r.far())
+		}
+		if asked := r.catalog.Peer(d.To); asked != nil {
+			r.offers.yield(asked)
+		}
+	}
+	// A sender that holds less than it has acked has lost its store, or part of it.
+	if d.Span == wire.AllTime && d.Count < uint64(r.sender.Held(set)) {
+		r.exchange.unlearnSet(r.sender.Peer, set)
+		r.restart(r.sender)
+	}
+	if r.sender.Lacking(set) > 0 {
+		r.compareDigest(set, d, toUs)
+	}
+}
+
+// compareDigest compares the sender's digest with ours, and decides when to offer
+// it what is left.
+func (r *reception) compareDigest(set *catalog.Set, d wire.Digest, toUs bool) {
+	const roundsYielded = 4 // for which a peer that holds more than we do goes first
+	c, ours := r.sender, set.Summarize(d.Span)
+	switch {
+	case ours == d.Summary:
+		set.Each(d.Span, func(e *catalog.Entry) { r.catalog.Learn(c.Peer, e) })
+		r.offers.endBackoff(c)
+	case !d.Answer || d.To == c.Name: // It is a question, or a declaration.
+		return
+	case !c.near(r.now):
+		// Its own neighbours are serving it. Leave it to them while it gains.
+		if wait, gaining := r.digests.catchUpTime(c, d.Count, ours.Count); gaining {
+			r.offers.postpone(c, wait)
+		}
+		r.offers.yield(c.Peer)
+		return
+	case !toUs:
+		r.offers.yield(c.Peer)
+	case d.Count > ours.Count+pacing.FewMessages && r.offers.tries(c) < roundsYielded:
+		// It holds more. Once we have that too, the digests may well match.
+		r.digests.noteAnswer(c)
+		return
+	default:
+		r.digests.split(c, set, d, ours)
+	}
+	if d.Answer && toUs && r.offers.isScheduled(c) {
+		r.offers.reschedule(c, r.digests.finish(c))
+	}
+}

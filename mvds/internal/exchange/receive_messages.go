@@ -1,0 +1,74 @@
+package exchange
+
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+// isRepair reports whether the frame's messages fill some neighbour's gap. On a
+// shared link, a first push goes far and a repair does not.
+func (r *reception) isRepair() bool { return r.shared && !r.frame.Far }
+
+func (r *reception) onMessage(m wire.Message) {
+	g := r.group(m.Group)
+	if g == nil {
+		return
+	}
+	id := m.ID()
+	if e := r.catalog.Find(id); e != nil {
+		r.onDuplicate(e)
+		r.messages.cancel(e)
+	} else if live := r.owner.Consider(g, id, m, Origin{r.sender.Peer, r.Session, r.isRepair()}); live {
+		r.owner.OnLive(r.id, m, r.frame)
+		return
+	}
+	if r.isRepair() {
+		r.noteRepair()
+	}
+}
+
+// onDuplicate handles a copy, or a fragment, of a message that we have.
+func (r *reception) onDuplicate(e *catalog.Entry) {
+	r.learn(r.sender.Peer, e)
+	if !e.Stored() {
+		return
+	}
+	if !r.isRepair() { // A repair was for someone else.
+		r.acks.send(e, false)
+	}
+	// This copy replaces the one that we had queued, but we still await the acks.
+	if r.messages.isQueued(e) && r.neighbours.anyLacks(e) {
+		r.inFlight.watch(e)
+	}
+}
+
+func (r *reception) onFragment(f wire.Fragment) {
+	g := r.group(f.Group)
+	if g == nil {
+		return
+	}
+	if r.isRepair() {
+		r.noteRepair()
+	}
+	if e, known := r.find(f.ID); known {
+		if e != nil {
+			r.onDuplicate(e)
+			r.messages.cancelFragment(e, f)
+		}
+		return
+	}
+	complete := r.exchange.assemblies.add(f)
+	if complete == nil {
+		r.requests.noteProgress()
+		r.requests.addOffered(f.ID, r.directSender(), false)
+	} else if m, ok := complete.Message(g.ID, f.ID.Short()); ok {
+		r.onMessage(m)
+	} else {
+		r.drops.Malformed++
+	}
+}
+
+func (r *reception) noteRepair() {
+	r.oneWay.noteRepair(r.sender)
+	r.throttle.noteRepair()
+}

@@ -1,0 +1,185 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// requests asks for the messages that we have heard of and lack. It gives up
+// after a few tries, which loses nothing: the holders go on offering.
+type requests struct {
+	scope
+	claims     *claimQueue
+	oneWay     *oneWay
+	assemblies assemblies
+
+	byID       map[wire.ShortID]*pendingRequest
+	inOrder    []*pendingRequest // as first heard of; may include finished ones
+	nextAt     time.Duration     // when the earliest is due
+	progressAt time.Duration     // when a requested message or a fragment last arrived
+}
+
+// pendingRequest is one message that we want.
+type pendingRequest struct {
+	id       wire.ID
+	holders  []*catalog.Peer // neighbours to ask, in turn
+	since    time.Duration   // when we last asked, or else heard of it
+	due      time.Duration
+	tries    int
+	maxTries int
+	urgent   bool
+}
+
+// How many times a message is requested.
+const (
+	OfferedTries   = 7 // in all, if it was offered to us
+	overheardTries = 3 // in all, if others only spoke of it
+	namedTries     = 3 // from a named holder, before asking whoever hears
+	nearTries      = 5 // from neighbours, before asking far
+)
+
+// maxHolders is how many holders of a message are remembered. Later ones are ignored.
+const maxHolders = 3
+
+// addOffered requests a message that was offered to us. holder may be nil.
+func (r *requests) addOffered(id wire.ID, holder *catalog.Peer, urgent bool) {
+	r.add(id, holder, OfferedTries, urgent)
+}
+
+// addOverheard requests a message that others spoke of. holder may be nil.
+func (r *requests) addOverheard(id wire.ID, holder *catalog.Peer, urgent bool) {
+	r.add(id, holder, overheardTries, urgent)
+}
+
+func (r *requests) add(id wire.ID, holder *catalog.Peer, maxTries int, urgent bool) {
+	if r.owner.Declined(id.Short()) {
+		return
+	}
+	p, offered := r.byID[id.Short()], maxTries == OfferedTries
+	switch {
+	case p == nil:
+		if r.overflows(len(r.inOrder)) {
+			return
+		}
+		p = &pendingRequest{id: id, since: r.now, due: r.now + r.firstWait(id, offered, urgent)}
+		r.byID[id.Short()], r.inOrder = p, append(r.inOrder, p)
+	case offered && p.maxTries == overheardTries:
+		p.due = min(p.due, r.now+r.firstWait(id, offered, urgent))
+	case offered:
+		// The holder has a backoff of its own, and ours need not add to it.
+		p.tries, p.due = min(p.tries, OfferedTries-1), min(p.due, r.now+r.replyTimeout())
+	}
+	if holder != nil && len(p.holders) < maxHolders && !slices.Contains(p.holders, holder) {
+		p.holders = append(p.holders, holder)
+	}
+	p.maxTries, p.urgent = max(p.maxTries, maxTries), p.urgent || urgent
+	r.nextAt = min(r.nextAt, p.due)
+}
+
+// firstWait leaves time for a message that may be on its way already.
+func (r *requests) firstWait(id wire.ID, offered, urgent bool) time.Duration {
+	switch {
+	case urgent:
+		return r.jitter(r.frameAirtime)
+	case !offered || r.assemblies.started(id):
+		return r.replyTimeout() + r.stagger()
+	}
+	return r.frameAirtime / 4
+}
+
+func (r *requests) isPending(id wire.ID) bool { return r.byID[id.Short()] != nil }
+
+func (r *requests) count() int { return len(r.byID) }
+
+// noteProgress records that answers are arriving.
+func (r *requests) noteProgress() { r.progressAt = r.now }
+
+// finish ends the request for a message that has arrived.
+func (r *requests) finish(id wire.ID) {
+	delete(r.byID, id.Short())
+	r.noteProgress()
+	if len(r.byID) == 0 {
+		r.inOrder = r.inOrder[:0]
+	}
+}
+
+// postpone delays our request for a message, because another peer has just made it.
+func (r *requests) postpone(id wire.ID) {
+	if p := r.byID[id.Short()]; p != nil {
+		p.due = max(p.due, r.now+r.replyTimeout())
+	}
+}
+
+// sendDue queues the requests that are due, and gives up those out of tries.
+func (r *requests) sendDue() {
+	if !r.reached(r.nextAt) {
+		return
+	}
+	r.nextAt = pacing.Never
+	timeout := r.replyTimeout()
+	r.inOrder = slices.DeleteFunc(r.inOrder, func(p *pendingRequest) bool {
+		if r.byID[p.id.Short()] != p {
+			return true
+		}
+		// While answers are arriving, ours may be in the holder's queue.
+		if !p.urgent && r.progressAt > 0 && (p.tries > 0 || r.assemblies.started(p.id)) {
+			p.due = max(p.due, r.progressAt+timeout)
+		}
+		if p.due <= r.now {
+			if p.tries >= p.maxTries {
+				delete(r.byID, p.id.Short())
+				return true
+			}
+			r.send(p)
+		}
+		r.nextAt = min(r.nextAt, p.due)
+		return false
+	})
+	r.wakeBy(r.nextAt)
+}
+
+// send queues one try of a request, and sets the time of the next.
+func (r *requests) send(p *pendingRequest) {
+	c := queuedClaim{kind: wire.Request, id: p.id, due: r.now}
+	if holder := r.holderToAsk(p); holder != nil {
+		r.oneWay.noteRequest(r.neighbours.add(holder))
+		c.peers, c.far = []transport.PeerID{holder.Name}, r.oneWay.deaf(holder)
+	} else {
+		// The links between us and the holders may work in one direction only.
+		c.far = r.multihop && p.tries >= nearTries && r.stalled(p)
+	}
+	if r.codec.ShortIDs() {
+		c.parts = r.assemblies.missing(p.id)
+	}
+	priority, wait := transport.Normal, r.replyTimeout()
+	if p.urgent {
+		priority, wait = transport.Urgent, wait-r.answerJitter()
+	}
+	r.claims.add(priority, c)
+	p.tries++
+	p.since, p.due = r.now, r.now+pacing.Backoff(wait, p.tries)
+}
+
+// holderToAsk returns the holder that a request names, or nil to ask whoever
+// hears. Naming one saves airtime, but it may be one that cannot hear us.
+func (r *requests) holderToAsk(p *pendingRequest) *catalog.Peer {
+	tries := namedTries
+	if r.rules.SavesAirtime() && len(r.byID) > pacing.FewMessages || slices.ContainsFunc(p.holders, r.oneWay.deaf) {
+		// A backlog costs too much if several holders send it. So ask by name for
+		// long enough to find the holder deaf, and to reach it by way of others.
+		tries = DeafRounds + 1
+	}
+	askAnyone := p.urgent && r.multihop || p.tries >= tries && r.stalled(p)
+	if !r.shared || len(p.holders) == 0 || askAnyone {
+		return nil
+	}
+	return p.holders[p.tries%len(p.holders)]
+}
+
+// stalled reports whether nothing has arrived since p was last tried.
+func (r *requests) stalled(p *pendingRequest) bool { return r.progressAt <= p.since }
