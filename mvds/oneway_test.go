@@ -83,8 +83,9 @@ func TestADeafHolderIsAskedFarAndAnswersNear(t *testing.T) {
 
 func TestADeafHolderIsAckedFar(t *testing.T) {
 	w, bob := deafened(t)
-	repair := text(epoch, "hi")
-	for name, p := range map[string]wire.Payload{"repair": carrying(repair), "offer": claiming(wire.Offer, bob.say("mine"))} {
+	repair, mine := text(epoch, "hi"), bob.say("mine")
+	bob.commit()
+	for name, p := range map[string]wire.Payload{"repair": carrying(repair), "offer": claiming(wire.Offer, mine)} {
 		bob.hear("ann", p)
 		acks := only(w.run(30*time.Second), "ack")
 		require.NotEmpty(t, acks, name)
