@@ -181,13 +181,15 @@ FairSpec ==
 
 -----------------------------------------------------------------------------
 
-TypeOK ==
-    /\ wire \subseteq Record /\ Cardinality(wire) <= InFlight
+StateOK ==
+    /\ Cardinality(wire) <= InFlight
     /\ store \in [Peers -> Seq(Messages)]
     /\ \A p \in Peers : cursor[p] \in 0..Len(store[p])
     /\ pending \in [Peers -> SUBSET Messages]
     /\ holders \in [Peers -> [Messages -> SUBSET Peers]]
     /\ delivered \in [Peers -> [Messages -> Nat]]
+
+TypeOK == wire \subseteq Record /\ StateOK
 
 AtMostOnce == \A p \in Peers, m \in Messages : delivered[p][m] <= 1
 
