@@ -71,6 +71,7 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 	if !f.fresh(a, l) {
 		f.stats.Repeated++
 		f.overhearLong(a, l)
+		f.overhearBundle(a, l)
 		return true
 	}
 	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}

@@ -76,6 +76,8 @@ const (
 	fullness = 200
 	// fewPeers are too few to count on for a ride, however busy the channel.
 	fewPeers = 4
+	// manyPeers lose more to collisions than they gain from spare copies.
+	manyPeers = 32
 	// A bundle waits for between these shares of our own interval.
 	leastHold, mostHold = 0.4, 0.8
 	maxHold             = time.Minute
@@ -91,6 +93,22 @@ func (f *Flood) overhearBrief(a arrival, h *held, hops int) {
 	if hops > 0 && f.overhear(a, &h.copiesHeard, enough) {
 		f.stats.Cancelled++
 		f.release(h)
+	}
+}
+
+// overhearBundle takes a stock repeater's copy of a packet that we have heard as
+// a copy of each frame in its bundle. Otherwise all who heard the sender first
+// would flood those frames again. A small crew has airtime for that, and
+// reaches more members by it.
+func (f *Flood) overhearBundle(a arrival, l long) {
+	if l.kind != kindNear || !a.byRepeater || f.windows.Len() < manyPeers {
+		return
+	}
+	briefs, _, _ := readBundle(l.body)
+	for _, b := range briefs {
+		if h := f.seen.frames[b.head]; h != nil {
+			f.overhearBrief(a, h, b.hops+a.Hops())
+		}
 	}
 }
 

@@ -134,6 +134,38 @@ func TestNeighbourTrafficIsFloodedOnlyNearARepeater(t *testing.T) {
 	assert.False(t, frame || bundle, "and has been silent since")
 }
 
+func TestACrowdLeavesABundleToTheRepeaterThatSentIt(t *testing.T) {
+	for what, c := range map[string]struct {
+		peers, echoes int
+		flooded       bool
+	}{
+		"a crowd":                    {peers: manyPeers, echoes: 2},
+		"the repeater has missed it": {peers: manyPeers, flooded: true},
+		"a small crew":               {peers: 12, echoes: 2, flooded: true},
+	} {
+		t.Run(what, func(t *testing.T) {
+			ann, bob, cat := stations(t)
+			for i := range c.peers {
+				bob.hear(newStation(t, transport.PeerID([]byte{byte(i), 0, 0}), FloodConfig{}).send(near("hi")))
+			}
+			bob.hear(repeated(t, bob.send(far("anyone?"))))
+
+			packet := ann.send(beacon(1), beacon(2))
+			bob.hear(packet)
+			for range c.echoes {
+				bob.hear(repeated(t, packet))
+			}
+			relays := bob.rest()
+			if !c.flooded {
+				assert.Empty(t, relays)
+				return
+			}
+			require.Len(t, relays, 1)
+			assert.Len(t, cat.hear(repeated(t, relays[0])), 3, "two brief frames, and bob's empty one")
+		})
+	}
+}
+
 func TestARepeaterMakesNeighbours(t *testing.T) {
 	ann, bob, _ := stations(t)
 	heard := bob.hear(repeated(t, ann.send(far("hi"))))
