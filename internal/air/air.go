@@ -2,8 +2,9 @@
 // radios speak MeshCore's KISS protocol on loopback TCP, so whatever uses them
 // runs the real driver.
 //
-// It models range, loss, airtime and stock repeaters. It does not model
-// collisions: packets that overlap all arrive.
+// It models range, loss, airtime, collisions, half duplex, carrier sense and
+// stock repeaters. A station is either heard or not, so there is no capture:
+// packets that overlap at a listener are all lost to it.
 package air
 
 import (
@@ -23,9 +24,9 @@ type Config struct {
 	RangeM float64
 	// Loss is the chance, from 0 to 1, that a listener misses a packet.
 	Loss float64
-	// Seed decides the losses and the repeaters' waits.
+	// Seed decides the losses and the random waits.
 	Seed uint64
-	// Instant skips airtime and the repeaters' waits.
+	// Instant skips airtime and every wait, so no packets overlap.
 	Instant bool
 	// Observe, if set, is told of every transmission as it ends, before anyone
 	// hears it. Calls do not overlap.
@@ -39,6 +40,9 @@ type Transmission struct {
 	Settings meshcore.Settings
 	Airtime  time.Duration // by Settings, even on an instant air
 	HeardBy  []string
+	// CollidedAt are the stations in reach that heard another packet meanwhile,
+	// or were sending one.
+	CollidedAt []string
 }
 
 // Place is a point on a flat map.
@@ -55,6 +59,7 @@ type Air struct {
 	mu       sync.Mutex // guards what follows, and every station's state
 	stations []*Station
 	links    map[[2]*Station]bool // by speaker and listener; overrides range
+	onAir    []*flight
 }
 
 // New returns an empty air. Close it after use.
@@ -86,42 +91,13 @@ func (a *Air) SetHeard(speaker, listener *Station, heard bool) {
 	a.links[[2]*Station{speaker, listener}] = heard
 }
 
-// transmit returns once the packet has reached all who hear it. It calls left as
-// the packet leaves the air, so nobody has heard it from a radio that is still busy.
-func (a *Air) transmit(from *Station, packet []byte, settings meshcore.Settings, left func()) {
-	t := Transmission{From: from.name, Packet: packet, Settings: settings, Airtime: settings.Airtime(len(packet))}
-	if !a.wait(t.Airtime) {
-		return
+// reaches reports whether one station is heard by another. The air is locked.
+func (a *Air) reaches(from, to *Station) bool {
+	if heard, linked := a.links[[2]*Station{from, to}]; linked {
+		return heard
 	}
-	left()
-	listeners := a.listeners(from, settings)
-	for _, s := range listeners {
-		t.HeardBy = append(t.HeardBy, s.name)
-	}
-	if a.cfg.Observe != nil {
-		a.observing.Lock()
-		a.cfg.Observe(t)
-		a.observing.Unlock()
-	}
-	for _, s := range listeners {
-		s.device.hear(t)
-	}
-}
-
-func (a *Air) listeners(from *Station, settings meshcore.Settings) (listeners []*Station) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, to := range a.stations {
-		heard, linked := a.links[[2]*Station{from, to}]
-		if !linked {
-			distanceM := math.Hypot(from.place.EastM-to.place.EastM, from.place.NorthM-to.place.NorthM)
-			heard = a.cfg.RangeM > 0 && distanceM <= a.cfg.RangeM
-		}
-		if heard && to != from && to.device.tunedTo(settings) && from.rand.Float64() >= a.cfg.Loss {
-			listeners = append(listeners, to)
-		}
-	}
-	return listeners
+	distanceM := math.Hypot(from.place.EastM-to.place.EastM, from.place.NorthM-to.place.NorthM)
+	return a.cfg.RangeM > 0 && distanceM <= a.cfg.RangeM
 }
 
 // wait lets d pass on the air, and reports whether the air is still open.
@@ -141,9 +117,8 @@ type Station struct {
 	name   string
 	device device
 	place  Place
-	// rand is the station's own, so that the fate of its packets does not
-	// depend on how they interleave with those of others. Only the one
-	// goroutine that transmits for it draws from it.
+	// rand is the station's own. Only the one goroutine that transmits for it
+	// draws from it.
 	rand *rand.Rand
 }
 

@@ -7,8 +7,12 @@ import (
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
-// mastQueue is how many packets a stock repeater holds. It misses any more.
-const mastQueue = 32
+// What a stock repeater's firmware fixes.
+const (
+	mastQueue    = 32                     // packets held; it misses any more
+	mastBackoff  = 120 * time.Millisecond // a busy channel costs one to three of these
+	mastPatience = 4 * time.Second        // after which it sends regardless
+)
 
 // mast is a [Repeater] on the air. It answers on whatever settings it heard.
 type mast struct{ heard chan Transmission }
@@ -46,9 +50,19 @@ func (m mast) run(s *Station, r *Repeater) {
 				continue
 			}
 			longest := RepeaterDelay(t.Settings.Airtime(len(packet)))
-			if s.air.wait(time.Duration(s.rand.Float64() * float64(longest))) {
-				s.air.transmit(s, packet, t.Settings, func() {})
-			}
+			s.air.wait(time.Duration(s.rand.Float64() * float64(longest)))
+			s.backOff(t.Settings)
+			s.transmit(packet, t.Settings, func() {})
+		}
+	}
+}
+
+// backOff is a repeater's channel access. It returns when the station may send.
+func (s *Station) backOff(settings meshcore.Settings) {
+	giveUp := time.Now().Add(mastPatience)
+	for s.busyFor(settings) > 0 && time.Now().Before(giveUp) {
+		if !s.air.wait(time.Duration(1+s.rand.IntN(3)) * mastBackoff) {
+			return
 		}
 	}
 }

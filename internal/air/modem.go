@@ -3,14 +3,19 @@ package air
 import (
 	"encoding/binary"
 	"strings"
+	"time"
 
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
 // Frames of the KISS modem, unescaped, or how they start.
 const (
-	dataFrame = "\x00"
-	hardware  = "\x06"
+	dataFrame      = "\x00"
+	setTxDelay     = "\x01"
+	setPersistence = "\x02"
+	setSlotTime    = "\x03"
+	setFullDuplex  = "\x05"
+	hardware       = "\x06"
 
 	setRadio  = hardware + "\x09"
 	setPower  = hardware + "\x0a"
@@ -32,12 +37,16 @@ const (
 var bootSettings = meshcore.Settings{FrequencyHz: 869_618_000, BandwidthHz: 62_500, SF: 8, CR: 5}
 
 // modem is the part of MeshCore's KISS firmware that a host needs in order to
-// send and receive. The zero value has just booted.
+// send and receive.
 type modem struct {
 	radio   [10]byte // as last given, sense or not
 	power   byte
+	access  access
 	sending bool
 }
+
+// boot forgets every setting. A packet that the modem holds still leaves.
+func (m *modem) boot() { *m = modem{access: bootAccess, sending: m.sending} }
 
 // obey takes a frame from the host. It returns the reply, if there is one, or
 // a packet to transmit, after which the caller clears sending.
@@ -49,10 +58,22 @@ func (m *modem) obey(frame string) (reply string, packet []byte) {
 		m.sending = true
 		return "", []byte(data)
 	}
-	if len(frame) < 2 || !strings.HasPrefix(frame, hardware) {
-		return "", nil // Channel access settings and other ports get no answer.
+	if len(frame) < 2 {
+		return "", nil
 	}
-	return m.command(frame[:2], frame[2:]), nil
+	switch value := frame[1]; frame[:1] {
+	case hardware:
+		return m.command(frame[:2], frame[2:]), nil
+	case setTxDelay:
+		m.access.txDelay = time.Duration(value) * kissTick
+	case setPersistence:
+		m.access.persistence = value
+	case setSlotTime:
+		m.access.slot = time.Duration(value) * kissTick
+	case setFullDuplex:
+		m.access.fullDuplex = value != 0
+	}
+	return "", nil // Channel access settings and other ports get no answer.
 }
 
 func (m *modem) command(command, args string) (reply string) {

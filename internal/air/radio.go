@@ -42,6 +42,7 @@ func (a *Air) AddRadio(name string, at Place) (*Radio, error) {
 		return nil, fmt.Errorf("air: radio %s: %w", name, err)
 	}
 	r := &Radio{listener: listener}
+	r.modem.boot()
 	r.Station = &Station{air: a, name: name, place: at, device: r}
 	a.add(r.Station)
 	a.running.Go(func() {
@@ -68,7 +69,7 @@ func (r *Radio) Addr() string { return "kiss+tcp://" + r.listener.Addr().String(
 func (r *Radio) Reboot() {
 	r.air.mu.Lock()
 	defer r.air.mu.Unlock()
-	r.modem = modem{sending: r.modem.sending}
+	r.modem.boot()
 }
 
 // Unplug reboots the radio, drops its client, and turns others away until
@@ -76,7 +77,8 @@ func (r *Radio) Reboot() {
 func (r *Radio) Unplug() {
 	r.air.mu.Lock()
 	defer r.air.mu.Unlock()
-	r.modem, r.unplugged = modem{sending: r.modem.sending}, true
+	r.modem.boot()
+	r.unplugged = true
 	if r.client != nil {
 		r.client.Close()
 	}
@@ -112,7 +114,7 @@ func (r *Radio) serve(client net.Conn) {
 func (r *Radio) obey(frame string) {
 	r.air.mu.Lock()
 	reply, packet := r.modem.obey(frame)
-	settings := r.modem.tuning()
+	settings, access := r.modem.tuning(), r.modem.access
 	r.air.mu.Unlock()
 
 	r.tell(reply)
@@ -120,7 +122,8 @@ func (r *Radio) obey(frame string) {
 		return
 	}
 	r.air.running.Go(func() {
-		r.air.transmit(r.Station, packet, settings, func() {
+		r.awaitTurn(access, settings)
+		r.transmit(packet, settings, func() {
 			r.air.mu.Lock()
 			defer r.air.mu.Unlock()
 			r.modem.sending = false
@@ -129,11 +132,8 @@ func (r *Radio) obey(frame string) {
 	})
 }
 
-// tunedTo ignores the coding rate, which a LoRa packet's header carries.
 func (r *Radio) tunedTo(s meshcore.Settings) bool {
-	own := r.modem.tuning()
-	own.CR = s.CR
-	return own == s && !r.unplugged
+	return sameChannel(r.modem.tuning(), s) && !r.unplugged
 }
 
 func (r *Radio) hear(t Transmission) { r.tell(dataFrame+string(t.Packet), rxMeta) }
