@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/internal/air"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/mvds/sqlite"
 )
 
 func TestTwoWhoAreNeverUpTogether(t *testing.T) {
@@ -36,14 +40,30 @@ func TestTwoWhoAreNeverUpTogether(t *testing.T) {
 	bo.start()
 	assert.Equal(t, "The key is under the stone.", bo.gets(id).Text)
 	assert.Equal(t, then, bo.seesAt(ana, bridge).FixTime)
-	// No command shows who holds a receipt, but on this lossless air it leaves before a later text.
-	bo.learnsOf(bo.do("send", "Found it."), ridge)
+	// No command shows who holds a receipt, and a later text can overtake it.
+	bo.do("send", "Found it.") // The receipt is on Bo's disk by now.
+	until(t, "Ridge holds all that Bo does", func() bool {
+		carried := ridge.stored()
+		return !slices.ContainsFunc(bo.stored(), func(id mvds.ID) bool { return !slices.Contains(carried, id) })
+	})
 	bo.stop()
 
 	ridge.kill()
 	ridge.start()
 	ana.start()
 	ana.confirms(id)
+}
+
+// stored reads the IDs of all of a member's messages from its database.
+func (m *member) stored() (ids []mvds.ID) {
+	store, err := sqlite.Open(filepath.Join(m.dir, "messages.db"))
+	require.NoError(m.t, err)
+	defer store.Close()
+	for r, err := range store.Scan(0) {
+		require.NoError(m.t, err)
+		ids = append(ids, r.ID)
+	}
+	return ids
 }
 
 func TestOldBeaconNeverMovesTheView(t *testing.T) {
