@@ -72,7 +72,7 @@ func TestHundredKillsLoseAndDoubleNothing(t *testing.T) {
 // that, and gives the IDs that were printed.
 func (m *member) chatter(prefix string, every time.Duration) (end func() []string) {
 	var ids strings.Builder
-	cmd := command(m.t.Context(), m.dir, "send", "-")
+	cmd := m.program.command(m.t.Context(), m.dir, "send", "-")
 	cmd.Stdout = &ids
 	in, err := cmd.StdinPipe()
 	require.NoError(m.t, err)

@@ -139,7 +139,7 @@ func TestMembersOutlastTheirHub(t *testing.T) {
 	ana.start()
 	topic, hubDir := ana.status().Topic, t.TempDir()
 	ana.stop()
-	hub := launch(t, "the hub", hubDir, "relay", "--for", topic, "--listen", "/ip4/127.0.0.1/tcp/0")
+	hub := current(t).launch(t, "the hub", hubDir, "relay", "--for", topic, "--listen", "/ip4/127.0.0.1/tcp/0")
 	ana.start(hub.greeting)
 	bo.start(hub.greeting)
 	ana.meets(bo)
@@ -151,7 +151,7 @@ func TestMembersOutlastTheirHub(t *testing.T) {
 	assert.Equal(t, []string{"before"}, bo.texts())
 
 	listen, _, _ := strings.Cut(hub.greeting, "/p2p/")
-	assert.Equal(t, hub.greeting, launch(t, "the hub, again", hubDir, "relay", "--for", topic, "--listen", listen).greeting)
+	assert.Equal(t, hub.greeting, current(t).launch(t, "the hub, again", hubDir, "relay", "--for", topic, "--listen", listen).greeting)
 	ana.confirms(id)
 	ana.seesAt(bo, hut)
 	assert.Equal(t, []string{"before", "meanwhile"}, bo.texts())

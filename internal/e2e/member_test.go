@@ -29,27 +29,30 @@ var (
 // member is a data directory, and the process that runs on it, if one does.
 type member struct {
 	*daemon
-	t         *testing.T
+	t         testing.TB
+	program   program
 	name, dir string
 	radio     *air.Radio // nil for a member with only IP
 }
 
-// newCrew makes the first member of a crew.
-func newCrew(t *testing.T, name string) *member {
-	require.NoError(t, build())
-	m := &member{t: t, name: name, dir: t.TempDir()}
-	m.do("init", "--name", name)
+// newCrew makes the first member of a crew, on the current program.
+func newCrew(t testing.TB, name string) *member { return current(t).newMember(t, name) }
+
+func (p program) newMember(t testing.TB, name string, flags ...string) *member {
+	m := &member{t: t, program: p, name: name, dir: t.TempDir()}
+	m.do("init", append(flags, "--name", name)...)
 	return m
 }
 
-func (m *member) invite(name string) *member {
-	other := &member{t: m.t, name: name, dir: m.t.TempDir()}
-	other.do("init", "--name", name, "--invite", m.do("invite"))
-	return other
+// invite makes another member, on the same program as m.
+func (m *member) invite(name string) *member { return m.inviteOn(m.program, name) }
+
+func (m *member) inviteOn(p program, name string) *member {
+	return p.newMember(m.t, name, "--invite", m.do("invite"))
 }
 
 // newAir gives each member a radio. None is in range of another yet.
-func newAir(t *testing.T, cfg air.Config, members ...*member) *air.Air {
+func newAir(t testing.TB, cfg air.Config, members ...*member) *air.Air {
 	sky := air.New(cfg)
 	t.Cleanup(sky.Close)
 	for _, m := range members {
@@ -63,26 +66,32 @@ func newAir(t *testing.T, cfg air.Config, members ...*member) *air.Air {
 // start runs the member's node, which dials the given addresses.
 func (m *member) start(peers ...string) {
 	m.t.Helper()
-	args := []string{"--http", "127.0.0.1:0", "--interval", "1s"}
-	if m.radio != nil {
-		args = append(args, "--radio", m.radio.Addr(), "--lora", fastLoRa)
-	}
+	flags := []string{"--interval", "1s"}
 	for _, addr := range peers {
-		args = append(args, "--peer", addr)
+		flags = append(flags, "--peer", addr)
 	}
-	m.daemon = launch(m.t, m.name, m.dir, "run", args...)
+	m.run(flags...)
+}
+
+// run runs the member's node, on its radio if it has one.
+func (m *member) run(flags ...string) {
+	m.t.Helper()
+	flags = append(flags, "--http", "127.0.0.1:0")
+	if m.radio != nil {
+		flags = append(flags, "--radio", m.radio.Addr(), "--lora", fastLoRa)
+	}
+	m.daemon = m.program.launch(m.t, m.name, m.dir, "run", flags...)
 }
 
 // try runs a command. Its error holds what the command wrote to standard error.
 func (m *member) try(input, name string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(m.t.Context(), patience)
 	defer cancel()
-	var complaint strings.Builder
-	cmd := command(ctx, m.dir, name, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
-	out, err := cmd.Output()
+	cmd := m.program.command(ctx, m.dir, name, args...)
+	cmd.Stdin = strings.NewReader(input)
+	out, err := output(cmd)
 	if err != nil {
-		err = fmt.Errorf("%s: %s: %w: %s", m.name, name, err, &complaint)
+		err = fmt.Errorf("%s: %w", m.name, err)
 	}
 	return strings.TrimSpace(string(out)), err
 }
@@ -96,8 +105,10 @@ func (m *member) do(name string, args ...string) string {
 
 func (m *member) fix(p beacons.Position, flags ...string) {
 	m.t.Helper()
-	m.do("fix", append(flags, fmt.Sprintf("%f,%f", p.Lat, p.Lon))...)
+	m.do("fix", append(flags, latLon(p))...)
 }
+
+func latLon(p beacons.Position) string { return fmt.Sprintf("%f,%f", p.Lat, p.Lon) }
 
 func (m *member) sendAll(texts []string) {
 	m.t.Helper()

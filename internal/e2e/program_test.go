@@ -7,14 +7,10 @@ import (
 	"bytes"
 	"context"
 	"flag"
-	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -27,7 +23,8 @@ import (
 // the backoff that follows a long run of losses.
 const patience = 4 * time.Minute
 
-var binary string
+// program is the path of a posse-node.
+type program string
 
 func TestMain(m *testing.M) {
 	// The tests mostly wait, so they all run at once unless -parallel says otherwise.
@@ -39,42 +36,26 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "posse-node")
+	buildDir = dir
 	m.Run()
 }
 
-var build = sync.OnceValue(func() error {
-	// go test reuses an old result unless the test itself has looked at what changed.
-	for _, dir := range []string{"beacons", "cmd", "internal", "mvds", "node", "transport", "go.mod"} {
-		if err := filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
-			return err
-		}
-	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "../../cmd/posse-node")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as it is released, even under the race detector
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, out)
-	}
-	return nil
-})
-
-func command(ctx context.Context, dir, name string, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, binary, append([]string{name, "--dir", dir}, args...)...)
+func (p program) command(ctx context.Context, dir, name string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, string(p), append([]string{name, "--dir", dir}, args...)...)
 }
 
 // daemon is a process that runs until it is stopped.
 type daemon struct {
-	t   *testing.T
+	t   testing.TB
 	cmd *exec.Cmd
 	// greeting is its first line of output, which says that it is ready.
 	greeting string
 }
 
 // launch starts a daemon, whose log is shown if the test fails.
-func launch(t *testing.T, label, dir, name string, args ...string) *daemon {
+func (p program) launch(t testing.TB, label, dir, name string, args ...string) *daemon {
 	t.Helper()
-	require.NoError(t, build())
-	d := &daemon{t: t, cmd: command(t.Context(), dir, name, args...)}
+	d := &daemon{t: t, cmd: p.command(t.Context(), dir, name, args...)}
 	var logs bytes.Buffer
 	d.cmd.Stderr = &logs
 	out, err := d.cmd.StdoutPipe()
@@ -108,7 +89,7 @@ func (d *daemon) kill() {
 }
 
 // until looks ever less often, as most looks cost a process.
-func until(t *testing.T, what string, holds func() bool) {
+func until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	begin := time.Now()
 	for ; !holds(); time.Sleep(min(100*time.Millisecond+time.Since(begin)/4, time.Second)) {

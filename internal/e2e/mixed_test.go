@@ -1,0 +1,86 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/air"
+)
+
+func TestCrewOfReleasedAndCurrentNodes(t *testing.T) {
+	t.Parallel()
+	old, now := released(t), current(t)
+	t.Run("current gateway", func(t *testing.T) { mixedCrew(t, now, old) })
+	t.Run("released gateway", func(t *testing.T) { mixedCrew(t, old, now) })
+}
+
+// mixedCrew has Ana and Gate on one program, and the rest on the other. So the
+// program changes at each step from Ana to Cy. Ana is hidden from Dee and Gate,
+// and their packets collide at Bo.
+//
+//	Ana ~~ Bo ~~ Gate == Cy
+//	        ~    ~
+//	         Dee
+func mixedCrew(t *testing.T, one, other program) {
+	t.Parallel()
+	ana := one.newMember(t, "Ana")
+	bo, dee, gate, cy := ana.inviteOn(other, "Bo"), ana.inviteOn(other, "Dee"), ana.invite("Gate"), ana.inviteOn(other, "Cy")
+	crew := []*member{ana, bo, dee, gate, cy}
+	but := func(m *member) []*member {
+		return slices.DeleteFunc(slices.Clone(crew), func(each *member) bool { return each == m })
+	}
+	sky := newAir(t, air.Config{}, but(cy)...)
+	sky.Link(ana.radio.Station, bo.radio.Station, gate.radio.Station, dee.radio.Station, bo.radio.Station)
+	for _, m := range but(cy) {
+		m.start()
+	}
+	cy.start(gate.addr())
+	for i, m := range crew {
+		m.meets(crew[:i]...)
+	}
+
+	// Everyone speaks at once.
+	places, ids := map[*member]beacons.Position{}, map[*member]string{}
+	var said []string
+	for i, m := range crew {
+		text := m.name + " is OK"
+		places[m] = beacons.Position{Lat: bridge.Lat + float64(i)/1000, Lon: bridge.Lon}
+		m.fix(places[m])
+		ids[m], said = m.do("send", text), append(said, text)
+	}
+	for _, m := range crew {
+		assert.True(t, m.learnsOf(ids[m], but(m)...).Delivered)
+	}
+	for _, m := range crew {
+		assert.ElementsMatch(t, said, m.texts(), m.name)
+		for _, seen := range but(m) {
+			m.seesAt(seen, places[seen])
+		}
+	}
+	assert.Equal(t, "ip", cy.sees(ana).Via)
+	assert.Equal(t, "radio", ana.sees(cy).Via)
+
+	up, down := ana.do("send", "--to", "Cy", "From the hill"), cy.do("send", "--to", "Ana", "From the town")
+	ana.confirms(up)
+	cy.confirms(down)
+	assert.Equal(t, "From the hill", cy.message(up).Text)
+	assert.Equal(t, "From the town", ana.message(down).Text)
+
+	allSeeSOS := func(state string) {
+		for _, m := range crew {
+			until(t, fmt.Sprintf("%s shows Ana's SOS as %q", m.name, state), func() bool { return m.sees(ana).SOS == state })
+		}
+	}
+	ana.do("sos", "Broken leg")
+	allSeeSOS("raised")
+	cy.do("sos", "--answer", "Ana")
+	allSeeSOS("answered")
+	ana.do("sos", "--cancel")
+	allSeeSOS("")
+}
