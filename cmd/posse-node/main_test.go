@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	patience = time.Minute
+	// patience allows for the backoff that follows a run of collisions.
+	patience = 4 * time.Minute
 	tick     = 50 * time.Millisecond
 	// asProgram in the environment makes the test binary posse-node itself.
 	asProgram = "POSSE_TEST_AS_PROGRAM"

@@ -99,6 +99,7 @@ func TestDemoTellsItsStoryAndLeavesNothing(t *testing.T) {
 	ben := user{t, strings.TrimSpace(dir)}
 	assert.Contains(t, story, ben.status().Page)
 	assert.Regexp(t, `(?s)Ana .* ip\n.*Eli .* radio`, ben.do("who"))
+	ben.until(func() bool { return strings.Contains(ben.do("mark"), "Red glove") }) // It comes by radio.
 	assert.Regexp(t, `(?s)Last seen.*Red glove`, ben.do("mark"))
 	assert.Contains(t, ben.do("export"), "Dog team")
 
