@@ -3,6 +3,7 @@ package storm
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 )
@@ -41,6 +42,20 @@ func (w *world) act() {
 		try("unmarks", func() error { return n.Member.Unmark(marker) })
 	default:
 		w.move(n)
+	}
+}
+
+// burst has everyone who is up send the crew a text, at the same instant or
+// within a short while.
+func (w *world) burst() {
+	within := pick(w, 0, 10*time.Second, 2*time.Minute)
+	w.log("burst within %v", within)
+	for _, n := range w.nodes {
+		w.clock.After(w.upTo(within), func() {
+			if n.Up() {
+				w.send(n, nil)
+			}
+		})
 	}
 }
 

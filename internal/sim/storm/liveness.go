@@ -11,8 +11,12 @@ import (
 // converged says what the crew still disagrees about.
 func (w *world) converged() error {
 	first := w.nodes[0]
+	var truths []crew.Person
 	for _, n := range w.nodes {
-		if err := w.sees(n); err != nil {
+		truths = append(truths, n.Member.People()[0])
+	}
+	for _, n := range w.nodes {
+		if err := n.sees(truths); err != nil {
 			return err
 		}
 		if a, b := first.Member.Markers(), n.Member.Markers(); !reflect.DeepEqual(a, b) {
@@ -37,13 +41,12 @@ func (w *world) converged() error {
 }
 
 // sees requires that n know where everyone is, and who is calling for help.
-func (w *world) sees(n *node) error {
+func (n *node) sees(truths []crew.Person) error {
 	people := map[string]crew.Person{}
 	for _, p := range n.Member.People() {
 		people[p.Name] = p
 	}
-	for _, other := range w.nodes {
-		truth := other.Member.People()[0]
+	for _, truth := range truths {
 		switch p, ok := people[truth.Name]; {
 		case !ok:
 			return fmt.Errorf("m%d does not know %s", n.number, truth.Name)

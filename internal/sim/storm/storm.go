@@ -52,7 +52,7 @@ func Run(seed uint64, trace io.Writer) error { return newWorld(seed, trace).run(
 func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{clock: new(channel.Clock), rand: channel.Rand(seed, "storm", 0), trace: trace, ledger: newLedger()}
 	w.weather = w.drawWeather()
-	for i, h := range host.Crew(w.clock, 2+w.rand.IntN(6), seed) {
+	for i, h := range host.Crew(w.clock, w.crewSize(seed), seed) {
 		w.nodes = append(w.nodes, &node{Host: h, number: i})
 	}
 	w.connect()
@@ -65,8 +65,22 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	return w
 }
 
+// crewSize keeps most crews small, as a large one costs far more to run. The
+// seed's last two digits decide, so that the first dozen seeds include the largest.
+func (w *world) crewSize(seed uint64) int {
+	const small, largest = 7, 30
+	switch seed % 100 {
+	case 5:
+		return largest
+	case 55:
+		return small + 1 + w.rand.IntN(largest-small)
+	}
+	return 2 + w.rand.IntN(small-1)
+}
+
 func (w *world) run() error {
 	w.often(20*time.Second, w.act)
+	w.clock.After(w.upTo(stormFor), w.burst)
 	w.often(pick(w, 30*time.Second, 2*time.Minute, 10*time.Minute), w.strike)
 	w.runUntil(stormFor)
 
