@@ -32,7 +32,13 @@ const (
 	flagUrgent = 0x10 // of a claim
 	flagAnswer = 0x01 // of a digest
 	flagSpan   = 0x02 // of a digest
+	// flagReconciles, of a digest or a message, is [Payload.Reconciles].
+	flagReconciles = 0x10
 )
+
+// reconcilesClaim is an ack of nothing. It stands for flagReconciles beside
+// claims, which have no bit to spare.
+var reconcilesClaim = []byte{0, 0}
 
 var errMalformed = errors.New("mvds: malformed payload")
 
@@ -53,7 +59,7 @@ func (Compact) ClaimSize(c Claim) (head, each int) {
 
 // DigestSize implements [Codec].
 func (k Compact) DigestSize(d Digest) int {
-	return k.groupSize(d.Group) + len(appendDigest(nil, d))
+	return len(k.appendDigest(nil, d, 0))
 }
 
 // MessageSize implements [Codec].
@@ -64,6 +70,8 @@ func (k Compact) MessageSize(m Message) int {
 func (k Compact) fragmentSize(f Fragment) int {
 	return k.groupSize(f.Group) + 3 + shortLen + len(f.Data)
 }
+
+func (Compact) pullSize(p Pull) int { return extensionOverhead + len(encodePull(p)) }
 
 func (k Compact) groupSize(g GroupID) int { return len(k.appendGroup(nil, g)) }
 
@@ -78,21 +86,33 @@ func (k Compact) appendGroup(b []byte, g GroupID) []byte {
 // Encode implements [Codec].
 func (k Compact) Encode(p *Payload) []byte {
 	var b []byte
+	var flags byte
+	if p.Reconciles {
+		if flags = flagReconciles; len(p.Claims) > 0 {
+			b = append(b, reconcilesClaim...)
+		}
+	}
 	for _, c := range p.Claims {
 		b = appendClaim(b, c)
 	}
 	for _, d := range p.Digests {
-		b = appendDigest(k.appendGroup(b, d.Group), d)
+		b = k.appendDigest(b, d, flags)
 	}
 	for _, m := range p.Messages {
-		b = append(k.appendGroup(b, m.Group), typeMessage<<5, byte(contentLen(m)))
-		b = appendContent(b, m)
+		b = appendMessage(k.appendGroup(b, m.Group), m, flags)
 	}
 	for _, f := range p.Fragments {
 		b = append(k.appendGroup(b, f.Group), typeFragment<<5|f.Index, f.Count, byte(len(f.Data)))
 		b = append(append(b, f.ID[:shortLen]...), f.Data...)
 	}
+	for _, pull := range p.Pulls {
+		b = appendExtension(b, pull.Group, extensionPull, encodePull(pull))
+	}
 	return b
+}
+
+func appendMessage(b []byte, m Message, flags byte) []byte {
+	return appendContent(append(b, typeMessage<<5|flags, byte(contentLen(m))), m)
 }
 
 func appendClaim(b []byte, c Claim) []byte {
@@ -116,25 +136,33 @@ func appendClaim(b []byte, c Claim) []byte {
 	return b
 }
 
-func appendDigest(b []byte, d Digest) []byte {
-	head := byte(typeDigest << 5)
+func (k Compact) appendDigest(b []byte, d Digest, flags byte) []byte {
+	head := typeDigest<<5 | flags
 	if d.Answer {
 		head |= flagAnswer
 	}
 	if d.Span != AllTime {
 		head |= flagSpan
 	}
-	b = append(append(b, head), d.To...)
+	b = append(append(k.appendGroup(b, d.Group), head), d.To...)
 	if d.Span != AllTime {
-		b = binary.AppendUvarint(binary.AppendVarint(b, d.First), uint64(d.Last-d.First))
+		b = appendSpan(b, d.Span)
 	}
-	return binary.BigEndian.AppendUint64(binary.AppendUvarint(b, d.Count), d.Sum)
+	b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, d.Count), d.Sum)
+	if d.Holders != nil {
+		b = appendExtension(b, d.Group, extensionHolders, encodeHolders(*d.Holders))
+	}
+	return b
+}
+
+func appendSpan(b []byte, s Span) []byte {
+	return binary.AppendUvarint(binary.AppendVarint(b, s.First), uint64(s.Last-s.First))
 }
 
 // Decode implements [Codec]. It skips the records of a group that we are not in.
 func (k Compact) Decode(data []byte) (Payload, error) {
 	var p Payload
-	group := k.Home
+	group, extended := k.Home, (*GroupID)(nil) // of the next record
 	for s := cryptobyte.String(data); !s.Empty(); {
 		kind, low := s[0]>>5, s[0]&0x1f
 		s = s[1:]
@@ -145,14 +173,17 @@ func (k Compact) Decode(data []byte) (Payload, error) {
 			if !s.ReadBytes(&prefix, GroupPrefixLen) {
 				return Payload{}, errMalformed
 			}
-			group = k.find(prefix)
+			group, extended = k.find(prefix), k.find(inverted(prefix))
 			continue
 		case typeMessage:
 			var content cryptobyte.String
 			var m Message
 			if ok = s.ReadUint8LengthPrefixed(&content) && readContent(content, &m); ok && group != nil {
 				m.Group = *group
-				p.Messages = append(p.Messages, m)
+				p.Messages, p.Reconciles = append(p.Messages, m), p.Reconciles || low&flagReconciles != 0
+			} else if ok && extended != nil {
+				m.Group = *extended
+				ok = readExtension(m, &p)
 			}
 		case typeFragment:
 			f := Fragment{Index: low}
@@ -164,17 +195,20 @@ func (k Compact) Decode(data []byte) (Payload, error) {
 			d := Digest{Answer: low&flagAnswer != 0, Span: AllTime}
 			if ok = readDigest(&s, low&flagSpan != 0, &d); ok && group != nil {
 				d.Group = *group
-				p.Digests = append(p.Digests, d)
+				p.Digests, p.Reconciles = append(p.Digests, d), p.Reconciles || low&flagReconciles != 0
 			}
 		default:
 			c := Claim{Kind: min(ClaimKind(kind), Request), Urgent: low&flagUrgent != 0}
-			ok = readClaim(&s, int(low&MaxNamed), kind == typeResend, &c)
-			p.Claims = append(p.Claims, c)
+			if ok = readClaim(&s, int(low&MaxNamed), kind == typeResend, &c); len(c.IDs) > 0 {
+				p.Claims = append(p.Claims, c)
+			} else {
+				p.Reconciles = true
+			}
 		}
 		if !ok {
 			return Payload{}, errMalformed
 		}
-		group = k.Home
+		group, extended = k.Home, nil
 	}
 	return p, nil
 }
@@ -220,17 +254,14 @@ func readFragment(s *cryptobyte.String, f *Fragment) bool {
 }
 
 func readDigest(s *cryptobyte.String, hasSpan bool, d *Digest) bool {
-	if !readPeer(s, &d.To) {
-		return false
-	}
-	if hasSpan {
-		var length uint64
-		if !readVarint(s, binary.Varint, &d.First) || !readVarint(s, binary.Uvarint, &length) {
-			return false
-		}
-		d.Last = d.First + int64(length)
-	}
-	return d.First <= d.Last && readVarint(s, binary.Uvarint, &d.Count) && s.ReadUint64(&d.Sum)
+	return readPeer(s, &d.To) && (!hasSpan || readSpan(s, &d.Span)) && readVarint(s, binary.Uvarint, &d.Count) && s.ReadUint64(&d.Sum)
+}
+
+func readSpan(s *cryptobyte.String, span *Span) bool {
+	var length uint64
+	ok := readVarint(s, binary.Varint, &span.First) && readVarint(s, binary.Uvarint, &length)
+	span.Last = span.First + int64(length)
+	return ok && span.First <= span.Last
 }
 
 func readVarint[T int64 | uint64](s *cryptobyte.String, read func([]byte) (T, int), out *T) bool {

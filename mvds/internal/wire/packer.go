@@ -24,8 +24,9 @@ type Packer struct {
 
 // Start begins an empty frame. It reuses the memory of the last one.
 func (p *Packer) Start(codec Codec, room transport.Room) {
+	_, compact := codec.(Compact)
 	*p = Packer{
-		codec: codec, payload: Payload{Messages: p.payload.Messages[:0]},
+		codec: codec, payload: Payload{Messages: p.payload.Messages[:0], Reconciles: compact},
 		room: room.Max, riding: room.Riding, priority: room.Floor,
 	}
 }
@@ -54,6 +55,9 @@ func (p *Packer) AddClaim(c Claim, id ID, far bool) bool {
 			old.IDs = append(old.IDs, id)
 			return true
 		}
+	}
+	if p.payload.Reconciles && len(p.payload.Claims) == 0 {
+		head += len(reconcilesClaim)
 	}
 	if !p.reserve(head+each, far) {
 		return false
@@ -86,6 +90,15 @@ func (p *Packer) AddFragment(f Fragment, far bool) bool {
 	ok := p.reserve(p.codec.(Compact).fragmentSize(f), far)
 	if ok {
 		p.payload.Fragments = append(p.payload.Fragments, f)
+	}
+	return ok
+}
+
+// AddPull adds a pull and the sender's own digest, or neither. The codec must be [Compact].
+func (p *Packer) AddPull(pull Pull, own Digest, far bool) bool {
+	ok := p.reserve(p.codec.(Compact).pullSize(pull)+p.codec.DigestSize(own), far)
+	if ok {
+		p.payload.Pulls, p.payload.Digests = append(p.payload.Pulls, pull), append(p.payload.Digests, own)
 	}
 	return ok
 }

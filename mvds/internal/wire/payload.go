@@ -12,7 +12,18 @@ type Payload struct {
 	Digests   []Digest
 	Messages  []Message
 	Fragments []Fragment
+	Pulls     []Pull
 	Malformed int // records skipped in decoding
+
+	// Reconciles says that the sender knows pulls and holder sets. Only [Compact]
+	// sends those, or this.
+	Reconciles bool
+}
+
+// Version1 reports whether a compact payload shows that its sender knows neither
+// pulls nor holder sets. Fragments have no bit to spare, and show nothing.
+func (p *Payload) Version1() bool {
+	return !p.Reconciles && len(p.Claims)+len(p.Digests)+len(p.Messages) > 0
 }
 
 // ClaimKind is one of the RFC's three records that name a message by its ID.
@@ -41,6 +52,15 @@ type Claim struct {
 // Span is a range of timestamps, both ends included.
 type Span struct{ First, Last int64 }
 
+// Instant returns the span of one timestamp.
+func Instant(timestamp int64) Span { return Span{timestamp, timestamp} }
+
+// Has reports whether a timestamp is in the span.
+func (s Span) Has(timestamp int64) bool { return s.First <= timestamp && timestamp <= s.Last }
+
+// IsInstant reports whether the span has only one timestamp.
+func (s Span) IsInstant() bool { return s.First == s.Last }
+
 // AllTime is the span of every timestamp.
 var AllTime = Span{math.MinInt64, math.MaxInt64}
 
@@ -56,4 +76,17 @@ type Digest struct {
 	To     transport.PeerID
 	Span
 	Summary
+	Holders *Holders // who else holds the same, if the sender says
+}
+
+// Pull asks one neighbour for the light messages of a span that the sender lacks.
+// It acks nothing, because its filter can be wrong.
+type Pull struct {
+	Group GroupID
+	To    transport.PeerID
+	Span
+	// Filter has what the sender holds in the span, from the timestamp From on.
+	// For anything older, the pull asks only for digests.
+	From   int64
+	Filter Filter
 }
