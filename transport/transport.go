@@ -59,7 +59,8 @@ type Frame struct {
 	To PeerID
 	// Data is the payload. It may be empty: the frame then only says hello.
 	Data []byte
-	// Priority is set when sending.
+	// Priority is set when sending. On receipt, a medium that marks urgent frames
+	// sets it to Urgent for those.
 	Priority Priority
 	// Far asks that the frame travel beyond the sender's neighbours. A shared
 	// medium delivers the flag with the frame.
@@ -91,6 +92,10 @@ type Room struct {
 	// Load is how much of the medium's capacity is in use: above 1, senders
 	// of live traffic should slow down by that factor.
 	Load float64
+	// Used is the airtime so far of all frames but brief ones: ours, those that we
+	// heard, and every copy that a relay made. A radio that counts it has sync kept
+	// to a share of the channel.
+	Used time.Duration
 }
 
 // Handler is the protocol's side of a link. Its methods may be called from

@@ -3,7 +3,6 @@ package lora
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"time"
 
@@ -43,7 +42,9 @@ type Flood struct {
 	settings meshcore.Settings
 	turn     time.Duration // the airtime of a full frame
 	budget   budget
+	history  budget // the part of it that went on backlogs
 	busy     gauge
+	usage    usage
 
 	self      transport.PeerID // as the handler last gave it
 	counter   counter
@@ -111,6 +112,7 @@ func NewFlood(cfg FloodConfig) (*Flood, error) {
 // Tune gives the radio's settings, and the share of an hour that we may use.
 func (f *Flood) Tune(settings meshcore.Settings, duty float64) {
 	f.settings, f.budget.limit = settings, time.Duration(duty*float64(time.Hour))
+	f.history.limit = f.budget.limit
 	f.turn = settings.Airtime(maxData + 8)
 }
 
@@ -132,25 +134,10 @@ func (f *Flood) rename(self string) {
 }
 
 // load compares the use of the channel, and of our budget, with what they bear.
+// History is left out of the latter, because it gives way to live traffic.
 func (f *Flood) load(now time.Duration) float64 {
 	const busyEnough, paceEnough = 0.55, 0.6
-	return max(f.busy.at(now)/busyEnough, f.budget.pace(now, gaugeSpan)/paceEnough)
-}
-
-// gauge is the share of recent time in which we heard or sent a packet.
-type gauge struct {
-	share float64
-	as    time.Duration
-}
-
-const gaugeSpan = 5 * time.Minute
-
-func (g *gauge) at(now time.Duration) float64 {
-	return g.share * math.Exp(float64(g.as-now)/float64(gaugeSpan))
-}
-
-func (g *gauge) add(now, airtime time.Duration) {
-	g.share, g.as = g.at(now)+float64(airtime)/float64(gaugeSpan), now
+	return max(f.busy.at(now)/busyEnough, (f.budget.pace(now, gaugeSpan)-f.history.pace(now, gaugeSpan))/paceEnough)
 }
 
 func (f *Flood) jitter(d time.Duration) time.Duration {

@@ -68,27 +68,35 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 		return false
 	}
 	f.received(a)
+	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}
+	var briefs []brief
+	if k == kindNear {
+		if briefs, frame.Data, ok = readBundle(l.body); !ok {
+			return false
+		}
+	}
+	if f.turn > 0 {
+		f.usage.addHeard(f.frameAirtime(a.Len(), len(frame.Data), len(briefs) > 0 && briefs[0].hops == 0))
+	}
 	if !f.fresh(a, l) {
 		f.stats.Repeated++
 		f.overhearLong(a, l)
 		f.overhearBundle(a, l)
 		return true
 	}
-	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}
 	switch k {
 	case kindCatchUp:
 		f.queueRelay(a, l)
 		return f.catchUp(l.body)
 	case kindNear:
-		var briefs []brief
-		if briefs, frame.Data, ok = readBundle(l.body); !ok {
-			return false
-		}
 		for _, b := range briefs {
 			f.hearBrief(a, b, h)
 		}
 	default:
 		frame.Far = true
+		if k == kindUrgent {
+			frame.Priority = transport.Urgent
+		}
 		f.queueRelay(a, l)
 	}
 	h.Receive(frame)
@@ -106,6 +114,9 @@ func (f *Flood) fresh(a arrival, l long) bool {
 	if string(l.sender[:]) == string(f.self) {
 		f.passCounter(l.counter)
 		return false
+	}
+	if w, ok := f.windows.Peek(l.sender); ok && a.Hops() == 0 && l.counter.minus(w.top) > 0 {
+		f.usage.noteSkip(l.counter.minus(w.top) - 1)
 	}
 	top, fresh := f.windows.accept(l)
 	// Nobody sends a frame twice, and no relay is 64 frames late. So the sender

@@ -88,7 +88,7 @@ type turn struct {
 
 // pull asks the handler for a frame. It puts a brief one in the queue.
 func (t turn) pull(room transport.Room) (transport.Frame, bool) {
-	room.Turn, room.Load = t.turn, t.load(t.now)
+	room.Turn, room.Load, room.Used = t.turn, t.load(t.now), t.usage.total
 	frame, ok := t.handler.Pull(room)
 	if !ok {
 		return frame, false
@@ -131,6 +131,7 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 		k = kindUrgent
 	}
 	packet := t.long(k, frame.Data, true)
+	t.usage.addSent(t.frameAirtime(len(packet), len(frame.Data), false))
 	// Our neighbours need the air to relay it. The pause varies, or two senders
 	// that cannot hear each other would collide on every frame after the first.
 	airtime := t.settings.Airtime(len(packet))
@@ -186,7 +187,13 @@ func (t turn) near(frame *transport.Frame) []byte {
 		t.echo, flood = nil, flood || t.now < t.repeaterUntil
 	}
 	t.remember(own)
-	return t.long(kindNear, append(u.append(nil), data...), flood)
+	packet := t.long(kindNear, append(u.append(nil), data...), flood)
+	t.usage.addSent(t.frameAirtime(len(packet), len(data), len(own) > 0))
+	if frame != nil && frame.Priority == transport.History && len(own) == 0 {
+		t.history.expire(t.now)
+		t.history.spend(t.now, t.settings.Airtime(len(packet)))
+	}
+	return packet
 }
 
 func (t turn) remember(own []brief) {

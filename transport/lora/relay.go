@@ -1,6 +1,7 @@
 package lora
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -140,17 +141,31 @@ func (f *Flood) queueRelay(a arrival, l long) {
 	}
 	// Even an urgent relay scatters a little, or all who heard it would collide.
 	r := &relay{packet: packet, sender: l.sender, counter: l.counter, urgent: l.kind == kindUrgent, copiesHeard: copiesHeard{repeated: a.byRepeater}}
-	if r.due = a.now + f.jitter(4*f.turn); r.urgent {
-		r.due = a.now + f.jitter(2*f.turn)
+	if r.due = a.now + f.relayDelay(4*f.turn); r.urgent {
+		r.due = a.now + f.relayDelay(2*f.turn)
 	}
 	f.relays = append(f.relays, r)
+}
+
+// relayDelay returns a random wait, which in a small crew is within a window. In a
+// crowd the window grows and the waits bunch towards its end. The first few copies
+// are then heard, and cancel the rest.
+func (f *Flood) relayDelay(window time.Duration) time.Duration {
+	const uncrowded = 64 // senders
+	crowd := float64(f.windows.Len()) / uncrowded
+	if crowd <= 1 {
+		return f.jitter(window)
+	}
+	skew := crowd * crowd // how much likelier the last moment is than the first
+	place := math.Log(1+f.cfg.Rand.Float64()*(skew-1)) / math.Log(skew)
+	return time.Duration(float64(window) * (1 + math.Log(crowd)) * place)
 }
 
 func (f *Flood) overhearLong(a arrival, l long) {
 	f.relays = slices.DeleteFunc(f.relays, func(r *relay) bool {
 		enough := 1
 		if r.urgent {
-			enough = 3
+			enough = 2
 		}
 		done := r.sender == l.sender && r.counter == l.counter && f.overhear(a, &r.copiesHeard, enough)
 		if done {
@@ -171,6 +186,7 @@ func (f *Flood) dueRelay(now time.Duration, priority transport.Priority) (packet
 		if r.due <= now {
 			f.relays = slices.Delete(f.relays, i, i+1)
 			f.stats.Relayed++
+			f.usage.addSent(f.settings.Airtime(r.packet.Len()))
 			return r.packet.Bytes(), now
 		}
 		due = min(due, r.due)
