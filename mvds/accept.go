@@ -126,15 +126,4 @@ func (c *Core) Restore(r Record) {
 		}
 	}
 	c.catalog.Insert(e, r.placement())
-	if r.Class == Urgent {
-		c.exchange.RetryUrgent(e)
-	}
-}
-
-// Hurry treats a stored normal message as urgent until the core is restarted.
-// It is for those that peers need in order to judge an urgent one.
-func (c *Core) Hurry(id ID) {
-	if e := c.catalog.Find(wire.ID(id)); e != nil && c.catalog.MakeUrgent(e) {
-		c.exchange.RetryUrgent(e)
-	}
 }

@@ -41,18 +41,19 @@ func (c *Core) Saved(err error) {
 		return
 	}
 	for i, e := range s.entries {
-		r := &s.records[i]
-		c.catalog.Insert(e.Entry, r.placement())
-		c.exchange.Distribute(e.Entry, r.Body, e.from)
+		c.catalog.Insert(e.Entry, s.records[i].placement())
+	}
+	if c.env.OnStored != nil { // It goes first, because it may change what is urgent.
+		for _, r := range s.records {
+			c.env.OnStored(r)
+		}
+	}
+	for i, e := range s.entries {
+		c.exchange.Distribute(e.Entry, s.records[i].Body, e.from)
 	}
 	for _, e := range s.beaten {
 		old := c.catalog.Supersede(e.Entry, e.key)
 		c.exchange.AckSuperseded(e.Entry, old.Replacement(), e.from)
-	}
-	if c.env.OnStored != nil {
-		for _, r := range s.records {
-			c.env.OnStored(r)
-		}
 	}
 	if slices.ContainsFunc(s.records, func(r Record) bool { return r.First }) {
 		c.reconsider()

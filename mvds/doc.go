@@ -24,9 +24,14 @@
 //
 // Between two peers, the bytes are those of the deployed dialect of the RFC.
 // On a shared medium a message is pushed once for everyone, whatever is
-// overheard counts, and a repair that another holder makes is not repeated. On
-// a radio, records are compact and long messages go in fragments. Everywhere,
-// a backlog is compared by digests before it is offered, newest first.
+// overheard counts, and a repair that another holder makes is not repeated.
+// Everywhere, a backlog is compared by digests, and goes newest first.
+//
+// On a radio, records are compact and long messages go in fragments. A digest
+// that equals ours acks everything in it, and a pull with a filter requests all
+// that we lack, so the cost follows what is missing and not the number of peers.
+// All but urgent and live messages keep to a share of the channel, which the
+// neighbours have together: more work means a longer wait.
 //
 // # Without goroutines
 //

@@ -38,6 +38,7 @@ func New(self transport.PeerID, groups []GroupConfig) *Catalog {
 	c := &Catalog{index: index{}, superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
 	for _, cfg := range groups {
 		g := &Group{GroupConfig: cfg, newest: map[string]Version{}}
+		g.SetRoster(append([]transport.PeerID{self}, cfg.Peers...))
 		g.Light, g.Heavy = newSet(g, len(c.sets)), newSet(g, len(c.sets)+1)
 		c.groups, c.sets = append(c.groups, g), append(c.sets, g.Light, g.Heavy)
 	}
@@ -100,7 +101,7 @@ func (c *Catalog) Insert(e *Entry, at Placement) {
 		}
 		g.newest[at.Key] = Version{e, at.Version}
 	}
-	e.stored = true
+	e.stored, e.first = true, at.First
 	e.Set.add(e)
 	c.adjustHeld(e, 1)
 	if at.First || e.Class == Urgent {
@@ -118,4 +119,14 @@ func (c *Catalog) MakeUrgent(e *Entry) bool {
 		e.Set.offerFirst = append(e.Set.offerFirst, e)
 	}
 	return true
+}
+
+// MakeNormal lowers an urgent entry to normal.
+func (c *Catalog) MakeNormal(e *Entry) {
+	if e.Class != Urgent {
+		return
+	}
+	if e.Class = Normal; !e.first {
+		e.Set.offerFirst = slices.DeleteFunc(e.Set.offerFirst, func(other *Entry) bool { return other == e })
+	}
 }

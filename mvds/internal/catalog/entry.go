@@ -30,6 +30,7 @@ type Entry struct {
 	Class     Class
 	Prompt    bool // its ack does not wait for other traffic
 	stored    bool
+	first     bool // it is offered first, urgent or not
 }
 
 // Stored reports whether the message is committed, and not superseded since.
@@ -64,3 +65,6 @@ func (r *Receipts) TakeOver() { r.takenOver = true }
 
 // TakenOver reports whether TakeOver has been called.
 func (r *Receipts) TakenOver() bool { return r.takenOver }
+
+// IsFirst reports whether peers need the message in order to judge others.
+func (e *Entry) IsFirst() bool { return e.first }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
@@ -23,7 +24,16 @@ type Group struct {
 	Light, Heavy *Set
 
 	newest map[string]Version // by key
+	roster func() wire.Roster
 }
+
+// SetRoster gives the names over which holder sets are bitmaps. It keeps the list.
+func (g *Group) SetRoster(names []transport.PeerID) {
+	g.roster = sync.OnceValue(func() wire.Roster { return wire.NewRoster(names) })
+}
+
+// Roster returns the names last given to SetRoster.
+func (g *Group) Roster() wire.Roster { return g.roster() }
 
 // Allows reports whether a peer is a member.
 func (g *Group) Allows(name transport.PeerID) bool {

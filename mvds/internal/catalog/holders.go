@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -71,6 +72,16 @@ func (c *Catalog) Holders(e *Entry) []transport.PeerID {
 		lists.last = slices.Clip(slices.Clone(lists.scratch))
 	}
 	return lists.last
+}
+
+// HoldersOfSpan lists the other peers known to hold all of a set's messages within a span.
+func (c *Catalog) HoldersOfSpan(s *Set, within wire.Span) (names []transport.PeerID) {
+	for _, p := range c.peers {
+		if p != c.self && s.Group.Allows(p.Name) && !p.LacksIn(s, within) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }
 
 // changedEntries lists, once each, the entries whose holders are not yet saved.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -41,6 +42,19 @@ func (p *Peer) Lacking(s *Set) int {
 		return 0
 	}
 	return s.entries.Len() - p.Held(s)
+}
+
+// LacksIn reports whether p lacks any of a set's messages within a span.
+func (p *Peer) LacksIn(s *Set, within wire.Span) bool {
+	if lacking := p.Lacking(s); lacking == 0 || within == wire.AllTime {
+		return lacking > 0
+	}
+	for e := range s.Newest(within) {
+		if !p.Holds(e) {
+			return true
+		}
+	}
+	return false
 }
 
 // EachLacked visits what p is not known to hold of a set, newest first, until

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"encoding/binary"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -30,10 +32,6 @@ func newSet(g *Group, number int) *Set {
 // Heavy reports whether this is the set that radios do not carry.
 func (s *Set) Heavy() bool { return s == s.Group.Heavy }
 
-// OfferFirst returns the entries that are offered ahead of the rest, in the
-// order that they became so.
-func (s *Set) OfferFirst() []*Entry { return s.offerFirst }
-
 // Each visits the entries within a span, oldest first.
 func (s *Set) Each(within wire.Span, visit func(*Entry)) {
 	s.entries.Ascend(&Entry{Timestamp: within.First}, func(e *Entry) bool {
@@ -43,6 +41,26 @@ func (s *Set) Each(within wire.Span, visit func(*Entry)) {
 		visit(e)
 		return true
 	})
+}
+
+// Newest yields the entries within a span, newest first.
+func (s *Set) Newest(within wire.Span) iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		s.entries.Descend(&Entry{Timestamp: within.Last, Seq: math.MaxUint64}, func(e *Entry) bool {
+			return e.Timestamp >= within.First && yield(e)
+		})
+	}
+}
+
+// OfferFirst yields the entries that are offered first, the latest to become so first.
+func (s *Set) OfferFirst() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		for _, e := range slices.Backward(s.offerFirst) {
+			if !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 // Summarize counts and sums the entries within a span.

@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
-	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -12,17 +11,16 @@ import (
 // Until then it waits in the claim queue, for other traffic to share a frame with.
 type acks struct {
 	scope
-	claims   *claimQueue
-	throttle *throttle
+	claims *claimQueue
 }
 
 // send acks a committed message.
 func (a *acks) send(e *catalog.Entry, far bool) {
 	priority := transport.Normal
-	if e.Class == catalog.Urgent {
+	if e.Class == catalog.Urgent && !a.reconciles() {
 		priority = transport.Urgent
 	}
-	prompt := far || e.Prompt || e.Class == catalog.Urgent && a.throttle.volunteersAmongHalf()
+	prompt := far || e.Prompt || e.Class == catalog.Urgent && !a.reconciles()
 	a.queue(e.ID, priority, prompt, far)
 }
 
@@ -53,18 +51,4 @@ func (a *acks) overheard(e *catalog.Entry, holders []transport.PeerID) {
 	if a.multihop && len(holders) > 0 {
 		a.claims.cancelRelayedAcks(e.ID, holders)
 	}
-}
-
-// hurry times our acks of a backlog to follow its last message. A radio cannot
-// hear while it sends, and the holder waits for the acks before it offers more.
-// The other claims of normal priority move with them.
-func (a *acks) hurry(moreExpected bool) {
-	if !a.rules.SavesAirtime() || a.claims.count(transport.Normal) < pacing.FewMessages/2 {
-		return
-	}
-	wait := a.frameAirtime / 4
-	if moreExpected {
-		wait = a.replyTimeout()
-	}
-	a.claims.reschedule(transport.Normal, a.now+wait)
 }

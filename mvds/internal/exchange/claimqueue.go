@@ -4,16 +4,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
 const priorities = int(transport.Urgent) + 1
 
+// claimRanks has the rank at the gate of a frame that begins with each kind of claim.
+var claimRanks = [...]pacing.Rank{wire.Ack: pacing.AskBacklog, wire.Offer: pacing.Announce, wire.Request: pacing.AskNew}
+
 // claimQueue holds the offers, requests and acks that wait for a frame. They
 // share one queue for each priority, and are packed in the order queued.
 type claimQueue struct {
 	scope
+	gate       *gate
 	byPriority [priorities][]queuedClaim
 }
 
@@ -78,15 +83,6 @@ func deletePeers(from, peers []transport.PeerID) []transport.PeerID {
 	return slices.DeleteFunc(from, func(p transport.PeerID) bool { return slices.Contains(peers, p) })
 }
 
-func (q *claimQueue) count(priority transport.Priority) int { return len(q.byPriority[priority]) }
-
-// reschedule makes every claim of one priority due at the same time.
-func (q *claimQueue) reschedule(priority transport.Priority, due time.Duration) {
-	for i := range q.byPriority[priority] {
-		q.byPriority[priority][i].due = due
-	}
-}
-
 // pack adds the claims of the packer's level that are due and, if early, all
 // acks. It drops requests that are no longer pending, and claims that no frame
 // could hold.
@@ -95,8 +91,15 @@ func (q *claimQueue) pack(p *wire.Packer, early bool, pending func(wire.ID) bool
 		if c.kind == wire.Request && !pending(c.id) {
 			return true
 		}
-		ready := early && c.kind == wire.Ack || q.reached(c.due)
+		ready := (early && c.kind == wire.Ack || q.reached(c.due)) && (!p.Empty() || q.gate.admits(p.Level, claimRanks[c.kind]))
 		return ready && (p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts}, c.id, c.far) || q.tooLarge(c))
+	})
+}
+
+// has reports whether a claim of some kind is waiting.
+func (q *claimQueue) has(kind wire.ClaimKind) bool {
+	return slices.ContainsFunc(q.byPriority[:], func(queue []queuedClaim) bool {
+		return slices.ContainsFunc(queue, func(c queuedClaim) bool { return c.kind == kind })
 	})
 }
 

@@ -18,6 +18,7 @@ const MaxDigests = 256
 // saves offers: when it fails or goes unanswered, the whole backlog is offered.
 type digests struct {
 	scope
+	gate        *gate
 	queue       []queuedDigest
 	comparisons perContact[comparison]
 	declared    bool
@@ -166,13 +167,11 @@ func (q queuedDigest) repeats(old queuedDigest) bool {
 // pack adds the digests that are due, and drops those that no frame could hold.
 func (d *digests) pack(p *wire.Packer) {
 	d.queue = slices.DeleteFunc(d.queue, func(q queuedDigest) bool {
-		if !d.reached(q.due) {
+		if !d.reached(q.due) || p.Empty() && !d.gate.admits(p.Level, pacing.AskBacklog) {
 			return false
 		}
-		digest := wire.Digest{
-			Group: q.set.Group.ID, Heavy: q.set.Heavy(), Answer: q.answer, To: q.to,
-			Span: q.span, Summary: q.set.Summarize(q.span),
-		}
+		digest := d.digest(q.set, q.span)
+		digest.Answer, digest.To = q.answer, q.to
 		return p.AddDigest(digest, q.far) || d.codec.DigestSize(digest) > d.maxFrame
 	})
 }

@@ -17,7 +17,7 @@ func (o Origin) own() bool { return o.session == nil }
 // Arrived ends every session's request for a message.
 func (x *Exchange) Arrived(id wire.ID) {
 	for _, s := range x.sessions {
-		s.arrived(id)
+		s.requests.finish(id)
 	}
 }
 
@@ -26,11 +26,25 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 	for _, s := range x.sessions {
 		// A point-to-point peer cannot overhear an ack that goes to another.
 		if s == from.session || !s.shared && !from.own() && s.neighbours.contacts[0].Holds(e) {
-			s.acks.send(e, from.repair && s.oneWay.deaf(from.Sender))
+			s.ack(e, from.Sender)
+		} else if s.reconciles() && s.carries(e.Set) {
+			s.trickle.confirm(e, from.own())
 		}
 		if s.carries(e.Set) {
+			s.legacy.noteProgress()
 			s.passOn(e, body, from)
 		}
+	}
+}
+
+// ack acks a stored message that a peer has sent: by a digest of a span that has
+// it, and by its ID if anyone may be waiting for that.
+func (s *Session) ack(e *catalog.Entry, sender *catalog.Peer) {
+	if s.reconciles() {
+		s.trickle.ack(e)
+	}
+	if s.legacy.is(sender) || s.legacy.anyNear() {
+		s.acks.send(e, false)
 	}
 }
 
@@ -50,6 +64,7 @@ func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
 		s.messages.push(e, body, from)
 	}
 	if e.Class == catalog.Urgent {
+		s.gate.noteUrgent()
 		s.urgent.startNew(e, from.own())
 	}
 }
@@ -60,15 +75,6 @@ func (x *Exchange) AckSuperseded(e, newer *catalog.Entry, from Origin) {
 	if !from.own() {
 		from.session.acks.send(e, false)
 		x.unlearn(from.Sender, newer)
-	}
-}
-
-// RetryUrgent starts retrying a stored urgent message in every session that needs it.
-func (x *Exchange) RetryUrgent(e *catalog.Entry) {
-	for _, s := range x.sessions {
-		if s.carries(e.Set) && (s.neighbours.owesAny(e) || s.urgent.unheard(e)) {
-			s.urgent.start(e, 0)
-		}
 	}
 }
 

@@ -6,25 +6,32 @@
 // parts, each a struct in the file of its name. Four are the records of the
 // MVDS RFC:
 //
-//	offers      offers each peer what it is not known to hold, with backoff
-//	requests    requests what we have heard of and lack
-//	messages    sends new messages, and those that were requested
-//	acks        acks what we hold, and relays the acks of others
+//	offers       offers each peer what it is not known to hold, with backoff
+//	requests     requests what we have heard of and lack
+//	messages     sends new messages, and those that were requested
+//	acks         acks what we hold, and relays the acks of others
 //
-// Four are our additions:
+// On a radio a claim for each peer and message costs too much. Three parts say
+// the same more briefly, and a fourth finds the peers that cannot follow them:
 //
-//	digests     compares a backlog, so that less of it is offered
-//	urgent      retries each urgent message on its own timer
-//	live        sends messages that are never stored or acked
-//	hello       says that we are here when there is nothing else to send
+//	trickle      sends digests and holder sets, which stand for offers and acks
+//	pulls        requests all that we lack from one neighbour, with a filter
+//	pullAnswers  answers the pulls that name us
+//	legacy       says which peers still get a claim for each message
+//
+// Four more are our additions on every link:
+//
+//	digests      compares a backlog before it is offered, so that less of it is
+//	urgent       retries each urgent message on its own timer
+//	live         sends messages that are never stored or acked
+//	hello        says that we are here when there is nothing else to send
 //
 // The rest serve those:
 //
-//	neighbours  who is present, and how far off
-//	claimQueue  the offers, requests and acks that wait for a frame
-//	inFlight    the messages whose acks are awaited, and the send window
-//	throttle    keeps neighbours from all repairing at once
-//	oneWay      finds the neighbours that cannot hear us
+//	gate         keeps sync to a share of a radio channel
+//	neighbours   who is present, and how far off
+//	claimQueue   the offers, requests and acks that wait for a frame
+//	inFlight     the messages whose acks are awaited, and the send window
 //
 // Only a part's own methods change its fields. A part may call the parts that it
 // is built from in [newSession], and never the session: what one part must tell a

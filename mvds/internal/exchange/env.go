@@ -53,3 +53,6 @@ func (v *env) jitter(d time.Duration) time.Duration {
 	}
 	return time.Duration(v.rand.Int64N(int64(d)))
 }
+
+// about returns a random duration within a quarter of d.
+func (v *env) about(d time.Duration) time.Duration { return d*3/4 + v.jitter(d/2) }

@@ -28,6 +28,7 @@ type Exchange struct {
 	sessions   []*Session // of all links, in the order that they began
 	routes     routes
 	assemblies assemblies
+	demotions  []demotion // that are not yet due
 }
 
 // linkSessions is a link with its sessions: one if it is shared, and otherwise
@@ -83,7 +84,10 @@ func (x *Exchange) addSession(l *linkSessions, to transport.PeerID) *Session {
 }
 
 // Advance sets the time.
-func (x *Exchange) Advance(now time.Duration) { x.now = now }
+func (x *Exchange) Advance(now time.Duration) {
+	x.now = now
+	x.demoteDue()
+}
 
 // Now returns the time last given to Advance.
 func (x *Exchange) Now() time.Duration { return x.now }

@@ -27,3 +27,8 @@ func (q *fifo[T]) pop() {
 		q.items, q.head = q.items[:n], 0
 	}
 }
+
+// appendCapped appends v, and drops the oldest item if there are then more than limit.
+func appendCapped[T any](items []T, v T, limit int) []T {
+	return append(items[max(len(items)+1-limit, 0):], v)
+}

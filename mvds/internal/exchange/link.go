@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"math"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
@@ -20,6 +21,7 @@ type link struct {
 	rules    pacing.Rules
 
 	frameAirtime time.Duration // as of the latest pull
+	load         float64       // the same
 	beat         time.Duration // how often peers are expected to speak
 	wakeAt       time.Duration
 }
@@ -66,9 +68,48 @@ func (l *link) takeWake() bool {
 
 // startPull forgets the time of the next pull: each part that still waits for
 // something asks again.
-func (l *link) startPull(room transport.Room) { l.frameAirtime, l.wakeAt = room.Turn, pacing.Never }
+func (l *link) startPull(room transport.Room) {
+	l.frameAirtime, l.load, l.wakeAt = room.Turn, room.Load, pacing.Never
+}
 
 func (l *link) setBeat(beat time.Duration) { l.beat = beat }
+
+// reconciles reports whether peers here use digests and pulls in place of an
+// offer, a request and an ack for each message.
+func (l *link) reconciles() bool { return l.rules.SavesAirtime() }
+
+// isNew reports whether a span is the instant of a new message: one that few others
+// are about as new as. The messages of a burst count as a backlog from the start.
+func (l *link) isNew(set *catalog.Set, span wire.Span) bool {
+	const few, burstFrames = 4, 80
+	if !span.IsInstant() {
+		return false
+	}
+	burst := int64(l.frames(burstFrames)/time.Second) + 1
+	recent := 0
+	for range set.Newest(wire.Span{First: max(span.First, math.MinInt64+burst) - burst, Last: math.MaxInt64}) {
+		if recent++; recent > few {
+			return false
+		}
+	}
+	return true
+}
+
+// spanPriority returns the priority of the pulls of a span, and of their answers.
+func (l *link) spanPriority(set *catalog.Set, span wire.Span) transport.Priority {
+	if l.isNew(set, span) {
+		return transport.Normal
+	}
+	return transport.History
+}
+
+// frames returns the airtime of a number of full frames.
+func (l *link) frames(n float64) time.Duration { return time.Duration(n * float64(l.frameAirtime)) }
+
+// digest returns our digest of a span, for whoever hears it.
+func (l *link) digest(set *catalog.Set, span wire.Span) wire.Digest {
+	return wire.Digest{Group: set.Group.ID, Heavy: set.Heavy(), Answer: true, To: l.catalog.Self().Name, Span: span, Summary: set.Summarize(span)}
+}
 
 // carries reports whether a set's messages travel on this link.
 func (l *link) carries(s *catalog.Set) bool { return !l.rules.SavesAirtime() || !s.Heavy() }

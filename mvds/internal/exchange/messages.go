@@ -18,7 +18,7 @@ const MaxQueuedBytes = 4 << 20
 type messages struct {
 	scope
 	inFlight *inFlight
-	throttle *throttle
+	gate     *gate
 
 	answers, pushes [priorities]fifo[queuedMessage]
 	// queued has the messages that are to be sent. Removing one cancels it,
@@ -37,6 +37,7 @@ type queuedMessage struct {
 	requester *catalog.Peer // nil if nobody asked for it
 	due       time.Duration
 	far       bool
+	pulled    bool // a filter showed that its sender lacks it, whatever we believe
 	offerOnly bool // send only its ID
 }
 
@@ -61,6 +62,9 @@ func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 		return
 	}
 	q := queuedMessage{Entry: e, due: m.now, far: m.shared && !from.repair, offerOnly: m.interactive || !from.own() && !m.shared}
+	if thrifty && !m.gate.floods() { // Pulls will take it further, at less cost.
+		q.far = false
+	}
 	if m.keptBytes+len(body) <= MaxQueuedBytes {
 		q.body, q.keptBytes = body, len(body)
 		m.keptBytes += len(body)
@@ -68,15 +72,19 @@ func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 	if thrifty && m.neighbours.anyWired() {
 		q.due += m.frameAirtime // Acks may come by the faster link first.
 	}
-	if thrifty && !from.own() {
-		q.due += m.jitter(m.frameAirtime) // Another gateway may send it first.
+	if m.rules.SavesAirtime() && !from.own() {
+		// Gateways get it at the same instant, and may not hear each other. So they
+		// take turns, and a later one keeps quiet if it hears the message.
+		q.due += time.Duration(2*m.neighbours.gatewaysBefore(e))*m.frameAirtime + m.jitter(m.frameAirtime/2)
 	}
 	m.enqueue(queue, q, 0)
 }
 
-// pushAgain sends an urgent message far, to whoever may be listening.
-func (m *messages) pushAgain(e *catalog.Entry) {
-	m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: true}, 0)
+// repeat sends an urgent message again, unasked.
+func (m *messages) repeat(e *catalog.Entry, far bool) {
+	if !m.isQueued(e) {
+		m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: far}, 0)
+	}
 }
 
 // resend sends a message that was not acked, as the RFC's batch mode does.
@@ -105,6 +113,30 @@ func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wir
 	if !m.overflows(waiting) {
 		m.enqueue(&m.answers[priority], q, request.Parts)
 	}
+}
+
+// answerPull queues a message that a pull asks for.
+func (m *messages) answerPull(e *catalog.Entry, priority transport.Priority) {
+	if e.Class == catalog.Urgent {
+		priority = transport.Urgent
+	}
+	if !m.isQueued(e) {
+		m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true}, 0)
+	}
+}
+
+// waiting returns at most how many answers of a priority are queued, and 0 only if none is.
+func (m *messages) waiting(priority transport.Priority) int {
+	m.next(&m.answers[priority])
+	return m.answers[priority].len()
+}
+
+// answerRank returns the rank at the gate of an answer of a priority.
+func answerRank(priority transport.Priority) pacing.Rank {
+	if priority < transport.Normal {
+		return pacing.AnswerBacklog
+	}
+	return pacing.AnswerNew
 }
 
 // enqueue queues the given fragments of a message, or all of it if none is given.
@@ -151,9 +183,8 @@ func (m *messages) setPartsLeft(e *catalog.Entry, parts wire.PartSet) {
 // packAnswers adds the answers of the packer's level, in order, until one must wait.
 func (m *messages) packAnswers(p *wire.Packer) {
 	queue := &m.answers[p.Level]
-	for q := m.next(queue); q != nil && m.reached(q.due) && m.pack(p, q); q = m.next(queue) {
+	for q := m.next(queue); q != nil && m.reached(q.due) && m.gate.admits(p.Level, answerRank(p.Level)) && m.pack(p, q); q = m.next(queue) {
 		m.inFlight.watch(q.Entry)
-		m.throttle.noteRepair()
 		m.pop(queue)
 	}
 }
@@ -161,7 +192,13 @@ func (m *messages) packAnswers(p *wire.Packer) {
 // packPushes adds the pushes of the packer's level, in order, until one must wait.
 func (m *messages) packPushes(p *wire.Packer) {
 	queue := &m.pushes[p.Level]
-	for q := m.next(queue); q != nil && m.inFlight.canPush(p.Level) && m.reached(q.due) && m.pack(p, q); q = m.next(queue) {
+	for q := m.next(queue); q != nil && m.inFlight.canPush(p.Level) && m.reached(q.due) && m.gate.admits(p.Level, pacing.Push); q = m.next(queue) {
+		if _, begun := m.partsLeft[q.Seq]; !begun && p.Level != transport.Urgent && !m.gate.floods() {
+			q.far = false // The channel has filled since it was queued.
+		}
+		if !m.pack(p, q) {
+			return
+		}
 		m.inFlight.addPushed(q.Entry, p.Level)
 		m.pop(queue)
 	}
@@ -187,6 +224,8 @@ func (m *messages) needed(q *queuedMessage) bool {
 	switch {
 	case !m.isQueued(q.Entry) || !q.Stored():
 		return false
+	case q.pulled:
+		return true
 	case q.requester != nil:
 		return !q.requester.Holds(q.Entry) || m.neighbours.anyLacks(q.Entry)
 	}
@@ -228,6 +267,8 @@ func (m *messages) packFragments(p *wire.Packer, q *queuedMessage, msg wire.Mess
 	for left != 0 && p.AddFragment(wire.Cut(msg, q.ID, left.First()), q.far) {
 		left = left.Without(left.First())
 	}
-	m.setPartsLeft(q.Entry, left)
+	if left != wire.AllParts(count) {
+		m.setPartsLeft(q.Entry, left)
+	}
 	return left == 0
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -91,6 +92,20 @@ func (n *neighbours) count() int {
 // anyWired reports whether any contact is also a neighbour on a link that is not a radio.
 func (n *neighbours) anyWired() bool {
 	return slices.ContainsFunc(n.contacts, func(c *contact) bool { return n.routes.wired(c.Peer) })
+}
+
+// gatewaysBefore returns how many other gateways to this link have their turn to
+// send e before ours. The order differs from message to message.
+func (n *neighbours) gatewaysBefore(e *catalog.Entry) (count int) {
+	place := func(p *catalog.Peer) uint32 {
+		return crc32.Update(uint32(e.ID.Short()), crc32.IEEETable, []byte(p.Name))
+	}
+	for _, c := range n.contacts {
+		if c.distance(n.now) <= Relayed && n.routes.wired(c.Peer) && place(c.Peer) < place(n.catalog.Self()) {
+			count++
+		}
+	}
+	return count
 }
 
 // anyLacks reports whether anyone present, at any distance, lacks e.

@@ -14,7 +14,8 @@ type offers struct {
 	scope
 	claims   *claimQueue
 	inFlight *inFlight
-	throttle *throttle
+	gate     *gate
+	legacy   *legacy
 	messages *messages
 	digests  *digests
 

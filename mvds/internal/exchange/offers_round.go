@@ -22,7 +22,7 @@ type offer struct {
 type offerRound struct {
 	offers []offer
 	place  map[*catalog.Entry]int // in offers
-	quota  roundQuota
+	peers  int
 }
 
 func (round *offerRound) add(e *catalog.Entry, to transport.PeerID, priority transport.Priority, far bool) {
@@ -39,8 +39,8 @@ func (round *offerRound) add(e *catalog.Entry, to transport.PeerID, priority tra
 }
 
 // sendDue runs a round: each peer that is due gets offers, or a digest.
-func (o *offers) sendDue(floor transport.Priority) {
-	if !o.reached(o.nextAt) || o.throttle.blocksRound(floor) {
+func (o *offers) sendDue() {
+	if !o.reached(o.nextAt) || !o.gate.admits(transport.Normal, pacing.Announce) || o.reconciles() && o.claims.has(wire.Offer) {
 		return
 	}
 	anyDue := slices.ContainsFunc(o.retries, func(r *offerRetry) bool { return r.scheduled && r.due <= o.now })
@@ -50,7 +50,7 @@ func (o *offers) sendDue(floor transport.Priority) {
 		r := o.retries.of(c)
 		// Peers that are nearly due are included, to share the frame.
 		if r.scheduled && anyDue && r.due <= o.now+2*o.answerJitter() {
-			o.addToRound(&round, c, floor)
+			o.addToRound(&round, c)
 		}
 		if r.scheduled {
 			o.nextAt = min(o.nextAt, r.due)
@@ -65,8 +65,12 @@ func (o *offers) sendDue(floor transport.Priority) {
 
 // addToRound adds what we owe c, unless that must wait or be compared first,
 // and sets the time of c's next round.
-func (o *offers) addToRound(round *offerRound, c *contact, floor transport.Priority) {
+func (o *offers) addToRound(round *offerRound, c *contact) {
 	r := o.retries.of(c)
+	if from := o.legacy.offersFrom(c); o.now < from {
+		r.due, r.more = from+2*o.answerJitter()+o.jitter(o.ackTimeout()), false
+		return
+	}
 	resumed := r.resumed
 	r.resumed = false
 
@@ -87,15 +91,13 @@ func (o *offers) addToRound(round *offerRound, c *contact, floor transport.Prior
 		priority = transport.History
 	}
 	windowFull := priority == transport.History && !o.inFlight.canOfferBacklog()
-	if windowFull || o.throttle.defers(c, priority, floor, resumed) {
-		r.due = o.throttle.whenQuiet(o.now+o.replyTimeout()) + o.stagger()
+	roundFull := o.reconciles() && round.peers == wire.MaxNamed
+	if windowFull || roundFull || !o.gate.admits(priority, pacing.Announce) {
+		r.due = o.now + o.replyTimeout() + o.stagger()
 		r.more = r.more || windowFull && resumed
 		return
 	}
-	if !resumed && !o.throttle.admits(&round.quota, owed[0]) {
-		r.due = round.quota.nextRound
-		return
-	}
+	round.peers++
 
 	r.tries++
 	r.due = o.now + pacing.Backoff(o.interval(c), r.tries) + o.stagger()
@@ -138,7 +140,7 @@ func (o *offers) owed(c *contact, skip int) (found []*catalog.Entry, more bool) 
 	}
 	sets := slices.DeleteFunc(slices.Clone(o.catalog.Sets()), func(s *catalog.Set) bool { return !o.carries(s) || c.Lacking(s) == 0 })
 	for _, s := range sets {
-		for _, e := range slices.Backward(s.OfferFirst()) {
+		for e := range s.OfferFirst() {
 			if !take(e) {
 				return found, true
 			}

@@ -1,14 +1,17 @@
 package exchange
 
-import "github.com/posse-mesh/posse/mvds/internal/catalog"
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
 
 // An author wants to learn everyone who holds its message, but hears only its
 // neighbours' acks. The code here helps it, across hops and across links.
 
 // relayAck passes the news that holder has e towards e's author. We learned it
-// in the session from, by a frame that was far or not.
-func (x *Exchange) relayAck(e *catalog.Entry, holder *catalog.Peer, from *Session, far bool) {
-	if e.Author == nil || e.Author == x.catalog.Self() || e.Author == holder || !e.Receipts.Relaying(x.now) {
+// from teller, in the session from, by a frame that was far or not.
+func (x *Exchange) relayAck(e *catalog.Entry, holder, teller *catalog.Peer, from *Session, far bool) {
+	if e.Author == nil || e.Author == x.catalog.Self() || e.Author == holder {
 		return
 	}
 	for _, s := range x.sessions {
@@ -22,8 +25,14 @@ func (x *Exchange) relayAck(e *catalog.Entry, holder *catalog.Peer, from *Sessio
 		} else {
 			needed = s != from && !s.neighbours.isNear(holder)
 		}
-		if needed {
-			s.acks.relayAck(e, holder)
+		switch {
+		case !needed:
+		case s.legacy.is(e.Author):
+			if e.Receipts.Relaying(x.now) {
+				s.acks.relayAck(e, holder)
+			}
+		case e.Stored() && s.carries(e.Set) && teller != e.Author:
+			s.trickle.relay(e.Set, wire.Instant(e.Timestamp), holder.Name)
 		}
 	}
 }
@@ -38,7 +47,7 @@ func (x *Exchange) takeOverOffer(e *catalog.Entry, p *catalog.Peer, from *Sessio
 		if d == absent || d > from.neighbours.distance(p) || !s.carries(e.Set) {
 			continue
 		}
-		if s != from || far && e.Receipts.FarOffers() >= failedFarOffers && from.throttle.volunteersAmongAll() {
+		if s != from || far && e.Receipts.FarOffers() >= failedFarOffers {
 			e.Receipts.TakeOver()
 			s.acks.startAckRelay(e)
 			s.offers.schedule(s.neighbours.find(p), s.replyTimeout())

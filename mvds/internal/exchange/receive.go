@@ -13,6 +13,7 @@ type reception struct {
 	exchange *Exchange
 	frame    transport.Frame
 	sender   *contact
+	pulling  bool // the frame has a pull
 }
 
 // Receive handles a frame that is not brief.
@@ -38,7 +39,11 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 	if newcomer {
 		s.hello.send(sayHere)
 	}
-	r := reception{s, x, f, s.hear(sender, distance, newcomer)}
+	r := reception{s, x, f, s.hear(sender, distance, newcomer), len(payload.Pulls) > 0}
+	if s.reconciles() {
+		s.legacy.noteVersion(r.sender, &payload)
+		s.gate.noteHeard(f)
+	}
 	for _, m := range payload.Messages {
 		r.onMessage(m)
 	}
@@ -50,6 +55,9 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 	}
 	for _, d := range payload.Digests {
 		r.onDigest(d)
+	}
+	for _, pull := range payload.Pulls {
+		r.onPull(pull)
 	}
 	l.wakeBy(x.now)
 }
@@ -82,8 +90,19 @@ func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
 	if !r.catalog.Learn(p, e) {
 		return
 	}
+	if !r.legacy.is(r.sender.Peer) {
+		r.legacy.noteProgress()
+	}
 	if c := r.neighbours.find(p); c != nil {
 		r.offers.endBackoff(c)
 	}
-	r.exchange.relayAck(e, p, r.Session, r.frame.Far)
+	r.exchange.relayAck(e, p, r.sender.Peer, r.Session, r.frame.Far)
+}
+
+// noteAskedByName records that the sender hears us, because a request or a pull
+// names only a neighbour. We serve it as one, even if we hear it only through others.
+func (r *reception) noteAskedByName() {
+	if r.frame.Relayed {
+		r.hear(r.sender.Peer, Neighbour, false)
+	}
 }

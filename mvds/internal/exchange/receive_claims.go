@@ -59,12 +59,7 @@ func (r *reception) noteAddressees(c *heardClaim) {
 	case c.Kind == wire.Request && !c.toUs:
 		r.offers.yieldBacklog(r.sender)
 	case c.Kind == wire.Request && len(c.Peers) > 0:
-		// A request names only a neighbour, so the sender hears us. We serve it as
-		// a neighbour, even if we hear it only through others.
-		r.oneWay.noteHearsUs(r.sender)
-		if r.frame.Relayed {
-			r.hear(r.sender.Peer, Neighbour, false)
-		}
+		r.noteAskedByName()
 	}
 }
 
@@ -80,11 +75,9 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 		}
 	case c.Kind == wire.Request:
 		r.requests.postpone(id)
-	case offeredToUs && r.frame.Relayed:
-		r.requests.addOffered(id, r.oneWay.supplier(c.Claim), c.Urgent)
 	case offeredToUs:
-		r.requests.addOffered(id, r.sender.Peer, c.Urgent)
-	case r.shared:
+		r.requests.addOffered(id, r.directSender(), c.Urgent)
+	case r.shared && r.legacy.is(r.sender.Peer):
 		r.requests.addOverheard(id, r.directSender(), c.Urgent)
 	}
 }
@@ -106,9 +99,9 @@ func (r *reception) onOffer(c *heardClaim, e *catalog.Entry) {
 		return
 	}
 	if c.toUs {
-		r.acks.send(e, r.far() && len(c.named) > 0 || r.frame.Relayed || r.oneWay.deaf(r.sender.Peer))
+		r.acks.send(e, r.far() && len(c.named) > 0 || r.frame.Relayed)
 	}
-	r.urgent.postpone(e)
+	r.urgent.heardOffer(e)
 	if r.far() {
 		e.Receipts.CountFarOffer()
 	}
@@ -125,9 +118,7 @@ func (r *reception) onOfferToAnother(p *catalog.Peer, e *catalog.Entry, backlog 
 	case r.neighbours.isNear(p) && (!r.multihop || backlog && !r.far() && !byAuthor):
 		// It will answer for itself.
 	case p.Holds(e):
-		if r.throttle.volunteersAmongHalf() {
-			r.acks.relayAck(e, p)
-		}
+		r.acks.relayAck(e, p)
 	case e.Author != nil:
 		r.exchange.takeOverOffer(e, p, r.Session, r.far())
 		if !backlog && (byAuthor || r.far()) {

@@ -27,9 +27,12 @@ func (r *reception) onDigest(d wire.Digest) {
 	// A sender that holds less than it has acked has lost its store, or part of it.
 	if d.Span == wire.AllTime && d.Count < uint64(r.sender.Held(set)) {
 		r.exchange.unlearnSet(r.sender.Peer, set)
-		r.restart(r.sender)
+		r.restart(r.sender, true)
 	}
-	if r.sender.Lacking(set) > 0 {
+	if r.reconciles() {
+		r.reconcile(set, d)
+	}
+	if r.sender.Lacking(set) > 0 && (r.legacy.is(r.sender.Peer) || r.offers.tries(r.sender) > 0) {
 		r.compareDigest(set, d, toUs)
 	}
 }

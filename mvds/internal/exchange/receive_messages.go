@@ -20,10 +20,8 @@ func (r *reception) onMessage(m wire.Message) {
 		r.messages.cancel(e)
 	} else if live := r.owner.Consider(g, id, m, Origin{r.sender.Peer, r.Session, r.isRepair()}); live {
 		r.owner.OnLive(r.id, m, r.frame)
-		return
-	}
-	if r.isRepair() {
-		r.noteRepair()
+	} else if r.reconciles() && r.isRepair() && r.catalog.Find(id) != nil {
+		r.pullsFor(g.Light, wire.Instant(m.Timestamp)).noteMessage(r.sender)
 	}
 }
 
@@ -34,7 +32,10 @@ func (r *reception) onDuplicate(e *catalog.Entry) {
 		return
 	}
 	if !r.isRepair() { // A repair was for someone else.
-		r.acks.send(e, false)
+		r.ack(e, r.sender.Peer)
+	}
+	if e.Class == catalog.Urgent {
+		r.urgent.heardCopy(e)
 	}
 	// This copy replaces the one that we had queued, but we still await the acks.
 	if r.messages.isQueued(e) && r.neighbours.anyLacks(e) {
@@ -46,9 +47,6 @@ func (r *reception) onFragment(f wire.Fragment) {
 	g := r.group(f.Group)
 	if g == nil {
 		return
-	}
-	if r.isRepair() {
-		r.noteRepair()
 	}
 	if e, known := r.find(f.ID); known {
 		if e != nil {
@@ -66,9 +64,4 @@ func (r *reception) onFragment(f wire.Fragment) {
 	} else {
 		r.drops.Malformed++
 	}
-}
-
-func (r *reception) noteRepair() {
-	r.oneWay.noteRepair(r.sender)
-	r.throttle.noteRepair()
 }

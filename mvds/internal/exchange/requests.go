@@ -15,7 +15,7 @@ import (
 type requests struct {
 	scope
 	claims     *claimQueue
-	oneWay     *oneWay
+	gate       *gate
 	assemblies assemblies
 
 	byID       map[wire.ShortID]*pendingRequest
@@ -94,13 +94,14 @@ func (r *requests) firstWait(id wire.ID, offered, urgent bool) time.Duration {
 
 func (r *requests) isPending(id wire.ID) bool { return r.byID[id.Short()] != nil }
 
-func (r *requests) count() int { return len(r.byID) }
-
 // noteProgress records that answers are arriving.
 func (r *requests) noteProgress() { r.progressAt = r.now }
 
 // finish ends the request for a message that has arrived.
 func (r *requests) finish(id wire.ID) {
+	if !r.isPending(id) {
+		return
+	}
 	delete(r.byID, id.Short())
 	r.noteProgress()
 	if len(r.byID) == 0 {
@@ -130,7 +131,7 @@ func (r *requests) sendDue() {
 		if !p.urgent && r.progressAt > 0 && (p.tries > 0 || r.assemblies.started(p.id)) {
 			p.due = max(p.due, r.progressAt+timeout)
 		}
-		if p.due <= r.now {
+		if p.due <= r.now && (p.urgent || r.gate.admits(transport.Normal, pacing.AskNew)) {
 			if p.tries >= p.maxTries {
 				delete(r.byID, p.id.Short())
 				return true
@@ -140,15 +141,14 @@ func (r *requests) sendDue() {
 		r.nextAt = min(r.nextAt, p.due)
 		return false
 	})
-	r.wakeBy(r.nextAt)
+	r.reached(r.nextAt) // One that is overdue waits for the gate, which wakes the link.
 }
 
 // send queues one try of a request, and sets the time of the next.
 func (r *requests) send(p *pendingRequest) {
 	c := queuedClaim{kind: wire.Request, id: p.id, due: r.now}
 	if holder := r.holderToAsk(p); holder != nil {
-		r.oneWay.noteRequest(r.neighbours.add(holder))
-		c.peers, c.far = []transport.PeerID{holder.Name}, r.oneWay.deaf(holder)
+		c.peers = []transport.PeerID{holder.Name}
 	} else {
 		// The links between us and the holders may work in one direction only.
 		c.far = r.multihop && p.tries >= nearTries && r.stalled(p)
@@ -168,13 +168,7 @@ func (r *requests) send(p *pendingRequest) {
 // holderToAsk returns the holder that a request names, or nil to ask whoever
 // hears. Naming one saves airtime, but it may be one that cannot hear us.
 func (r *requests) holderToAsk(p *pendingRequest) *catalog.Peer {
-	tries := namedTries
-	if r.rules.SavesAirtime() && len(r.byID) > pacing.FewMessages || slices.ContainsFunc(p.holders, r.oneWay.deaf) {
-		// A backlog costs too much if several holders send it. So ask by name for
-		// long enough to find the holder deaf, and to reach it by way of others.
-		tries = DeafRounds + 1
-	}
-	askAnyone := p.urgent && r.multihop || p.tries >= tries && r.stalled(p)
+	askAnyone := p.tries >= namedTries && r.stalled(p)
 	if !r.shared || len(p.holders) == 0 || askAnyone {
 		return nil
 	}

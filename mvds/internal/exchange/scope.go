@@ -14,7 +14,7 @@ type scope struct {
 }
 
 func (s scope) timing() pacing.Timing {
-	return pacing.Timing{Rules: s.rules, Retry: s.retry, FrameAirtime: s.frameAirtime, Beat: s.beat, Neighbours: s.neighbours.count()}
+	return pacing.Timing{Rules: s.rules, Retry: s.retry, FrameAirtime: s.frameAirtime, Beat: s.beat, Neighbours: s.neighbours.count(), Load: s.load}
 }
 
 func (s scope) answerJitter() time.Duration { return s.timing().AnswerJitter() }

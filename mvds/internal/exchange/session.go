@@ -19,15 +19,18 @@ type Session struct {
 	messages *messages
 	acks     *acks
 
-	digests *digests
-	urgent  *urgent
-	live    *live
-	hello   *hello
+	digests                *digests
+	trickle                *trickle
+	newPulls, backlogPulls *pulls
+	pullAnswers            *pullAnswers
+	urgent                 *urgent
+	live                   *live
+	hello                  *hello
 
 	claims   *claimQueue
 	inFlight *inFlight
-	throttle *throttle
-	oneWay   *oneWay
+	gate     *gate
+	legacy   *legacy
 }
 
 // newSession builds the parts. Each is given only parts that were built before it.
@@ -35,26 +38,38 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies assembl
 	sc := scope{l, newNeighbours(l, routes)}
 	s := &Session{scope: sc, to: to}
 
-	s.claims = &claimQueue{scope: sc}
+	s.gate = &gate{scope: sc}
+	s.legacy = &legacy{scope: sc}
+	s.claims = &claimQueue{scope: sc, gate: s.gate}
 	s.inFlight = &inFlight{scope: sc}
-	s.throttle = &throttle{scope: sc}
-	s.oneWay = &oneWay{scope: sc}
 
 	s.hello = newHello(sc)
 	s.live = &live{scope: sc, to: to}
-	s.digests = &digests{scope: sc}
-	s.acks = &acks{scope: sc, claims: s.claims, throttle: s.throttle}
-	s.messages = &messages{scope: sc, inFlight: s.inFlight, throttle: s.throttle}
+	s.digests = &digests{scope: sc, gate: s.gate}
+	s.acks = &acks{scope: sc, claims: s.claims}
+	s.messages = &messages{scope: sc, inFlight: s.inFlight, gate: s.gate}
 	s.requests = &requests{
-		scope: sc, claims: s.claims, oneWay: s.oneWay, assemblies: assemblies,
+		scope: sc, claims: s.claims, gate: s.gate, assemblies: assemblies,
 		byID: map[wire.ShortID]*pendingRequest{}, nextAt: pacing.Never,
 	}
 	s.offers = &offers{
-		scope: sc, claims: s.claims, inFlight: s.inFlight, throttle: s.throttle,
+		scope: sc, claims: s.claims, inFlight: s.inFlight, gate: s.gate, legacy: s.legacy,
 		messages: s.messages, digests: s.digests, nextAt: pacing.Never,
 	}
-	s.urgent = &urgent{scope: sc, throttle: s.throttle, messages: s.messages, offers: s.offers}
+	s.newPulls = &pulls{scope: sc, gate: s.gate, pullRules: newPullRules}
+	s.backlogPulls = &pulls{scope: sc, gate: s.gate, pullRules: backlogPullRules}
+	s.pullAnswers = &pullAnswers{scope: sc, gate: s.gate, messages: s.messages}
+	s.trickle = &trickle{scope: sc, gate: s.gate, backlogPulls: s.backlogPulls}
+	s.urgent = &urgent{scope: sc, messages: s.messages, offers: s.offers}
 	return s
+}
+
+// pullsFor returns the part that pulls a span.
+func (s *Session) pullsFor(set *catalog.Set, span wire.Span) *pulls {
+	if s.isNew(set, span) {
+		return s.newPulls
+	}
+	return s.backlogPulls
 }
 
 // hear records that p is present at a distance. anew says that it has just come up.
@@ -62,9 +77,11 @@ func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
 	c := s.neighbours.add(p)
 	if d == Neighbour && !c.wasEverNear() {
 		s.digests.declare()
+		s.gate.noteNewNeighbour()
 	}
+	returned := anew || !c.present(s.now)
 	if appeared := s.neighbours.hear(c, d, anew); appeared {
-		s.restart(c)
+		s.restart(c, returned || !s.reconciles())
 		if d == Neighbour {
 			s.owner.OnContact(s.id, p.Name)
 		}
@@ -73,29 +90,38 @@ func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
 }
 
 // restart forgets a peer's backoff and comparisons, and offers it what it lacks.
-func (s *Session) restart(c *contact) {
+// If it has been away, urgent messages go first.
+func (s *Session) restart(c *contact, wasAway bool) {
 	s.offers.reset(c)
 	s.digests.reset(c)
-	if s.backlog(c.Peer) > 0 {
-		s.offers.scheduleFirst(c)
-		s.urgent.startAllFor(c)
+	if wasAway {
+		s.newPulls.reset(c)
+		s.backlogPulls.reset(c)
+	}
+	if s.backlog(c.Peer) == 0 {
+		return
+	}
+	s.offers.scheduleFirst(c)
+	if wasAway {
+		s.urgent.startWhere(func(e *catalog.Entry) bool { return s.neighbours.owes(c, e) })
+		s.greet(c)
+	}
+}
+
+// greet has the trickle offer c each set of which it lacks something.
+func (s *Session) greet(c *contact) {
+	for _, set := range s.catalog.Sets() {
+		if s.reconciles() && s.carries(set) && c.Lacking(set) > 0 {
+			s.trickle.greet(set)
+			s.legacy.noteProgress()
+		}
 	}
 }
 
 func (s *Session) restartListed() {
 	for _, c := range s.neighbours.contacts {
 		if c.listed {
-			s.restart(c)
+			s.restart(c, true)
 		}
 	}
-}
-
-// arrived ends the request for a message, if there is one.
-func (s *Session) arrived(id wire.ID) {
-	if !s.requests.isPending(id) {
-		return
-	}
-	s.throttle.noteArrival(s.requests.count())
-	s.requests.finish(id)
-	s.acks.hurry(s.requests.count() > 0)
 }

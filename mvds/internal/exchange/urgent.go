@@ -10,61 +10,107 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// MaxUrgent is how many urgent messages have timers in a session. Further ones
-// are offered in the ordinary rounds.
+// MaxUrgent is how many urgent messages have timers in a session. A further one
+// takes the place of the oldest, which is then synced like any other.
 const MaxUrgent = 64
 
-// urgent retries each urgent message on its own timer, outside the send window.
+// urgent retries each urgent message on its own timer, outside the send window
+// and the gate.
+//
+// Where airtime is free, it offers the message to those who have not acked it. On
+// a radio their acks would take too long. There, in each of several rounds, a few
+// holders repeat the message itself to their neighbours. While nobody is known to
+// hold it, it is flooded again and again.
 type urgent struct {
 	scope
-	throttle *throttle
 	messages *messages
 	offers   *offers
 
-	retries []*urgentRetry
+	retries []*urgentRetry // oldest first
+	began   bool           // the link has pulled
 }
 
 type urgentRetry struct {
 	*catalog.Entry
 	due   time.Duration
 	tries int
+	flood bool // the next try goes far, whoever holds it
+
+	roundAt  time.Duration // when the round of the next repeat begins
+	repeated bool          // a neighbour has sent it in that round
 }
 
-// start has e retried after a wait at most, and ends any backoff.
-func (u *urgent) start(e *catalog.Entry, wait time.Duration) {
-	due := u.now + wait
-	if r := u.find(e); r != nil {
-		r.due, r.tries = min(r.due, due), 0
-	} else if len(u.retries) < MaxUrgent {
-		u.retries = append(u.retries, &urgentRetry{Entry: e, due: due})
+// Tuning for radios.
+const (
+	rounds      = 8
+	roundFrames = 12 // the length of a round, in full frames
+	repeatsEach = 10 // about how many holders in a neighbourhood mean to repeat in a round
+)
+
+// start has e retried from the beginning, and first after a wait.
+func (u *urgent) start(e *catalog.Entry, wait time.Duration) *urgentRetry {
+	r := u.find(e)
+	if r == nil {
+		r = &urgentRetry{Entry: e, due: pacing.Never}
+		u.retries = appendCapped(u.retries, r, MaxUrgent)
 	}
-	u.wakeBy(due)
+	r.tries = 0
+	if u.now+wait < r.due && !r.flood {
+		u.retryFrom(r, u.now+wait)
+	}
+	return r
 }
 
-// startNew starts the timer of a newly stored message. Its author retries first.
-// Others can wait, because a peer that missed it requests it on hearing an ack.
+// startNew starts the timer of a newly stored message, once its push has had
+// time to work.
 func (u *urgent) startNew(e *catalog.Entry, own bool) {
-	if own {
+	switch {
+	case own:
 		u.start(e, u.replyTimeout())
-	} else {
+	case u.reconciles():
+		u.start(e, u.frames(2))
+	default:
 		u.start(e, u.ackTimeout()+u.jitter(u.ackDelay()))
 	}
+	if own && u.multihop {
+		u.floodPrerequisites(e)
+	}
 }
 
-// startAllFor starts the timer of every urgent message that we owe c.
-func (u *urgent) startAllFor(c *contact) {
+// floodPrerequisites floods the urgent messages that peers need in order to judge
+// ours, if anyone lacks one. They wait until the relays of ours have ended.
+func (u *urgent) floodPrerequisites(ours *catalog.Entry) {
+	const relayFrames = 10
+	for e := range ours.Set.OfferFirst() {
+		if e != ours && e.Class == catalog.Urgent && e.IsFirst() && u.neighbours.anyLacks(e) {
+			r := u.start(e, 0)
+			r.flood, r.due = true, u.now+u.frames(relayFrames)
+			u.wakeBy(r.due)
+		}
+	}
+}
+
+// startWhere starts the timers of the urgent messages that pass a test.
+func (u *urgent) startWhere(test func(*catalog.Entry) bool) {
 	for _, set := range u.catalog.Sets() {
-		for _, e := range set.OfferFirst() {
-			if e.Class == catalog.Urgent && u.carries(set) && u.neighbours.owes(c, e) {
-				u.start(e, u.stagger())
+		for _, e := range slices.Backward(slices.Collect(set.OfferFirst())) {
+			if e.Class == catalog.Urgent && u.carries(set) && test(e) {
+				u.start(e, 0)
 			}
 		}
 	}
 }
 
-// postpone gives another holder's offer of e time to work.
-func (u *urgent) postpone(e *catalog.Entry) {
-	if r := u.find(e); r != nil {
+// heardCopy records that a neighbour has sent e.
+func (u *urgent) heardCopy(e *catalog.Entry) {
+	if r := u.find(e); r != nil && u.now >= r.roundAt {
+		r.repeated = true
+	}
+}
+
+// heardOffer gives another holder's offer of e time to work.
+func (u *urgent) heardOffer(e *catalog.Entry) {
+	if r := u.find(e); r != nil && !u.reconciles() {
 		r.due = max(r.due, u.now+u.ackTimeout()+u.stagger())
 	}
 }
@@ -76,49 +122,67 @@ func (u *urgent) find(e *catalog.Entry) *urgentRetry {
 	return nil
 }
 
+// needed reports whether e is urgent, and may still be lacked by someone.
+func (u *urgent) needed(e *catalog.Entry) bool {
+	return e.Stored() && e.Class == catalog.Urgent && (u.neighbours.owesAny(e) || u.unheard(e))
+}
+
 // unheard reports whether e should be sent with nobody to address: no peer is
 // known to hold it, and the link may have listeners whom we cannot hear.
 func (u *urgent) unheard(e *catalog.Entry) bool { return u.multihop && !u.catalog.AnyHolder(e) }
 
 // sendDue retries the messages that are due, and stops the timers that are not needed.
 func (u *urgent) sendDue() {
+	if !u.began { // The link's first pull takes up those that the store held.
+		u.began = true
+		u.startWhere(func(e *catalog.Entry) bool { return u.find(e) == nil && u.needed(e) })
+	}
 	u.retries = slices.DeleteFunc(u.retries, func(r *urgentRetry) bool {
-		return !r.Stored() || u.reached(r.due) && !u.send(r)
+		return u.reached(r.due) && (!r.flood && !u.needed(r.Entry) || !u.send(r))
 	})
 }
 
 // send makes one try and sets the time of the next. It reports whether there is a next.
 func (u *urgent) send(r *urgentRetry) (again bool) {
 	const maxUnheardTries = 7 // caps the backoff of a message that nobody has heard
-	if !u.throttle.volunteersAmongHolders(r.Entry) && u.neighbours.owesAny(r.Entry) {
-		u.retryAfter(r, u.ackTimeout())
-		return true
-	}
-	peers := u.addressees(r)
 	r.tries++
 	switch {
+	case r.flood:
+		r.flood = false
+		u.messages.repeat(r.Entry, true)
+		u.retryFrom(r, u.now+u.frames(roundFrames/2))
 	case u.unheard(r.Entry):
 		r.tries = min(r.tries, maxUnheardTries)
-		u.messages.pushAgain(r.Entry)
-	case len(peers) > 0:
-		u.offers.send(offer{r.Entry, peers, transport.Urgent, u.multihop && r.tries > farTry})
-	case !u.neighbours.owesAny(r.Entry):
-		return false
+		u.messages.repeat(r.Entry, true)
+		u.retryFrom(r, u.now+pacing.Backoff(u.replyTimeout(), r.tries))
+	case u.reconciles():
+		// In a crowd the copies collide, and would not keep the others quiet.
+		if !r.repeated && u.rand.IntN(u.neighbours.count()+1) <= repeatsEach {
+			u.messages.repeat(r.Entry, false)
+		}
+		u.retryFrom(r, max(r.roundAt+u.frames(roundFrames), u.now))
+		return r.tries < rounds
+	default:
+		u.offers.send(offer{Entry: r.Entry, peers: u.addressees(r.Entry), priority: transport.Urgent})
+		u.retryFrom(r, u.now+pacing.Backoff(u.replyTimeout(), r.tries))
 	}
-	u.retryAfter(r, pacing.Backoff(u.replyTimeout(), r.tries))
 	return true
 }
 
-func (u *urgent) retryAfter(r *urgentRetry, wait time.Duration) {
-	r.due = u.now + wait + u.stagger()
+// retryFrom sets the next try to a random time in a round.
+func (u *urgent) retryFrom(r *urgentRetry, roundAt time.Duration) {
+	length := u.answerJitter()
+	if u.reconciles() && !u.unheard(r.Entry) {
+		length = u.frames(roundFrames)
+	}
+	r.roundAt, r.due, r.repeated = roundAt, roundAt+u.jitter(length), false
 	u.wakeBy(r.due)
 }
 
-// addressees returns whom the next offer names. Distant peers are left out of
-// the first tries, while their own neighbours serve them.
-func (u *urgent) addressees(r *urgentRetry) (peers []transport.PeerID) {
+// addressees returns whom an offer of e names.
+func (u *urgent) addressees(e *catalog.Entry) (peers []transport.PeerID) {
 	for _, c := range u.neighbours.contacts {
-		if len(peers) < wire.MaxNamed && u.neighbours.owes(c, r.Entry) && (c.near(u.now) || r.tries >= distantFarTry) {
+		if len(peers) < wire.MaxNamed && u.neighbours.owes(c, e) {
 			peers = append(peers, c.Name)
 		}
 	}

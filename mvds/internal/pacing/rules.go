@@ -1,6 +1,6 @@
 // Package pacing decides how long a peer waits, and how much it may have
-// queued or unacked, on each kind of link. It computes from the numbers that it
-// is given, and keeps no state.
+// queued or unacked, on each kind of link. Its [Gate] keeps sync to a share of a
+// radio channel. It computes from the numbers that it is given.
 //
 // All of it is tuning: peers need not agree on it.
 package pacing

@@ -15,6 +15,7 @@ type Timing struct {
 	FrameAirtime time.Duration // how long a full frame occupies the medium
 	Beat         time.Duration // how often peers are expected to speak
 	Neighbours   int
+	Load         float64 // above 1, the medium is fuller than it can bear
 }
 
 // AnswerJitter is the time over which neighbours scatter their answers, so that
@@ -56,3 +57,6 @@ func (t Timing) AckTimeout() time.Duration { return t.ReplyTimeout() + t.AckDela
 func Backoff(wait time.Duration, tries int) time.Duration {
 	return wait << min(max(tries-1, 0)/2, 6)
 }
+
+// Frames returns the airtime of a number of full frames.
+func (t Timing) Frames(n float64) time.Duration { return time.Duration(n * float64(t.FrameAirtime)) }

@@ -27,7 +27,8 @@ func (x *Exchange) Pull(link int, room transport.Room) (transport.Frame, bool) {
 }
 
 func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
-	s.runTimers(room.Floor)
+	s.gate.update(room)
+	s.runTimers()
 	if s.hello.goesFirst() {
 		return s.hello.take()
 	}
@@ -37,10 +38,6 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 	for _, p.Level = range sendOrder {
 		switch {
 		case p.Level < room.Floor:
-			if p.Level == transport.History && room.Floor <= transport.Normal {
-				// We offered these while there was room, and the peer is waiting.
-				s.messages.packAnswers(p)
-			}
 		case p.Level == transport.Live:
 			if p.Empty() { // A brief frame holds nothing else.
 				if f, ok := s.live.takeBrief(); ok {
@@ -49,7 +46,7 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 			}
 			s.live.pack(p, false)
 		default:
-			s.packDue(p)
+			s.packDue(p, room.Riding)
 		}
 	}
 	if s.shared && (!p.Empty() || room.Riding) {
@@ -59,6 +56,7 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 	switch {
 	case !p.Empty():
 		s.hello.cancel()
+		s.gate.noteSent()
 		return p.Finish(), true
 	case room.Floor <= transport.Live && !room.Riding:
 		return s.hello.take()
@@ -68,23 +66,30 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 
 // runTimers has each part queue what has come due. Timers run only on a pull, so
 // a link that is down costs nothing.
-func (s *Session) runTimers(floor transport.Priority) {
+func (s *Session) runTimers() {
 	if reopened := s.inFlight.expire(s.offers.scheduleUnacked); reopened {
 		s.offers.resume()
 	}
 	s.urgent.sendDue()
-	s.offers.sendDue(floor)
+	s.offers.sendDue()
 	s.requests.sendDue()
+	s.trickle.review()
 }
 
 // packDue adds the records of the packer's level that are due.
-func (s *Session) packDue(p *wire.Packer) {
+func (s *Session) packDue(p *wire.Packer, riding bool) {
 	s.claims.pack(p, false, s.requests.isPending)
 	if p.Level == transport.Normal {
 		s.digests.pack(p)
 	}
 	s.messages.packAnswers(p)
 	s.messages.packPushes(p)
+	s.pullAnswers.pack(p)
+	if p.Empty() && !riding { // A pull may need the whole frame.
+		s.newPulls.pack(p)
+		s.backlogPulls.pack(p)
+	}
+	s.trickle.pack(p, riding)
 }
 
 // packEarly fills a frame that is leaving anyway with acks and live messages that

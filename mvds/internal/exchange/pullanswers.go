@@ -1,0 +1,113 @@
+package exchange
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// pullAnswers answers the pulls that name us: with some of the messages that are
+// not in the filter, and then with digests, which show what is left.
+type pullAnswers struct {
+	scope
+	gate     *gate
+	messages *messages
+
+	sent    catalog.SeqSet // what we have answered with since we started
+	endings []ending
+}
+
+// ending is a digest that follows the messages of a priority.
+type ending struct {
+	set      *catalog.Set
+	span     wire.Span
+	priority transport.Priority
+	to       transport.PeerID
+}
+
+const (
+	// maxAnswers is the most messages that answer one pull, or that wait to answer
+	// all. More would be out of date by the time they left.
+	maxAnswers = 12
+	// maxSplit is the most digests that end one answer. They fit a frame.
+	maxSplit = 4
+	// MaxEndings is how many such digests are queued. The oldest goes.
+	MaxEndings = 2 * maxSplit
+)
+
+func (a *pullAnswers) answer(to transport.PeerID, set *catalog.Set, pull wire.Pull) {
+	priority := a.spanPriority(set, pull.Span)
+	for _, e := range a.missing(set, pull) {
+		if a.messages.waiting(priority) < maxAnswers {
+			a.messages.answerPull(e, priority)
+			a.sent.Add(e.Seq)
+		}
+	}
+	for _, span := range endingSpans(set, pull) {
+		a.endings = slices.DeleteFunc(a.endings, func(old ending) bool { return old.set == set && old.span == span })
+		a.endings = appendCapped(a.endings, ending{set, span, priority, to}, MaxEndings)
+	}
+}
+
+// missing returns messages that a pull's filter lacks, best first: those that are
+// offered first, and then the newest. Those that we have sent before go last,
+// because other neighbours hold them too, and our airtime may be short.
+func (a *pullAnswers) missing(set *catalog.Set, pull wire.Pull) (found []*catalog.Entry) {
+	filtered := wire.Span{First: pull.From, Last: pull.Last}
+	wanted := func(e *catalog.Entry) bool {
+		return filtered.Has(e.Timestamp) && !pull.Filter.Has(e.ID.Short()) && !slices.Contains(found, e)
+	}
+	for e := range set.OfferFirst() {
+		if len(found) < maxAnswers && (!a.sent.Has(e.Seq) || e.Class == catalog.Urgent) && wanted(e) {
+			found = append(found, e)
+		}
+	}
+	for _, again := range [...]bool{false, true} {
+		for e := range set.Newest(filtered) {
+			if len(found) == maxAnswers {
+				return found
+			}
+			if a.sent.Has(e.Seq) == again && wanted(e) {
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}
+
+// endingSpans returns the spans whose digests end the answer to a pull. If its
+// filter left out older messages, those are cut into spans that grow with age, so
+// that a few pulls find a difference in however long a history.
+func endingSpans(set *catalog.Set, pull wire.Pull) []wire.Span {
+	const growth = 4
+	if pull.From == pull.First {
+		return []wire.Span{pull.Span}
+	}
+	var spans []wire.Span
+	room, nextRoom := 0, maxFiltered // messages that the last span, and the next, may take
+	for e := range set.Newest(pull.Span) {
+		last := len(spans) - 1
+		filtered := e.Timestamp >= pull.From
+		if last >= 0 && (filtered || room > 0 || e.Timestamp == spans[last].First || len(spans) == maxSplit) {
+			spans[last].First = e.Timestamp
+		} else if spans = append(spans, wire.Instant(e.Timestamp)); !filtered {
+			room, nextRoom = nextRoom, growth*nextRoom
+		}
+		room--
+	}
+	return spans
+}
+
+// pack adds the endings of the packer's level, once its answers have left.
+func (a *pullAnswers) pack(p *wire.Packer) {
+	a.endings = slices.DeleteFunc(a.endings, func(next ending) bool {
+		if next.priority != p.Level || a.messages.waiting(p.Level) > 0 || p.Empty() && !a.gate.admits(p.Level, answerRank(p.Level)) {
+			return false
+		}
+		d := a.digest(next.set, next.span)
+		d.To = next.to
+		return p.AddDigest(d, false)
+	})
+}

@@ -1,0 +1,177 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// pulls asks radio neighbours for what their digests show that we lack. A pull is
+// a request that need not know the IDs: it says in a filter what we hold, and one
+// named neighbour sends the rest. We have one pull out at a time.
+//
+// A session has two, so that a new message never waits for a backlog.
+type pulls struct {
+	scope
+	pullRules
+	gate *gate
+
+	gaps     []gap // oldest first
+	sources  perContact[source]
+	asked    gap           // the pull whose answer has not ended, if from is set
+	nextAt   time.Duration // no pull before then
+	arrival  time.Duration // when a neighbour last sent a message that we lacked
+	patience float64       // scales the wait of a small gap, so that neighbours differ
+}
+
+// pullRules are what differs between the two. Times are in full frames.
+type pullRules struct {
+	priority transport.Priority
+	rank     pacing.Rank
+	timeout  float64 // for an answer to begin
+	pause    float64 // after which an answer is taken to have lost its end
+}
+
+var (
+	newPullRules     = pullRules{priority: transport.Normal, rank: pacing.AskNew, timeout: 5, pause: 5}
+	backlogPullRules = pullRules{priority: transport.History, rank: pacing.AskBacklog, timeout: 10, pause: 30}
+)
+
+// source is how our pulls from one neighbour have gone.
+type source struct {
+	unanswered int           // pulls in a row
+	fruitless  int           // pulls in a row that brought nothing new
+	hearsUs    bool          // it has answered one
+	nextAt     time.Duration // its backoff ends
+	busyUntil  time.Duration // it is answering, us or another
+}
+
+const (
+	// MaxGaps is how many gaps are remembered. The oldest goes.
+	MaxGaps = 32
+	// nearPulls is how many pulls in a row a neighbour may leave unanswered before
+	// any goes far.
+	nearPulls = 2
+	// maxPulls is how many it may before we wait for its next digest.
+	maxPulls = 7
+)
+
+// noteDigest records what a neighbour holds of a span. If it holds less than we do,
+// it is left to pull first. A digest that names us ends the answer to our pull.
+func (p *pulls) noteDigest(g gap, ours wire.Summary, toUs bool) {
+	s := p.sources.of(g.from)
+	s.busyUntil = 0
+	if toUs && p.asked.from == g.from {
+		p.drop(p.asked.sameAs)
+		s.unanswered, s.hearsUs = 0, true
+		p.asked, p.nextAt = gap{}, p.now+p.jitter(p.frameAirtime)
+	}
+	p.drop(g.sameAs)
+	if g.isOpen(ours) {
+		g.due = p.now + p.stagger()
+		p.gaps = appendCapped(p.gaps, g, MaxGaps)
+	}
+}
+
+// noteMessage records that a neighbour has sent a message that we lacked, whether
+// we asked for it or another did. More may follow.
+func (p *pulls) noteMessage(from *contact) {
+	s := p.sources.of(from)
+	if p.asked.from == from {
+		*s = source{hearsUs: true}
+	}
+	s.busyUntil = p.now + p.about(p.frames(p.pause))
+	p.nextAt = max(p.nextAt, p.now+p.about(p.frames(p.timeout/2+1)))
+	p.arrival, p.patience = p.now, 0.75+p.rand.Float64()/2
+}
+
+// notePull waits for the answer to another's pull from a neighbour of ours, which
+// we will overhear.
+func (p *pulls) notePull(to *contact, set *catalog.Set, span wire.Span) {
+	p.sources.of(to).busyUntil = p.now + p.about(p.frames(p.pause))
+	for i := range p.gaps {
+		if g := &p.gaps[i]; g.set == set && g.span == span {
+			g.due = max(g.due, p.now+p.frames(p.timeout/2+1)+p.stagger())
+		}
+	}
+}
+
+// reset forgets how pulls from a neighbour have gone.
+func (p *pulls) reset(c *contact) { *p.sources.of(c) = source{} }
+
+// behind reports whether a neighbour is known to hold more of a set than we do.
+func (p *pulls) behind(set *catalog.Set) bool {
+	return slices.ContainsFunc(p.gaps, func(g gap) bool {
+		return g.set == set && g.from.near(p.now) && g.theirs.Count > set.Summarize(g.span).Count
+	})
+}
+
+func (p *pulls) drop(test func(gap) bool) { p.gaps = slices.DeleteFunc(p.gaps, test) }
+
+// pack adds a pull, if one of the packer's level is due.
+func (p *pulls) pack(packer *wire.Packer) {
+	if packer.Level != p.priority || len(p.gaps) == 0 || !p.reached(p.nextAt) || !p.gate.admits(p.priority, p.rank) {
+		return
+	}
+	g, ok := p.choose()
+	if !ok {
+		return
+	}
+	s := p.sources.of(g.from)
+	if !packer.AddPull(g.pull(uint8(p.rand.Uint32())), p.digest(g.set, wire.AllTime), p.goesFar(s)) {
+		return
+	}
+	s.unanswered, s.fruitless = s.unanswered+1, s.fruitless+1
+	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.fruitless+s.unanswered) + p.stagger()
+	p.asked, p.nextAt = g, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
+	if s.unanswered >= maxPulls {
+		p.drop(func(other gap) bool { return other.from == g.from })
+	}
+}
+
+// goesFar reports whether to flood a pull of a backlog, in case the link to its source
+// works in one direction only. In a crowd more pulls are simply lost, and a source
+// that has answered before gets only the last try far.
+func (p *pulls) goesFar(s *source) bool {
+	overdue := s.unanswered >= nearPulls+p.neighbours.count()/4 && (!s.hearsUs || s.unanswered == maxPulls-1)
+	return overdue && p.priority == transport.History && p.gate.floods()
+}
+
+// choose returns the gap that is most worth a pull now. It drops those that have closed.
+func (p *pulls) choose() (best gap, ok bool) {
+	var bestWorth float64
+	p.drop(func(g gap) bool {
+		s := p.sources.of(g.from)
+		if !p.reached(max(g.due, s.nextAt, s.busyUntil)) {
+			return false
+		}
+		ours := g.set.Summarize(g.span)
+		if !g.isOpen(ours) || !g.from.near(p.now) || p.priority > p.spanPriority(g.set, g.span) {
+			return true
+		}
+		if p.reached(p.arrival + p.frames(p.patience*g.wait(ours))) {
+			// Chance breaks ties, and keeps any gap from starving the others.
+			if worth := g.worth(ours) * s.odds() * p.rand.ExpFloat64(); worth >= bestWorth {
+				best, bestWorth, ok = g, worth, true
+			}
+		}
+		return false
+	})
+	return best, ok
+}
+
+// odds weighs how likely the neighbour is to answer.
+func (s *source) odds() float64 {
+	odds := 1.0
+	if s.hearsUs {
+		odds = 2
+	}
+	for range s.unanswered {
+		odds /= 4
+	}
+	return odds
+}

@@ -1,0 +1,62 @@
+package exchange
+
+import (
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// reconcile takes a digest that was heard on a radio to the pulls and the trickle.
+func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
+	ours, takesPulls := set.Summarize(d.Span), !r.frame.Relayed && !r.legacy.is(r.sender.Peer)
+	if takesPulls {
+		r.pullsFor(set, d.Span).noteDigest(gap{from: r.sender, set: set, span: d.Span, theirs: d.Summary}, ours, d.To == r.catalog.Self().Name)
+	}
+	switch {
+	case d.Count >= ours.Count:
+		r.trickle.heardAsMuch(set, d.Span)
+	case takesPulls && !r.pulling: // One that is pulling is being served already.
+		r.trickle.heardLess(set, d.Span)
+	}
+	if d.Summary == ours && ours.Count > 0 {
+		r.onEqualDigest(set, d)
+	}
+}
+
+// onEqualDigest takes a digest as an ack of its whole span, by its sender and by
+// the holders that it names.
+func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
+	holders := []transport.PeerID{r.sender.Name}
+	if others, ok := set.Group.Roster().Decode(d.Holders); ok {
+		holders = append(holders, others...)
+		named := make(map[transport.PeerID]bool, len(holders))
+		for _, name := range holders {
+			named[name] = true
+		}
+		r.trickle.heardHolders(set, d.Span, named, d.Holders.Asks)
+	}
+	for _, name := range holders {
+		p := r.catalog.Admit(name, catalog.MaxHearsay)
+		if p == nil || !p.LacksIn(set, d.Span) {
+			continue
+		}
+		set.Each(d.Span, func(e *catalog.Entry) { r.learn(p, e) })
+		if d.Span == wire.AllTime { // Any member may be the author of something in it.
+			r.trickle.relay(set, d.Span, name)
+		}
+	}
+}
+
+func (r *reception) onPull(pull wire.Pull) {
+	g := r.group(pull.Group)
+	if g == nil {
+		return
+	}
+	r.legacy.noteProgress()
+	if to := r.catalog.Peer(pull.To); to == r.catalog.Self() {
+		r.noteAskedByName()
+		r.pullAnswers.answer(r.sender.Name, g.Light, pull)
+	} else if r.neighbours.isNear(to) {
+		r.pullsFor(g.Light, pull.Span).notePull(r.neighbours.find(to), g.Light, pull.Span)
+	}
+}

@@ -1,0 +1,156 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// trickle tells radio neighbours what we hold, and who else does. Its digests
+// stand for offers and acks, and their holder sets for relayed acks.
+//
+// It follows Trickle (RFC 6206): speak after a random wait, and not at all if a
+// neighbour says the same first. Unlike Trickle, it falls silent once there is no
+// news and everyone is known to hold everything.
+type trickle struct {
+	scope
+	gate         *gate
+	backlogPulls *pulls
+	topics       []*topic
+}
+
+// ack tells the neighbours that we hold e, which has just come by radio.
+func (t *trickle) ack(e *catalog.Entry) {
+	o, at := t.confirm(e, false), t.ackTime()
+	if e.Prompt {
+		at = t.now + t.stagger()
+	}
+	o.dueAt(toAck, at) // One digest acks a run of messages, once that ends.
+	if !o.whole() {    // Once its flood has ended, one holder shows it to any who missed it.
+		const floodFrames = 12
+		o.dueBy(toOffer, t.now+t.frames(floodFrames)+t.jitter(t.frames(floodFrames))+t.stagger())
+	}
+	t.wakeBy(o.next())
+}
+
+// confirm finds out whether the neighbours hold e and, if it is ours, whether
+// everyone present does.
+func (t *trickle) confirm(e *catalog.Entry, ours bool) *topic {
+	o := t.topic(e.Set, wire.Instant(e.Timestamp))
+	o.asks, o.ours = 0, o.ours || ours
+	o.dueAt(toConfirm, t.confirmTime(o))
+	t.wakeBy(o.next())
+	return o
+}
+
+// greet finds out whether a neighbour that has appeared holds a set.
+func (t *trickle) greet(set *catalog.Set) {
+	o := t.topic(set, wire.AllTime)
+	o.dueBy(toConfirm, t.now+t.jitter(t.ackTimeout()))
+	t.wakeBy(o.next())
+}
+
+// relay passes on the news that a peer holds a span.
+func (t *trickle) relay(set *catalog.Set, span wire.Span, holder transport.PeerID) {
+	o := t.topic(set, span)
+	if !slices.Contains(o.news, holder) {
+		o.news = append(o.news, holder)
+	}
+	if !o.pending(toRelay) { // It waits longer than acks, which may carry it for free.
+		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay()))
+		t.wakeBy(o.next())
+	}
+}
+
+// heardLess answers a neighbour that holds less of a span than we do.
+func (t *trickle) heardLess(set *catalog.Set, span wire.Span) {
+	if t.isTopic(set, span) {
+		t.topic(set, span).dueBy(toOffer, t.answerTime())
+	}
+}
+
+// heardAsMuch records that a neighbour has offered as much of a span as we could.
+func (t *trickle) heardAsMuch(set *catalog.Set, span wire.Span) {
+	if o := t.find(set, span); o != nil {
+		o.cancel(toOffer)
+		o.putOff(toConfirm, t.confirmTime(o))
+	}
+}
+
+// heardHolders takes a neighbour's word on who holds a span. What it has said, we
+// need not say. If it asks, we say what it has left out.
+func (t *trickle) heardHolders(set *catalog.Set, span wire.Span, named map[transport.PeerID]bool, asks bool) {
+	if !t.isTopic(set, span) {
+		return
+	}
+	o := t.topic(set, span)
+	o.holdersAt = t.now
+	if named[t.catalog.Self().Name] {
+		o.cancel(toAck)
+	} else if asks {
+		o.dueBy(toAck, t.ackTime())
+	}
+	if asks {
+		o.news = t.catalog.HoldersOfSpan(set, span)
+	}
+	o.news = slices.DeleteFunc(o.news, func(name transport.PeerID) bool { return named[name] })
+	switch {
+	case len(o.news) == 0:
+		o.cancel(toRelay)
+	case asks:
+		o.dueBy(toRelay, t.answerTime())
+	default:
+		o.putOff(toRelay, t.now+t.holdersGap()+t.jitter(t.holdersGap()))
+	}
+}
+
+func (t *trickle) ackTime() time.Duration {
+	return t.now + t.ackDelay()/3 + t.jitter(2*t.ackDelay()/3)
+}
+
+func (t *trickle) answerTime() time.Duration {
+	return t.now + t.frameAirtime + t.jitter(2*t.answerJitter())
+}
+
+// confirmTime leaves acks time to come unasked, and lets the author ask first.
+func (t *trickle) confirmTime(o *topic) time.Duration {
+	wait := pacing.Backoff(t.ackTimeout(), o.asks+1)
+	if !o.ours {
+		wait *= 2
+	}
+	return t.now + wait + t.jitter(wait)
+}
+
+// holdersGap is the least time between two holder sets in a neighbourhood. Each
+// then gathers the acks of several members.
+func (t *trickle) holdersGap() time.Duration { return t.answerJitter() }
+
+// isTopic reports whether a span is one that we keep a topic for.
+func (t *trickle) isTopic(set *catalog.Set, span wire.Span) bool {
+	return span == wire.AllTime || t.isNew(set, span)
+}
+
+func (t *trickle) find(set *catalog.Set, span wire.Span) *topic {
+	if i := slices.IndexFunc(t.topics, func(o *topic) bool { return o.set == set && o.span == span }); i >= 0 {
+		return t.topics[i]
+	}
+	return nil
+}
+
+// topic returns the topic of a span that is new, and otherwise that of the whole
+// set. It adds the topic if need be.
+func (t *trickle) topic(set *catalog.Set, span wire.Span) *topic {
+	if !t.isTopic(set, span) {
+		span = wire.AllTime
+	}
+	o := t.find(set, span)
+	if o == nil {
+		o = newTopic(set, span)
+		t.topics = append(t.topics, o)
+	}
+	return o
+}
