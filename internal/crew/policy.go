@@ -84,6 +84,7 @@ func (m *Member) applyProfile(msg message, p profile) {
 		// each needs the other's profile to notice the collision.
 		m.core.Forget(peerName(s.short))
 	}
+	m.core.SetRoster(m.group, m.roster.peerNames())
 	if m.roster.ours(s) {
 		m.own.onDescribed(s)
 	} else {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // maxSources caps the roster. Further profiles and trackers are refused.
@@ -74,6 +75,16 @@ func (r *roster) identify(short beacons.Source) *source {
 func (r *roster) collides(short beacons.Source) bool { return len(r.byShort[short]) > 1 }
 
 func (r *roster) ours(s *source) bool { return s.owner == r.self }
+
+// peerNames lists what the links call each member.
+func (r *roster) peerNames() (names []transport.PeerID) {
+	for _, s := range r.sources {
+		if s.slot == 0 {
+			names = append(names, peerName(s.short))
+		}
+	}
+	return names
+}
 
 // hasRoomFor reports whether a source is described already, or can be.
 func (r *roster) hasRoomFor(key publicKey, slot Slot) bool {

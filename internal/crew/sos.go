@@ -85,8 +85,14 @@ func callVerdict(msg message, c call) (mvds.Verdict, error) {
 
 func (sc *sosCalls) applyCall(msg message, c call) {
 	s := sc.roster.reserve(msg.author, c.slot) // A tracker's call may come before its profile.
+	ends := sc.raised(s)
 	sc.calls[s] = storedCall{c, msg.id, msg.count, msg.time()}
-	sc.hurryProfiles(s.owner)
+	if c.raised {
+		sc.hurryProfiles(s.owner)
+	} else {
+		sc.core.Demote(s.profileID, 0)
+		sc.limitUrgency(msg, ends)
+	}
 	sc.acceptPosition(s)
 	if sc.roster.ours(s) {
 		sc.checkIntent(c.slot, msg)
@@ -112,6 +118,24 @@ func (sc *sosCalls) hurryProfiles(a *member) {
 			sc.core.Hurry(s.profileID)
 		}
 	}
+}
+
+// newsFor is how long a cancel or an answer stays urgent.
+const newsFor = 10 * time.Minute
+
+// limitUrgency keeps a cancel or an answer from competing with calls. It is
+// urgent only for a while, and only if it is news. So is its author's profile,
+// which others need in order to check it.
+func (sc *sosCalls) limitUrgency(msg message, isNews bool) {
+	var wait time.Duration
+	profile := msg.author.primary().profileID
+	if isNews {
+		wait = newsFor
+		sc.core.Hurry(profile)
+	}
+	sc.core.Demote(msg.id, wait)
+	sc.core.Demote(profile, wait)
+	sc.hurryProfiles(msg.author) // A call of the author's own may still need it.
 }
 
 // acceptPosition offers the view the beacon in another source's call, once the

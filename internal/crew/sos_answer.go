@@ -35,10 +35,22 @@ func answerVerdict(msg message, ref callRef) (mvds.Verdict, error) {
 }
 
 func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
+	// The caller needs to hear at once that someone has answered, but not that
+	// a hundred have.
+	sc.limitUrgency(msg, len(sc.answers[ref]) == 0 && sc.stands(ref))
 	if !slices.Contains(sc.answers[ref], msg.author) {
 		sc.answers[ref] = append(sc.answers[ref], msg.author)
 	}
-	sc.core.Hurry(msg.author.primary().profileID) // Others need it to check the answer.
+}
+
+// stands reports whether a call is still raised.
+func (sc *sosCalls) stands(ref callRef) bool {
+	for s, c := range sc.calls {
+		if c.raised && sc.refTo(s) == ref {
+			return true
+		}
+	}
+	return false
 }
 
 // answer implements [Member.AnswerSOS].
