@@ -15,9 +15,9 @@ const MaxHashes = 7
 // only if there are none.
 func NewFilter(ids []ShortID, size int, salt uint8) Filter {
 	f := Filter{Salt: salt, Bits: make([]byte, size)}
-	if len(ids) > 0 {
+	if size > 0 {
 		// A filter errs least with ln 2 hashes for each bit that an ID has.
-		f.Hashes = uint8(min(max((7*8*size/len(ids)+5)/10, 1), MaxHashes))
+		f.Hashes = uint8(min(max((7*8*size/max(len(ids), 1)+5)/10, 1), MaxHashes))
 	}
 	for _, id := range ids {
 		for i := range f.Hashes {
