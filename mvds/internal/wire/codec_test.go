@@ -29,13 +29,18 @@ func flatten(p Payload) (records []string) {
 		}
 	}
 	for _, d := range p.Digests {
-		records = append(records, fmt.Sprintf("digest %#v", d))
+		holders := d.Holders
+		d.Holders = nil // It would print as an address.
+		records = append(records, fmt.Sprintf("digest %#v %+v", d, holders))
 	}
 	for _, m := range p.Messages {
 		records = append(records, fmt.Sprintf("message %x %d %x", m.Group, m.Timestamp, m.Body))
 	}
 	for _, f := range p.Fragments {
 		records = append(records, fmt.Sprintf("fragment %x %x %d/%d %x", f.Group, f.ID, f.Index, f.Count, f.Data))
+	}
+	for _, pull := range p.Pulls {
+		records = append(records, fmt.Sprintf("pull %+v", pull))
 	}
 	slices.Sort(records)
 	return records
@@ -49,6 +54,35 @@ func drawMessage(t *rapid.T, most int) Message {
 	return Message{rapid.SampledFrom(compact.Groups).Draw(t, "group"), rapid.Int64().Draw(t, "timestamp"), drawBytes(t, 0, most)}
 }
 
+func drawSpan(t *rapid.T) Span {
+	a, b := rapid.Int64().Draw(t, "a"), rapid.Int64().Draw(t, "b")
+	return rapid.SampledFrom([]Span{AllTime, Instant(a), {min(a, b), max(a, b)}, {math.MinInt64, b}}).Draw(t, "span")
+}
+
+func drawDigest(t *rapid.T, name *rapid.Generator[transport.PeerID], isRadio bool) Digest {
+	d := Digest{
+		Group: drawMessage(t, 0).Group, To: name.Draw(t, "to"), Span: drawSpan(t),
+		Heavy: !isRadio && rapid.Bool().Draw(t, "heavy"), Answer: rapid.Bool().Draw(t, "answer"),
+		Summary: Summary{rapid.Uint64().Draw(t, "count"), rapid.Uint64().Draw(t, "sum")},
+	}
+	if isRadio && rapid.Bool().Draw(t, "has holders") {
+		d.Holders = &Holders{
+			Bitmap: drawBytes(t, 0, maxRoster/8), Names: rapid.SliceOfN(name, 0, 40).Draw(t, "names"), Asks: rapid.Bool().Draw(t, "asks"),
+		}
+		if len(d.Holders.Bitmap) > 0 {
+			d.Holders.Roster = rapid.Uint32().Draw(t, "roster")
+		}
+	}
+	return d
+}
+
+func drawPull(t *rapid.T, name *rapid.Generator[transport.PeerID]) Pull {
+	p := Pull{Group: drawMessage(t, 0).Group, To: name.Draw(t, "to"), Span: drawSpan(t)}
+	p.From = rapid.OneOf(rapid.Just(p.First), rapid.Int64Range(p.First, p.Last)).Draw(t, "from")
+	p.Filter = Filter{rapid.Byte().Draw(t, "salt"), rapid.Uint8Max(MaxHashes).Draw(t, "hashes"), drawBytes(t, 0, 100)}
+	return p
+}
+
 // drawFrame offers a packer random records, of the sorts that its codec carries.
 func drawFrame(t *rapid.T, p *Packer) {
 	_, isRadio := p.codec.(Compact)
@@ -58,7 +92,7 @@ func drawFrame(t *rapid.T, p *Packer) {
 	}
 	name := rapid.Custom(func(t *rapid.T) transport.PeerID { return transport.PeerID(drawBytes(t, nameLen, nameLen)) })
 	for range rapid.IntRange(0, 12).Draw(t, "records") {
-		switch kind := rapid.IntRange(0, 5).Draw(t, "kind"); {
+		switch kind := rapid.IntRange(0, 6).Draw(t, "kind"); {
 		case kind <= int(Request):
 			var id ID
 			c := Claim{Kind: ClaimKind(kind), Peers: rapid.SliceOfN(name, 0, MaxNamed).Draw(t, "peers")}
@@ -71,19 +105,15 @@ func drawFrame(t *rapid.T, p *Packer) {
 			}
 			p.AddClaim(c, id, false)
 		case kind == 3:
-			a, b := rapid.Int64().Draw(t, "a"), rapid.Int64().Draw(t, "b")
-			p.AddDigest(Digest{
-				Group: drawMessage(t, 0).Group, To: name.Draw(t, "to"),
-				Heavy: !isRadio && rapid.Bool().Draw(t, "heavy"), Answer: rapid.Bool().Draw(t, "answer"),
-				Span:    rapid.SampledFrom([]Span{AllTime, {min(a, b), max(a, b)}, {math.MinInt64, b}}).Draw(t, "span"),
-				Summary: Summary{rapid.Uint64().Draw(t, "count"), rapid.Uint64().Draw(t, "sum")},
-			}, false)
+			p.AddDigest(drawDigest(t, name, isRadio), false)
 		case kind == 4 && isRadio:
 			m := drawMessage(t, 50)
 			m.Body = append(m.Body, make([]byte, rapid.IntRange(maxWhole, 1700).Draw(t, "length"))...)
 			f := Cut(m, m.ID(), rapid.IntRange(0, FragmentCount(m)-1).Draw(t, "index"))
 			clear(f.ID[shortLen:])
 			p.AddFragment(f, false)
+		case kind == 5 && isRadio:
+			p.AddPull(drawPull(t, name), drawDigest(t, name, isRadio), false)
 		default:
 			p.AddMessage(drawMessage(t, 200), false)
 		}
@@ -112,6 +142,23 @@ func TestPackedFramesRoundTripAndTakeTheRoomClaimed(t *testing.T) {
 			require.Equal(t, flatten(p.payload), flatten(got))
 		}))
 	}
+}
+
+func TestARadioFrameIsNeverOverfilledAndAlwaysMarked(t *testing.T) {
+	t.Parallel()
+	var p Packer // Each frame also shows that nothing is left of the last.
+	rapid.Check(t, func(t *rapid.T) {
+		room := rapid.IntRange(0, transport.RadioFrame).Draw(t, "room")
+		p.Start(compact, transport.Room{Max: room})
+		drawFrame(t, &p)
+		data := p.Finish().Data
+		require.LessOrEqual(t, len(data), room)
+		require.Equal(t, p.Empty(), len(data) == 0)
+
+		got, err := compact.Decode(data)
+		require.NoError(t, err)
+		require.False(t, got.Version1())
+	})
 }
 
 func TestFragmentsJoinInAnyOrder(t *testing.T) {
@@ -168,6 +215,7 @@ func TestCompactGolden(t *testing.T) {
 	got, err := compact.Decode(data)
 	require.NoError(t, err)
 	assert.Equal(t, flatten(everyRecord), flatten(got))
+	assert.True(t, got.Version1())
 }
 
 // Whatever decodes must mean the same after it is encoded again.
@@ -181,6 +229,7 @@ func fuzzCodec(f *testing.F, c Codec) {
 		again, err := c.Decode(c.Encode(&p))
 		require.NoError(t, err)
 		require.Equal(t, flatten(p), flatten(again))
+		require.Equal(t, p.Version1(), again.Version1())
 	})
 }
 
@@ -191,4 +240,9 @@ func FuzzRFCCodec(f *testing.F) {
 	fuzzCodec(f, RFC{})
 }
 
-func FuzzCompactCodec(f *testing.F) { fuzzCodec(f, compact) }
+func FuzzCompactCodec(f *testing.F) {
+	for _, sample := range extensionSamples {
+		f.Add(unhex(f, sample.golden))
+	}
+	fuzzCodec(f, compact)
+}
