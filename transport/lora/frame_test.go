@@ -49,7 +49,7 @@ func TestGoldenFrames(t *testing.T) {
 		},
 		goldenNear:   {{From: "ann", Data: []byte("near")}},
 		goldenFar:    {{From: "ann", Data: []byte("far"), Far: true}},
-		goldenUrgent: {{From: "ann", Data: []byte("urgent"), Far: true}},
+		goldenUrgent: {{From: "ann", Data: []byte("urgent"), Priority: transport.Urgent, Far: true}},
 	} {
 		assert.Equal(t, want, newStation(t, "cat", FloodConfig{}).hear(unhex(t, packet)))
 	}

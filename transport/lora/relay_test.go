@@ -1,6 +1,7 @@
 package lora
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -145,9 +146,7 @@ func TestACrowdLeavesABundleToTheRepeaterThatSentIt(t *testing.T) {
 	} {
 		t.Run(what, func(t *testing.T) {
 			ann, bob, cat := stations(t)
-			for i := range c.peers {
-				bob.hear(newStation(t, transport.PeerID([]byte{byte(i), 0, 0}), FloodConfig{}).send(near("hi")))
-			}
+			bob.meet(c.peers)
 			bob.hear(repeated(t, bob.send(far("anyone?"))))
 
 			packet := ann.send(beacon(1), beacon(2))
@@ -163,6 +162,56 @@ func TestACrowdLeavesABundleToTheRepeaterThatSentIt(t *testing.T) {
 			require.Len(t, relays, 1)
 			assert.Len(t, cat.hear(repeated(t, relays[0])), 3, "two brief frames, and bob's empty one")
 		})
+	}
+}
+
+func TestItTakesTwoCopiesToCancelAnUrgentRelay(t *testing.T) {
+	for copies, want := range map[int]int{1: 1, 2: 0} {
+		ann, bob, _ := stations(t)
+		packet := ann.send(urgent("help"))
+		bob.hear(packet)
+		for _, name := range []transport.PeerID{"cat", "dan"}[:copies] {
+			bob.hear(newStation(t, name, FloodConfig{}).relay(packet)...)
+		}
+		assert.Len(t, bob.rest(), want, "after %d copies", copies)
+	}
+}
+
+// relayWaits returns, in order and in full frames, how long a station that knows
+// some senders waits to relay each of many frames.
+func relayWaits(t *testing.T, senders int, f transport.Frame) (waits []float64) {
+	ann, bob, _ := stations(t)
+	bob.meet(senders - 1)
+	for range 1000 {
+		ann.now, bob.now = ann.now+time.Minute, bob.now+time.Minute
+		bob.hear(ann.send(f))
+		heard := bob.now
+		packet := bob.next(heard + time.Minute)
+		require.NotNil(t, packet)
+		waits = append(waits, float64(bob.now-field.Airtime(len(packet))-heard)/float64(bob.turn))
+	}
+	slices.Sort(waits)
+	return waits
+}
+
+func TestInACrowdRelaysWaitLongerAndFewGoEarly(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		senders        int
+		frame          transport.Frame
+		window, median float64 // in frames, and as a share of that
+	}{
+		{2, far("hi"), 4, 0.5},
+		{2, urgent("help"), 2, 0.5},
+		{64, far("hi"), 4, 0.5},
+		{65, far("hi"), 4.06, 0.5},
+		{256, far("hi"), 9.55, 0.77},
+		{256, urgent("help"), 4.77, 0.77},
+	} {
+		waits := relayWaits(t, c.senders, c.frame)
+		assert.GreaterOrEqual(t, waits[0], 0.0)
+		assert.InEpsilon(t, c.window, waits[len(waits)-1], 0.01, "%d senders", c.senders)
+		assert.InDelta(t, c.median, waits[len(waits)/2]/c.window, 0.04, "%d senders", c.senders)
 	}
 }
 

@@ -26,6 +26,7 @@ type station struct {
 	duty    float64
 	now     time.Duration
 	out, in []transport.Frame
+	room    transport.Room // of the latest pull
 }
 
 // newStation returns a station that has said hello, so its flood knows its name.
@@ -53,6 +54,7 @@ func (s *station) PeerUp(transport.PeerID)   {}
 func (s *station) Receive(f transport.Frame) { s.in = append(s.in, f) }
 
 func (s *station) Pull(room transport.Room) (transport.Frame, bool) {
+	s.room = room
 	for i, f := range s.out {
 		if f.Priority >= room.Floor && (f.Brief || len(f.Data) <= room.Max && (!f.Far || !room.Riding)) {
 			s.out, f.From = append(s.out[:i], s.out[i+1:]...), s.name
@@ -120,6 +122,14 @@ func (s *station) hear(packets ...[]byte) []transport.Frame {
 		s.Hear(s.now, packet, s)
 	}
 	return s.in
+}
+
+// meet has the station hear some peers, slowly enough that the channel stays quiet.
+func (s *station) meet(peers int) {
+	for i := range peers {
+		s.now += 10 * time.Second
+		s.hear(newStation(s.t, transport.PeerID([]byte{byte(i), byte(i >> 8), 0}), FloodConfig{}).send(near("hi")))
+	}
 }
 
 // relay returns all that the station sends on hearing some packets.

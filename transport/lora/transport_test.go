@@ -132,7 +132,7 @@ func TestTransportCrossesARepeaterAndAMember(t *testing.T) {
 
 	ann.say("help")
 	assert.False(t, bob.hears("help").Relayed)
-	assert.Equal(t, transport.Frame{From: "ann", Data: []byte("help"), Far: true, Relayed: true}, cat.hears("help"))
+	assert.Equal(t, transport.Frame{From: "ann", Data: []byte("help"), Priority: transport.Urgent, Far: true, Relayed: true}, cat.hears("help"))
 	cat.until(func(s lora.Status) bool { return !s.Heard.IsZero() })
 
 	status := ann.until(func(s lora.Status) bool { return s.Stats.Repeated > 0 }).Status()
