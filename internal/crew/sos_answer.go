@@ -35,12 +35,12 @@ func answerVerdict(msg message, ref callRef) (mvds.Verdict, error) {
 }
 
 func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
-	// The caller needs to hear at once that someone has answered, but not that
-	// a hundred have.
-	sc.limitUrgency(msg, len(sc.answers[ref]) == 0 && sc.stands(ref))
 	if !slices.Contains(sc.answers[ref], msg.author) {
 		sc.answers[ref] = append(sc.answers[ref], msg.author)
 	}
+	// The caller needs to hear at once that someone has answered, but not that
+	// a hundred have. A member's second answer replaces its first, and stands for it.
+	sc.limitUrgency(msg, sc.answers[ref][0] == msg.author && sc.stands(ref))
 }
 
 // stands reports whether a call is still raised.
