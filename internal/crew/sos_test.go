@@ -26,6 +26,8 @@ func (m *member) fillQueue() {
 func TestReport25ARealSOS(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(radio)
+	// A profile that nobody is known to hold would be flooded beside the call.
+	w.until("bo has acked ana's profile", func() bool { return len(ana.Member.Holders(ana.records()[0].ID)) > 0 })
 	bo.Crash()
 	ana.moveTo(place(1))
 	fixed := w.date()
@@ -55,6 +57,19 @@ func TestReport25ARealSOS(t *testing.T) {
 	assert.Empty(t, ana.sees("ana").SOS.AnsweredBy)
 	bo.must(func(m *crew.Member) error { return m.AnswerSOS("ana") })
 	w.until("ana has the answer", func() bool { return slices.Equal(ana.sees("ana").SOS.AnsweredBy, []string{"bo"}) })
+}
+
+func TestAfterARestartAnSOSAndItsUnheardProfileGoFirst(t *testing.T) {
+	w := newWorld(t)
+	ana := w.add("ana", radio)
+	start(ana)
+	ana.fillQueue()
+	ana.raise("broken leg")
+	ana.restart()
+	ana.pulled = nil
+	w.until("ana sends two frames", func() bool { return len(ana.pulled) >= 2 })
+	assert.True(t, slices.ContainsFunc(ana.pulled[:2], carrying("broken leg")))
+	assert.True(t, slices.ContainsFunc(ana.pulled[:2], carrying(string(ana.records()[0].Body))))
 }
 
 func (m *member) awaitHolder(call *crew.SOS) {
