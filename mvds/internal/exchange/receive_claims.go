@@ -99,7 +99,9 @@ func (r *reception) onOffer(c *heardClaim, e *catalog.Entry) {
 		return
 	}
 	if c.toUs {
-		r.acks.send(e, r.far() && len(c.named) > 0 || r.frame.Relayed)
+		// An offer that names us goes far when near ones have failed, perhaps because
+		// its sender does not hear us.
+		r.acks.send(e, r.far() && len(c.Peers) > 0 || r.frame.Relayed)
 	}
 	r.urgent.heardOffer(e)
 	if r.far() {
