@@ -23,6 +23,7 @@ type pulls struct {
 	gaps     []gap // oldest first
 	sources  perContact[source]
 	asked    gap           // the pull whose answer has not ended, if from is set
+	askedFar bool          // it was flooded, so its answer does not show that from hears us
 	nextAt   time.Duration // no pull before then
 	arrival  time.Duration // when a neighbour last sent a message that we lacked
 	patience float64       // scales the wait of a small gap, so that neighbours differ
@@ -45,7 +46,7 @@ var (
 type source struct {
 	unanswered int           // pulls in a row
 	fruitless  int           // pulls in a row that brought nothing new
-	hearsUs    bool          // it has answered one
+	hearsUs    bool          // it has answered one that was not flooded
 	nextAt     time.Duration // its backoff ends
 	busyUntil  time.Duration // it is answering, us or another
 }
@@ -61,13 +62,13 @@ const (
 )
 
 // noteDigest records what a neighbour holds of a span. If it holds less than we do,
-// it is left to pull first. A digest that names us ends the answer to our pull.
-func (p *pulls) noteDigest(g gap, ours wire.Summary, toUs bool) {
+// it is left to pull first. A digest that answers us ends the answer to our pull.
+func (p *pulls) noteDigest(g gap, ours wire.Summary, answersUs bool) {
 	s := p.sources.of(g.from)
 	s.busyUntil = 0
-	if toUs && p.asked.from == g.from {
+	if answersUs && p.asked.from == g.from {
 		p.drop(p.asked.sameAs)
-		s.unanswered, s.hearsUs = 0, true
+		s.unanswered, s.hearsUs = 0, s.hearsUs || !p.askedFar
 		p.asked, p.nextAt = gap{}, p.now+p.jitter(p.frameAirtime)
 	}
 	p.drop(g.sameAs)
@@ -82,7 +83,7 @@ func (p *pulls) noteDigest(g gap, ours wire.Summary, toUs bool) {
 func (p *pulls) noteMessage(from *contact) {
 	s := p.sources.of(from)
 	if p.asked.from == from {
-		*s = source{hearsUs: true}
+		*s = source{hearsUs: s.hearsUs || !p.askedFar}
 	}
 	s.busyUntil = p.now + p.about(p.frames(p.pause))
 	p.nextAt = max(p.nextAt, p.now+p.about(p.frames(p.timeout/2+1)))
@@ -122,12 +123,13 @@ func (p *pulls) pack(packer *wire.Packer) {
 		return
 	}
 	s := p.sources.of(g.from)
-	if !packer.AddPull(g.pull(uint8(p.rand.Uint32())), p.digest(g.set, wire.AllTime), p.goesFar(s)) {
+	far := p.goesFar(s)
+	if !packer.AddPull(g.pull(uint8(p.rand.Uint32())), p.digest(g.set, wire.AllTime), far) {
 		return
 	}
 	s.unanswered, s.fruitless = s.unanswered+1, s.fruitless+1
 	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.fruitless+s.unanswered) + p.stagger()
-	p.asked, p.nextAt = g, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
+	p.asked, p.askedFar, p.nextAt = g, far, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
 	if s.unanswered >= maxPulls {
 		p.drop(func(other gap) bool { return other.from == g.from })
 	}
@@ -135,7 +137,7 @@ func (p *pulls) pack(packer *wire.Packer) {
 
 // goesFar reports whether to flood a pull of a backlog, in case the link to its source
 // works in one direction only. In a crowd more pulls are simply lost, and a source
-// that has answered before gets only the last try far.
+// that has heard us before gets only the last try far.
 func (p *pulls) goesFar(s *source) bool {
 	overdue := s.unanswered >= nearPulls+p.neighbours.count()/4 && (!s.hearsUs || s.unanswered == maxPulls-1)
 	return overdue && p.priority == transport.History && p.gate.floods()

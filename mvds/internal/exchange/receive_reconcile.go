@@ -10,7 +10,8 @@ import (
 func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
 	ours, takesPulls := set.Summarize(d.Span), !r.frame.Relayed && !r.legacy.is(r.sender.Peer)
 	if takesPulls {
-		r.pullsFor(set, d.Span).noteDigest(gap{from: r.sender, set: set, span: d.Span, theirs: d.Summary}, ours, d.To == r.catalog.Self().Name)
+		answersUs := d.Answer && d.To == r.catalog.Self().Name
+		r.pullsFor(set, d.Span).noteDigest(gap{from: r.sender, set: set, span: d.Span, theirs: d.Summary}, ours, answersUs)
 	}
 	switch {
 	case d.Count >= ours.Count:
