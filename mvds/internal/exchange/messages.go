@@ -87,6 +87,15 @@ func (m *messages) repeat(e *catalog.Entry, far bool) {
 	}
 }
 
+// hurry floods a message that has become urgent while it waited at the gate. No
+// repeat of it would be queued until it had left.
+func (m *messages) hurry(e *catalog.Entry) {
+	if m.isQueued(e) {
+		m.cancel(e)
+		m.repeat(e, true)
+	}
+}
+
 // resend sends a message that was not acked, as the RFC's batch mode does.
 func (m *messages) resend(e *catalog.Entry, priority transport.Priority) {
 	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now}, 0)

@@ -20,6 +20,9 @@ func (x *Exchange) Hurry(e *catalog.Entry) {
 		return
 	}
 	for _, s := range x.sessions {
+		if s.reconciles() {
+			s.messages.hurry(e)
+		}
 		if s.carries(e.Set) && s.urgent.needed(e) {
 			s.urgent.start(e, 0)
 		}
