@@ -18,14 +18,15 @@ import (
 
 func TestTheTwoModes(t *testing.T) {
 	for mode, want := range map[Mode][]string{
-		BatchMode:       {"ann: message", "bob: ack"},
-		InteractiveMode: {"ann: offer", "bob: request", "ann: message", "bob: ack"},
+		BatchMode:       {"ann: message"},
+		InteractiveMode: {"ann: offer", "bob: request", "ann: message"},
 	} {
 		for _, medium := range []transport.Medium{direct, topic, radio} {
 			w := newWorld(t, medium)
 			ann, bob := w.pair(mode)
+			w.run(time.Minute)
 			id := ann.say("hi")
-			assert.Equal(t, want, script(w.run(time.Hour)), "%+v", medium)
+			assert.Equal(t, slices.Concat(want, []string{"bob: " + ackOn(medium)}), script(w.run(time.Hour)), "%+v", medium)
 			assert.Equal(t, names("bob"), ann.Holders(id))
 			assert.Equal(t, names("ann"), bob.Holders(id))
 			assert.Equal(t, Never, w.settle(), "an idle core sleeps")
@@ -186,6 +187,7 @@ func TestAMessageWaitsUnackedUntilItCanBeJudged(t *testing.T) {
 		}}, "ann")
 		id := ann.say("signed")
 		assert.Zero(t, tally(w.run(time.Hour), "ack"))
+		assert.Empty(t, ann.Holders(id))
 		assert.Equal(t, 1, bob.Stats().Waiting)
 
 		ann.say("first profile")

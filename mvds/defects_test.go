@@ -32,7 +32,7 @@ func TestDefect01ARepeatedMessageIsDeliveredOnce(t *testing.T) {
 func TestDefect02ALostAckIsMadeGood(t *testing.T) {
 	onEveryMedium(t, func(t *testing.T, w *world) {
 		ann, bob := w.pair(BatchMode)
-		w.lose = loseFirst(1, "ack")
+		w.lose = loseFirst(1, ackOn(w.media[0]))
 		id := ann.say("hi")
 		w.run(time.Hour)
 		assert.Equal(t, names("bob"), ann.Holders(id))

@@ -162,12 +162,64 @@ func TestCapOnUrgentRetries(t *testing.T) {
 	w := newWorld(t, radio)
 	ann, bob := w.pair(BatchMode)
 	bob.off = true
-	ann.append(texts("urgent", 2*exchange.MaxUrgent)...)
+	calls := texts("urgent", 2*exchange.MaxUrgent)
+	ann.append(calls...)
 	w.run(time.Minute)
-	assert.Equal(t, exchange.MaxUrgent, ann.exchange.UrgentRetries())
+	retried := slices.Compact(slices.Sorted(slices.Values(bodies(w.run(10 * time.Minute)))))
+	assert.ElementsMatch(t, bodies([]sent{{Payload: carrying(calls[exchange.MaxUrgent:]...)}}), retried, "the newest keep their timers")
 	bob.off = false
 	w.run(6 * time.Hour)
 	assert.Len(t, bob.stored, 2*exchange.MaxUrgent)
+}
+
+func TestANewUrgentMessageIsRetriedAtFullRateAtTheCap(t *testing.T) {
+	tries := func(old int) int {
+		w := newWorld(t, radio)
+		ann := w.add(Config{Self: "ann"})
+		ann.append(texts("urgent", old)...)
+		w.run(time.Hour)
+		ann.append(text(epoch+3600, "urgent call"))
+		return len(copiesOf(w.run(100*time.Second), "urgent call"))
+	}
+	alone := tries(0)
+	require.Greater(t, alone, 5)
+	assert.Equal(t, alone, tries(exchange.MaxUrgent))
+}
+
+// nthSpan returns spans that do not overlap, and in which nothing was written.
+func nthSpan(i int) wire.Span { return wire.Span{First: int64(10 * i), Last: int64(10*i + 5)} }
+
+func TestCapOnGaps(t *testing.T) {
+	ann := newWorld(t, radio).add(Config{Self: "ann"}, "bob")
+	var shown, pulled []wire.Span
+	for i := range exchange.MaxGaps + 1 {
+		shown = append(shown, nthSpan(i))
+		ann.hear("bob", digesting("bob", shown[i], text(shown[i].First, "old")))
+	}
+	for ann.w.now < 8*time.Hour { // Pulls that bring nothing come ever more slowly.
+		for _, f := range only(ann.w.run(5*turn), "pull") {
+			pulled = append(pulled, f.Pulls[0].Span)
+			ann.hear("bob", digesting("ann", f.Pulls[0].Span)) // It has nothing there after all.
+		}
+	}
+	assert.ElementsMatch(t, shown[1:], pulled)
+}
+
+func TestCapOnEndings(t *testing.T) {
+	ann := loner(t, radio)
+	var pulled, ended []wire.Span
+	for i := range exchange.MaxEndings + 1 {
+		pulled = append(pulled, nthSpan(i))
+		ann.hear("bob", pulling("ann", pulled[i], wire.Filter{}))
+	}
+	for _, f := range ann.w.run(time.Minute) {
+		for _, d := range f.Digests {
+			if d.To == "bob" {
+				ended = append(ended, d.Span)
+			}
+		}
+	}
+	assert.Equal(t, pulled[1:], ended)
 }
 
 func TestCapOnDigests(t *testing.T) {
@@ -201,12 +253,16 @@ func TestCapOnQueues(t *testing.T) {
 	}
 }
 
-func TestTheRadioWindow(t *testing.T) {
+func TestTheRadioWindowHoldsBackOffers(t *testing.T) {
 	ann := loner(t, radio)
-	ann.hear("bob", wire.Payload{})
-	ann.append(texts("new", 2*pacing.RadioWindow)...)
-	ann.commit()
-	assert.Equal(t, pacing.RadioWindow, tally(ann.drain(), "message"))
+	ann.preload(texts("old", 2*pacing.RadioWindow)...)
+	ann.hear("bob", claiming(wire.Ack, ID{1}))
+	var offers int
+	for offers == 0 {
+		require.Less(t, ann.w.now, 15*time.Minute)
+		offers = tally(ann.w.run(turn), "offer")
+	}
+	assert.Equal(t, pacing.RadioWindow, offers+tally(ann.w.run(10*turn), "offer"))
 }
 
 func liveHeap() int64 {
@@ -283,6 +339,8 @@ func FuzzReceive(f *testing.F) {
 		{Claims: []wire.Claim{{Kind: wire.Request, Parts: 0xFFF0, IDs: wireIDs(long.ID())}}},
 		{Fragments: []wire.Fragment{{Group: wire.GroupID(home), ID: wire.ID(long.ID()), Index: 15, Count: 16}}},
 		{Digests: []wire.Digest{{Group: wire.GroupID(home), To: "ann", Answer: true, Span: wire.AllTime, Summary: wire.Summary{Count: 15, Sum: 1}}}},
+		pulling("ann", wire.AllTime, fullFilter), pulling("bob", wire.Instant(epoch), wire.Filter{}),
+		naming(digesting("eve", wire.Instant(epoch+1), history[1]), wire.Holders{Names: names("cat"), Asks: true}),
 	} {
 		f.Add(compact.Encode(&p), uint8(0))
 		f.Add(wire.RFC{}.Encode(&p), uint8(1))

@@ -8,88 +8,61 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/posse-mesh/posse/mvds/internal/exchange"
 	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
-// hearRelayed hands the member a far payload that came by way of others.
-func (m *member) hearRelayed(from transport.PeerID, p wire.Payload) {
-	m.Receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p), Far: true, Relayed: true})
-}
-
-func only(frames []sent, word string) []sent {
-	return slices.DeleteFunc(slices.Clone(frames), func(f sent) bool { return tally([]sent{f}, word) == 0 })
-}
-
-func isFar(f sent) bool { return f.Far }
-
-// mentions reports whether a frame makes a claim about id, which a radio shortens.
-func (f sent) mentions(kind wire.ClaimKind, id ID) bool {
-	return slices.ContainsFunc(f.ids(kind), func(named ID) bool { return wire.ID(named).Short() == wire.ID(id).Short() })
-}
-
-func idsOf(messages []Message) (ids []ID) {
-	for _, m := range messages {
-		ids = append(ids, m.ID())
-	}
-	return ids
-}
-
-func requestOf(holder transport.PeerID, id ID) wire.Payload {
-	return wire.Payload{Claims: []wire.Claim{{Kind: wire.Request, IDs: wireIDs(id), Peers: names(holder)}}}
-}
-
-// deafened returns bob, who has asked ann for a message in vain.
-func deafened(t *testing.T) (w *world, bob *member) {
-	t.Helper()
+// deafPair returns two radios of which bob hears ann, and ann hears only what is
+// relayed of bob.
+func deafPair(t *testing.T) (w *world, ann, bob *member) {
 	w = newWorld(t, radio)
-	ann, bob := w.pair(BatchMode)
-	ann.off = true
-	for _, m := range texts("lost", exchange.DeafRounds+1) {
-		bob.hear("ann", claiming(wire.Offer, m.ID()))
-		require.NotEmpty(t, only(w.run(time.Second), "request"))
-	}
-	return w, bob
-}
-
-// asksFar has ann offer a new message, and tells how it is first requested.
-func asksFar(t *testing.T, bob *member, body string) bool {
-	t.Helper()
-	id := text(epoch, body).ID()
-	bob.hear("ann", claiming(wire.Offer, id))
-	frames := bob.w.run(time.Second)
-	i := slices.IndexFunc(frames, func(f sent) bool { return f.mentions(wire.Request, id) })
-	require.GreaterOrEqual(t, i, 0)
-	return frames[i].Far
+	ann, bob = w.pair(BatchMode)
+	w.lose = func(f sent, _ transport.PeerID) bool { return f.From == "bob" && !f.Far }
+	return w, ann, bob
 }
 
 func TestADeafHolderIsAskedFarAndAnswersNear(t *testing.T) {
-	w := newWorld(t, radio)
-	ann, bob := w.pair(BatchMode)
+	w, ann, bob := deafPair(t)
 	history := texts("old", 60)
 	ann.preload(history...)
-	w.lose = func(f sent, _ transport.PeerID) bool { return f.From == "bob" && !f.Far }
 
 	frames := w.run(time.Hour)
 	assert.Len(t, bob.stored, len(history))
 	assert.Equal(t, len(history), tally(frames, "message"))
 	assert.False(t, slices.ContainsFunc(only(frames, "message"), isFar), "no message is relayed")
 	for _, id := range idsOf(history) {
-		assert.Equal(t, names("bob"), ann.Holders(id))
+		require.Equal(t, names("bob"), ann.Holders(id))
 	}
 }
 
 func TestADeafHolderIsAckedFar(t *testing.T) {
-	w, bob := deafened(t)
-	repair, mine := text(epoch, "hi"), bob.say("mine")
-	bob.commit()
-	for name, p := range map[string]wire.Payload{"repair": carrying(repair), "offer": claiming(wire.Offer, mine)} {
-		bob.hear("ann", p)
-		acks := only(w.run(30*time.Second), "ack")
-		require.NotEmpty(t, acks, name)
-		assert.True(t, acks[0].Far, name)
+	w, ann, _ := deafPair(t)
+	id := ann.say("hi")
+	w.run(time.Hour)
+	assert.Equal(t, names("bob"), ann.Holders(id))
+	assert.Empty(t, w.run(24*time.Hour))
+}
+
+func TestOffersRepairAOneWayLinkOnWhichPullsFail(t *testing.T) {
+	w, ann, bob := deafPair(t)
+	deaf := w.lose
+	w.lose = func(f sent, to transport.PeerID) bool { return deaf(f, to) || len(f.Pulls) > 0 }
+	ann.preload(texts("old", 30)...)
+	w.run(time.Hour)
+	assert.Len(t, bob.stored, 30)
+	assert.Zero(t, ann.Stats().Pending)
+}
+
+func TestAOneWayLinkIsRepairedByWayOfAThird(t *testing.T) {
+	w := newWorld(t, radio)
+	w.hears = func(from, to transport.PeerID) bool { return from != "bob" || to != "ann" }
+	crew := w.crew(BatchMode, "ann", "bob", "cat")
+	crew[0].preload(texts("by ann", 30)...)
+	crew[1].preload(texts("by bob", 30)...)
+	w.run(time.Hour)
+	for _, m := range crew {
+		assert.Equal(t, Stats{Stored: 60, Peers: 2}, m.Stats(), m.cfg.Self)
 	}
 }
 
@@ -98,29 +71,48 @@ func TestAHolderThatNeverHearsUsIsAskedEverLess(t *testing.T) {
 	ann, _ := w.pair(BatchMode)
 	w.lose = func(f sent, _ transport.PeerID) bool { return f.From == "bob" }
 	ann.preload(text(epoch, "old"))
-	early := len(only(w.run(10*time.Minute), "request"))
+	asks := func(d time.Duration) int {
+		frames := w.run(d)
+		return len(only(frames, "request")) + len(only(frames, "pull"))
+	}
+	early := asks(10 * time.Minute)
 	w.run(2 * time.Hour)
-	late := len(only(w.run(2*time.Hour), "request"))
+	late := asks(2 * time.Hour)
 	assert.Positive(t, late)
 	assert.Less(t, late, early*12/2, "the rate has at least halved")
 	assert.LessOrEqual(t, late, 120, "to one frame a minute at most")
 }
 
-func TestDeafnessEnds(t *testing.T) {
-	for name, cure := range map[string]func(*member){
-		"when the holder asks us by name": func(bob *member) { bob.hear("ann", requestOf("bob", ID{1})) },
-		"after a while": func(bob *member) {
-			bob.hear("ann", carrying(append(texts("lost", exchange.DeafRounds+1), text(epoch, "before"))...))
-			bob.w.run(time.Hour)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			_, bob := deafened(t)
-			require.True(t, asksFar(t, bob, "before"))
-			cure(bob)
-			assert.False(t, asksFar(t, bob, "after"))
-		})
+func TestPullsStopGoingFarOnceTheHolderHearsUs(t *testing.T) {
+	w, ann, bob := deafPair(t)
+	ann.preload(texts("old", 60)...)
+	var before []sent
+	for len(bob.stored) == 0 {
+		require.Less(t, w.now, time.Hour)
+		before = append(before, only(w.run(turn), "pull")...)
 	}
+	require.NotEmpty(t, before)
+	assert.False(t, before[0].Far, "a neighbour is tried directly first")
+	assert.True(t, before[len(before)-1].Far)
+
+	w.lose = nil
+	assert.Empty(t, script(where(w.run(time.Hour), isFar)))
+	assert.Len(t, bob.stored, 60)
+}
+
+func TestAQuestionIsNoAnswerToAPull(t *testing.T) {
+	w, ann, bob := deafPair(t)
+	ann.off = true
+	w.run(time.Minute)
+	question := digesting("bob", wire.AllTime, texts("old", 60)...)
+	question.Digests[0].Answer = false
+	var pulls []sent
+	for len(pulls) < 3 {
+		require.Less(t, w.now, time.Hour)
+		bob.hear("ann", question)
+		pulls = append(pulls, only(w.run(5*turn), "pull")...)
+	}
+	assert.True(t, pulls[2].Far)
 }
 
 func TestAPeerThatAsksByNameFromAfarIsServedAsANeighbour(t *testing.T) {
@@ -138,15 +130,14 @@ func TestAPeerThatAsksByNameFromAfarIsServedAsANeighbour(t *testing.T) {
 	assert.True(t, only(frames, "offer")[0].mentions(wire.Offer, history[2].ID()))
 }
 
-func TestABacklogOfferedFromAfarIsAskedOfTheNeighbourHeardLast(t *testing.T) {
+func TestABacklogOfferedFromAfarComesFromANeighbour(t *testing.T) {
 	w := newWorld(t, radio)
-	bob := w.add(Config{Self: "bob"})
-	for _, neighbour := range names("dan", "cat") {
-		w.run(time.Second)
-		bob.hear(neighbour, wire.Payload{})
-	}
-	bob.hearRelayed("ann", claiming(wire.Offer, idsOf(texts("old", pacing.FewMessages+1))...))
-	requests := only(w.run(time.Second), "request")
-	require.NotEmpty(t, requests)
-	assert.Equal(t, names("cat"), requests[0].Claims[0].Peers)
+	bob, cat := w.add(Config{Self: "bob"}), w.add(Config{Self: "cat"})
+	history := texts("old", pacing.FewMessages+1)
+	cat.preload(history...)
+	bob.hearRelayed("ann", claiming(wire.Offer, idsOf(history)...))
+	frames := w.run(time.Minute)
+	assert.Len(t, bob.stored, len(history))
+	assert.Equal(t, len(history), tally(frames, "message"))
+	assert.Empty(t, script(where(frames, isFar)))
 }

@@ -44,15 +44,40 @@ func TestADifferingBacklogIsSplit(t *testing.T) {
 func TestHistoryGoesNewestFirstAfterThoseOfferedFirst(t *testing.T) {
 	onEveryMedium(t, func(t *testing.T, w *world) {
 		ann, bob := w.pair(BatchMode)
-		history := texts("old", 100)
-		ann.preload(append(history, text(1, "first profile"))...)
-		w.run(6 * time.Hour)
+		history, profile := texts("old", 100), text(1, "first profile")
+		ann.preload(append(history, profile)...)
+		frames := w.run(6 * time.Hour)
 		want := []string{"first profile"}
 		for _, m := range slices.Backward(history) {
 			want = append(want, string(m.Body))
 		}
+		if w.media[0].Radio {
+			want = orderPulled(frames, want, append(history, profile))
+		}
 		assert.Equal(t, want, bob.stored)
+		assert.Len(t, bob.stored, len(history)+1)
 	})
+}
+
+// orderPulled returns the order in which bodies should arrive by some pulls: each
+// brings the next of those wanted, but passes over any that its filter hides.
+func orderPulled(frames []sent, wanted []string, messages []Message) (order []string) {
+	ids := map[string]wire.ShortID{}
+	for _, m := range messages {
+		ids[string(m.Body)] = wire.ID(m.ID()).Short()
+	}
+	var filter wire.Filter
+	for _, f := range frames {
+		for _, pull := range f.Pulls {
+			filter = pull.Filter
+		}
+		for range f.Messages {
+			if i := slices.IndexFunc(wanted, func(body string) bool { return !filter.Has(ids[body]) }); i >= 0 {
+				order, wanted = append(order, wanted[i]), slices.Delete(wanted, i, i+1)
+			}
+		}
+	}
+	return order
 }
 
 func TestABacklogReachesAPeerThatKnowsNoDigests(t *testing.T) {
@@ -125,6 +150,7 @@ func TestNoAckLeavesWhileCommitsFail(t *testing.T) {
 		bob.Put("name", []byte("value"))
 		frames := w.run(10 * time.Minute)
 		assert.Zero(t, tally(frames, "ack"))
+		assert.Empty(t, ann.Holders(id))
 		assert.NotContains(t, bodies(frames), "never saved")
 		assert.Empty(t, bob.stored)
 

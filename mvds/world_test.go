@@ -25,7 +25,10 @@ var (
 	errDisk    = errors.New("disk full")
 )
 
-const epoch = 1_700_000_000
+const (
+	epoch = 1_700_000_000
+	turn  = time.Second // the airtime of a full frame on the radio
+)
 
 // onEveryMedium runs a scenario once for each kind of link.
 func onEveryMedium(t *testing.T, scenario func(*testing.T, *world)) {
@@ -63,9 +66,13 @@ type world struct {
 	now     time.Duration
 	media   []transport.Medium
 	members []*member
+	// hears says who is in range of whom on a radio. If it is nil all are, and
+	// otherwise each member relays a far frame once.
+	hears func(from, to transport.PeerID) bool
 	// lose decides whether one listener misses a frame.
 	lose func(f sent, to transport.PeerID) bool
 	log  []sent
+	seed uint64 // of the members that start from now on
 }
 
 // sent is a frame, with what it says.
@@ -74,6 +81,16 @@ type sent struct {
 	wire.Payload
 	link LinkID
 	at   time.Duration
+}
+
+// airtime is how much of a radio channel a frame takes from live traffic. Brief
+// frames and hellos are that traffic.
+func airtime(f transport.Frame) time.Duration {
+	const overheadBytes = 30
+	if f.Brief || len(f.Data) == 0 {
+		return 0
+	}
+	return turn * time.Duration(overheadBytes+len(f.Data)) / (overheadBytes + transport.RadioFrame)
 }
 
 // ids lists what the frame's claims of one kind are about.
@@ -88,11 +105,16 @@ func (f sent) ids(kind wire.ClaimKind) (ids []ID) {
 	return ids
 }
 
+// mentions reports whether a frame makes a claim about id, which a radio shortens.
+func (f sent) mentions(kind wire.ClaimKind, id ID) bool {
+	return slices.ContainsFunc(f.ids(kind), func(named ID) bool { return wire.ID(named).Short() == wire.ID(id).Short() })
+}
+
 // String is the frame in a word or two, such as "ann: offer".
 func (f sent) String() string {
 	words := []string{string(f.From) + ":"}
-	for i, n := range []int{len(f.ids(wire.Ack)), len(f.ids(wire.Offer)), len(f.ids(wire.Request)), len(f.Messages), len(f.Fragments), len(f.Digests)} {
-		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "digest"}[i:i+1], n)...)
+	for i, n := range []int{len(f.ids(wire.Ack)), len(f.ids(wire.Offer)), len(f.ids(wire.Request)), len(f.Messages), len(f.Fragments), len(f.Pulls), len(f.Digests)} {
+		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "pull", "digest"}[i:i+1], n)...)
 	}
 	return strings.Join(words, " ")
 }
@@ -107,6 +129,9 @@ type member struct {
 	off     bool
 	stored  []string // bodies, as OnStored gave them
 	live    []string
+	used    time.Duration // the airtime that its radio has counted since it started
+	// onStored, if set, is called from OnStored.
+	onStored func(Record)
 }
 
 func newWorld(t testing.TB, media ...transport.Medium) *world { return &world{t: t, media: media} }
@@ -141,10 +166,15 @@ func (w *world) pair(mode Mode) (ann, bob *member) {
 // restart forgets all but the store.
 func (m *member) restart() {
 	var err error
+	m.used = 0
 	m.Core, err = NewCore(m.cfg, Env{
-		Media: m.w.media, Get: m.store.Get, Rand: rand.New(rand.NewPCG(1, uint64(slices.Index(m.w.members, m)))),
-		OnStored: func(r Record) { m.stored = append(m.stored, string(r.Body)) },
-		OnLive:   func(_ LinkID, msg Message, _ transport.Frame) { m.live = append(m.live, string(msg.Body)) },
+		Media: m.w.media, Get: m.store.Get, Rand: rand.New(rand.NewPCG(1+m.w.seed, uint64(slices.Index(m.w.members, m)))),
+		OnStored: func(r Record) {
+			if m.stored = append(m.stored, string(r.Body)); m.onStored != nil {
+				m.onStored(r)
+			}
+		},
+		OnLive: func(_ LinkID, msg Message, _ transport.Frame) { m.live = append(m.live, string(msg.Body)) },
 	})
 	require.NoError(m.w.t, err)
 	m.Advance(m.w.now, time.Time{})
@@ -206,16 +236,35 @@ func (m *member) codec(link LinkID) wire.Codec {
 	return compact
 }
 
-// hear hands the member a payload on its first link.
+// hear hands the member a payload on its first link. On a radio, it is from a
+// version 1 peer unless it is marked as [reconciling].
 func (m *member) hear(from transport.PeerID, p wire.Payload) {
-	m.Receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p)})
+	m.receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p)})
+}
+
+// hearRelayed hands the member a far payload that came by way of others.
+func (m *member) hearRelayed(from transport.PeerID, p wire.Payload) {
+	m.receive(0, transport.Frame{From: from, Data: m.codec(0).Encode(&p), Far: true, Relayed: true})
+}
+
+// receive hands the member a frame as its link would. Of the sender's priority, a
+// radio keeps only the mark on a far urgent frame.
+func (m *member) receive(link LinkID, f transport.Frame) {
+	onAir := m.w.media[link].Radio
+	if onAir {
+		m.used += airtime(f)
+	}
+	if !onAir || !f.Far || f.Priority != transport.Urgent {
+		f.Priority = 0
+	}
+	m.Receive(link, f)
 }
 
 // pull takes and logs one frame, without delivering it.
 func (m *member) pull(link LinkID, floor transport.Priority) (sent, bool) {
 	room := transport.Room{Max: m.w.media[link].MaxFrame, Floor: floor}
 	if m.w.media[link].Radio {
-		room.Turn = time.Second
+		room.Turn, room.Used = turn, m.used
 	}
 	f, ok := m.Pull(link, room)
 	s := sent{Frame: f, link: link, at: m.w.now}
@@ -224,6 +273,9 @@ func (m *member) pull(link LinkID, floor transport.Priority) (sent, bool) {
 		s.Payload, err = m.codec(link).Decode(f.Data)
 		require.NoError(m.w.t, err)
 		require.LessOrEqual(m.w.t, len(f.Data), room.Max)
+	}
+	if ok && m.w.media[link].Radio {
+		m.used += airtime(f)
 	}
 	if ok {
 		m.w.log = append(m.w.log, s)
@@ -240,10 +292,41 @@ func (m *member) drain() (frames []sent) {
 }
 
 func (w *world) deliver(f sent) {
+	if w.media[f.link].Radio && w.hears != nil {
+		w.flood(f)
+		return
+	}
 	for _, m := range w.members {
 		name := m.cfg.Self
-		if !m.off && name != f.From && (w.media[f.link].Shared || name == f.To) && (w.lose == nil || !w.lose(f, name)) {
-			m.Receive(f.link, f.Frame)
+		if name != f.From && (w.media[f.link].Shared || name == f.To) && w.reaches(f, m) {
+			m.receive(f.link, f.Frame)
+		}
+	}
+}
+
+func (w *world) reaches(f sent, m *member) bool {
+	return !m.off && (w.lose == nil || !w.lose(f, m.cfg.Self))
+}
+
+// flood delivers a frame to those in range and, if it is far, by way of them to the
+// rest. A radio counts the airtime of every copy, and passes on only the first.
+func (w *world) flood(f sent) {
+	senders := names(f.From)
+	for i := 0; i < len(senders) && (i == 0 || f.Far); i++ {
+		f.Relayed = i > 0
+		for _, m := range w.members {
+			switch name := m.cfg.Self; {
+			case name == senders[i]:
+				if f.Relayed {
+					m.used += airtime(f.Frame)
+				}
+			case !w.hears(senders[i], name) || !w.reaches(f, m):
+			case slices.Contains(senders, name):
+				m.used += airtime(f.Frame)
+			default:
+				senders = append(senders, name)
+				m.receive(f.link, f.Frame)
+			}
 		}
 	}
 }
@@ -296,50 +379,10 @@ func (w *world) run(d time.Duration) []sent {
 	return slices.DeleteFunc(w.log, func(f sent) bool { return len(f.Data) == 0 })
 }
 
-// script is frames in words.
-func script(frames []sent) (lines []string) {
-	for _, f := range frames {
-		lines = append(lines, f.String())
-	}
-	return lines
-}
-
-// tally counts the records of one kind, such as "offer".
-func tally(frames []sent, word string) int {
-	return strings.Count(strings.Join(script(frames), " "), " "+word)
-}
-
-// loseFirst loses the first n frames that hold a record of one kind.
-func loseFirst(n int, word string) func(sent, transport.PeerID) bool {
-	return func(f sent, _ transport.PeerID) bool {
-		if tally([]sent{f}, word) == 0 {
-			return false
-		}
-		n--
-		return n >= 0
+// inLine has each of some members hear only the one before it and the one after.
+func inLine(order ...transport.PeerID) func(from, to transport.PeerID) bool {
+	return func(from, to transport.PeerID) bool {
+		apart := slices.Index(order, from) - slices.Index(order, to)
+		return apart == 1 || apart == -1
 	}
 }
-
-func claiming(kind wire.ClaimKind, ids ...ID) wire.Payload {
-	return wire.Payload{Claims: []wire.Claim{{Kind: kind, IDs: wireIDs(ids...)}}}
-}
-
-func carrying(messages ...Message) (p wire.Payload) {
-	for _, m := range messages {
-		p.Messages = append(p.Messages, m.toWire())
-	}
-	return p
-}
-
-func fragmentOf(m Message, index int) wire.Fragment {
-	return wire.Cut(m.toWire(), wire.ID(m.ID()), index)
-}
-
-func wireIDs(ids ...ID) (list []wire.ID) {
-	for _, id := range ids {
-		list = append(list, wire.ID(id))
-	}
-	return list
-}
-
-func names(list ...transport.PeerID) []transport.PeerID { return list }

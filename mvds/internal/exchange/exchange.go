@@ -157,11 +157,3 @@ func (x *Exchange) Pending() (most int) {
 	}
 	return most
 }
-
-// UrgentRetries returns how many timers of urgent messages are running.
-func (x *Exchange) UrgentRetries() (n int) {
-	for _, s := range x.sessions {
-		n += len(s.urgent.retries)
-	}
-	return n
-}
