@@ -16,7 +16,7 @@ type gap struct {
 	due    time.Duration // no pull before then
 }
 
-// The size of a filter. With the pull around it and our digest, the largest fills a frame.
+// The size of a filter. With the pull around it and our digest, the largest about fills a frame.
 const (
 	minFilterBytes = 4
 	maxFilterBytes = 80
@@ -54,23 +54,25 @@ func (g gap) wait(ours wire.Summary) float64 {
 	return 0
 }
 
-// pull returns the pull for a gap. Its filter has the newest messages there, at a
-// byte each if there is room.
-func (g gap) pull(salt uint8) wire.Pull {
-	pull := wire.Pull{Group: g.set.Group.ID, To: g.from.Name, Span: g.span, From: g.span.First}
-	var ids []wire.ShortID
+// pull returns the pull for a gap, and the IDs for its filter: those of the newest
+// messages that we hold there.
+func (g gap) pull() (pull wire.Pull, held []wire.ShortID) {
+	pull = wire.Pull{Group: g.set.Group.ID, To: g.from.Name, Span: g.span, From: g.span.First}
 	var oldest int64
 	for e := range g.set.Newest(g.span) {
-		if len(ids) >= maxFiltered && e.Timestamp < oldest {
+		if len(held) >= maxFiltered && e.Timestamp < oldest {
 			pull.From = oldest
 			break
 		}
-		ids, oldest = append(ids, e.ID.Short()), e.Timestamp
+		held, oldest = append(held, e.ID.Short()), e.Timestamp
 	}
-	size := 0
-	if len(ids) > 0 {
-		size = min(max(len(ids), minFilterBytes), maxFilterBytes)
+	return pull, held
+}
+
+// filterSize returns the bytes for a filter of some IDs: one each, if there is room.
+func filterSize(ids, room int) int {
+	if ids == 0 {
+		return 0
 	}
-	pull.Filter = wire.NewFilter(ids, size, salt)
-	return pull
+	return max(min(ids, room, maxFilterBytes), minFilterBytes)
 }

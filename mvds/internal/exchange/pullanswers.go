@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
@@ -17,6 +18,14 @@ type pullAnswers struct {
 
 	sent    catalog.SeqSet // what we have answered with since we started
 	endings []ending
+	queued  []answer
+}
+
+// answer is a message that was queued for a puller.
+type answer struct {
+	*catalog.Entry
+	priority transport.Priority
+	to       transport.PeerID
 }
 
 // ending is a digest that follows the messages of a priority.
@@ -39,10 +48,12 @@ const (
 
 func (a *pullAnswers) answer(to transport.PeerID, set *catalog.Set, pull wire.Pull) {
 	priority := a.spanPriority(set, pull.Span)
+	a.queued = slices.DeleteFunc(a.queued, func(q answer) bool { return !a.messages.isQueued(q.Entry) })
 	for _, e := range a.missing(set, pull) {
 		if a.messages.waiting(priority) < maxAnswers {
 			a.messages.answerPull(e, priority)
 			a.sent.Add(e.Seq)
+			a.queued = append(a.queued, answer{e, priority, to})
 		}
 	}
 	for _, span := range endingSpans(set, pull) {
@@ -51,26 +62,33 @@ func (a *pullAnswers) answer(to transport.PeerID, set *catalog.Set, pull wire.Pu
 	}
 }
 
-// missing returns messages that a pull's filter lacks, best first: those that are
-// offered first, and then the newest. Those that we have sent before go last,
-// because other neighbours hold them too, and our airtime may be short.
-func (a *pullAnswers) missing(set *catalog.Set, pull wire.Pull) (found []*catalog.Entry) {
-	filtered := wire.Span{First: pull.From, Last: pull.Last}
-	wanted := func(e *catalog.Entry) bool {
-		return filtered.Has(e.Timestamp) && !pull.Filter.Has(e.ID.Short()) && !slices.Contains(found, e)
-	}
-	for e := range set.OfferFirst() {
-		if len(found) < maxAnswers && (!a.sent.Has(e.Seq) || e.Class == catalog.Urgent) && wanted(e) {
-			found = append(found, e)
+// withdraw cancels what is left of our answer to a peer that has turned to another
+// neighbour. We may not hear that one, and would send the same at the same time.
+func (a *pullAnswers) withdraw(from transport.PeerID, priority transport.Priority) {
+	for _, q := range a.queued {
+		if q.to == from && q.priority == priority && a.messages.isQueued(q.Entry) {
+			a.messages.cancel(q.Entry)
+			a.sent.Remove(q.Seq)
 		}
 	}
-	for _, again := range [...]bool{false, true} {
-		for e := range set.Newest(filtered) {
-			if len(found) == maxAnswers {
-				return found
-			}
-			if a.sent.Has(e.Seq) == again && wanted(e) {
-				found = append(found, e)
+	a.endings = slices.DeleteFunc(a.endings, func(old ending) bool { return old.to == from && old.priority == priority })
+}
+
+// missing returns messages that a pull's filter lacks, best first: those that are
+// offered first, and then the newest. Of each, those that we have sent before go
+// last, because other neighbours hold them too, and our airtime may be short.
+func (a *pullAnswers) missing(set *catalog.Set, pull wire.Pull) (found []*catalog.Entry) {
+	filtered := wire.Span{First: pull.From, Last: pull.Last}
+	for _, entries := range [...]iter.Seq[*catalog.Entry]{set.OfferFirst(), set.Newest(filtered)} {
+		for _, again := range [...]bool{false, true} {
+			for e := range entries {
+				if len(found) == maxAnswers {
+					return found
+				}
+				sent := a.sent.Has(e.Seq) && e.Class != catalog.Urgent
+				if sent == again && filtered.Has(e.Timestamp) && !pull.Filter.Has(e.ID.Short()) && !slices.Contains(found, e) {
+					found = append(found, e)
+				}
 			}
 		}
 	}

@@ -83,7 +83,7 @@ func (p *pulls) noteDigest(g gap, ours wire.Summary, answersUs bool) {
 func (p *pulls) noteMessage(from *contact) {
 	s := p.sources.of(from)
 	if p.asked.from == from {
-		*s = source{hearsUs: s.hearsUs || !p.askedFar}
+		*s = source{hearsUs: s.hearsUs}
 	}
 	s.busyUntil = p.now + p.about(p.frames(p.pause))
 	p.nextAt = max(p.nextAt, p.now+p.about(p.frames(p.timeout/2+1)))
@@ -123,12 +123,14 @@ func (p *pulls) pack(packer *wire.Packer) {
 		return
 	}
 	s := p.sources.of(g.from)
-	far := p.goesFar(s)
-	if !packer.AddPull(g.pull(uint8(p.rand.Uint32())), p.digest(g.set, wire.AllTime), far) {
+	own, far := p.digest(g.set, wire.AllTime), p.goesFar(s)
+	pull, held := g.pull()
+	pull.Filter = wire.NewFilter(held, filterSize(len(held), packer.FilterRoom(pull, own)), uint8(p.rand.Uint32()))
+	if !packer.AddPull(pull, own, far) {
 		return
 	}
 	s.unanswered, s.fruitless = s.unanswered+1, s.fruitless+1
-	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.fruitless+s.unanswered) + p.stagger()
+	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.tries()) + p.stagger()
 	p.asked, p.askedFar, p.nextAt = g, far, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
 	if s.unanswered >= maxPulls {
 		p.drop(func(other gap) bool { return other.from == g.from })
@@ -137,9 +139,9 @@ func (p *pulls) pack(packer *wire.Packer) {
 
 // goesFar reports whether to flood a pull of a backlog, in case the link to its source
 // works in one direction only. In a crowd more pulls are simply lost, and a source
-// that has heard us before gets only the last try far.
+// that has heard us before gets more tries near.
 func (p *pulls) goesFar(s *source) bool {
-	overdue := s.unanswered >= nearPulls+p.neighbours.count()/4 && (!s.hearsUs || s.unanswered == maxPulls-1)
+	overdue := s.unanswered >= nearPulls+p.neighbours.count()/4 && (!s.hearsUs || s.unanswered >= maxPulls-1)
 	return overdue && p.priority == transport.History && p.gate.floods()
 }
 
@@ -164,6 +166,15 @@ func (p *pulls) choose() (best gap, ok bool) {
 		return false
 	})
 	return best, ok
+}
+
+// tries returns how far the backoff has gone. The silence of a neighbour that hears
+// us counts double, because it is more likely short of airtime than unlucky.
+func (s *source) tries() int {
+	if s.hearsUs {
+		return s.fruitless + s.unanswered
+	}
+	return s.fruitless
 }
 
 // odds weighs how likely the neighbour is to answer.

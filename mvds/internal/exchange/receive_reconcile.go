@@ -54,10 +54,14 @@ func (r *reception) onPull(pull wire.Pull) {
 		return
 	}
 	r.legacy.noteProgress()
-	if to := r.catalog.Peer(pull.To); to == r.catalog.Self() {
+	to := r.catalog.Peer(pull.To)
+	if to == r.catalog.Self() {
 		r.noteAskedByName()
 		r.pullAnswers.answer(r.sender.Name, g.Light, pull)
-	} else if r.neighbours.isNear(to) {
+		return
+	}
+	r.pullAnswers.withdraw(r.sender.Name, r.spanPriority(g.Light, pull.Span))
+	if r.neighbours.isNear(to) {
 		r.pullsFor(g.Light, pull.Span).notePull(r.neighbours.find(to), g.Light, pull.Span)
 	}
 }

@@ -94,9 +94,16 @@ func (p *Packer) AddFragment(f Fragment, far bool) bool {
 	return ok
 }
 
+// FilterRoom returns how many more bytes a pull's filter could take. The codec must be [Compact].
+func (p *Packer) FilterRoom(pull Pull, own Digest) int { return p.room - p.pullSize(pull, own) }
+
+func (p *Packer) pullSize(pull Pull, own Digest) int {
+	return p.codec.(Compact).pullSize(pull) + p.codec.DigestSize(own)
+}
+
 // AddPull adds a pull and the sender's own digest, or neither. The codec must be [Compact].
 func (p *Packer) AddPull(pull Pull, own Digest, far bool) bool {
-	ok := p.reserve(p.codec.(Compact).pullSize(pull)+p.codec.DigestSize(own), far)
+	ok := p.reserve(p.pullSize(pull, own), far)
 	if ok {
 		p.payload.Pulls, p.payload.Digests = append(p.payload.Pulls, pull), append(p.payload.Digests, own)
 	}
