@@ -1,7 +1,7 @@
 package mvds
 
 import (
-	"slices"
+	"math"
 	"testing"
 	"time"
 
@@ -35,15 +35,14 @@ func TestALostFirstMessageIsSentAgainAheadOfTheBacklog(t *testing.T) {
 }
 
 func TestAPullFitsItsFrameWhateverTheTimestamps(t *testing.T) {
-	history := texts("old", 1000)
+	history := texts("old", 200)
 	for i := range history {
-		history[i].Timestamp = epoch*int64(time.Second) + int64(i)*int64(time.Hour)
+		history[i].Timestamp = math.MaxInt64/2 + int64(i)<<54 // Each takes a varint's most bytes.
 	}
-	w := newWorld(t, radio)
-	ann, bob := w.pair(BatchMode)
-	ann.preload(history...)
-	bob.preload(slices.Delete(slices.Clone(history), 10, 11)...)
-	w.lose = func(f sent, _ transport.PeerID) bool { return len(f.Claims) > 0 }
-	w.run(3 * time.Hour)
-	assert.Equal(t, []string{string(history[10].Body)}, bob.stored)
+	span := wire.Span{First: history[0].Timestamp, Last: history[199].Timestamp}
+	ann := holding(t, history[1:]...)
+	ann.hear("bob", digesting("bob", span, history...))
+	pulls := only(ann.w.run(10*time.Minute), "pull")
+	require.NotEmpty(t, pulls)
+	assert.Equal(t, span, pulls[0].Pulls[0].Span)
 }
