@@ -90,7 +90,9 @@ func (sc *sosCalls) applyCall(msg message, c call) {
 	if c.raised {
 		sc.hurryProfiles(s.owner)
 	} else {
-		sc.core.Demote(s.profileID, 0)
+		if ends {
+			sc.core.Demote(s.profileID, 0)
+		}
 		sc.limitUrgency(msg, ends)
 	}
 	sc.acceptPosition(s)
@@ -127,14 +129,14 @@ const newsFor = 10 * time.Minute
 // urgent only for a while, and only if it is news. So is its author's profile,
 // which others need in order to check it.
 func (sc *sosCalls) limitUrgency(msg message, isNews bool) {
-	var wait time.Duration
-	profile := msg.author.primary().profileID
-	if isNews {
-		wait = newsFor
-		sc.core.Hurry(profile)
+	if !isNews {
+		sc.core.Demote(msg.id, 0)
+		return
 	}
-	sc.core.Demote(msg.id, wait)
-	sc.core.Demote(profile, wait)
+	profile := msg.author.primary().profileID
+	sc.core.Hurry(profile)
+	sc.core.Demote(msg.id, newsFor)
+	sc.core.Demote(profile, newsFor)
 	sc.hurryProfiles(msg.author) // A call of the author's own may still need it.
 }
 

@@ -219,3 +219,22 @@ func TestAProfileIsUrgentWhileAnyCallOfItsMemberIsRaised(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondAnswerLeavesTheProfileUrgentForAFreshCancel(t *testing.T) {
+	w := newWorld(t)
+	ana, cy := w.alone(), w.add("cy", ip)
+	ana.Crash()
+	start(cy)
+	cy.learnsOf(w.distantCaller())
+	cy.answer("bo")
+	cy.Crash()
+	start(ana)
+	ana.learnsOf(cy)
+	profile := ana.records()[0].ID
+
+	ana.raise("")
+	ana.cancel()
+	ana.answer("bo")
+	w.run(5 * time.Minute)
+	assert.Positive(t, ana.urgentAirings(4 * time.Minute)[profile])
+}
