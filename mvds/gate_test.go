@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -86,4 +88,51 @@ func TestAnUrgentFloodClearsTheChannel(t *testing.T) {
 		assert.Equal(t, held, len(copiesOf(w.run(5*turn), "hi")) == 0)
 		assert.Equal(t, held, len(copiesOf(w.run(5*turn), "hi")) == 1)
 	}
+}
+
+func TestACallerWhoHearsNoAcksHoldsNobodyUp(t *testing.T) {
+	w := newWorld(t, radio)
+	ann, bob, deaf := w.add(Config{Self: "ann"}), w.add(Config{Self: "bob"}), w.add(Config{Self: "cat"})
+	w.lose = func(_ sent, to transport.PeerID) bool { return to == "cat" }
+	for _, m := range texts("urgent "+strings.Repeat("x", 100), 3) {
+		deaf.append(m)
+		w.run(13 * turn)
+	}
+	w.run(10 * time.Minute)
+	ann.preload(texts("old", 30)...)
+	w.run(5 * time.Minute)
+	assert.Len(t, bob.stored, 33)
+}
+
+// A radio need set neither Room.Used nor Room.Turn.
+func TestARadioThatCountsNoAirtimeKeepsASendWindow(t *testing.T) {
+	for _, airtime := range []time.Duration{0, turn} {
+		w := newWorld(t, radio)
+		ann, _ := w.pair(BatchMode)
+		room := transport.Room{Max: transport.RadioFrame, Turn: airtime}
+		ann.Pull(0, room)
+		w.skipTo(time.Minute)
+		ann.append(texts(strings.Repeat("x", 100), 200)...)
+		ann.commit()
+		var frames []transport.Frame
+		for f, ok := ann.Pull(0, room); ok; f, ok = ann.Pull(0, room) {
+			frames = append(frames, f)
+		}
+		require.Len(t, frames, pacing.RadioWindow)
+		assert.True(t, frames[0].Far)
+	}
+}
+
+func TestARadioWithNoAirtimeStillWaitsForAnAnswer(t *testing.T) {
+	ann, room := holding(t), transport.Room{Max: transport.RadioFrame}
+	ann.Pull(0, room)
+	ann.hear("bob", digesting("bob", wire.AllTime, texts("old", 20)...))
+	ann.w.skipTo(time.Minute)
+	pulls := 0
+	for f, ok := ann.Pull(0, room); ok; f, ok = ann.Pull(0, room) {
+		p, err := ann.codec(0).Decode(f.Data)
+		require.NoError(t, err)
+		pulls += len(p.Pulls)
+	}
+	assert.Equal(t, 1, pulls)
 }

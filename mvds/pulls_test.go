@@ -46,3 +46,33 @@ func TestAPullFitsItsFrameWhateverTheTimestamps(t *testing.T) {
 	require.NotEmpty(t, pulls)
 	assert.Equal(t, span, pulls[0].Pulls[0].Span)
 }
+
+func TestAPullerThatTurnsAwayCancelsNoPush(t *testing.T) {
+	ann := holding(t)
+	ann.w.run(time.Minute)
+	call := reconciling(carrying(text(epoch, "later"))) // It shuts the gate, so the push waits.
+	ann.receive(0, transport.Frame{From: "bob", Data: ann.codec(0).Encode(&call), Far: true, Priority: transport.Urgent})
+	ann.say("hi")
+	require.Empty(t, bodies(ann.w.run(time.Second)))
+	ann.hear("bob", pulling("ann", wire.AllTime, wire.Filter{}))
+	ann.hear("bob", pulling("cat", wire.AllTime, wire.Filter{}))
+	assert.Equal(t, []string{"hi"}, bodies(ann.w.run(time.Minute)))
+}
+
+func TestPullsOfRefusedMessagesEndAndHoldNothingUp(t *testing.T) {
+	w, all := newWorld(t, radio), names("ann")
+	for i := range 20 {
+		all = append(all, nthName(i))
+	}
+	ann := w.add(Config{Self: "ann", Policy: func(Message) (Verdict, error) { return Verdict{}, nil }}, all...)
+	ann.preload(texts("bad", 3)...)
+	for _, name := range all[1:] {
+		w.add(Config{Self: name}, all...).preload(text(epoch, "good"))
+	}
+	for _, m := range w.members {
+		m.SetBeat(0, time.Minute)
+	}
+	w.run(5 * time.Hour)
+	assert.Equal(t, []string{"good"}, ann.stored, "she holds more than any, so she never pulls")
+	assert.Zero(t, tally(w.run(time.Hour), "pull"))
+}

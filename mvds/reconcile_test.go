@@ -170,3 +170,17 @@ func TestNobodyOverstatesThroughLossFailedCommitsAndRestarts(t *testing.T) {
 		}
 	}
 }
+
+func TestOthersWordDoesNotBringBackAHolderThatLostItsStore(t *testing.T) {
+	history := texts("old", 3)
+	ann := holding(t, history...)
+	ann.hear("bob", digesting("bob", wire.AllTime, history...))
+	ann.hear("bob", digesting("bob", wire.AllTime))
+
+	ann.hear("cat", naming(digesting("cat", wire.AllTime, history...), wire.Holders{Names: names("bob")}))
+	ann.hear("cat", wire.Payload{Claims: []wire.Claim{{Kind: wire.Ack, IDs: wireIDs(history[0].ID()), Peers: names("bob")}}})
+	assert.Empty(t, ann.knownToHold("bob", history))
+
+	ann.hear("bob", digesting("bob", wire.AllTime, history...))
+	assert.Equal(t, history, ann.knownToHold("bob", history))
+}

@@ -31,6 +31,7 @@ func (c *Catalog) Unlearn(p *Peer, e *Entry) bool {
 		return false
 	}
 	p.holds.Remove(e.Seq)
+	p.lost.Add(e.Seq)
 	p.held[e.Set.number]--
 	p.frontier[e.Set.number] = nil
 	c.MarkChanged(e)

@@ -21,7 +21,8 @@ type Peer struct {
 	Name transport.PeerID
 
 	holds SeqSet
-	held  []int // for each set, how many of its entries are in holds
+	held  []int  // for each set, how many of its entries are in holds
+	lost  SeqSet // what was once in holds, and wrongly
 	// frontier has, for each set, nil or an entry such that all later ones are in
 	// holds. Without it, each window of a backlog would scan all the earlier windows.
 	frontier []*Entry
@@ -32,6 +33,10 @@ func (p *Peer) Holds(e *Entry) bool { return p.holds.Has(e.Seq) }
 
 // Lacks reports whether p is in e's group, and is not known to hold e.
 func (p *Peer) Lacks(e *Entry) bool { return !p.Holds(e) && e.Set.Group.Allows(p.Name) }
+
+// Lost reports whether p has ever turned out to lack e after all. Others may not
+// have heard that, and still take it for a holder.
+func (p *Peer) Lost(e *Entry) bool { return p.lost.Has(e.Seq) }
 
 // Held returns how many of a set's messages p is known to hold.
 func (p *Peer) Held(s *Set) int { return p.held[s.number] }

@@ -7,13 +7,14 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// gate says what a session may send now. Every record that is neither urgent nor
-// live passes it. On a link that counts no airtime, only the link's floor applies.
+// gate says what a session may send now. Every frame that is neither urgent nor
+// live passes it, and claims and digests may then fill that frame. On a link that
+// counts no airtime, only the link's floor applies.
 type gate struct {
 	scope
 	booking pacing.Gate
 	room    transport.Room // as of the latest pull
-	upAt    time.Duration  // when the link first pulled
+	upAt    time.Duration  // when the link first pulled, and Never until then
 }
 
 // update books the airtime that the link has used since its last pull.
@@ -21,10 +22,7 @@ func (g *gate) update(room transport.Room) {
 	if used := room.Used - g.room.Used; used > 0 {
 		g.book(used)
 	}
-	if g.room.Turn == 0 {
-		g.upAt = g.now
-	}
-	g.room = room
+	g.room, g.upAt = room, min(g.upAt, g.now)
 }
 
 func (g *gate) book(airtime time.Duration) {
@@ -40,9 +38,6 @@ func (g *gate) noteHeard(f transport.Frame) {
 	const neighboursPerCopy = 8
 	if f.Far && len(f.Data) > 0 {
 		g.book(g.frames(float64(g.neighbours.count()) / neighboursPerCopy))
-	}
-	if f.Priority == transport.Urgent {
-		g.noteUrgent()
 	}
 }
 
@@ -62,7 +57,7 @@ func (g *gate) admits(priority transport.Priority, rank pacing.Rank) bool {
 	switch {
 	case priority < g.room.Floor:
 		return false
-	case priority == transport.Urgent || g.room.Used == 0:
+	case priority == transport.Urgent || !g.metered:
 		return true
 	case g.room.Riding: // The packet leaves anyway, so there is no turn to wait for.
 		return g.booking.HasRoomAt(max(rank, pacing.AskBacklog), g.timing()) <= g.now
@@ -74,6 +69,6 @@ func (g *gate) admits(priority transport.Priority, rank pacing.Rank) bool {
 // that has just come up must listen first to know.
 func (g *gate) floods() bool {
 	const listenFrames = 30
-	listened := g.now >= g.upAt+g.frames(listenFrames)
-	return listened && (g.room.Used == 0 || g.booking.HasRoomAt(pacing.AskNew, g.timing()) <= g.now)
+	listened := g.now-g.frames(listenFrames) >= g.upAt
+	return listened && (!g.metered || g.booking.HasRoomAt(pacing.AskNew, g.timing()) <= g.now)
 }

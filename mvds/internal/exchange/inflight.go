@@ -34,9 +34,9 @@ type awaited struct {
 func (f *inFlight) has(e *catalog.Entry) bool { return f.all.Has(e.Seq) }
 
 // canPush reports whether the window has room for a push. An urgent one always
-// goes, and on a radio the gate does the window's work.
+// goes, and where the gate applies it does the window's work.
 func (f *inFlight) canPush(priority transport.Priority) bool {
-	return priority == transport.Urgent || f.reconciles() || f.pushQueue(priority).load < pacing.Window
+	return priority == transport.Urgent || f.metered || f.pushQueue(priority).load < pacing.Window
 }
 
 // offerRoom returns how much of the window for offers is free.

@@ -18,7 +18,13 @@ import (
 type legacy struct {
 	scope
 	version1   perContact[bool]
-	progressAt time.Duration // when any peer was last seen to gain a message
+	progressAt time.Duration      // when any peer was last seen to gain a message
+	counts     map[peerSet]uint64 // from each peer's latest digest of a whole set
+}
+
+type peerSet struct {
+	*contact
+	set *catalog.Set
 }
 
 // noteVersion records what a payload shows of its sender.
@@ -29,6 +35,14 @@ func (l *legacy) noteVersion(c *contact, p *wire.Payload) {
 }
 
 func (l *legacy) noteProgress() { l.progressAt = l.now }
+
+// noteCount records how many of a set c holds. It is progress if that has grown.
+func (l *legacy) noteCount(c *contact, set *catalog.Set, count uint64) {
+	if count > l.counts[peerSet{c, set}] && !l.is(c.Peer) {
+		l.noteProgress()
+	}
+	l.counts[peerSet{c, set}] = count
+}
 
 // is reports whether p is known to take no part in digests and pulls.
 func (l *legacy) is(p *catalog.Peer) bool {

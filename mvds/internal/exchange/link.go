@@ -22,6 +22,7 @@ type link struct {
 
 	frameAirtime time.Duration // as of the latest pull
 	load         float64       // the same
+	metered      bool          // it counts the airtime used, so the gate applies
 	beat         time.Duration // how often peers are expected to speak
 	wakeAt       time.Duration
 }
@@ -69,7 +70,10 @@ func (l *link) takeWake() bool {
 // startPull forgets the time of the next pull: each part that still waits for
 // something asks again.
 func (l *link) startPull(room transport.Room) {
-	l.frameAirtime, l.load, l.wakeAt = room.Turn, room.Load, pacing.Never
+	l.frameAirtime, l.load, l.metered, l.wakeAt = room.Turn, room.Load, room.Used > 0, pacing.Never
+	if l.reconciles() && room.Turn == 0 { // Its waits are counted in frames, and must not be zero.
+		l.frameAirtime = l.retry / 10
+	}
 }
 
 func (l *link) setBeat(beat time.Duration) { l.beat = beat }

@@ -129,9 +129,7 @@ func (m *messages) answerPull(e *catalog.Entry, priority transport.Priority) {
 	if e.Class == catalog.Urgent {
 		priority = transport.Urgent
 	}
-	if !m.isQueued(e) {
-		m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true}, 0)
-	}
+	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true}, 0)
 }
 
 // waiting returns at most how many answers of a priority are queued, and 0 only if none is.

@@ -50,7 +50,7 @@ func (a *pullAnswers) answer(to transport.PeerID, set *catalog.Set, pull wire.Pu
 	priority := a.spanPriority(set, pull.Span)
 	a.queued = slices.DeleteFunc(a.queued, func(q answer) bool { return !a.messages.isQueued(q.Entry) })
 	for _, e := range a.missing(set, pull) {
-		if a.messages.waiting(priority) < maxAnswers {
+		if a.messages.waiting(priority) < maxAnswers && !a.messages.isQueued(e) {
 			a.messages.answerPull(e, priority)
 			a.sent.Add(e.Seq)
 			a.queued = append(a.queued, answer{e, priority, to})

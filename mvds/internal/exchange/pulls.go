@@ -57,22 +57,25 @@ const (
 	// nearPulls is how many pulls in a row a neighbour may leave unanswered before
 	// any goes far.
 	nearPulls = 2
-	// maxPulls is how many it may before we wait for its next digest.
+	// maxPulls is how many in a row may bring nothing before we wait for a digest that
+	// it sends unasked.
 	maxPulls = 7
 )
 
 // noteDigest records what a neighbour holds of a span. If it holds less than we do,
 // it is left to pull first. A digest that answers us ends the answer to our pull.
-func (p *pulls) noteDigest(g gap, ours wire.Summary, answersUs bool) {
-	s := p.sources.of(g.from)
+func (p *pulls) noteDigest(from *contact, set *catalog.Set, d wire.Digest, ours wire.Summary) {
+	g, s := gap{from: from, set: set, span: d.Span, theirs: d.Summary}, p.sources.of(from)
 	s.busyUntil = 0
-	if answersUs && p.asked.from == g.from {
+	if d.Answer && d.To == p.catalog.Self().Name && p.asked.from == from {
 		p.drop(p.asked.sameAs)
 		s.unanswered, s.hearsUs = 0, s.hearsUs || !p.askedFar
 		p.asked, p.nextAt = gap{}, p.now+p.jitter(p.frameAirtime)
 	}
 	p.drop(g.sameAs)
-	if g.isOpen(ours) {
+	// If we refuse what it has, each answer would otherwise bring on the next pull.
+	unasked := !d.Answer || d.To == from.Name
+	if g.isOpen(ours) && (s.fruitless < maxPulls || unasked) {
 		g.due = p.now + p.stagger()
 		p.gaps = appendCapped(p.gaps, g, MaxGaps)
 	}

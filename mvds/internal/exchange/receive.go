@@ -87,7 +87,7 @@ func (r *reception) directSender() *catalog.Peer {
 // learn records that p holds e. If that is news, it ends the backoff of our
 // offers to p, and goes on towards e's author.
 func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
-	if !r.catalog.Learn(p, e) {
+	if r.doubts(p, e) || !r.catalog.Learn(p, e) {
 		return
 	}
 	if !r.legacy.is(r.sender.Peer) {
@@ -97,6 +97,17 @@ func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
 		r.offers.endBackoff(c)
 	}
 	r.exchange.relayAck(e, p, r.sender.Peer, r.Session, r.frame.Far)
+}
+
+// doubts reports whether to ignore the sender's word that p holds e, because it may
+// date from before p lost e. Of a peer that we hear only through others, there is
+// no better word.
+func (r *reception) doubts(p *catalog.Peer, e *catalog.Entry) bool {
+	if p == r.sender.Peer || !p.Lost(e) {
+		return false
+	}
+	d := r.neighbours.distance(p)
+	return d == Neighbour || d == absent
 }
 
 // noteAskedByName records that the sender hears us, because a request or a pull

@@ -52,7 +52,6 @@ func (r *reception) compareDigest(set *catalog.Set, d wire.Digest, toUs bool) {
 		// Its own neighbours are serving it. Leave it to them while it gains.
 		if wait, gaining := r.digests.catchUpTime(c, d.Count, ours.Count); gaining {
 			r.offers.postpone(c, wait)
-			r.legacy.noteProgress()
 		}
 		r.offers.yield(c.Peer)
 		return

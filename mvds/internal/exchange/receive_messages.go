@@ -3,6 +3,7 @@ package exchange
 import (
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // isRepair reports whether the frame's messages fill some neighbour's gap. On a
@@ -18,10 +19,21 @@ func (r *reception) onMessage(m wire.Message) {
 	if e := r.catalog.Find(id); e != nil {
 		r.onDuplicate(e)
 		r.messages.cancel(e)
-	} else if live := r.owner.Consider(g, id, m, Origin{r.sender.Peer, r.Session, r.isRepair()}); live {
+		return
+	}
+	r.noteUnknown(id)
+	if live := r.owner.Consider(g, id, m, Origin{r.sender.Peer, r.Session, r.isRepair()}); live {
 		r.owner.OnLive(r.id, m, r.frame)
 	} else if r.reconciles() && r.isRepair() && r.catalog.Find(id) != nil {
 		r.pullsFor(g.Light, wire.Instant(m.Timestamp)).noteMessage(r.sender)
+	}
+}
+
+// noteUnknown shuts the gate for an urgent message that is new to us, even before
+// it can be judged. The repeats of a sender that hears no acks do not shut it.
+func (r *reception) noteUnknown(id wire.ID) {
+	if r.frame.Priority == transport.Urgent && !r.owner.Declined(id.Short()) {
+		r.gate.noteUrgent()
 	}
 }
 
@@ -55,6 +67,7 @@ func (r *reception) onFragment(f wire.Fragment) {
 		}
 		return
 	}
+	r.noteUnknown(f.ID)
 	complete := r.exchange.assemblies.add(f)
 	if complete == nil {
 		r.requests.noteProgress()

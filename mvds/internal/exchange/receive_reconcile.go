@@ -9,9 +9,11 @@ import (
 // reconcile takes a digest that was heard on a radio to the pulls and the trickle.
 func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
 	ours, takesPulls := set.Summarize(d.Span), !r.frame.Relayed && !r.legacy.is(r.sender.Peer)
+	if d.Span == wire.AllTime {
+		r.legacy.noteCount(r.sender, set, d.Count)
+	}
 	if takesPulls {
-		answersUs := d.Answer && d.To == r.catalog.Self().Name
-		r.pullsFor(set, d.Span).noteDigest(gap{from: r.sender, set: set, span: d.Span, theirs: d.Summary}, ours, answersUs)
+		r.pullsFor(set, d.Span).noteDigest(r.sender, set, d, ours)
 	}
 	switch {
 	case d.Count >= ours.Count:
@@ -42,7 +44,7 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 			continue
 		}
 		set.Each(d.Span, func(e *catalog.Entry) { r.learn(p, e) })
-		if d.Span == wire.AllTime { // Any member may be the author of something in it.
+		if d.Span == wire.AllTime && p.Lacking(set) == 0 { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
 	}
@@ -53,7 +55,6 @@ func (r *reception) onPull(pull wire.Pull) {
 	if g == nil {
 		return
 	}
-	r.legacy.noteProgress()
 	to := r.catalog.Peer(pull.To)
 	if to == r.catalog.Self() {
 		r.noteAskedByName()

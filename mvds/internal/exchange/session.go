@@ -38,8 +38,8 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies assembl
 	sc := scope{l, newNeighbours(l, routes)}
 	s := &Session{scope: sc, to: to}
 
-	s.gate = &gate{scope: sc}
-	s.legacy = &legacy{scope: sc}
+	s.gate = &gate{scope: sc, upAt: pacing.Never}
+	s.legacy = &legacy{scope: sc, counts: map[peerSet]uint64{}}
 	s.claims = &claimQueue{scope: sc, gate: s.gate}
 	s.inFlight = &inFlight{scope: sc}
 

@@ -33,7 +33,8 @@ const (
 // The zero value is open.
 type Gate struct {
 	bookedUntil time.Duration
-	lastTurn    time.Duration // when we last sent, or could have
+	lastTurn    time.Duration // when we last sent, or could have at the highest rank
+	lastOpen    time.Duration // when we last sent, or could have at any rank
 	place       float64       // ours among the neighbours that wait, from 0 to 1
 }
 
@@ -41,6 +42,9 @@ type Gate struct {
 func (g *Gate) Book(now, airtime time.Duration, t Timing, random float64) {
 	if g.HasRoomAt(Push, t) <= now {
 		g.lastTurn = now
+	}
+	if g.HasRoomAt(Announce, t) <= now {
+		g.lastOpen = now
 	}
 	booked := max(g.bookedUntil, now) + time.Duration(t.bookingMultiple()*float64(airtime))
 	g.bookedUntil, g.place = min(booked, now+t.Frames(maxBooked)), random
@@ -55,7 +59,7 @@ func (t Timing) bookingMultiple() float64 {
 }
 
 // Sent records that we have had a turn.
-func (g *Gate) Sent(now time.Duration) { g.lastTurn = now }
+func (g *Gate) Sent(now time.Duration) { g.lastTurn, g.lastOpen = now, now }
 
 // HasRoomAt returns when little enough will be booked for a rank.
 func (g *Gate) HasRoomAt(r Rank, t Timing) time.Duration {
@@ -74,12 +78,14 @@ func (g *Gate) OpensAt(r Rank, t Timing) time.Duration {
 		scatter *= 1 + neighbours/32
 	}
 	// Peers that ignore the gate can keep it booked for ever. Each neighbour then
-	// still has a turn now and again.
-	overdue := g.lastTurn + t.Frames(maxBooked+(1+g.place)*neighbours/2)
+	// still has a turn now and again, and more seldom if only its low ranks are held.
+	patience := t.Frames(maxBooked + (1+g.place)*neighbours/2)
+	overdue := min(g.lastTurn+patience, g.lastOpen+8*patience)
 	return min(g.HasRoomAt(r, t)+t.Frames(g.place*scatter), overdue)
 }
 
 // Shut books the gate as far ahead as it goes.
 func (g *Gate) Shut(now time.Duration, t Timing) {
-	g.bookedUntil, g.lastTurn = now+t.Frames(maxBooked), now
+	g.bookedUntil = now + t.Frames(maxBooked)
+	g.Sent(now)
 }

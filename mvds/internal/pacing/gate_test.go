@@ -147,3 +147,19 @@ func TestShutHoldsEveryRankBack(t *testing.T) {
 	}
 	assert.Greater(t, g.OpensAt(Push, among(10)), time.Hour)
 }
+
+func TestALowRankHasATurnThoughOnlyHighOnesHaveRoom(t *testing.T) {
+	var g Gate
+	var turns int
+	timing := among(30)
+	for now := time.Duration(0); now < 10_000*frame; now += frame {
+		if now%(10*frame) == 0 { // Another's flood keeps it booked 20 to 30 frames ahead.
+			g.Book(now, 7*frame, timing, 0.5)
+		}
+		if now > 100*frame && g.OpensAt(AskBacklog, timing) <= now {
+			g.Sent(now)
+			turns++
+		}
+	}
+	assert.InDelta(t, 23, turns, 3)
+}
