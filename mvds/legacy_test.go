@@ -1,6 +1,8 @@
 package mvds
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // withReleased returns ann, who has heard from bob. He is a version 1 peer, whose
@@ -75,4 +78,25 @@ func TestAnUpgradedNeighbourGetsClaimsOnlyAfterAStall(t *testing.T) {
 	offers := only(w.run(5*time.Minute), "offer")
 	require.NotEmpty(t, offers)
 	assert.True(t, offers[0].mentions(wire.Offer, id))
+}
+
+func TestOnlyDigestsAndPullsPutOffAStall(t *testing.T) {
+	for name, event := range map[string]func(ann *member, other transport.PeerID, id ID){
+		"a distant peer appears": func(ann *member, other transport.PeerID, _ ID) { ann.hearRelayed(other, wire.Payload{}) },
+		"a distant peer acks": func(ann *member, other transport.PeerID, id ID) {
+			ann.hearRelayed(other, reconciling(claiming(wire.Ack, id)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, ann := withReleased(t)
+			ann.hear("bob", reconciling(carrying(text(epoch, "by bob"))))
+			id := ann.say("hi")
+			var offers []sent
+			for i := range 20 {
+				event(ann, transport.PeerID(fmt.Sprintf("p%02d", i)), id)
+				offers = append(offers, only(w.run(30*time.Second), "offer")...)
+			}
+			assert.True(t, slices.ContainsFunc(offers, func(f sent) bool { return f.mentions(wire.Offer, id) }))
+		})
+	}
 }

@@ -44,6 +44,39 @@ func TestADeafHolderIsAckedFar(t *testing.T) {
 	assert.Empty(t, w.run(24*time.Hour))
 }
 
+func TestANewMessageIsPulledFarFromADeafHolder(t *testing.T) {
+	w, ann, bob := deafPair(t)
+	deaf := w.lose
+	w.run(time.Minute)
+	bob.off = true
+	ann.say("hi")
+	w.run(turn)
+	bob.off = false
+
+	w.lose = func(f sent, to transport.PeerID) bool { return deaf(f, to) || len(f.Claims) > 0 && len(f.Digests) == 0 }
+	pulls := only(w.run(10*time.Minute), "pull")
+	require.NotEmpty(t, pulls)
+	assert.False(t, pulls[0].Far, "a neighbour is tried directly first")
+	assert.True(t, slices.ContainsFunc(pulls, func(f sent) bool { return f.Far && f.Pulls[0].Span != wire.AllTime }))
+	assert.Equal(t, []string{"hi"}, bob.stored)
+}
+
+func TestAnAuthorAsksFarOnceItsNeighboursHaveNotNamedEveryHolder(t *testing.T) {
+	w := newWorld(t, radio)
+	ann := w.add(Config{Self: "ann"})
+	w.run(time.Minute)
+	ann.hear("bob", wire.Payload{})
+	ann.say("hi")
+	var far []bool
+	for _, f := range only(w.run(time.Hour), "digest") {
+		if h := f.Digests[0].Holders; h != nil && h.Asks {
+			far = append(far, f.Far)
+		}
+	}
+	require.Greater(t, len(far), 2)
+	assert.Equal(t, []bool{false, false, true}, far[:3])
+}
+
 func TestOffersRepairAOneWayLinkOnWhichPullsFail(t *testing.T) {
 	w, ann, bob := deafPair(t)
 	deaf := w.lose

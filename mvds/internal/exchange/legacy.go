@@ -18,7 +18,7 @@ import (
 type legacy struct {
 	scope
 	version1   perContact[bool]
-	progressAt time.Duration      // when any peer was last seen to gain a message
+	progressAt time.Duration      // when a digest last showed that a peer had gained a message
 	counts     map[peerSet]uint64 // from each peer's latest digest of a whole set
 }
 

@@ -140,12 +140,12 @@ func (p *pulls) pack(packer *wire.Packer) {
 	}
 }
 
-// goesFar reports whether to flood a pull of a backlog, in case the link to its source
-// works in one direction only. In a crowd more pulls are simply lost, and a source
-// that has heard us before gets more tries near.
+// goesFar reports whether to flood a pull, in case the link to its source works in
+// one direction only. In a crowd more pulls are simply lost, and a source that has
+// heard us before gets more tries near.
 func (p *pulls) goesFar(s *source) bool {
 	overdue := s.unanswered >= nearPulls+p.neighbours.count()/4 && (!s.hearsUs || s.unanswered >= maxPulls-1)
-	return overdue && p.priority == transport.History && p.gate.floods()
+	return overdue && p.gate.floods()
 }
 
 // choose returns the gap that is most worth a pull now. It drops those that have closed.

@@ -90,9 +90,6 @@ func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
 	if r.doubts(p, e) || !r.catalog.Learn(p, e) {
 		return
 	}
-	if !r.legacy.is(r.sender.Peer) {
-		r.legacy.noteProgress()
-	}
 	if c := r.neighbours.find(p); c != nil {
 		r.offers.endBackoff(c)
 	}

@@ -43,7 +43,11 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 		if p == nil || !p.LacksIn(set, d.Span) {
 			continue
 		}
+		held := p.Held(set)
 		set.Each(d.Span, func(e *catalog.Entry) { r.learn(p, e) })
+		if p.Held(set) > held && !r.legacy.is(r.sender.Peer) {
+			r.legacy.noteProgress()
+		}
 		if d.Span == wire.AllTime && p.Lacking(set) == 0 { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}

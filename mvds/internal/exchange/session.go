@@ -113,7 +113,9 @@ func (s *Session) greet(c *contact) {
 	for _, set := range s.catalog.Sets() {
 		if s.reconciles() && s.carries(set) && c.Lacking(set) > 0 {
 			s.trickle.greet(set)
-			s.legacy.noteProgress()
+			if c.near(s.now) { // The digest will not reach any other.
+				s.legacy.noteProgress()
+			}
 		}
 	}
 }

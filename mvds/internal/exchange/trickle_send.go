@@ -8,9 +8,13 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// maxAsks is how often a topic asks who holds it. After that, those who are still
-// not known to are left to [offers].
-const maxAsks = 5
+const (
+	// maxAsks is how often a topic asks who holds it. After that, those who are
+	// still not known to are left to [offers].
+	maxAsks = 5
+	// nearAsks is how many of those always go to the neighbours alone.
+	nearAsks = 2
+)
 
 // review drops what has become needless, before a frame is packed.
 func (t *trickle) review() {
@@ -71,7 +75,7 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	if relays || asks {
 		t.addHolders(&d, o, asks)
 	}
-	if !p.AddDigest(d, false) {
+	if !p.AddDigest(d, asks && t.asksFar(o)) {
 		return
 	}
 	o.cancel(toOffer, toAck)
@@ -84,6 +88,12 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	}
 	o.putOff(toConfirm, t.confirmTime(o))
 	t.wakeBy(o.next())
+}
+
+// asksFar reports whether to flood the question of who holds a new message of ours.
+// Those whom our neighbours cannot name may be beyond a one-way link.
+func (t *trickle) asksFar(o *topic) bool {
+	return o.ours && !o.whole() && o.asks >= nearAsks && t.gate.floods()
 }
 
 // addHolders names a topic's holders in its digest. If those that are not on the
