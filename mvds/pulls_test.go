@@ -76,3 +76,25 @@ func TestPullsOfRefusedMessagesEndAndHoldNothingUp(t *testing.T) {
 	assert.Equal(t, []string{"good"}, ann.stored, "she holds more than any, so she never pulls")
 	assert.Zero(t, tally(w.run(time.Hour), "pull"))
 }
+
+func TestPullsEndIfTheirAnswersAreNotStored(t *testing.T) {
+	theirs := text(epoch, "key camp")
+	for name, prepare := range map[string]func(*member){
+		"a newer version beats it": func(ann *member) { ann.preload(text(epoch+1, "key camp")) },
+		"the disk is full":         func(ann *member) { ann.diskErr = errDisk },
+	} {
+		ann, span, pulls := holding(t), wire.Instant(epoch), 0
+		prepare(ann)
+		ann.hear("bob", digesting("bob", span, theirs))
+		answer := digesting("ann", span, theirs)
+		answer.Messages = carrying(theirs).Messages
+		for range time.Hour / time.Second {
+			for range only(ann.w.run(time.Second), "pull") {
+				pulls++
+				ann.hear("bob", answer)
+			}
+		}
+		assert.Positive(t, pulls, name)
+		assert.Less(t, pulls, 10, name)
+	}
+}

@@ -107,3 +107,20 @@ func TestHoldersRepeatAnUrgentMessageToOneWhoMissedIt(t *testing.T) {
 	w.run(time.Minute)
 	assert.Equal(t, []string{"urgent call"}, crew[2].stored)
 }
+
+func TestFloodsOfAnUrgentMessageEndWhileStoresStillDiffer(t *testing.T) {
+	w := newWorld(t, radio)
+	ann, bob := w.pair(BatchMode)
+	call := text(epoch-1, "urgent call") // Newer messages leave it no span of its own.
+	ann.preload(append(texts("ann's", 10), call)...)
+	bob.preload(append(texts("bob's", 10), call)...)
+	// Bob's repeats are lost, and so is all that would make the stores equal.
+	w.lose = func(f sent, _ transport.PeerID) bool {
+		return len(f.Messages) > 0 && (f.From == "bob" || f.Priority != transport.Urgent) || tally([]sent{f}, "offer") > 0
+	}
+	floods := func(d time.Duration) []sent {
+		return where(copiesOf(w.run(d), "urgent call"), func(f sent) bool { return f.From == "ann" && f.Far })
+	}
+	assert.NotEmpty(t, floods(10*time.Minute))
+	assert.Empty(t, floods(time.Hour))
+}

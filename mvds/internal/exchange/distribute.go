@@ -23,6 +23,9 @@ func (x *Exchange) Arrived(id wire.ID) {
 
 // Distribute acks a newly stored message, and passes it on in every session.
 func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
+	if s := from.session; from.repair && s.reconciles() {
+		s.pullsFor(e.Set, wire.Instant(e.Timestamp)).noteStored(s.neighbours.find(from.Sender))
+	}
 	for _, s := range x.sessions {
 		// A point-to-point peer cannot overhear an ack that goes to another.
 		if s == from.session || !s.shared && !from.own() && s.neighbours.contacts[0].Holds(e) {

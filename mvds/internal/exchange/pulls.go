@@ -45,7 +45,8 @@ var (
 // source is how our pulls from one neighbour have gone.
 type source struct {
 	unanswered int           // pulls in a row
-	fruitless  int           // pulls in a row that brought nothing new
+	fruitless  int           // pulls in a row that added nothing to our store
+	brought    bool          // the last one brought a message, which may yet be stored
 	hearsUs    bool          // it has answered one that was not flooded
 	nextAt     time.Duration // its backoff ends
 	busyUntil  time.Duration // it is answering, us or another
@@ -73,7 +74,7 @@ func (p *pulls) noteDigest(from *contact, set *catalog.Set, d wire.Digest, ours 
 		p.asked, p.nextAt = gap{}, p.now+p.jitter(p.frameAirtime)
 	}
 	p.drop(g.sameAs)
-	// If we refuse what it has, each answer would otherwise bring on the next pull.
+	// If we do not store what it has, each answer would otherwise bring on the next pull.
 	unasked := !d.Answer || d.To == from.Name
 	if g.isOpen(ours) && (s.fruitless < maxPulls || unasked) {
 		g.due = p.now + p.stagger()
@@ -86,11 +87,19 @@ func (p *pulls) noteDigest(from *contact, set *catalog.Set, d wire.Digest, ours 
 func (p *pulls) noteMessage(from *contact) {
 	s := p.sources.of(from)
 	if p.asked.from == from {
-		*s = source{hearsUs: s.hearsUs}
+		s.unanswered, s.nextAt, s.brought = 0, 0, true
 	}
 	s.busyUntil = p.now + p.about(p.frames(p.pause))
 	p.nextAt = max(p.nextAt, p.now+p.about(p.frames(p.timeout/2+1)))
 	p.arrival, p.patience = p.now, 0.75+p.rand.Float64()/2
+}
+
+// noteStored records that such a message was stored. One that was not, because a
+// newer version beat it or the disk failed, would come again with every pull.
+func (p *pulls) noteStored(from *contact) {
+	if s := p.sources.of(from); s.brought {
+		s.fruitless = 0
+	}
 }
 
 // notePull waits for the answer to another's pull from a neighbour of ours, which
@@ -132,7 +141,7 @@ func (p *pulls) pack(packer *wire.Packer) {
 	if !packer.AddPull(pull, own, far) {
 		return
 	}
-	s.unanswered, s.fruitless = s.unanswered+1, s.fruitless+1
+	s.unanswered, s.fruitless, s.brought = s.unanswered+1, s.fruitless+1, false
 	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.tries()) + p.stagger()
 	p.asked, p.askedFar, p.nextAt = g, far, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
 	if s.unanswered >= maxPulls {

@@ -46,6 +46,10 @@ func (r *reception) onDuplicate(e *catalog.Entry) {
 	if !r.isRepair() { // A repair was for someone else.
 		r.ack(e, r.sender.Peer)
 	}
+	// A neighbour floods e until it knows of a holder, and our digest may differ from its own.
+	if r.reconciles() && r.frame.Priority == transport.Urgent && !r.frame.Relayed {
+		r.acks.send(e, false)
+	}
 	if e.Class == catalog.Urgent {
 		r.urgent.heardCopy(e)
 	}
