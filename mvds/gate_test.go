@@ -136,3 +136,30 @@ func TestARadioWithNoAirtimeStillWaitsForAnAnswer(t *testing.T) {
 	}
 	assert.Equal(t, 1, pulls)
 }
+
+// withoutAirtimeForABacklog returns what ann sends in an hour if her link refuses history.
+func withoutAirtimeForABacklog(ann *member) (frames []sent) {
+	for range time.Hour / time.Second {
+		ann.w.skipTo(ann.w.now + time.Second)
+		if f, ok := ann.pull(0, transport.Live); ok {
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
+func TestAnOfferEarnsOneRequestWhileAirtimeIsShort(t *testing.T) {
+	ann := holding(t)
+	for range 2 {
+		ann.hear("bob", claiming(wire.Offer, text(epoch, "hi").ID()))
+		assert.Equal(t, 1, tally(withoutAirtimeForABacklog(ann), "request"))
+	}
+}
+
+func TestOffersStayNearWhileAirtimeIsShort(t *testing.T) {
+	ann := newWorld(t, radio).add(Config{Self: "ann"}, "ann", "bob")
+	ann.preload(text(epoch, "hi"))
+	offers := only(withoutAirtimeForABacklog(ann), "offer")
+	require.Greater(t, len(offers), 4)
+	assert.Empty(t, where(offers, isFar))
+}

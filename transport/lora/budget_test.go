@@ -107,6 +107,9 @@ func TestAnUrgentFrameFindsRoomThroughOverload(t *testing.T) {
 
 func TestTheLowestPrioritiesGiveWayFirstAndComeBack(t *testing.T) {
 	ann := newStation(t, "ann", FloodConfig{})
+	for s := ann.Stats(0); s.Airtime < s.Budget/8; s = ann.Stats(ann.now) { // History uses its reserve.
+		ann.send(transport.Frame{Data: []byte("x"), Priority: transport.History})
+	}
 	floors := []transport.Priority{transport.History}
 	for ann.Stats(ann.now).Floor != transport.Urgent {
 		ann.send(urgent("x"))
@@ -120,4 +123,22 @@ func TestTheLowestPrioritiesGiveWayFirstAndComeBack(t *testing.T) {
 	later := ann.Stats(ann.now + time.Hour)
 	assert.Zero(t, later.Airtime)
 	assert.Equal(t, transport.History, later.Floor)
+}
+
+func TestHistoryKeepsATenthWhileBeaconsFillItsShare(t *testing.T) {
+	t.Parallel()
+	for _, far := range []bool{false, true} {
+		ann := newStation(t, "ann", FloodConfig{})
+		var history time.Duration // in the third hour
+		for beacons := 0; ann.now < 3*time.Hour; beacons++ {
+			airtime := field.Airtime(len(ann.send(beacon(beacons))))
+			end := ann.now + 15*airtime // They ask for about 60% of the budget.
+			ann.out = []transport.Frame{{Data: make([]byte, transport.RadioFrame), Priority: transport.History, Far: far}}
+			if packet := ann.next(end); packet != nil && ann.now > 2*time.Hour {
+				history += field.Airtime(len(packet))
+			}
+			ann.out, ann.now = nil, max(ann.now, end)
+		}
+		assert.InDelta(t, 0.1, float64(history)/float64(ann.Stats(ann.now).Budget), 0.02, "far: %v", far)
+	}
 }

@@ -120,7 +120,7 @@ func (f *Flood) Tune(settings meshcore.Settings, duty float64) {
 func (f *Flood) Stats(now time.Duration) FloodStats {
 	s := f.stats
 	if f.turn > 0 {
-		s.Floor, _ = f.budget.floor(now, f.settings.Airtime(maxPacket))
+		s.Floor, _ = f.floor(now)
 		s.Load = f.load(now)
 	}
 	s.Airtime, s.Budget = f.budget.used, f.budget.limit
@@ -131,6 +131,18 @@ func (f *Flood) rename(self string) {
 	if len(self) == len(name{}) {
 		f.self = transport.PeerID(self)
 	}
+}
+
+// floor returns the lowest priority that may go now, or false if none may. History
+// gives way to live traffic, but keeps a small part of the budget: a gateway's beacons
+// can fill all that is below its ceiling, and a backlog would then never cross.
+func (f *Flood) floor(now time.Duration) (transport.Priority, bool) {
+	const historyReserve = 0.1
+	floor, ok := f.budget.floor(now, f.settings.Airtime(maxPacket))
+	if floor == transport.Live && f.history.pace(now, time.Hour) < historyReserve {
+		floor = transport.History
+	}
+	return floor, ok
 }
 
 // load compares the use of the channel, and of our budget, with what they bear.

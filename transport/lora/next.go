@@ -21,7 +21,7 @@ func (f *Flood) Next(now time.Duration, h transport.Handler) (packet []byte, wak
 		return nil, never
 	}
 	f.dropStale(now)
-	floor, ok := f.budget.floor(now, f.settings.Airtime(maxPacket))
+	floor, ok := f.floor(now)
 	if wake = never; ok {
 		packet, wake = f.choose(now, floor, h)
 	}
@@ -132,6 +132,7 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 	}
 	packet := t.long(k, frame.Data, true)
 	t.usage.addSent(t.frameAirtime(len(packet), len(frame.Data), false))
+	t.countHistory(frame.Priority, packet)
 	// Our neighbours need the air to relay it. The pause varies, or two senders
 	// that cannot hear each other would collide on every frame after the first.
 	airtime := t.settings.Airtime(len(packet))
@@ -189,11 +190,18 @@ func (t turn) near(frame *transport.Frame) []byte {
 	t.remember(own)
 	packet := t.long(kindNear, append(u.append(nil), data...), flood)
 	t.usage.addSent(t.frameAirtime(len(packet), len(data), len(own) > 0))
-	if frame != nil && frame.Priority == transport.History && len(own) == 0 {
+	if frame != nil && len(own) == 0 {
+		t.countHistory(frame.Priority, packet)
+	}
+	return packet
+}
+
+// countHistory records the airtime of a packet that goes for a backlog's sake.
+func (t turn) countHistory(priority transport.Priority, packet []byte) {
+	if priority == transport.History {
 		t.history.expire(t.now)
 		t.history.spend(t.now, t.settings.Airtime(len(packet)))
 	}
-	return packet
 }
 
 func (t turn) remember(own []brief) {

@@ -72,3 +72,8 @@ func (g *gate) floods() bool {
 	listened := g.now-g.frames(listenFrames) >= g.upAt
 	return listened && (!g.metered || g.booking.HasRoomAt(pacing.AskNew, g.timing()) <= g.now)
 }
+
+// retries reports whether there is airtime to insist when a peer is silent. While our
+// link has none for a backlog, the peer's may have none for its answer, and asking
+// again and again would keep both so.
+func (g *gate) retries() bool { return g.room.Floor <= transport.History }

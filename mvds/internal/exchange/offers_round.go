@@ -110,7 +110,7 @@ func (o *offers) addToRound(round *offerRound, c *contact) {
 	} else {
 		r.skip = 0
 	}
-	far := o.multihop && (r.tries >= farTry || !c.near(o.now) && r.tries >= distantFarTry)
+	far := o.multihop && o.gate.retries() && (r.tries >= farTry || !c.near(o.now) && r.tries >= distantFarTry)
 	for _, e := range owed {
 		round.add(e, c.Name, min(priority, priorityOf(e)), far)
 	}

@@ -33,6 +33,7 @@ type pendingRequest struct {
 	tries    int
 	maxTries int
 	urgent   bool
+	repeat   bool // we have asked since we last heard of it
 }
 
 // How many times a message is requested.
@@ -77,7 +78,7 @@ func (r *requests) add(id wire.ID, holder *catalog.Peer, maxTries int, urgent bo
 	if holder != nil && len(p.holders) < maxHolders && !slices.Contains(p.holders, holder) {
 		p.holders = append(p.holders, holder)
 	}
-	p.maxTries, p.urgent = max(p.maxTries, maxTries), p.urgent || urgent
+	p.maxTries, p.urgent, p.repeat = max(p.maxTries, maxTries), p.urgent || urgent, false
 	r.nextAt = min(r.nextAt, p.due)
 }
 
@@ -144,7 +145,8 @@ func (r *requests) sendDue() {
 	r.reached(r.nextAt) // One that is overdue waits for the gate, which wakes the link.
 }
 
-// send queues one try of a request, and sets the time of the next.
+// send queues one try of a request, and sets the time of the next. A repeat is left
+// out while airtime is short.
 func (r *requests) send(p *pendingRequest) {
 	c := queuedClaim{kind: wire.Request, id: p.id, due: r.now}
 	if holder := r.holderToAsk(p); holder != nil {
@@ -160,8 +162,10 @@ func (r *requests) send(p *pendingRequest) {
 	if p.urgent {
 		priority, wait = transport.Urgent, wait-r.answerJitter()
 	}
-	r.claims.add(priority, c)
-	p.tries++
+	if p.urgent || !p.repeat || r.gate.retries() {
+		r.claims.add(priority, c)
+	}
+	p.tries, p.repeat = p.tries+1, true
 	p.since, p.due = r.now, r.now+pacing.Backoff(wait, p.tries)
 }
 
