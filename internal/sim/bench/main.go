@@ -27,9 +27,9 @@ var parts = []part{
 	{"capacity", "", 1, 10, capacity},
 	{"rollcall", "load", 101, 10, rollCalls},
 	{"strangers", "load", 101, 10, strangers},
-	{"backlog", "load", 101, 10, backlogs},
+	{"backlog", "load", 101, 100, backlogs},
 	{"chat", "load", 101, 10, chats},
-	{"sos", "load", 101, 20, calls},
+	{"sos", "load", 101, 100, calls},
 	{"meshtastic", "load", 101, 10, againstMeshtastic},
 	{"radios", "load", 101, 10, otherRadios},
 	{"repeaters", "load", 101, 10, repeaters},
@@ -38,7 +38,7 @@ var parts = []part{
 func (p part) named(name string) bool { return name == p.name || name == p.group }
 
 var (
-	seedCount = flag.Uint("seeds", 0, "seeds for each figure (default 100, or 10 for large crews and under load, or 20 for sos)")
+	seedCount = flag.Uint("seeds", 0, "seeds for each figure (default 100 for small, messages, backlog and sos, and otherwise 10)")
 	firstSeed = flag.Uint64("first", 0, "the first `seed` (default 1, or 101 under load)")
 	plots     = flag.String("plots", "", "write capacity.svg (part capacity) and rollcall.svg (part meshtastic) to this `directory`")
 	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, and load or any of\n"+
