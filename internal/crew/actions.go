@@ -76,9 +76,3 @@ func (m *Member) Mark(name string, at beacons.Position) error { return m.markers
 
 // Unmark deletes a marker.
 func (m *Member) Unmark(name string) error { return m.markers.remove(name) }
-
-// ShareStretch adds a piece of one of our tracks. Adding the same one again
-// changes nothing.
-func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
-	return m.tracks.share(key, newest, data)
-}

@@ -96,7 +96,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
 	m.sos = newSOSCalls(core, m.publisher, m.roster, m.own, m.positions)
 	m.markers = newMarkers(clock, m.publisher, m.roster)
-	m.tracks = &tracks{m.publisher, m.roster}
+	m.tracks = newTracks(clock, m.publisher, m.roster)
 	m.kinds = m.newKindTable()
 	return m, nil
 }

@@ -42,22 +42,3 @@ func (m *Member) Text(r mvds.Record) (Text, bool) {
 
 // Markers lists the markers by name.
 func (m *Member) Markers() []Marker { return m.markers.list() }
-
-// TrackKey returns the key of our own track (slot 0) or a tracker's. It is the
-// [Person.ID].
-func (m *Member) TrackKey(slot Slot) string { return m.roster.self.sourceID(slot) }
-
-// ImportKey returns the key of a track that is handed in to us under a name.
-func (m *Member) ImportKey(name string) (string, error) { return m.tracks.importKey(name) }
-
-// TrackName returns what to call the track with a key.
-func (m *Member) TrackName(key string) string { return m.tracks.name(key) }
-
-// Stretch reads a stored message, if it is a piece of a track.
-func (m *Member) Stretch(r mvds.Record) (key string, data []byte, ok bool) {
-	msg, ok := m.open(r)
-	if !ok {
-		return "", nil, false
-	}
-	return m.tracks.read(msg)
-}

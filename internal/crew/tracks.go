@@ -16,8 +16,13 @@ import (
 // nothing for itself, a tracker's slot, or the name of an imported track. Only
 // the suffix is sent, so nobody can add to another's track.
 type tracks struct {
+	clock     *clock
 	publisher *publisher
 	roster    *roster
+}
+
+func newTracks(clock *clock, publisher *publisher, roster *roster) *tracks {
+	return &tracks{clock: clock, publisher: publisher, roster: roster}
 }
 
 // importPrefix starts the suffix of an imported track.

@@ -113,32 +113,6 @@ func (c Client) RemovePhone(ctx context.Context, name string) error {
 	return c.tell(ctx, http.MethodDelete, "/phones?name="+url.QueryEscape(name), nil)
 }
 
-// Trails returns the last 24 hours of every track, thinned for drawing.
-func (c Client) Trails(ctx context.Context) ([]Trail, error) {
-	return ask[[]Trail](ctx, c, http.MethodGet, "/trails", nil)
-}
-
-// Import hands in a GPX or NMEA track under the name as. Errors call it file.
-func (c Client) Import(ctx context.Context, as, file string, content io.Reader) (Imported, error) {
-	query := url.Values{"as": {as}, "file": {file}}
-	return decode[Imported](c.do(ctx, http.MethodPost, "/import?"+query.Encode(), content))
-}
-
-// Export writes tracks and markers to w as "gpx", "geojson" or "csv".
-func (c Client) Export(ctx context.Context, format string, w io.Writer) error {
-	body, err := c.do(ctx, http.MethodGet, "/export?format="+url.QueryEscape(format), nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if _, err := io.Copy(w, body); err != nil {
-		return fmt.Errorf("the export is incomplete: %w", err)
-	}
-	return nil
-}
-
-func place(p beacons.Position) Place { return Place{Lat: &p.Lat, Lon: &p.Lon} }
-
 // tell makes a request whose answer has no body.
 func (c Client) tell(ctx context.Context, method, path string, request any) error {
 	body, err := c.doJSON(ctx, method, path, request)

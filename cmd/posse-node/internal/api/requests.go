@@ -2,14 +2,6 @@ package api
 
 import "time"
 
-// Place is a position in a request: either Lat and Lon, or At.
-type Place struct {
-	Lat *float64 `json:"lat,omitempty"`
-	Lon *float64 `json:"lon,omitempty"`
-	// At is coordinates as people type them.
-	At string `json:"at,omitempty"`
-}
-
 // Fix reports our position by hand. With no time it is as of now.
 type Fix struct {
 	Place

@@ -104,25 +104,6 @@ type Phone struct {
 	Warning *string `json:"warning"`
 }
 
-// Imported is what came of a handed-in track.
-type Imported struct {
-	Name string `json:"name"`
-	// Points were in the file, and Added of them were new.
-	Points int `json:"points"`
-	Added  int `json:"added"`
-	// Skipped counts damaged lines, and points at 0,0.
-	Skipped int `json:"skipped"`
-}
-
-// Trail is a track thinned for drawing.
-type Trail struct {
-	// ID is a [Person.ID], unless the track was imported.
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// Segments must not be joined. A point is latitude, longitude and age.
-	Segments [][][3]float64 `json:"segments"`
-}
-
 // Map describes the node's raster tiles.
 type Map struct {
 	Name        string `json:"name"`

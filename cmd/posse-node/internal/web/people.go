@@ -6,7 +6,6 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -46,20 +45,6 @@ func (s *server) fix(ctx context.Context, f api.Fix) error {
 		return err
 	}
 	return s.Node.Fix(ctx, beacons.Fix{Position: at, Time: f.Time})
-}
-
-func positionOf(p api.Place) (beacons.Position, error) {
-	switch {
-	case p.Lat != nil && p.Lon != nil && p.At == "":
-		return beacons.Position{Lat: *p.Lat, Lon: *p.Lon}, nil
-	case p.Lat != nil || p.Lon != nil || p.At == "":
-		return beacons.Position{}, refuse(http.StatusBadRequest, `give a place as both "lat" and "lon", or as "at"`)
-	}
-	at, err := gps.ParsePosition(p.At)
-	if err != nil {
-		return at, refuse(http.StatusBadRequest, "%v", err)
-	}
-	return at, nil
 }
 
 func (s *server) raiseSOS(ctx context.Context, call api.SOS) error {

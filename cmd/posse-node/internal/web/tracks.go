@@ -76,3 +76,9 @@ func (s *server) importTrack(w http.ResponseWriter, r *http.Request) error {
 	}
 	return reply(w, imported)
 }
+
+func (s *server) getTracks(w http.ResponseWriter, r *http.Request) error { return unknownRoute(w, r) }
+
+func (s *server) renameTrack(w http.ResponseWriter, r *http.Request) error { return unknownRoute(w, r) }
+
+func (s *server) removeTrack(w http.ResponseWriter, r *http.Request) error { return unknownRoute(w, r) }

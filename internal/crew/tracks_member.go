@@ -1,0 +1,32 @@
+package crew
+
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// ShareStretch adds a piece of one of our tracks. Adding the same one again
+// changes nothing.
+func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
+	return m.tracks.share(key, newest, data)
+}
+
+// TrackKey returns the key of our own track (slot 0) or a tracker's. It is the
+// [Person.ID].
+func (m *Member) TrackKey(slot Slot) string { return m.roster.self.sourceID(slot) }
+
+// ImportKey returns the key of a track that is handed in to us under a name.
+func (m *Member) ImportKey(name string) (string, error) { return m.tracks.importKey(name) }
+
+// TrackName returns what to call the track with a key.
+func (m *Member) TrackName(key string) string { return m.tracks.name(key) }
+
+// Stretch reads a stored message, if it is a piece of a track.
+func (m *Member) Stretch(r mvds.Record) (key string, data []byte, ok bool) {
+	msg, ok := m.open(r)
+	if !ok {
+		return "", nil, false
+	}
+	return m.tracks.read(msg)
+}
