@@ -12,9 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
-	"github.com/posse-mesh/posse/internal/tracks"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/mvds/sqlite"
 	"github.com/posse-mesh/posse/transport"
@@ -34,6 +32,7 @@ type Node struct {
 	applied  stretchCursor
 	log      textLog
 	changes  signal
+	notices  notices
 	deciding chan struct{} // full during a call of decide
 
 	life    context.Context // ends when the node is told to stop
@@ -61,6 +60,7 @@ func Open(cfg Config) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id, deciding: make(chan struct{}, 1)}
+	n.notices.logger = n.cfg.Logger
 	n.life, n.stop = context.WithCancel(context.Background())
 	n.ended, n.end = context.WithCancel(context.Background())
 	n.release = sync.OnceValue(n.closeAll)
@@ -80,13 +80,7 @@ func (n *Node) open() error {
 		return err
 	}
 	n.opened = append(n.opened, n.store)
-	db, err := tracks.Open(filepath.Join(n.cfg.Dir, tracksFile))
-	if err != nil {
-		return err
-	}
-	n.recorder = &recorder{db: db, anchors: map[string]beacons.Position{}}
-	n.opened = append(n.opened, n.recorder)
-	if err := n.checkCursor(n.life); err != nil {
+	if err := n.openTracks(); err != nil {
 		return err
 	}
 

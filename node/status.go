@@ -27,6 +27,8 @@ type Status struct {
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
+	// Warnings are sentences for a person, about damaged data and wrong clocks.
+	Warnings []string
 
 	// Clashes counts signs of another node with our identity: beacons in our name,
 	// or a tracker's, that we never made, and IP links that it took from us.
@@ -62,7 +64,7 @@ type RadioStatus struct {
 func (n *Node) Status() Status {
 	s := Status{
 		Name: n.identity.Name, Topic: n.identity.invite.Topic(),
-		StoreErr: n.storeErr(), ClockPlausible: beacons.Plausible(time.Now()),
+		StoreErr: n.storeErr(), Warnings: n.notices.list(), ClockPlausible: beacons.Plausible(time.Now()),
 	}
 	if n.ip != nil {
 		s.IP.Status = n.ip.Status()

@@ -3,9 +3,11 @@ package node
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/tracks"
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -22,6 +24,16 @@ const (
 	cutEvery      = 30 * time.Second
 	cutStillEvery = 15 * time.Minute
 )
+
+func (n *Node) openTracks() error {
+	db, err := tracks.Open(filepath.Join(n.cfg.Dir, tracksFile))
+	if err != nil {
+		return err
+	}
+	n.recorder = &recorder{db: db, anchors: map[string]beacons.Position{}}
+	n.opened = append(n.opened, n.recorder)
+	return n.checkCursor(n.life)
+}
 
 // keepTracks writes, applies and shares until ctx ends.
 func (n *Node) keepTracks(ctx context.Context) {

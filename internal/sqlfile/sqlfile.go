@@ -87,9 +87,11 @@ func (f Format) inspect(path string) (empty bool, err error) {
 	err = db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &objects)
 	switch {
-	case err != nil && code(err) != codes.SQLITE_NOTADB:
+	case code(err) == codes.SQLITE_NOTADB:
+		return false, fmt.Errorf("the file is not %s, or its start is damaged: %w", f.Name, err)
+	case err != nil:
 		return false, err
-	case err == nil && id == 0 && version == 0 && objects == 0:
+	case id == 0 && version == 0 && objects == 0:
 		return true, nil
 	case id != f.ID:
 		return false, fmt.Errorf("the file is not %s", f.Name)
@@ -137,6 +139,11 @@ func Explain(err error) error {
 		return fmt.Errorf("%s: %w", cause, err)
 	}
 	return err
+}
+
+// Damaged reports whether err means that the file's content is corrupt.
+func Damaged(err error) bool {
+	return code(err) == codes.SQLITE_CORRUPT || code(err) == codes.SQLITE_NOTADB
 }
 
 // code returns SQLite's primary result code.

@@ -22,6 +22,8 @@ type Status struct {
 	ClashAgeS *float64 `json:"clash_age_s"`
 	// StoreError says why nothing can be saved, if that is so.
 	StoreError *string `json:"store_error"`
+	// Warnings are sentences for a person, about damaged data and wrong clocks.
+	Warnings []string `json:"warnings"`
 	// CoTError says why the feed for TAK is failing, if there is one and it is.
 	CoTError *string `json:"cot_error"`
 }
@@ -43,6 +45,8 @@ type Radio struct {
 	IntervalS float64 `json:"interval_s"`
 	// Slowed says why that is longer than was asked, if it is.
 	Slowed *string `json:"slowed"`
+	// Warnings are sentences for a person, about the radio and its settings.
+	Warnings []string `json:"warnings"`
 	// Counts of packets: ours, the crew's, and other people's.
 	Sent     uint64 `json:"sent"`
 	Received uint64 `json:"received"`

@@ -9,11 +9,10 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
-// The page relies on heartbeat in node.js, and on latestMessages in chat.js.
+// The page relies on heartbeat in node.js.
 const (
-	heartbeat      = 5 * time.Second        // the longest wait between events
-	eventGap       = 500 * time.Millisecond // the shortest
-	latestMessages = 200
+	heartbeat = 5 * time.Second        // the longest wait between events
+	eventGap  = 500 * time.Millisecond // the shortest
 )
 
 // events sends the whole state each time, and queues nothing. So a client that
@@ -26,16 +25,11 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) error {
 	var told []api.Message
 	for r.Context().Err() == nil {
 		changed := s.Node.Changed()
-		state := api.State{
-			Status:  s.status(),
-			People:  each(s.Node.Who(), personOf),
-			Markers: each(s.Node.Markers(), markerOf),
-		}
-		// A disk that cannot give the messages must not keep an SOS off the page.
-		if latest, err := s.Node.Latest(latestMessages); err != nil {
-			state.Status.StoreError = reason(err)
-		} else if messages := each(latest, messageOf); !reflect.DeepEqual(messages, told) {
-			state.Messages, told = messages, messages
+		state := s.state()
+		if reflect.DeepEqual(state.Messages, told) {
+			state.Messages = nil
+		} else if state.Messages != nil {
+			told = state.Messages
 		}
 		if err := send(state); err != nil {
 			return err

@@ -33,6 +33,7 @@ func (s *server) status() api.Status {
 		Clashes:    n.Clashes,
 		ClashAgeS:  seconds(n.ClashAge),
 		StoreError: reason(n.StoreErr),
+		Warnings:   orEmpty(n.Warnings),
 	}
 	if s.GPS != nil {
 		g := s.GPS()
@@ -65,6 +66,7 @@ func radioOf(r *node.RadioStatus) *api.Radio {
 		HeardTime: utc(r.Heard),
 		IntervalS: r.Interval.Seconds(),
 		Slowed:    orNil(r.Slowed),
+		Warnings:  []string{},
 		Sent:      r.Stats.Sent,
 		Received:  r.Stats.Received,
 		Foreign:   r.Stats.Foreign,
