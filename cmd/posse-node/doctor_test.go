@@ -35,7 +35,7 @@ func TestDoctorTriesAStoppedNodesSetup(t *testing.T) {
 	u.do("init", "--name", "Ann")
 	hub := newUser(t).serve("relay", "--for", u.do("invite", "--topic"), "--listen", anyPort)
 	u.write("config.toml", "radio = '"+radio.Addr()+"'\npeer = '"+strings.TrimSpace(hub.out.String())+"'")
-	report, status = u.doctor("--lora", "eu-narrow", "--gps", "46,7")
+	report, status = u.doctor("--lora", "eu-narrow", "--gps", "46.5,7.9")
 	assert.Zero(t, status, report)
 	assert.Regexp(t, `ok +radio .*869.618,62.5,8,8\nok +peer .*\nok +gps +fixed`, report)
 

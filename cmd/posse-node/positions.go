@@ -9,14 +9,14 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 )
 
 // coordinates may be typed as several words, such as 46.55, 7.98.
 type coordinates []string
 
 func (words coordinates) position() (beacons.Position, error) {
-	return gps.ParsePosition(strings.Join(strings.Fields(strings.Join(words, " ")), " "))
+	return place.Parse(strings.Join(strings.Fields(strings.Join(words, " ")), " "))
 }
 
 type fixCmd struct {

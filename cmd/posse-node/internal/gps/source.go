@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 )
 
 // Report is a valid fix from a [Source]. It always has a time.
@@ -84,7 +85,7 @@ func Open(spec string) (*Source, error) {
 		return nil, fmt.Errorf("GPS source %q: %w; want gpsd://HOST:PORT, a serial port, a GPX or NMEA file, or LAT,LON",
 			spec, errors.Unwrap(statErr))
 	default:
-		p, err := ParsePosition(spec)
+		p, err := place.Parse(spec)
 		if err != nil {
 			return nil, err
 		}

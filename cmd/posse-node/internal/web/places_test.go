@@ -1,0 +1,50 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAPlaceIsSaidBack(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	const south = `{"lat": -33.5, "lon": -70.25, "text": "33.50000°S 70.25000°W", "warning": null}`
+	assert.JSONEq(t, south, ana.call(t, "GET", "/place?at=S33+30+W70+15", nil).body)
+	assert.JSONEq(t, south, ana.call(t, "GET", "/place?lat=-33.5&lon=-70.25", nil).body)
+
+	require.NoError(t, ana.Fix(t.Context(), hut, time.Time{}))
+	assert.Contains(t, ana.call(t, "GET", "/place?at=46.55,7.98", nil).body, `"warning":null`)
+	assert.Regexp(t, `far from the whole crew.*Did you mean 46.55000°N 7.98000°E`, ana.call(t, "GET", "/place?at=7.98,46.55", nil).body)
+
+	for query, cause := range map[string]string{
+		"": "give a place", "lat=46": "give a place", "lat=46&lon=7&at=46.5,7.9": "give a place",
+		"lat=46,5&lon=7": "must be a number", "lat=NaN&lon=7": "latitude", "lat=0&lon=0": "no fix",
+	} {
+		got := ana.call(t, "GET", "/place?"+query, nil)
+		assert.Equal(t, http.StatusBadRequest, got.code, query)
+		assert.Contains(t, got.body, cause, query)
+	}
+}
+
+func TestNoRouteTakesADoubtfulPlace(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	for _, at := range []string{"46.55 - 7.98", "N46 33.5", "46 33.5 N", "46,55", "0046.50N/00032.40E"} {
+		for _, got := range []answer{
+			ana.call(t, "GET", "/place?at="+url.QueryEscape(at), nil),
+			ana.call(t, "POST", "/fix", strings.NewReader(`{"at": "`+at+`"}`)),
+			ana.call(t, "POST", "/markers", strings.NewReader(`{"name": "Clue", "at": "`+at+`"}`)),
+		} {
+			assert.Equal(t, http.StatusBadRequest, got.code, at)
+			assert.Contains(t, got.body, at)
+		}
+	}
+	assert.Empty(t, ana.node.Markers())
+	assert.Nil(t, ana.node.Who()[0].Fix)
+}
