@@ -12,7 +12,7 @@ import (
 
 var negative = regexp.MustCompile(`^-\.?[0-9]`)
 
-// parse is kong's, made to take negative numbers.
+// parse is kong's, made to take negative numbers and to drop nothing.
 func parse(parser *kong.Kong, args []string) (*kong.Context, error) {
 	switch {
 	case len(args) == 0:
@@ -28,10 +28,37 @@ func parse(parser *kong.Kong, args []string) (*kong.Context, error) {
 		}
 	}
 	command, err := parser.Parse(shieldNegatives(parser.Model, args))
-	if err != nil && strings.HasPrefix(err.Error(), "unknown flag -") && !strings.HasPrefix(err.Error(), "unknown flag --") {
+	if err == nil {
+		return command, checkRepeats(command.Flags(), args)
+	}
+	if strings.HasPrefix(err.Error(), "unknown flag -") && !strings.HasPrefix(err.Error(), "unknown flag --") {
 		err = fmt.Errorf("%w; put -- before words that begin with a dash, as in: posse-node send -- \"-5 outside\"", err)
 	}
 	return command, err
+}
+
+// checkRepeats refuses two values for a flag that holds one, of which kong keeps
+// the last. It takes arguments that kong has accepted.
+func checkRepeats(flags []*kong.Flag, args []string) error {
+	given := map[string]string{}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, value, joined := strings.Cut(args[i], "=")
+		at := slices.IndexFunc(flags, func(f *kong.Flag) bool { return "--"+f.Name == name })
+		switch {
+		case at < 0:
+			continue
+		case !joined && flags[at].IsBool():
+			value = "true"
+		case !joined && i+1 < len(args):
+			i++
+			value = args[i]
+		}
+		if first, again := given[name]; again && first != value && !flags[at].IsCumulative() {
+			return fmt.Errorf("%s takes one value, and was given %.40q and %.40q", name, first, value)
+		}
+		given[name] = value
+	}
+	return nil
 }
 
 // shieldNegatives keeps kong from reading -33.9,18.4 as the flag -3. It joins a

@@ -101,7 +101,11 @@ func convert(value any, flag *kong.Flag, dir string) (any, error) {
 	var words []any
 	for _, v := range list {
 		switch v.(type) {
-		case string, int64, float64, bool:
+		case string, int64, bool:
+		case float64:
+			if flag.Target.Kind() == reflect.String {
+				return nil, errors.New("want a quoted text, not a number") // 1.10 has become 1.1 by now.
+			}
 		default:
 			return nil, errors.New("want a quoted text, a number, true or false")
 		}

@@ -68,6 +68,7 @@ func TestErrorsNameTheKey(t *testing.T) {
 		"[run]\nduty = 1":            `unknown key "run"`,
 		"max-hops = 'few'":           "config.toml: max-hops: ",
 		"max-hops = 2.5":             "config.toml: max-hops: ",
+		"map = 1.10":                 "map: want a quoted text",
 		"duty = [1, 2]":              "duty: want one value",
 		"duty = 2026-05-28":          "duty: want a quoted text",
 		"max-hops = 1\nmax_hops = 2": "max-hops is set twice",

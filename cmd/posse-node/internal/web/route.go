@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 
@@ -18,7 +17,10 @@ type route func(http.ResponseWriter, *http.Request) error
 
 func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	tracked := &trackedWriter{ResponseWriter: w}
-	err := handle(tracked, r)
+	err := checkQuery(r.URL.RawQuery)
+	if err == nil {
+		err = handle(tracked, r)
+	}
 	if err == nil {
 		return
 	}
@@ -80,29 +82,6 @@ func command[T any](act func(context.Context, T) error) route {
 		}
 		return done(w, act(r.Context(), request))
 	}
-}
-
-// read decodes a request. No body is the same as {}. An unknown key is refused,
-// since a mistyped "to" would send a private text to everyone.
-func read[T any](w http.ResponseWriter, r *http.Request) (request T, err error) {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the request is over the limit of %d MiB", api.MaxBodyBytes>>20)
-	if r.ContentLength > api.MaxBodyBytes {
-		return request, tooLarge
-	}
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, api.MaxBodyBytes))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&request); err == nil {
-		if _, err = decoder.Token(); err == nil {
-			err = errors.New("more follows the first value")
-		}
-	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return request, tooLarge
-	}
-	if !errors.Is(err, io.EOF) {
-		return request, refuse(http.StatusBadRequest, "the request is not the JSON that this route takes: %v", err)
-	}
-	return request, nil
 }
 
 func reply[T any](w http.ResponseWriter, answer T) error {
