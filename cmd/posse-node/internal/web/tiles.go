@@ -51,7 +51,7 @@ func OpenTiles(path string) (*Tiles, error) {
 // Close closes the file.
 func (t *Tiles) Close() error { return t.db.Close() }
 
-// survey goes by the tiles themselves, since metadata is often missing or wrong.
+// survey takes the zoom levels from the tiles themselves, since metadata is often missing or wrong.
 func (t *Tiles) survey() error {
 	var sample []byte
 	err := t.db.QueryRow(`SELECT tile_data, (SELECT min(zoom_level) FROM tiles), (SELECT max(zoom_level) FROM tiles)
@@ -67,17 +67,38 @@ func (t *Tiles) survey() error {
 		return fmt.Errorf("its zoom levels, %d to %d, are not within 0 to %d", t.about.MinZoom, t.about.MaxZoom, maxZoom)
 	}
 
-	z := t.about.MinZoom
-	var west, south, east, north float64
-	if err := t.db.QueryRow(`SELECT min(tile_column), min(tile_row), max(tile_column)+1, max(tile_row)+1
-		FROM tiles WHERE zoom_level = ?`, z).Scan(&west, &south, &east, &north); err != nil {
+	if t.about.Bounds, err = t.bounds(); err != nil {
 		return fmt.Errorf("not an MBTiles file: %w", err)
 	}
-	lon := func(column float64) float64 { return math.Ldexp(column, -z)*360 - 180 }
-	lat := func(row float64) float64 { return math.Atan(math.Sinh(lon(row)*math.Pi/180)) * 180 / math.Pi }
-	t.about.Bounds = [4]float64{lon(west), lat(south), lon(east), lat(north)}
 	t.about.Name, t.about.Attribution = t.metadata("name"), plainText(t.metadata("attribution"))
 	return nil
+}
+
+// bounds returns those of the metadata or, if they are missing or miss the map,
+// the extent of the finest tiles. The coarsest may be the whole world.
+func (t *Tiles) bounds() ([4]float64, error) {
+	widest, err := t.extent(t.about.MinZoom)
+	if err != nil {
+		return widest, err
+	}
+	var west, south, east, north float64
+	_, err = fmt.Sscanf(strings.ReplaceAll(t.metadata("bounds"), ",", " "), "%f %f %f %f", &west, &south, &east, &north)
+	onGlobe := -180 <= west && east <= 180 && -90 <= south && north <= 90
+	onMap := max(west, widest[0]) < min(east, widest[2]) && max(south, widest[1]) < min(north, widest[3])
+	if err == nil && onGlobe && onMap {
+		return [4]float64{west, south, east, north}, nil
+	}
+	return t.extent(t.about.MaxZoom)
+}
+
+// extent returns the west, south, east and north edges of the tiles at one zoom.
+func (t *Tiles) extent(z int) ([4]float64, error) {
+	var west, south, east, north float64
+	err := t.db.QueryRow(`SELECT min(tile_column), min(tile_row), max(tile_column)+1, max(tile_row)+1
+		FROM tiles WHERE zoom_level = ?`, z).Scan(&west, &south, &east, &north)
+	lon := func(column float64) float64 { return math.Ldexp(column, -z)*360 - 180 }
+	lat := func(row float64) float64 { return math.Atan(math.Sinh(lon(row)*math.Pi/180)) * 180 / math.Pi }
+	return [4]float64{lon(west), lat(south), lon(east), lat(north)}, err
 }
 
 // metadata returns a value, or nothing: the map can be drawn without any.
