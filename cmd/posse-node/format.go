@@ -43,3 +43,10 @@ func formatAge(seconds *float64) string {
 
 // formatPosition gives about a metre, in a form that fix and mark read.
 func formatPosition(lat, lon float64) string { return fmt.Sprintf("%.5f,%.5f", lat, lon) }
+
+// warn tells a person of a warning, unless it is empty.
+func warn(c console, warning string) {
+	if warning != "" {
+		c.note("Warning: %s", warning)
+	}
+}

@@ -23,9 +23,7 @@ func (cmd phoneAddCmd) Run(ctx context.Context, c console, node api.Client) erro
 	if err != nil {
 		return err
 	}
-	if p.Warning != nil {
-		defer c.note("Warning: %s", *p.Warning)
-	}
+	defer warn(c, or(p.Warning, ""))
 	if cmd.JSON {
 		return c.json(p)
 	}

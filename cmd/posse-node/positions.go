@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,66 +12,63 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 )
 
-// coordinates may be typed as several words, such as 46.55, 7.98.
-type coordinates []string
-
-func (words coordinates) position() (beacons.Position, error) {
-	return place.Parse(strings.Join(strings.Fields(strings.Join(words, " ")), " "))
-}
-
 type fixCmd struct {
-	At   coordinates `arg:"" name:"lat,lon" help:"Such as 46.55,7.98 or \"S33.68 E151.29\"."`
-	Time instant     `placeholder:"TIME" help:"When we were there, in RFC 3339 (default: now)."`
+	At   []string `arg:"" name:"lat,lon" help:"Such as 46.55,7.98 or \"S33.68 E151.29\"."`
+	Time instant  `placeholder:"TIME" help:"When we were there, in RFC 3339 (default: now)."`
 }
 
-func (cmd fixCmd) Run(ctx context.Context, node api.Client) error {
-	p, err := cmd.At.position()
+func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
+	at, err := place.Parse(strings.Join(strings.Fields(strings.Join(cmd.At, " ")), " "))
 	if err != nil {
 		return err
 	}
-	return node.Fix(ctx, p, time.Time(cmd.Time))
-}
-
-type markCmd struct {
-	Name   string      `arg:"" optional:"" help:"The marker's name. Without one, the markers are listed."`
-	At     coordinates `arg:"" optional:"" name:"lat,lon" help:"Where it is."`
-	Delete bool        `help:"Delete the marker."`
-	output
-}
-
-func (cmd markCmd) Validate() error {
-	switch {
-	case cmd.Delete && (cmd.Name == "" || len(cmd.At) > 0):
-		return errors.New("--delete wants one name; quote a name that has spaces")
-	case !cmd.Delete && cmd.Name != "" && len(cmd.At) == 0:
-		return errors.New("want a name and then LAT,LON")
+	people, err := node.People(ctx)
+	if err != nil {
+		return err
 	}
+	when := time.Time(cmd.Time)
+	if err := node.Fix(ctx, at, when); err != nil {
+		return err
+	}
+	if when.IsZero() {
+		c.note("We are at %s.", place.Text(at))
+	} else {
+		c.note("We were at %s at %s.", place.Text(at), formatTime(&when))
+	}
+	// Our own last fix may be the same slip, so it counts only if no one else has any.
+	crew := positionsOf(people[1:])
+	if len(crew) == 0 {
+		crew = positionsOf(people)
+	}
+	warn(c, place.Far(at, crew))
+	warn(c, overruled(ctx, node, at, when))
 	return nil
 }
 
-func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
-	if cmd.Delete {
-		return node.Unmark(ctx, cmd.Name)
+// overruled says why the crew will not go on seeing the fix just given, or returns "".
+func overruled(ctx context.Context, node api.Client, at beacons.Position, when time.Time) string {
+	people, peopleErr := node.People(ctx)
+	status, statusErr := node.Status(ctx)
+	if err := cmp.Or(peopleErr, statusErr); err != nil {
+		return fmt.Sprintf("That is stored, but may not be our latest fix: %v", plain(err))
 	}
-	if len(cmd.At) > 0 {
-		p, err := cmd.At.position()
-		if err != nil && len(cmd.At) > 1 {
-			return fmt.Errorf("%w; if the name has spaces, quote it", err)
-		} else if err != nil {
-			return err
+	self := people[0]
+	for _, held := range positionsOf(people[:1]) {
+		if held != at && !when.IsZero() && self.FixTime != nil && self.FixTime.After(when) {
+			return fmt.Sprintf("That only joins our track. The crew still sees a later fix: %s at %s.", place.Text(held), formatTime(self.FixTime))
 		}
-		return node.Mark(ctx, cmd.Name, p)
 	}
-	markers, err := node.Markers(ctx)
-	if err != nil {
-		return err
+	if status.GPS != nil {
+		return "The node runs with --gps, and the next fix from there will replace this one. To keep it, run the node without."
 	}
-	if cmd.JSON {
-		return c.json(markers)
+	return ""
+}
+
+func positionsOf(people []api.Person) (all []beacons.Position) {
+	for _, p := range people {
+		if p.Lat != nil && p.Lon != nil {
+			all = append(all, beacons.Position{Lat: *p.Lat, Lon: *p.Lon})
+		}
 	}
-	rows := [][]string{{"NAME", "POSITION", "BY", "TIME"}}
-	for _, m := range markers {
-		rows = append(rows, []string{m.Name, formatPosition(m.Lat, m.Lon), m.By, formatTime(m.Time)})
-	}
-	return c.table(rows)
+	return all
 }

@@ -1,13 +1,6 @@
 package api
 
-import (
-	"context"
-	"fmt"
-	"net/http"
-	"net/url"
-
-	"github.com/posse-mesh/posse/beacons"
-)
+import "github.com/posse-mesh/posse/beacons"
 
 // Place is a position in a request: either Lat and Lon, or At.
 type Place struct {
@@ -27,10 +20,4 @@ type Reading struct {
 	Text string `json:"text"`
 	// Warning is nil unless the place is far from the whole crew.
 	Warning *string `json:"warning"`
-}
-
-// Place says a position back, and changes nothing.
-func (c Client) Place(ctx context.Context, p beacons.Position) (Reading, error) {
-	query := url.Values{"lat": {fmt.Sprint(p.Lat)}, "lon": {fmt.Sprint(p.Lon)}}
-	return ask[Reading](ctx, c, http.MethodGet, "/place?"+query.Encode(), nil)
 }

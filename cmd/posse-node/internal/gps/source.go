@@ -89,6 +89,7 @@ func Open(spec string) (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
+		slog.Info("staying at a fixed place", "at", place.Text(p))
 		s.status.Kind, s.session = "fixed", func(ctx context.Context) error { return s.stay(ctx, p) }
 	}
 	return s, nil

@@ -13,7 +13,7 @@ func TestAfterName(t *testing.T) {
 	t.Parallel()
 	for want, texts := range typed {
 		for _, text := range texts {
-			p, err := AfterName(strings.Fields(text))
+			p, err := AfterName("Hut", strings.Fields(text))
 			if text == "- 33.5, - 70.25" { // As in the name "Hut -".
 				assert.Error(t, err)
 			} else if assert.NoError(t, err, text) {
@@ -24,10 +24,10 @@ func TestAfterName(t *testing.T) {
 	for _, text := range []string{
 		"E 46.55,7.98", "S 46.55,7.98", "N 46.55 7.98", "2 46.55N 7.98E", "2 46N 8E", "2 46 33 N 7 58 E", "- 46.55,7.98", "seen 46.55,7.98",
 	} {
-		_, err := AfterName(strings.Fields(text))
+		_, err := AfterName("Hut", strings.Fields(text))
 		assert.Error(t, err, text)
 	}
-	p, err := AfterName([]string{"S 46.55,7.98"})
+	p, err := AfterName("Ridge", []string{"S 46.55,7.98"})
 	assert.NoError(t, err)
 	assert.Equal(t, "46.55000°S 7.98000°E", Text(p), "quotes show where the place begins")
 }

@@ -2,26 +2,31 @@ package place
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 )
 
 // AfterName reads a place that follows a name on a command line, where nothing
-// shows at which word it begins. It refuses words of which the first could as
-// well end the name: "Ridge S 46.55,7.98" may not be in the south.
-func AfterName(words []string) (beacons.Position, error) {
-	text := strings.Join(words, " ")
+// shows at which word it begins. It refuses words that read better with the
+// place beginning at another: "Ridge S 46.55,7.98" may not be in the south.
+func AfterName(name string, words []string) (beacons.Position, error) {
+	text := strings.TrimSpace(strings.Join(words, " "))
 	p, err := Parse(text)
 	if err != nil {
 		return p, err
 	}
-	for _, whole := range split(tidy(text)) {
+	for _, given := range split(tidy(text)) {
+		rival := func(other pair) bool {
+			return other.regular() && other.second == given.second && other.first != given.first
+		}
+		if !given.regular() && len(words) > 1 && slices.ContainsFunc(split(tidy(name+" "+text)), rival) {
+			return beacons.Position{}, fmt.Errorf("%q may be the name, or begin the place", name)
+		}
 		for i := 1; i < len(words); i++ {
-			for _, rest := range split(tidy(strings.Join(words[i:], " "))) {
-				if rest.regular() && rest.second == whole.second && rest.first != whole.first {
-					return beacons.Position{}, fmt.Errorf("%q may belong to the name or to the place", strings.Join(words[:i], " "))
-				}
+			if slices.ContainsFunc(split(tidy(strings.Join(words[i:], " "))), rival) {
+				return beacons.Position{}, fmt.Errorf("%q may end the name, or begin the place", strings.Join(words[:i], " "))
 			}
 		}
 	}
