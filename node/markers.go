@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 )
 
 // Marker is a named place that the whole crew shares.
@@ -31,6 +32,25 @@ func (n *Node) Markers() []Marker {
 // of two edits made apart the later wins.
 func (n *Node) Mark(ctx context.Context, name string, at beacons.Position) error {
 	return n.decide(ctx, func() error { return n.member.Mark(name, at) })
+}
+
+// ImportMarkers sets handed-in markers, and moves none: one whose name is taken by
+// a marker elsewhere gets a number, as in "Clue (2)", and a long name is cut. It
+// returns the name that each got, or "" for one that was there already. Like
+// [Node.Import], it does not wait for [Node.Run].
+func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) (names []string, _ error) {
+	var converted []crew.Marker
+	for _, m := range markers {
+		converted = append(converted, crew.Marker{Name: m.Name, Position: m.Position})
+	}
+	err := n.decideNow(ctx, func() (err error) {
+		names, err = n.member.AddMarkers(converted)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return names, nil
 }
 
 // Unmark deletes a marker.

@@ -19,8 +19,9 @@ const (
 
 // recorder takes fixes without blocking, and writes them to the tracks later.
 type recorder struct {
-	db      *tracks.DB
-	writing sync.Mutex // held across a flush
+	db        *tracks.DB
+	writing   sync.Mutex // held across a flush
+	importing sync.Mutex // held across an import
 
 	mu        sync.Mutex
 	unwritten []sample

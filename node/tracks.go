@@ -2,12 +2,12 @@ package node
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
@@ -16,6 +16,8 @@ type Track struct {
 	// ID is a [Person.ID], unless the track was imported.
 	ID   string
 	Name string
+	// Ours is true of our own track, our trackers' and those handed in to us.
+	Imported, Ours bool
 }
 
 // Point is one fix of a track. An imported one may have no time.
@@ -39,18 +41,23 @@ func (n *Node) Tracks(ctx context.Context) ([]Track, error) {
 	if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
 		n.cfg.Logger.Warn("the tracks lack their latest points", "err", err)
 	}
+	return n.writtenTracks(ctx)
+}
+
+func (n *Node) writtenTracks(ctx context.Context) (all []Track, _ error) {
 	keys, err := n.recorder.db.Keys(ctx)
-	var all []Track
-	for _, key := range keys {
-		all = append(all, n.track(key))
-	}
+	n.driver.Do(func() {
+		for _, key := range keys {
+			if t := n.member.Track(key); !t.Removed {
+				all = append(all, publicTrack(t))
+			}
+		}
+	})
 	return all, n.explain(ctx, err)
 }
 
-func (n *Node) track(key string) Track {
-	t := Track{ID: key}
-	n.driver.Do(func() { t.Name = n.member.TrackName(key) })
-	return t
+func publicTrack(t crew.Track) Track {
+	return Track{ID: t.Key, Name: t.Name, Imported: t.Imported, Ours: t.Ours}
 }
 
 // Points yields the points of the track with an ID, in the order of their fixes.
@@ -66,38 +73,28 @@ func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 }
 
 // Trails returns the tracks that have points since a time, which may be zero,
-// each thinned to at most maxPoints. They may lag by a few seconds.
+// each thinned to at most maxPoints. Poor fixes are left out.
 func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Trail, error) {
+	return n.TrailsFunc(ctx, func(Track) time.Time { return since }, maxPoints)
+}
+
+// TrailsFunc is [Node.Trails] with a time for each track.
+func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) (trails []Trail, _ error) {
 	if maxPoints < 2 {
 		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
 	}
-	trails, err := n.recorder.db.Trails(ctx, since, maxPoints)
-	var all []Trail
-	for _, t := range trails {
-		all = append(all, Trail{n.track(t.Key), t.Segments})
+	all, err := n.writtenTracks(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return all, n.explain(ctx, err)
-}
-
-// Import adds a handed-in track under a name, whole or not at all, and returns how
-// many of its points were new. The crew gets it at once if the node is running,
-// and otherwise when it next runs.
-func (n *Node) Import(ctx context.Context, name string, points []Point) (added int, err error) {
-	var key string
-	if n.driver.Do(func() { key, err = n.member.ImportKey(name) }); err != nil {
-		return 0, invalid(err)
+	for _, t := range all {
+		segments, err := n.recorder.db.Trail(ctx, t.ID, tracks.View{Since: since(t), MaxPoints: maxPoints, Imported: t.Imported})
+		if err != nil {
+			return nil, n.explain(ctx, err)
+		}
+		if len(segments) > 0 {
+			trails = append(trails, Trail{t, segments})
+		}
 	}
-	converted := make([]tracks.Point, len(points))
-	for i, p := range points {
-		converted[i] = tracks.Point(p)
-	}
-	added, err = n.recorder.db.Import(ctx, key, converted)
-	if _, ok := errors.AsType[tracks.Refusal](err); ok {
-		return 0, invalid(err)
-	}
-	if added > 0 {
-		n.recorder.note(importNews)
-		n.changes.fire()
-	}
-	return added, n.explain(ctx, err)
+	return trails, nil
 }

@@ -37,7 +37,8 @@ type cli struct {
 	SOS      sosCmd      `cmd:"" group:"Use" name:"sos" help:"Call the crew for help. It does not call emergency services."`
 	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
 	Phone    phoneCmd    `cmd:"" group:"Use" help:"Let phones report their positions."`
-	Import   importCmd   `cmd:"" group:"Use" help:"Take a GPX or NMEA track."`
+	Import   importCmd   `cmd:"" group:"Use" help:"Take the tracks and waypoints of a GPX or NMEA file."`
+	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
 	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks and markers to standard output."`
 
 	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node is doing."`

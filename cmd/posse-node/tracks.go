@@ -1,11 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
@@ -28,26 +29,119 @@ func (cmd importCmd) Run(ctx context.Context, c console, dir dataDir) error {
 		return err
 	}
 	defer f.Close()
-	// Read in mid-request, a file that fails would look like a node that does.
-	data, err := io.ReadAll(io.LimitReader(f, gps.MaxFileBytes+1))
+	file := io.LimitReader(f, gps.MaxFileBytes+1)
+	var got api.Imported
+	err = dir.either(
+		func(running api.Client) (err error) {
+			got, err = running.Import(ctx, cmd.As, cmd.File, file)
+			return err
+		},
+		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, file); return err },
+	)
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Path == cmd.File {
+		return unreadable // In mid-request, a file that fails would look like a node that does.
+	} else if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return c.json(got)
+	}
+	for _, note := range got.Notes {
+		c.note("%s", note)
+	}
+	if got.Markers > 0 {
+		return c.print("%s: %d points, %d new; %d new markers", got.Name, got.Points, got.Added, got.Markers)
+	}
+	return c.print("%s: %d points, %d new", got.Name, got.Points, got.Added)
+}
+
+type tracksCmd struct {
+	List   tracksListCmd   `cmd:"" default:"withargs" help:"List every track."`
+	Rename tracksRenameCmd `cmd:"" help:"Give an imported track another name, for the whole crew."`
+	Remove tracksRemoveCmd `cmd:"" help:"Remove an imported track, for the whole crew."`
+}
+
+type tracksListCmd struct{ output }
+
+func (cmd tracksListCmd) Run(ctx context.Context, c console, dir dataDir) error {
+	all, err := dir.tracks(ctx)
 	if err != nil {
 		return err
 	}
-	r := bytes.NewReader(data)
-	var got api.Imported
-	err = dir.either(
-		func(running api.Client) (err error) { got, err = running.Import(ctx, cmd.As, cmd.File, r); return err },
-		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, r); return err },
-	)
-	switch {
-	case err != nil:
-		return err
-	case cmd.JSON:
-		return c.json(got)
-	case got.Skipped > 0:
-		c.note("Skipped %d damaged lines, or points at 0,0.", got.Skipped)
+	if cmd.JSON {
+		return c.json(all)
 	}
-	return c.print("%s: %d points, %d new", got.Name, got.Points, got.Added)
+	rows := [][]string{{"NAME", "KIND", "ID"}}
+	for _, t := range all {
+		kind := "recorded"
+		if t.Imported {
+			kind = "imported"
+		}
+		rows = append(rows, []string{t.Name, kind, t.ID})
+	}
+	return c.table(rows)
+}
+
+type tracksRenameCmd struct {
+	Track string `arg:"" help:"The track's name or id."`
+	Name  string `arg:"" help:"Its new name."`
+}
+
+func (cmd tracksRenameCmd) Run(ctx context.Context, dir dataDir) error {
+	id, err := dir.importID(ctx, cmd.Track)
+	if err != nil {
+		return err
+	}
+	return dir.either(
+		func(running api.Client) error { return running.RenameTrack(ctx, id, cmd.Name) },
+		func(n *node.Node) error { return n.RenameTrack(ctx, id, cmd.Name) },
+	)
+}
+
+type tracksRemoveCmd struct {
+	Track string `arg:"" help:"The track's name or id."`
+}
+
+func (cmd tracksRemoveCmd) Run(ctx context.Context, dir dataDir) error {
+	id, err := dir.importID(ctx, cmd.Track)
+	if err != nil {
+		return err
+	}
+	return dir.either(
+		func(running api.Client) error { return running.RemoveTrack(ctx, id) },
+		func(n *node.Node) error { return n.RemoveTrack(ctx, id) },
+	)
+}
+
+func (d dataDir) tracks(ctx context.Context) (all []api.Track, err error) {
+	err = d.either(
+		func(running api.Client) (err error) { all, err = running.Tracks(ctx); return err },
+		func(n *node.Node) (err error) { all, err = web.Tracks(ctx, n); return err },
+	)
+	return all, err
+}
+
+// importID finds an imported track by its name or ID.
+func (d dataDir) importID(ctx context.Context, which string) (string, error) {
+	all, err := d.tracks(ctx)
+	if err != nil {
+		return "", err
+	}
+	var ids []string
+	for _, t := range all {
+		if t.ID == which {
+			return t.ID, nil
+		} else if t.Imported && t.Name == which {
+			ids = append(ids, t.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", fmt.Errorf("no imported track is called %q; `posse-node tracks` lists them", which)
+	case 1:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("%d imported tracks are called %q; give one of their ids: %q", len(ids), which, ids)
 }
 
 type exportCmd struct {

@@ -21,6 +21,8 @@ const (
 	kindAnswer  kind = 7
 	kindMarker  kind = 8
 	kindTrack   kind = 9
+
+	kindTrackEdit kind = 10
 )
 
 // newKindTable says how each kind is authenticated, parsed, synced and applied.
@@ -39,6 +41,8 @@ func (m *Member) newKindTable() kindTable {
 		kindAnswer:  newKind(signed, parseAnswer, answerVerdict, m.sos.applyAnswer),
 		kindMarker:  newKind(signed, parseMarker, markerVerdict, m.markers.apply),
 		kindTrack:   newKind(signed, parseStretch, stretchVerdict, ignore),
+
+		kindTrackEdit: newKind(signed, parseTrackEdit, normalVerdict, m.tracks.applyEdit),
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// tracks names tracks, and posts and reads their stretches. It has no state.
+// tracks names tracks, and posts and reads their stretches.
 //
 // A track's key is its owner's ID, and then a suffix that the owner chooses:
 // nothing for itself, a tracker's slot, or the name of an imported track. Only
@@ -19,10 +19,12 @@ type tracks struct {
 	clock     *clock
 	publisher *publisher
 	roster    *roster
+
+	edits map[string]trackHistory // by key
 }
 
 func newTracks(clock *clock, publisher *publisher, roster *roster) *tracks {
-	return &tracks{clock: clock, publisher: publisher, roster: roster}
+	return &tracks{clock: clock, publisher: publisher, roster: roster, edits: map[string]trackHistory{}}
 }
 
 // importPrefix starts the suffix of an imported track.
@@ -54,15 +56,26 @@ func stretchVerdict(message, stretch) (mvds.Verdict, error) {
 	return mvds.Verdict{Class: mvds.Bulk}, nil
 }
 
-func (t *tracks) importKey(name string) (string, error) {
-	name, err := CleanName(name)
-	return t.roster.self.id() + importPrefix + name, err
+func (t *tracks) importKey(name string) string { return t.roster.self.id() + importPrefix + name }
+
+// Track is what the crew knows of a track, apart from its points.
+type Track struct {
+	Key, Name string
+	// Ours is true of our own track, our trackers' and those handed in to us.
+	Imported, Ours, Removed bool
 }
 
-func (t *tracks) name(key string) string {
-	if _, name, imported := strings.Cut(key, importPrefix); imported {
-		return name
+func (t *tracks) describe(key string) Track {
+	track := Track{Key: key, Ours: strings.HasPrefix(key, t.roster.self.id())}
+	if _, track.Name, track.Imported = strings.Cut(key, importPrefix); !track.Imported {
+		track.Name = t.sourceLabel(key)
+	} else if edits := t.edits[key].latestFirst(); len(edits) > 0 {
+		track.Name, track.Removed = edits[0].name, edits[0].name == ""
 	}
+	return track
+}
+
+func (t *tracks) sourceLabel(key string) string {
 	for _, s := range t.roster.sources {
 		if s.id() == key {
 			return t.roster.label(s)

@@ -17,10 +17,28 @@ func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
 func (m *Member) TrackKey(slot Slot) string { return m.roster.self.sourceID(slot) }
 
 // ImportKey returns the key of a track that is handed in to us under a name.
-func (m *Member) ImportKey(name string) (string, error) { return m.tracks.importKey(name) }
+func (m *Member) ImportKey(name string) (string, error) {
+	name, err := CleanName(name)
+	return m.tracks.importKey(name), err
+}
 
 // TrackName returns what to call the track with a key.
-func (m *Member) TrackName(key string) string { return m.tracks.name(key) }
+func (m *Member) TrackName(key string) string { return m.Track(key).Name }
+
+// Track describes the track with a key.
+func (m *Member) Track(key string) Track { return m.tracks.describe(key) }
+
+// RenameTrack gives an imported track another name.
+func (m *Member) RenameTrack(key, name string) error {
+	name, err := CleanName(name)
+	if err != nil {
+		return err
+	}
+	return m.tracks.edit(key, name)
+}
+
+// RemoveTrack hides an imported track from the whole crew.
+func (m *Member) RemoveTrack(key string) error { return m.tracks.edit(key, "") }
 
 // Stretch reads a stored message, if it is a piece of a track.
 func (m *Member) Stretch(r mvds.Record) (key string, data []byte, ok bool) {

@@ -23,7 +23,7 @@ func TestFormat1(t *testing.T) {
 	if *writeGolden {
 		require.NoFileExists(t, golden)
 		db := open(t, golden)
-		_, err := db.Import(t.Context(), "unit", handedIn())
+		_, err := take(t, db, "unit", handedIn())
 		require.NoError(t, err)
 		_, err = db.Cut(t.Context())
 		require.NoError(t, err)
@@ -45,9 +45,9 @@ func TestFormat1(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 7, cursor)
 	assert.Equal(t, handedIn(), points(t, db, "unit"))
-	trails, err := db.Trails(t.Context(), time.Time{}, 10)
-	require.NoError(t, err)
-	assert.Len(t, trails, 3)
+	for _, key := range []string{"unit", "own", "peer"} {
+		assert.NotEmpty(t, trail(t, db, key, View{MaxPoints: 10}))
+	}
 	assert.Equal(t, 2, share(t, db, open(t, "")), "one stretch was waiting, and one point was uncut")
 	precise := walker(time.Minute + 500*time.Millisecond)
 	record(t, db, "peer", precise)

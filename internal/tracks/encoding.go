@@ -21,32 +21,40 @@ const (
 // encode packs as many leading rows as are sure to fit in a stretch, and says
 // how many. docs/tracks.md gives the layout.
 func encode(rows []row) (data []byte, n int) {
-	data = []byte{stretchVersion}
-	var last row
-	for ; n < len(rows) && len(data)+maxPointBytes <= MaxStretchBytes; n++ {
-		r := &rows[n]
-		put := func(last *int64, v int64) {
-			data = binary.AppendVarint(data, v-*last)
-			*last = v
-		}
-		flags := r.flags
-		if r.rank != 0 {
-			flags |= flagRanked
-		}
-		data = append(data, flags)
-		put(&last.at, r.at)
-		if r.rank != 0 {
-			put(&last.rank, r.rank)
-		}
-		put(&last.lat, r.lat)
-		put(&last.lon, r.lon)
-		for i, v := range r.detail {
-			if r.has(i) {
-				put(&last.detail[i], v)
-			}
+	p := packer{data: []byte{stretchVersion}}
+	for ; n < len(rows) && len(p.data)+maxPointBytes <= MaxStretchBytes; n++ {
+		p.add(&rows[n])
+	}
+	return p.data, n
+}
+
+// packer writes each row as its difference from the last.
+type packer struct {
+	data []byte
+	last row
+}
+
+func (p *packer) add(r *row) {
+	put := func(last *int64, v int64) {
+		p.data = binary.AppendVarint(p.data, v-*last)
+		*last = v
+	}
+	flags := r.flags
+	if r.rank != 0 {
+		flags |= flagRanked
+	}
+	p.data = append(p.data, flags)
+	put(&p.last.at, r.at)
+	if r.rank != 0 {
+		put(&p.last.rank, r.rank)
+	}
+	put(&p.last.lat, r.lat)
+	put(&p.last.lon, r.lon)
+	for i, v := range r.detail {
+		if r.has(i) {
+			put(&p.last.detail[i], v)
 		}
 	}
-	return data, n
 }
 
 // decode appends the rows of a stretch to rows.
@@ -59,30 +67,9 @@ func decode(rows []row, data []byte) ([]row, error) {
 	case data[0] != stretchVersion:
 		return nil, fmt.Errorf("it has format %d, and this release reads %d", data[0], stretchVersion)
 	}
-	var last row
-	broken := false
-	next := func(last *int64) int64 {
-		delta, size := binary.Varint(data)
-		broken = broken || size <= 0
-		data = data[max(size, 0):]
-		*last += delta
-		return *last
-	}
-	for data = data[1:]; len(data) > 0; {
-		flags := data[0]
-		data = data[1:]
-		r := row{flags: flags &^ flagRanked, at: next(&last.at)}
-		if flags&flagRanked != 0 {
-			r.rank = next(&last.rank)
-		}
-		r.lat = next(&last.lat)
-		r.lon = next(&last.lon)
-		for i := range r.detail {
-			if r.has(i) {
-				r.detail[i] = next(&last.detail[i])
-			}
-		}
-		if broken {
+	for u := (unpacker{data: data[1:]}); len(u.data) > 0; {
+		r := u.next()
+		if u.broken {
 			return nil, errors.New("it ends within a point")
 		}
 		if err := r.check(); err != nil {
@@ -91,4 +78,36 @@ func decode(rows []row, data []byte) ([]row, error) {
 		rows = append(rows, r)
 	}
 	return rows, nil
+}
+
+// unpacker reads what a packer wrote.
+type unpacker struct {
+	data   []byte
+	last   row
+	broken bool
+}
+
+// next takes a row from data, which must not be empty.
+func (u *unpacker) next() row {
+	get := func(last *int64) int64 {
+		delta, size := binary.Varint(u.data)
+		u.broken = u.broken || size <= 0
+		u.data = u.data[max(size, 0):]
+		*last += delta
+		return *last
+	}
+	flags := u.data[0]
+	u.data = u.data[1:]
+	r := row{flags: flags &^ flagRanked, at: get(&u.last.at)}
+	if flags&flagRanked != 0 {
+		r.rank = get(&u.last.rank)
+	}
+	r.lat = get(&u.last.lat)
+	r.lon = get(&u.last.lon)
+	for i := range r.detail {
+		if r.has(i) {
+			r.detail[i] = get(&u.last.detail[i])
+		}
+	}
+	return r
 }

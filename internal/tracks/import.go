@@ -3,8 +3,9 @@ package tracks
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
-	"hash/fnv"
+	"iter"
 	"slices"
 )
 
@@ -14,69 +15,98 @@ const MaxImportPoints = 500_000
 // Refusal is an import's error if the fault is in the points, and not the disk.
 type Refusal struct{ error }
 
-// Import adds a handed-in track, whole or not at all, and returns how many of
-// its points were new. Points that repeat a time or have none keep their order,
-// and importing the same log again, or a longer copy of a timed one, doubles
+// Import adds the tracks of a handed-in file, whole or not at all. It reads each twice.
+//
+// Each goes under the first of keys that has nothing else at the time, so that no
+// line runs between two teams. Points that repeat a time or have none keep their
+// order, and importing the same log again, or a longer copy of a timed one, doubles
 // nothing. [DB.Cut] shares them like our own.
-func (db *DB) Import(ctx context.Context, key string, points []Point) (added int, err error) {
-	if len(points) > MaxImportPoints {
-		return 0, Refusal{fmt.Errorf("the track has %d points, and the limit is %d", len(points), MaxImportPoints)}
+//
+// It returns how many new points went under each key that holds part of the file.
+func (db *DB) Import(ctx context.Context, keys []string, file ...iter.Seq[Point]) (map[string]int, error) {
+	all, err := recordings(file)
+	if err != nil {
+		return nil, Refusal{err}
 	}
-	rows := make([]row, len(points))
-	for i, p := range points {
-		if rows[i], err = newRow(p); err != nil {
-			return 0, Refusal{fmt.Errorf("point %d: %w", i+1, err)}
+	added := map[string]int{}
+	err = db.update(ctx, func(tx *sql.Tx) error {
+		inUse, err := collect(query(ctx, tx, scanValue[string], `SELECT key FROM tracks`))
+		if err != nil {
+			return err
 		}
+		w, err := newWriter(tx)
+		if err != nil {
+			return err
+		}
+		for i := range all {
+			rec := all[i]
+			all[i] = nil // so that the rows are free before the sketches are drawn
+			key, shared, err := rec.home(ctx, tx, keys, inUse)
+			if err != nil {
+				return err
+			}
+			if added[key] += len(rec) - shared; shared == len(rec) {
+				continue
+			}
+			for _, r := range rec {
+				if _, err := w.insert(entry{key, uncut, r}); err != nil {
+					return err
+				}
+			}
+			if !slices.Contains(inUse, key) {
+				inUse = append(inUse, key)
+			}
+		}
+		return w.finish()
+	})
+	if err != nil {
+		return nil, wrap("importing", err)
 	}
-	place(rows)
-	keepSegmentsApart(rows)
-	var b Batch
-	b.add(key, uncut, rows...)
-	added, err = db.write(ctx, &b)
-	return added, wrap("importing", err)
+	return added, nil
 }
 
-// place gives each row of a file an at and a rank that keep it next to its neighbours.
-func place(rows []row) {
-	timed := func(r row) bool { return r.flags&flagUntimed == 0 }
-	var at int64
-	if first := slices.IndexFunc(rows, timed); first >= 0 {
-		at = rows[first].at
-	} else {
-		// The place depends on the content alone, so that two files do not
-		// interleave and one file always lands on itself.
-		h := fnv.New32a()
-		for _, r := range rows {
-			fmt.Fprintln(h, r.lat, r.lon)
+// home picks the key whose track has most of rec already, of those that rec fits.
+func (rec recording) home(ctx context.Context, tx *sql.Tx, keys, inUse []string) (home string, most int, err error) {
+	for _, key := range keys {
+		shared, fits := 0, true
+		if slices.Contains(inUse, key) {
+			if shared, fits, err = rec.compare(ctx, tx, key); err != nil {
+				return "", 0, err
+			}
 		}
-		at = minPlace + int64(h.Sum32())<<16
-	}
-	ranks := map[int64]int64{}
-	for i := range rows {
-		if timed(rows[i]) {
-			at = rows[i].at
+		if fits && (home == "" || shared > most) {
+			home, most = key, shared
 		}
-		rows[i].at, rows[i].rank = at, ranks[at]
-		ranks[at]++
 	}
+	if home == "" {
+		err = Refusal{fmt.Errorf("over %d tracks of this name overlap in time", len(keys))}
+	}
+	return home, most, err
 }
 
-// keepSegmentsApart puts the breaks where they belong in fix order. Two teams'
-// tracks in one file may overlap in time, and no line may run between the teams.
-func keepSegmentsApart(rows []row) {
-	order, segment := make([]int, len(rows)), make([]int, len(rows))
-	breaks := 0
-	for i := range rows {
-		if rows[i].flags&flagBreak != 0 {
-			breaks++
+// compare counts the points of rec that a track has. It fits the track if that is
+// all of them, or if it would come between no two points that belong together.
+func (rec recording) compare(ctx context.Context, tx *sql.Tx, key string) (shared int, fits bool, _ error) {
+	fits, rest := true, rec
+	for held, err := range query(ctx, tx, scanRow,
+		`SELECT `+rowColumns+` FROM points WHERE track = (SELECT id FROM tracks WHERE key = ?) AND at >= ?`+fixOrder, key, rec[0].at) {
+		if err != nil {
+			return 0, false, err
 		}
-		order[i], segment[i] = i, breaks
-		rows[i].flags &^= flagBreak
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(rows[i].at, rows[j].at) })
-	for n, i := range order {
-		if n == 0 || segment[i] != segment[order[n-1]] {
-			rows[i].flags |= flagBreak
+		if held.at > rec[len(rec)-1].at {
+			// The track may go on from rec's last point, but not from before it.
+			fits = fits && (held.flags&flagBreak != 0 || len(rest) == 0)
+			break
+		}
+		if i, found := slices.BinarySearchFunc(rest, held, inFixOrder); found {
+			shared, rest = shared+1, rest[i+1:]
+		} else {
+			fits = false
 		}
 	}
+	return shared, fits || shared == len(rec), nil
+}
+
+func inFixOrder(a, b row) int {
+	return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.rank, b.rank), cmp.Compare(a.lat, b.lat), cmp.Compare(a.lon, b.lon))
 }

@@ -23,27 +23,6 @@ type Point struct {
 	Break bool
 }
 
-// The gap rule's tuning.
-const (
-	maxSilence = 5 * time.Minute
-	minJumpM   = 1000
-	minJumpMPS = 150 // beyond any helicopter
-)
-
-// Gap reports whether nothing is known of the way from a to the next point, b,
-// so that no line may join them: b begins a segment, or more than five minutes
-// lie between them, or b is too far away to have been reached.
-func Gap(a, b Point) bool {
-	if b.Break {
-		return true
-	}
-	if a.Time.IsZero() || b.Time.IsZero() {
-		return false
-	}
-	elapsed := b.Time.Sub(a.Time)
-	return elapsed > maxSilence || a.DistanceM(b.Position) > max(minJumpM, minJumpMPS*elapsed.Seconds())
-}
-
 // Units and ranges of a row. The database and the stretch encoding fix them.
 const (
 	perDegree = 10_000_000

@@ -232,11 +232,17 @@ func handedIn() []Point {
 	}
 }
 
+// take imports a file of one track under one key.
+func take(t testing.TB, db *DB, key string, file []Point) (added int, err error) {
+	counts, err := db.Import(t.Context(), []string{key}, slices.Values(file))
+	return counts[key], err
+}
+
 func TestImportKeepsEveryPointOnce(t *testing.T) {
 	t.Parallel()
 	db, peer, file := open(t, ""), open(t, ""), handedIn()
 	for _, step := range []struct{ points, added int }{{5, 5}, {7, 2}, {7, 0}} {
-		added, err := db.Import(t.Context(), "unit", file[:step.points])
+		added, err := take(t, db, "unit", file[:step.points])
 		require.NoError(t, err)
 		assert.Equal(t, step.added, added)
 	}
@@ -253,28 +259,19 @@ func TestUntimedFilesDoNotInterleave(t *testing.T) {
 	}
 	one, two := file[:5], file[5:]
 	for _, f := range [][]Point{one, two, one} {
-		_, err := db.Import(t.Context(), "unit", f)
+		_, err := take(t, db, "unit", f)
 		require.NoError(t, err)
 	}
 	assert.Contains(t, [][]Point{file, slices.Concat(two, one)}, points(t, db, "unit"))
-}
-
-func TestImportNeverJoinsSegmentsThatOverlapInTime(t *testing.T) {
-	t.Parallel()
-	at := func(second time.Duration, begins bool) Point { return Point{walker(second * time.Second), begins} }
-	db := open(t, "")
-	_, err := db.Import(t.Context(), "unit", []Point{at(4, true), at(1, false), at(0, false), at(2, true), at(3, false)})
-	require.NoError(t, err)
-	assert.Equal(t, []Point{at(0, true), at(1, false), at(2, true), at(3, false), at(4, true)}, points(t, db, "unit"))
 }
 
 func TestImportIsWholeOrNothing(t *testing.T) {
 	t.Parallel()
 	db, file := open(t, ""), handedIn()
 	file[5].Lat = 91
-	_, err := db.Import(t.Context(), "unit", file)
+	_, err := take(t, db, "unit", file)
 	require.ErrorContains(t, err, "point 6: latitude 91")
-	_, err = db.Import(t.Context(), "unit", make([]Point, MaxImportPoints+1))
+	_, err = take(t, db, "unit", make([]Point, MaxImportPoints+1))
 	require.ErrorContains(t, err, "the limit is 500000")
 	keys, err := db.Keys(t.Context())
 	require.NoError(t, err)
@@ -302,11 +299,11 @@ func TestGap(t *testing.T) {
 		p.Time, p.Lat = ten.Add(after), p.Lat+degrees
 		return p
 	}
-	assert.False(t, Gap(start, moved(5*time.Minute, 0.003)), "a slow beacon")
-	assert.True(t, Gap(start, moved(5*time.Minute+time.Second, 0)), "silence")
-	assert.False(t, Gap(start, moved(time.Minute, 0.04)), "a helicopter")
-	assert.True(t, Gap(start, moved(time.Minute, 0.1)), "a jump")
-	assert.False(t, Gap(start, moved(0, 0.001)), "a repeated time")
-	assert.False(t, Gap(Point{}, start), "no time")
-	assert.True(t, Gap(start, Point{Fix: start.Fix, Break: true}), "a new segment")
+	assert.False(t, Rule{}.Gap(start, moved(5*time.Minute, 0.003)), "a slow beacon")
+	assert.True(t, Rule{}.Gap(start, moved(5*time.Minute+time.Second, 0)), "silence")
+	assert.False(t, Rule{}.Gap(start, moved(time.Minute, 0.04)), "a helicopter")
+	assert.True(t, Rule{}.Gap(start, moved(time.Minute, 0.1)), "a jump")
+	assert.False(t, Rule{}.Gap(start, moved(0, 0.001)), "a repeated time")
+	assert.False(t, Rule{}.Gap(Point{}, start), "no time")
+	assert.True(t, Rule{}.Gap(start, Point{Fix: start.Fix, Break: true}), "a new segment")
 }

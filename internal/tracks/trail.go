@@ -3,6 +3,8 @@ package tracks
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -15,55 +17,57 @@ import (
 const (
 	spanMillis     = 5 * 60 * 1000
 	sketchPoints   = 16
-	untimedPoints  = 500 // a file with no times is one span, however long
+	untimedPoints  = 500 // points with no times, or all with the same, are one span however far they go
 	minTrailPoints = 2
 )
 
-// Trail is a track thinned for drawing.
-type Trail struct {
-	Key string
-	// Segments are split by [Gap], oldest first. Their fixes have no detail.
-	Segments [][]beacons.Fix
+// View is how much of a track to draw.
+type View struct {
+	// Since leaves out older points. Zero gives all, those without times included.
+	Since time.Time
+	// MaxPoints is 2 or more.
+	MaxPoints int
+	// Imported tracks are split by their own [Pace].
+	Imported bool
 }
 
-// Trails returns every track that has points since the given time, in order of
-// key, each with at most maxPoints (2 or more). A zero time gives all, files
-// without times included.
-func (db *DB) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Trail, error) {
-	keys, err := db.Keys(ctx)
-	if err != nil {
-		return nil, err
-	}
+// Trail returns a track thinned for drawing, oldest first and split at every
+// gap. Poor fixes are left out, and the rest have no detail.
+func (db *DB) Trail(ctx context.Context, key string, v View) ([][]beacons.Fix, error) {
 	from := int64(minPlace)
-	if !since.IsZero() {
-		from = since.UnixMilli()
+	if !v.Since.IsZero() {
+		from = v.Since.UnixMilli()
 	}
-	var trails []Trail
-	var rows []row
-	for _, key := range keys {
-		if rows, err = db.sketched(ctx, rows[:0], key, from); err != nil {
-			return nil, wrap("reading trails", err)
-		}
-		if len(rows) > 0 {
-			trails = append(trails, Trail{key, segments(thin(rows, max(maxPoints, minTrailPoints)))})
+	rows, err := db.sketched(ctx, key, from)
+	if err != nil {
+		return nil, wrap("reading a trail", err)
+	}
+	var pace Pace
+	if v.Imported {
+		for i := range rows {
+			pace.Add(rows[i].point())
 		}
 	}
-	return trails, nil
+	// A sketch has its own gaps marked, and keeps its span's first and last points.
+	rule := pace.Rule()
+	for i := 1; i < len(rows); i++ {
+		if floor(rows[i-1].at, spanMillis) != floor(rows[i].at, spanMillis) {
+			markGaps(rows[i-1:i+1], rule)
+		}
+	}
+	return segments(thin(rows, max(v.MaxPoints, minTrailPoints))), nil
 }
 
-// sketched joins a track's sketches from a time on, with a break at every gap.
-func (db *DB) sketched(ctx context.Context, rows []row, key string, from int64) ([]row, error) {
+// sketched joins a track's sketches from a time on.
+func (db *DB) sketched(ctx context.Context, key string, from int64) (rows []row, _ error) {
 	for data, err := range query(ctx, db.sql, scanValue[[]byte], `SELECT data FROM sketches
 		WHERE track = (SELECT id FROM tracks WHERE key = ?) AND start >= ? ORDER BY start`, key, floor(from, spanMillis)) {
 		if err != nil {
 			return nil, err
 		}
-		seam := len(rows)
 		if rows, err = decode(rows, data); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: %w", errBadSketch, err)
 		}
-		// A sketch keeps its span's first and last points, so the rule is exact here too.
-		markGaps(rows[max(seam-1, 0) : seam+1])
 	}
 	for len(rows) > 0 && rows[0].at < from {
 		rows = rows[1:]
@@ -71,19 +75,35 @@ func (db *DB) sketched(ctx context.Context, rows []row, key string, from int64) 
 	return rows, nil
 }
 
+var errBadSketch = errors.New("the file is damaged")
+
 // span is five minutes of one track.
 type span struct{ track, start int64 }
 
 func (s span) sketch(tx *sql.Tx) error {
-	rows, err := collect(query(context.Background(), tx, scanPlace,
-		`SELECT at, lat, lon, flags FROM points WHERE track = ? AND at >= ? AND at < ?`+fixOrder,
-		s.track, s.start, s.start+spanMillis))
+	const within = ` FROM points WHERE track = ? AND at >= ? AND at < ?`
+	var count, lastRank int
+	err := tx.QueryRow(`SELECT count(*), max(rank)`+within, s.track, s.start, s.start+spanMillis).Scan(&count, &lastRank)
 	if err != nil {
 		return err
 	}
-	markGaps(rows)
+	rows := make([]row, 0, count)
+	var begins byte // a poor fix hands its break on
+	for r, err := range query(context.Background(), tx, scanRow, `SELECT `+rowColumns+within+fixOrder, s.track, s.start, s.start+spanMillis) {
+		if err != nil {
+			return err
+		}
+		if begins |= r.flags & flagBreak; !r.point().poor() {
+			rows, begins = append(rows, row{at: r.at, lat: r.lat, lon: r.lon, flags: r.flags&flagUntimed | begins}), 0
+		}
+	}
+	if len(rows) == 0 {
+		_, err = tx.Exec(`DELETE FROM sketches WHERE track = ? AND start = ?`, s.track, s.start)
+		return err
+	}
+	markGaps(rows, Rule{})
 	budget := sketchPoints
-	if s.start < minTime {
+	if lastRank >= sketchPoints {
 		budget = untimedPoints
 	}
 	data, _ := encode(thin(rows, budget)) // 500 points without detail always fit
@@ -91,16 +111,9 @@ func (s span) sketch(tx *sql.Tx) error {
 	return err
 }
 
-func scanPlace(rows *sql.Rows) (r row, err error) {
-	var flags int64
-	err = rows.Scan(&r.at, &r.lat, &r.lon, &flags)
-	r.flags = byte(flags) & (flagBreak | flagUntimed)
-	return r, err
-}
-
-func markGaps(rows []row) {
+func markGaps(rows []row, rule Rule) {
 	for i := 1; i < len(rows); i++ {
-		if Gap(rows[i-1].point(), rows[i].point()) {
+		if rule.Gap(rows[i-1].point(), rows[i].point()) {
 			rows[i].flags |= flagBreak
 		}
 	}

@@ -14,17 +14,22 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 )
 
+func trail(t testing.TB, db *DB, key string, v View) [][]beacons.Fix {
+	t.Helper()
+	segments, err := db.Trail(t.Context(), key, v)
+	require.NoError(t, err)
+	return segments
+}
+
 func TestTrailsAreThinAndSplitOnlyAtGaps(t *testing.T) {
 	t.Parallel()
 	db := open(t, "")
 	morning, noon := walk(0, 10*time.Second, 360), walk(2*time.Hour, 10*time.Second, 180)
 	record(t, db, "a", slices.Concat(noon, morning)...)
 	record(t, db, "yesterday", walker(-24*time.Hour))
+	assert.Empty(t, trail(t, db, "yesterday", View{Since: ten}))
 	trail := func(since time.Time, maxPoints int) [][]beacons.Fix {
-		trails, err := db.Trails(t.Context(), since, maxPoints)
-		require.NoError(t, err)
-		require.Len(t, trails, 1)
-		return trails[0].Segments
+		return trail(t, db, "a", View{Since: since, MaxPoints: maxPoints})
 	}
 
 	// The points of so thin a trail are over five minutes apart, and still joined.
@@ -88,9 +93,9 @@ func BenchmarkTrails(b *testing.B) {
 	}
 	baseline := time.Since(start)
 	for b.Loop() {
-		trails, err := db.Trails(b.Context(), ten, 300)
-		require.NoError(b, err)
-		require.Len(b, trails, *benchTracks)
+		for i := range *benchTracks {
+			require.NotEmpty(b, trail(b, db, fmt.Sprint(i), View{Since: ten, MaxPoints: 300}))
+		}
 	}
 	b.ReportMetric(float64(baseline)*float64(b.N)/float64(b.Elapsed()), "x-faster-than-points")
 }

@@ -16,8 +16,10 @@ import (
 // Track is someone's way. One with no points is left out.
 type Track struct {
 	Name string
-	// Points must be in fix order, as [tracks.DB.Points] gives them. They are read once.
+	// Points must be in fix order, as [tracks.DB.Points] gives them.
 	Points iter.Seq2[tracks.Point, error]
+	// Imported tracks are read twice, first for their [tracks.Pace].
+	Imported bool
 }
 
 // Marker is a named place.
@@ -58,7 +60,7 @@ func (f Format) Validate() error {
 // ContentType returns the format's media type.
 func (f Format) ContentType() string { return formats[f].contentType }
 
-// Write streams a file to w, with tracks split wherever [tracks.Gap] says.
+// Write streams a file to w, with tracks split wherever [tracks.Rule.Gap] says.
 // After an error, what was written is incomplete.
 func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
 	if err := f.Validate(); err != nil {
@@ -75,13 +77,17 @@ func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
 // walk visits each point, with Break set on the first and after every gap, and
 // with the number of its segment, from 1.
 func (t Track) walk(visit func(p tracks.Point, segment int) error) error {
+	rule, err := t.rule()
+	if err != nil {
+		return fmt.Errorf("track %q: %w", t.Name, err)
+	}
 	var last tracks.Point
 	segment := 0
 	for p, err := range t.Points {
 		if err != nil {
 			return fmt.Errorf("track %q: %w", t.Name, err)
 		}
-		if p.Break = segment == 0 || tracks.Gap(last, p); p.Break {
+		if p.Break = segment == 0 || rule.Gap(last, p); p.Break {
 			segment++
 		}
 		if err := visit(p, segment); err != nil {
@@ -90,6 +96,19 @@ func (t Track) walk(visit func(p tracks.Point, segment int) error) error {
 		last = p
 	}
 	return nil
+}
+
+func (t Track) rule() (tracks.Rule, error) {
+	var pace tracks.Pace
+	if t.Imported {
+		for p, err := range t.Points {
+			if err != nil {
+				return tracks.Rule{}, err
+			}
+			pace.Add(p)
+		}
+	}
+	return pace.Rule(), nil
 }
 
 // decimal has no exponent, which GPX forbids.

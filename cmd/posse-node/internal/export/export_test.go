@@ -25,7 +25,7 @@ func at(lat, lon float64, t time.Time) tracks.Point {
 }
 
 func track(name string, points ...tracks.Point) Track {
-	return Track{name, func(yield func(tracks.Point, error) bool) {
+	return Track{Name: name, Points: func(yield func(tracks.Point, error) bool) {
 		for _, p := range points {
 			if !yield(p, nil) {
 				return
@@ -62,7 +62,7 @@ func assertGPXHoldsTheDay(t *testing.T, gpx string) {
 	walk[0].Break, walk[2].Break, handedIn[0].Break = true, true, true
 	got, err := gps.ReadTrack("export", strings.NewReader(gpx))
 	require.NoError(t, err)
-	assert.Equal(t, slices.Concat(walk, handedIn), got.Points)
+	assert.Equal(t, slices.Concat(walk, handedIn), slices.Collect(got.Points))
 	assert.Equal(t, []gps.Waypoint{{Name: markup, Fix: at(3, 4, ten).Fix}}, got.Waypoints)
 }
 
@@ -121,8 +121,8 @@ unit,,1,3,,,,,,1
 func TestErrorsEndTheStream(t *testing.T) {
 	t.Parallel()
 	broken := errors.New("broken")
-	unreadable := Track{"a", func(yield func(tracks.Point, error) bool) { yield(tracks.Point{}, broken) }}
-	endless := Track{"a", func(yield func(tracks.Point, error) bool) {
+	unreadable := Track{Name: "a", Points: func(yield func(tracks.Point, error) bool) { yield(tracks.Point{}, broken) }}
+	endless := Track{Name: "a", Points: func(yield func(tracks.Point, error) bool) {
 		for yield(at(1, 2, ten), nil) {
 		}
 	}}

@@ -1,128 +1,133 @@
 package gps
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"time"
 
-	"golang.org/x/net/html/charset"
-
-	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
+const (
+	// MaxWaypoints is the most of one file that become markers. Each goes to the
+	// whole crew by radio too, where a hundred take about an hour.
+	MaxWaypoints = 100
+	// maxLogs is the most tracks and routes in one file.
+	maxLogs = 10_000
+)
+
+// gpx gathers what a GPX file holds.
+type gpx struct {
+	Track
+	routes    []*tracks.Log
+	places    tracks.Log // every waypoint, unjoined
+	points    int
+	described int // waypoints with remarks
+	// The next point begins a track or route, or a segment.
+	newLog, newSegment bool
+}
+
 // readGPX goes by local names alone, as real files get namespaces and versions wrong.
-func readGPX(data []byte) (Track, error) {
-	d := xml.NewDecoder(bytes.NewReader(data))
-	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
-		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return r, nil // had it still been UTF-16, we could not have read the label
+func readGPX(r io.Reader) (Track, error) {
+	var g gpx
+	for t := newTokens(r); ; {
+		token, err := t.next()
+		if element, ok := token.(xml.StartElement); ok {
+			err = g.begin(t, element)
 		}
-		return charset.NewReaderLabel(label, r)
-	}
-	var track Track
-	var root string
-	found := map[string][]tracks.Point{}
-	begun := false
-	for {
-		token, err := d.Token()
-		if errors.Is(err, io.EOF) {
-			break
+		if g.CutOff = errors.Is(err, errCutOff); g.CutOff || errors.Is(err, io.EOF) {
+			return g.finish()
 		} else if err != nil {
 			return Track{}, err
 		}
-		element, ok := token.(xml.StartElement)
-		if !ok {
-			continue
+	}
+}
+
+func (g *gpx) begin(t *tokens, element xml.StartElement) error {
+	switch kind := element.Name.Local; {
+	case t.depth == 1 && kind != "gpx":
+		return fmt.Errorf("this is <%.40s>, not GPX: save it as GPX first", kind)
+	case kind == "trk" || kind == "rte":
+		g.newLog, g.newSegment = true, true
+	case kind == "trkseg":
+		g.newSegment = true
+	case kind == "trkpt" || kind == "rtept" || kind == "wpt":
+		line := t.line()
+		raw, err := readPoint(t, element)
+		if err != nil {
+			return err
 		}
-		switch kind := element.Name.Local; {
-		case root == "":
-			if root = kind; root != "gpx" {
-				return Track{}, fmt.Errorf("this is <%s>, not GPX: save it as GPX first", root)
-			}
-		case kind == "trk" || kind == "trkseg" || kind == "rte":
-			begun = true
-		case kind == "trkpt" || kind == "rtept" || kind == "wpt":
-			line, _ := d.InputPos()
-			var raw gpxPoint
-			if err := d.DecodeElement(&raw, &element); err != nil {
-				return Track{}, err
-			}
-			fix, err := raw.fix()
-			if errors.Is(err, errNoFix) {
-				track.Skipped++
-				continue
-			} else if err != nil {
-				return Track{}, fmt.Errorf("line %d: %w", line, err)
-			}
-			found[kind] = append(found[kind], tracks.Point{Fix: fix, Break: begun || kind == "wpt"})
-			begun = false
-			if kind == "wpt" {
-				track.Waypoints = append(track.Waypoints, Waypoint{strings.TrimSpace(raw.Name), fix})
-			}
+		if err := g.add(kind, raw); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	for _, kind := range []string{"trkpt", "rtept", "wpt"} {
-		if track.Points = found[kind]; track.Points != nil {
-			return track, nil
+	return nil
+}
+
+func (g *gpx) add(kind string, raw gpxPoint) error {
+	fix, err := raw.fix()
+	if errors.Is(err, errNoFix) {
+		g.Skipped++
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if kind == "wpt" {
+		if strings.TrimSpace(raw.Remarks) != "" {
+			g.described++
 		}
+		if len(g.Waypoints) < MaxWaypoints {
+			name := fmt.Sprintf("%.256s", strings.TrimSpace(raw.Name)) // Beyond what a marker keeps.
+			g.Waypoints = append(g.Waypoints, Waypoint{name, fix})
+		}
+		return g.places.Add(tracks.Point{Fix: fix, Break: true})
+	}
+	logs := &g.routes
+	if kind == "trkpt" {
+		logs = &g.Logs
+		if g.points++; g.points > tracks.MaxImportPoints {
+			return errTooManyPoints
+		}
+	}
+	if g.newLog || len(*logs) == 0 {
+		if len(*logs) == maxLogs {
+			return fmt.Errorf("over the limit of %d tracks or routes", maxLogs)
+		}
+		*logs = append(*logs, new(tracks.Log))
+	}
+	p := tracks.Point{Fix: fix, Break: g.newSegment}
+	g.newLog, g.newSegment = false, false
+	return (*logs)[len(*logs)-1].Add(p)
+}
+
+func (g *gpx) finish() (Track, error) {
+	if g.CutOff {
+		g.Notes = append(g.Notes, "The file is cut off. Every whole point before the cut was read.")
+	}
+	g.note("Points at 0,0, left out", g.Skipped)
+	if g.Logs == nil {
+		g.Logs = g.routes
+		g.note("Routes taken as the track, since the file has no other", len(g.routes))
+	} else {
+		g.note("Routes left out, since the file has a track", len(g.routes))
+	}
+	switch tooMany := fmt.Sprintf("since at most %d in a file become markers", MaxWaypoints); {
+	case g.places.Len() <= MaxWaypoints:
+		g.note("Waypoints whose descriptions were left out", g.described)
+	case g.Logs == nil:
+		g.Logs, g.Waypoints = []*tracks.Log{&g.places}, nil
+		g.note("Waypoints taken as unjoined points without names, "+tooMany, g.places.Len())
+	default:
+		g.Waypoints = nil
+		g.note("Waypoints left out, "+tooMany, g.places.Len())
+	}
+	switch {
+	case g.Logs != nil || g.Waypoints != nil:
+		return g.Track, nil
+	case g.CutOff:
+		return Track{}, errors.New("it is cut off before its first whole point")
 	}
 	return Track{}, errors.New("it has no track, route or waypoint with a position")
-}
-
-// gpxPoint holds strings, because encoding/xml reads an empty or missing number as 0.
-type gpxPoint struct {
-	Lat    string `xml:"lat,attr"`
-	Lon    string `xml:"lon,attr"`
-	Ele    string `xml:"ele"`
-	Time   string `xml:"time"`
-	Name   string `xml:"name"`
-	Speed  string `xml:"speed"`
-	Course string `xml:"course"`
-}
-
-var errNoFix = errors.New("no fix")
-
-func (p gpxPoint) fix() (fix beacons.Fix, err error) {
-	number := func(name, text string) *float64 {
-		text = strings.TrimSpace(text)
-		if _, bad := strconv.ParseFloat(text, 64); bad != nil && text != "" && err == nil {
-			err = fmt.Errorf("%s %q is not a number such as 46.55", name, text)
-		}
-		return optional(text)
-	}
-	lat, lon := number("lat", p.Lat), number("lon", p.Lon)
-	fix.AltitudeM, fix.SpeedMPS, fix.CourseDeg = number("ele", p.Ele), number("speed", p.Speed), number("course", p.Course)
-	switch {
-	case err != nil:
-		return fix, err
-	case lat == nil || lon == nil:
-		return fix, errors.New("a point lacks its lat or lon")
-	case *lat == 0 && *lon == 0:
-		return fix, errNoFix
-	}
-	fix.Position = beacons.Position{Lat: *lat, Lon: *lon}
-	if fix.Time, err = parseGPXTime(strings.TrimSpace(p.Time)); err != nil {
-		return fix, err
-	}
-	return fix, fix.Validate()
-}
-
-// parseGPXTime reads ISO 8601. A time with no zone is UTC, as GPX prescribes.
-func parseGPXTime(s string) (time.Time, error) {
-	if s == "" {
-		return time.Time{}, nil
-	}
-	iso := strings.ToUpper(strings.Replace(s, " ", "T", 1))
-	for _, zone := range []string{"Z07:00", "", "Z0700", "Z07"} {
-		if t, err := time.Parse("2006-01-02T15:04:05"+zone, iso); err == nil {
-			return t.UTC(), nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("time %q is not of the form 2026-05-28T20:26:40Z", s)
 }

@@ -20,6 +20,9 @@ type nmea struct {
 	epoch
 	ggaClock time.Duration
 	altitude *float64 // of the GGA at ggaClock
+	// estimates makes fixes of what the receiver only reckons. That will do for a
+	// track, whose importer is told, but not for saying where someone is now.
+	estimates bool
 }
 
 func (n *nmea) decode(line string) error {
@@ -27,11 +30,31 @@ func (n *nmea) decode(line string) error {
 	if err != nil {
 		return err
 	}
-	// Any talker will do, but P begins a vendor's sentence, such as PGRMC.
+	return n.apply(f)
+}
+
+// sentenceType takes any talker, but P begins a vendor's sentence, such as PGRMC.
+func sentenceType(f []string) string {
 	if len(f[0]) != 5 || f[0][0] == 'P' {
-		return nil
+		return ""
 	}
-	switch f[0][2:] {
+	return f[0][2:]
+}
+
+// rmcMode is empty before NMEA 2.3.
+func rmcMode(f []string) string {
+	if len(f) > 12 {
+		return f[12]
+	}
+	return ""
+}
+
+// Void sentences can hold believable coordinates.
+func voidRMC(f []string) bool { return f[2] != "A" || rmcMode(f) == "N" }
+func voidGGA(f []string) bool { return f[6] == "" || f[6] == "0" }
+
+func (n *nmea) apply(f []string) error {
+	switch sentenceType(f) {
 	case "RMC":
 		return n.rmc(f)
 	case "GGA":
@@ -68,18 +91,16 @@ func (n *nmea) rmc(f []string) error {
 	if len(f) < 10 {
 		return errors.New("short RMC sentence")
 	}
-	// Void sentences can hold believable coordinates, and so can estimates.
-	if f[2] != "A" || len(f) > 12 && (f[12] == "N" || f[12] == "E") {
+	if voidRMC(f) || rmcMode(f) == "E" && !n.estimates {
 		return nil
 	}
 	clock, errClock := parseClock(f[1])
 	date, errDate := parseDate(f[9])
-	lat, errLat := parseDegrees(f[3], f[4], "N", "S")
-	lon, errLon := parseDegrees(f[5], f[6], "E", "W")
-	if err := errors.Join(errClock, errDate, errLat, errLon); err != nil {
+	at, errAt := parsePlace(f[3:7])
+	if err := errors.Join(errClock, errDate, errAt); err != nil {
 		return err
 	}
-	fix := beacons.Fix{Position: beacons.Position{Lat: lat, Lon: lon}, Time: date.Add(clock)}
+	fix := beacons.Fix{Position: at, Time: date.Add(clock)}
 	fix.CourseDeg = optional(f[8])
 	if knots := optional(f[7]); knots != nil {
 		fix.SpeedMPS = new(*knots * metresPerSecondInKnot)
@@ -94,7 +115,7 @@ func (n *nmea) gga(f []string) error {
 	if len(f) < 10 {
 		return errors.New("short GGA sentence")
 	}
-	if quality := f[6]; quality == "" || quality == "0" {
+	if voidGGA(f) {
 		return nil
 	}
 	clock, err := parseClock(f[1])
@@ -124,6 +145,13 @@ func parseDate(s string) (time.Time, error) {
 		return t, fmt.Errorf("bad date %q", s)
 	}
 	return t, nil
+}
+
+// parsePlace reads a latitude and a longitude, each with its hemisphere.
+func parsePlace(f []string) (beacons.Position, error) {
+	lat, errLat := parseDegrees(f[0], f[1], "N", "S")
+	lon, errLon := parseDegrees(f[2], f[3], "E", "W")
+	return beacons.Position{Lat: lat, Lon: lon}, errors.Join(errLat, errLon)
 }
 
 var degreesPattern = regexp.MustCompile(`^(\d{1,3})([0-5]\d(?:\.\d*)?)$`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -19,6 +20,17 @@ func readFile(path string) (Track, error) {
 	}
 	defer f.Close()
 	return ReadTrack(path, f)
+}
+
+// way returns a file's points or, if it has none, its waypoints.
+func (t Track) way() []tracks.Point {
+	points := slices.Collect(t.Points)
+	if points == nil {
+		for _, w := range t.Waypoints {
+			points = append(points, tracks.Point{Fix: w.Fix})
+		}
+	}
+	return points
 }
 
 // replay reports points as of now, at their own pace or, where the file gives none, one a second.

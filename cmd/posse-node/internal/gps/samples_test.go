@@ -88,7 +88,7 @@ func TestSamples(t *testing.T) {
 				entry.checkGPX(t, track)
 			} else {
 				entry.checkGPSD(t)
-				entry.checkNMEA(t, track.Points)
+				entry.checkNMEA(t, slices.Collect(track.Points))
 			}
 		})
 	}
@@ -109,13 +109,14 @@ func (e manifestEntry) checkGPX(t *testing.T, track Track) {
 	case "gpx/derived-latin1-bytes.gpx":
 		assert.Equal(t, "Schärding", track.Waypoints[11].Name)
 	}
-	require.Len(t, track.Points, want.Count)
-	want.First.check(t, track.Points[0].Fix)
-	want.Last.check(t, track.Points[want.Count-1].Fix)
+	points := track.way()
+	require.Len(t, points, want.Count)
+	want.First.check(t, points[0].Fix)
+	want.Last.check(t, points[want.Count-1].Fix)
 
 	next := 0
 	for _, size := range slices.Concat(e.Gpxpy.Segments...) {
-		for i, p := range track.Points[next : next+size] {
+		for i, p := range points[next : next+size] {
 			assert.Equal(t, i == 0, p.Break)
 		}
 		next += size

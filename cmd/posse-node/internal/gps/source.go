@@ -80,7 +80,7 @@ func Open(spec string) (*Source, error) {
 			return nil, err
 		}
 		s.status.BadLines = track.Skipped
-		s.status.Kind, s.session = "replay", func(ctx context.Context) error { return s.replay(ctx, track.Points) }
+		s.status.Kind, s.session = "replay", func(ctx context.Context) error { return s.replay(ctx, track.way()) }
 	case fileLike.MatchString(spec):
 		return nil, fmt.Errorf("GPS source %q: %w; want gpsd://HOST:PORT, a serial port, a GPX or NMEA file, or LAT,LON",
 			spec, errors.Unwrap(statErr))

@@ -2,6 +2,7 @@ package gps
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -57,11 +58,7 @@ func TestGPXHoweverItIsSaved(t *testing.T) {
 	at := func(lat, lon float64) beacons.Fix { return beacons.Fix{Position: beacons.Position{Lat: lat, Lon: lon}} }
 	first := at(46.55, 7.98)
 	first.Time, first.AltitudeM = noon, new(2061.0)
-	want := Track{
-		Points:    []tracks.Point{{Fix: first, Break: true}, {Fix: at(0, 32.5)}, {Fix: at(-1, -2), Break: true}},
-		Waypoints: []Waypoint{{"Zoë", at(1, 2)}},
-		Skipped:   1,
-	}
+	want := []tracks.Point{{Fix: first, Break: true}, {Fix: at(0, 32.5)}, {Fix: at(-1, -2), Break: true}}
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(twoSegments) }
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(with("UTF-8", "UTF-16"))
 	require.NoError(t, err)
@@ -77,7 +74,10 @@ func TestGPXHoweverItIsSaved(t *testing.T) {
 	} {
 		got, err := read(text)
 		require.NoError(t, err, name)
-		assert.Equal(t, want, got, name)
+		assert.Equal(t, want, slices.Collect(got.Points), name)
+		assert.Equal(t, []Waypoint{{"Zoë", at(1, 2)}}, got.Waypoints, name)
+		assert.Equal(t, 1, got.Skipped, name)
+		assert.False(t, got.CutOff, name)
 	}
 }
 
@@ -91,15 +91,16 @@ func TestNMEALog(t *testing.T) {
 		strings.Replace(burst(noon), "4633", "4733", 2) +
 		checked(
 			"GPRMC,000001,V,4633.0000,N,00758.8000,E,,,290526,,,A",
-			"GPRMC,000002,A,4633.0000,N,00758.8000,E,,,290526,,,E",
+			"GPRMC,000002,A,4633.0000,N,00758.8000,E,,,290526,,,N",
 			"GPRMC,000003,A,0000.0000,N,00000.0000,E,,,290526,,,A",
 			"PGRMC,000004,A,4633.0000,N,00758.8000,E,,,290526,,,A",
 			"GPRMC,000005,A,8960.0000,N,00758.8000,E,,,290526,,,A",
 		) + strings.Repeat("x", 3*maxLineBytes) + "\n$GPRMC,0000")
 	require.NoError(t, err)
-	require.Len(t, got.Points, 2)
-	assertBurst(t, midnight.Add(-time.Second), got.Points[0].Fix)
-	assertBurst(t, midnight, got.Points[1].Fix)
+	points := slices.Collect(got.Points)
+	require.Len(t, points, 2)
+	assertBurst(t, midnight.Add(-time.Second), points[0].Fix)
+	assertBurst(t, midnight, points[1].Fix)
 	assert.Equal(t, 4, got.Skipped)
 }
 
@@ -113,7 +114,7 @@ func TestUnreadableFilesGetTheirNameAndTheCause(t *testing.T) {
 		"no position":               checked("GPRMC,,V,,,,,,,,,,N"),
 		"<kml>, not GPX":            "<kml/>",
 		"no track":                  "<gpx/>",
-		"unexpected EOF":            twoSegments[:200],
+		"cut off before":            twoSegments[:60],
 		`line 3: lat "46,55"`:       with("46.55", "46,55"),
 		"line 3: a point lacks":     with(`lat="46.55"`, ""),
 		"line 3: latitude 96":       with("46.55", "96"),
@@ -136,7 +137,7 @@ func FuzzReadTrack(f *testing.F) {
 	f.Add(burst(noon))
 	f.Fuzz(func(t *testing.T, text string) {
 		track, _ := read(text)
-		for _, p := range track.Points {
+		for p := range track.Points {
 			require.NoError(t, p.Validate())
 		}
 	})

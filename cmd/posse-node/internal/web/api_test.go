@@ -123,7 +123,7 @@ func TestAnImportedTrackIsExportedWithItsOwnTimes(t *testing.T) {
 	for _, added := range []int{1, 0} {
 		got, err := ana.Import(t.Context(), "Team 3 & co", "a.gpx", strings.NewReader(gpx))
 		require.NoError(t, err)
-		assert.Equal(t, api.Imported{Name: "Team 3 & co", Points: 1, Added: added}, got)
+		assert.Equal(t, []any{"Team 3 & co", 1, added}, []any{got.Name, got.Points, got.Added})
 	}
 	assert.Equal(t, []string{"Team 3 & co", "2015-06-01T10:00:00Z"}, ana.exportRows(t)[0][:2])
 

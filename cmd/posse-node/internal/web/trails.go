@@ -12,7 +12,7 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// What the map draws of each track.
+// What the map draws of each track. An import is drawn whatever its age.
 const (
 	trailSpan   = 24 * time.Hour
 	trailPoints = 500
@@ -20,7 +20,13 @@ const (
 
 func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
 	now := cmp.Or(s.Node.Status().Date, time.Now())
-	trails, err := s.Node.Trails(r.Context(), now.Add(-trailSpan), trailPoints-1)
+	since := func(t node.Track) time.Time {
+		if t.Imported {
+			return time.Time{}
+		}
+		return now.Add(-trailSpan)
+	}
+	trails, err := s.Node.TrailsFunc(r.Context(), since, trailPoints-1)
 	if err != nil {
 		return err
 	}
@@ -30,12 +36,20 @@ func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
 	}
 	// Six decimals are a tenth of a metre. More would only lengthen the answer.
 	point := func(f beacons.Fix) [3]float64 {
-		return [3]float64{math.Round(f.Lat*1e6) / 1e6, math.Round(f.Lon*1e6) / 1e6, math.Round(max(0, now.Sub(f.Time).Seconds()))}
+		return [3]float64{math.Round(f.Lat*1e6) / 1e6, math.Round(f.Lon*1e6) / 1e6, ageOf(f, now)}
 	}
 	segment := func(fixes []beacons.Fix) [][3]float64 { return each(fixes, point) }
 	return reply(w, each(trails, func(t node.Trail) api.Trail {
-		return api.Trail{ID: t.ID, Name: t.Name, Segments: each(extended(t.Segments, latest[t.ID]), segment)}
+		return api.Trail{ID: t.ID, Name: t.Name, Imported: t.Imported, Segments: each(extended(t.Segments, latest[t.ID]), segment)}
 	}))
+}
+
+// ageOf is in whole seconds, or -1 if the fix has no time.
+func ageOf(f beacons.Fix, now time.Time) float64 {
+	if f.Time.IsZero() {
+		return -1
+	}
+	return math.Round(max(0, now.Sub(f.Time).Seconds()))
 }
 
 // extended brings a trail up to its person's pin, which is ahead of the disk.
@@ -45,7 +59,7 @@ func extended(segments [][]beacons.Fix, pin *beacons.Fix) [][]beacons.Fix {
 	}
 	last := &segments[len(segments)-1]
 	end := (*last)[len(*last)-1]
-	if pin.Time.After(end.Time) && !tracks.Gap(tracks.Point{Fix: end}, tracks.Point{Fix: *pin}) {
+	if pin.Time.After(end.Time) && !(tracks.Rule{}).Gap(tracks.Point{Fix: end}, tracks.Point{Fix: *pin}) {
 		*last = append(*last, *pin)
 	}
 	return segments
