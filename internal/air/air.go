@@ -1,6 +1,6 @@
 // Package air is a LoRa channel without hardware, for tests and the demo. Its
-// radios speak MeshCore's KISS protocol on loopback TCP, so whatever uses them
-// runs the real driver.
+// radios speak MeshCore's KISS or companion protocol on loopback TCP, so whatever
+// uses them runs the real driver.
 //
 // It models range, loss, airtime, collisions, half duplex, carrier sense and
 // stock repeaters. A station is either heard or not, so there is no capture:

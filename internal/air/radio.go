@@ -2,11 +2,7 @@ package air
 
 import (
 	"bufio"
-	"context"
-	"fmt"
-	"net"
 	"strings"
-	"time"
 
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
@@ -20,45 +16,29 @@ var (
 	unescape = strings.NewReplacer("\xdb\xdc", "\xc0", "\xdb\xdd", "\xdb")
 )
 
-// clientPatience is how long a client may leave a radio's output unread.
-const clientPatience = 5 * time.Second
-
 // Radio is a station with a KISS modem. It serves one client at a time, and
 // the next when that one leaves.
 type Radio struct {
-	*Station
-	listener net.Listener
+	*port
 
 	// Guarded by the air's lock.
 	modem     modem
-	client    net.Conn
 	unplugged bool
 }
 
 // AddRadio puts up a radio that listens on a free loopback port.
 func (a *Air) AddRadio(name string, at Place) (*Radio, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("air: radio %s: %w", name, err)
-	}
-	r := &Radio{listener: listener}
+	r := &Radio{port: &port{Station: &Station{air: a, name: name, place: at}}}
+	r.device = r
 	r.modem.boot()
-	r.Station = &Station{air: a, name: name, place: at, device: r}
-	a.add(r.Station)
-	a.running.Go(func() {
-		<-a.ctx.Done()
-		listener.Close()
-	})
-	a.running.Go(func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			r.serve(client)
-		}
-	})
-	return r, nil
+	return r, r.listen(r.serve)
+}
+
+// Settings are those that the modem was last given, or else those that it boots with.
+func (r *Radio) Settings() meshcore.Settings {
+	r.air.mu.Lock()
+	defer r.air.mu.Unlock()
+	return r.modem.tuning()
 }
 
 // Addr is the radio's kiss+tcp:// address.
@@ -91,18 +71,14 @@ func (r *Radio) Plug() {
 	r.unplugged = false
 }
 
-func (r *Radio) serve(client net.Conn) {
-	defer client.Close()
-	defer context.AfterFunc(r.air.ctx, func() { client.Close() })()
-
+func (r *Radio) serve(in *bufio.Reader) {
 	r.air.mu.Lock()
-	r.client = client
 	unplugged := r.unplugged
 	r.air.mu.Unlock()
 	if unplugged {
 		return
 	}
-	for in := bufio.NewReader(client); ; {
+	for {
 		frame, err := in.ReadSlice(fend[0])
 		if err != nil {
 			return
@@ -140,21 +116,11 @@ func (r *Radio) hear(t Transmission) { r.tell(dataFrame+string(t.Packet), rxMeta
 
 // tell sends the frames that are not empty to the client, if there is one.
 func (r *Radio) tell(frames ...string) {
-	r.air.mu.Lock()
-	client := r.client
-	r.air.mu.Unlock()
-
 	var out []byte
 	for _, frame := range frames {
 		if frame != "" {
 			out = append(out, fend+escape.Replace(frame)+fend...)
 		}
 	}
-	if client == nil || out == nil {
-		return
-	}
-	_ = client.SetWriteDeadline(time.Now().Add(clientPatience)) // If it fails, so does Write.
-	if _, err := client.Write(out); err != nil {
-		client.Close()
-	}
+	r.write(out)
 }
