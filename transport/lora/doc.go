@@ -9,6 +9,8 @@
 //   - Brief frames, such as position beacons, are held for a while and then
 //     relayed in bundles, at a fifth of the airtime each.
 //   - Any other frame goes to the neighbours only.
+//   - A frame that a long path would make too large for a companion radio is
+//     sent in two halves as well.
 //   - No rolling hour has more than the allowed share of airtime, across
 //     restarts too, and some is always kept for urgent frames.
 //

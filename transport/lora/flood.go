@@ -50,11 +50,13 @@ type Flood struct {
 	counter   counter
 	windows   windows
 	seen      seenTable
+	unjoined  []heardHalf   // oldest first
 	behind    []byte        // the body of a catch-up frame that we owe
 	behindFar bool          // to a peer that is not a neighbour
 	hintAt    time.Duration // when we may owe another
 
 	repeaterUntil time.Duration // a stock repeater is in range until then
+	paths         paths
 	every         time.Duration // between our own brief frames
 	pauseUntil    time.Duration
 

@@ -21,12 +21,13 @@ const (
 	kindFar                          // a frame for everyone
 	kindUrgent                       // the same, relayed without waiting
 	kindCatchUp                      // tells a peer that its counter is behind
+	kindHalf                         // half of a frame that is too long for its path
 )
 
 // Fixed by the format.
 const (
-	maxData   = 141 // leaves room for a path within what a companion reports
-	maxPacket = 173 // on air, path included
+	maxData   = 141 // leaves 24 bytes for a region and a path
+	maxPacket = 173 // on air, path included: the most that a companion reports
 	tagLen    = 4
 	headerLen = transport.RadioNameLen + 3 + tagLen
 	maxBody   = maxData - headerLen

@@ -203,7 +203,7 @@ func FuzzHear(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, which, hops byte) {
 		ann := newStation(t, "ann", FloodConfig{})
 		bob := newStation(t, "bob", FloodConfig{MaxHops: maxHops})
-		k, body := kindBrief+kind(which%6), data[:min(len(data), maxBody)]
+		k, body := kindBrief+kind(which%7), data[:min(len(data), maxBody)]
 		packets := [][]byte{data}
 		for _, payload := range [][]byte{bob.keys.channel.Seal(uint16(k), body), bob.keys.seal(long{k, name{1}, 1, body})} {
 			packets = append(packets, meshcore.Packet{Route: meshcore.Flood, Type: meshcore.GroupData, Path: make([]byte, hops%64), Payload: payload}.Bytes())

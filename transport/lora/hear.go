@@ -37,7 +37,7 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 	}
 	dataType, data, err := f.keys.channel.Open(p.Payload)
 	switch k := kind(dataType); {
-	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindCatchUp):
+	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindHalf):
 		f.stats.Foreign++
 	case err != nil, !f.open(newArrival(now, p), k, data, h):
 		f.stats.Damaged++
@@ -55,6 +55,9 @@ func newArrival(now time.Duration, p meshcore.Packet) arrival {
 
 // open reports whether the data is well formed.
 func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
+	if k == kindHalf {
+		return f.hearHalf(a, data, h)
+	}
 	if k == kindBrief {
 		if len(data) != len(briefID{}) {
 			return false
@@ -84,6 +87,7 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 		f.overhearBundle(a, l)
 		return true
 	}
+	f.paths.note(a)
 	switch k {
 	case kindCatchUp:
 		f.queueRelay(a, l)
@@ -153,6 +157,7 @@ func (f *Flood) hearBrief(a arrival, b brief, h transport.Handler) {
 		}
 		return
 	}
+	f.paths.note(a)
 	if b.hops < f.cfg.MaxHops {
 		f.hold(a, b)
 	}

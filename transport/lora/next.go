@@ -31,6 +31,7 @@ func (f *Flood) Next(now time.Duration, h transport.Handler) (packet []byte, wak
 		}
 		return nil, wake
 	}
+	packet = f.halve(now, packet)
 	airtime := f.settings.Airtime(len(packet))
 	f.budget.spend(now, airtime)
 	f.busy.add(now, airtime)
@@ -41,8 +42,8 @@ func (f *Flood) Next(now time.Duration, h transport.Handler) (packet []byte, wak
 // Sent says that the last packet has left the air, or never will.
 func (f *Flood) Sent(now time.Duration) { f.budget.ended(now) }
 
-// choose takes, in order: urgent relays, our urgent frames, other far relays,
-// our other frames, and a bundle that is due.
+// choose takes, in order: urgent relays, our urgent frames, halves, other far
+// relays, our other frames, and a bundle that is due.
 func (f *Flood) choose(now time.Duration, floor transport.Priority, h transport.Handler) ([]byte, time.Duration) {
 	packet, wake := f.dueRelay(now, transport.Urgent)
 	if packet != nil {
@@ -50,12 +51,15 @@ func (f *Flood) choose(now time.Duration, floor transport.Priority, h transport.
 	}
 	t := turn{Flood: f, now: now, floor: floor, handler: h}
 	relayDue := slices.ContainsFunc(f.relays, func(r *relay) bool { return r.due <= now })
-	if paused := now < f.pauseUntil; paused || relayDue || floor == transport.Urgent {
-		if packet = t.fromHandler(transport.Urgent); packet != nil || floor == transport.Urgent {
+	f.dropHalves(floor)
+	if paused := now < f.pauseUntil; paused || relayDue || len(f.halves) > 0 || floor == transport.Urgent {
+		switch packet = t.fromHandler(transport.Urgent); {
+		case packet != nil, floor == transport.Urgent && len(f.halves) == 0:
 			return packet, wake
-		}
-		if paused {
+		case paused:
 			return nil, min(wake, f.pauseUntil)
+		case len(f.halves) > 0:
+			return f.nextHalf(now), now
 		}
 	}
 	packet, due := f.dueRelay(now, transport.Normal)
@@ -133,11 +137,15 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 	packet := t.long(k, frame.Data, true)
 	t.usage.addSent(t.frameAirtime(len(packet), len(frame.Data), false))
 	t.countHistory(frame.Priority, packet)
-	// Our neighbours need the air to relay it. The pause varies, or two senders
-	// that cannot hear each other would collide on every frame after the first.
-	airtime := t.settings.Airtime(len(packet))
-	t.pauseUntil = t.now + 3*airtime + t.jitter(3*airtime)
+	t.pause(t.now, packet)
 	return packet
+}
+
+// pause leaves the air to those who relay a packet. It varies, or two senders that
+// cannot hear each other would collide on every frame after the first.
+func (f *Flood) pause(now time.Duration, packet []byte) {
+	airtime := f.settings.Airtime(len(packet))
+	f.pauseUntil = now + 3*airtime + f.jitter(3*airtime)
 }
 
 // near builds a packet for the neighbours: our brief frames, those that we

@@ -16,6 +16,7 @@ type queues struct {
 	held    []*held // oldest first
 	holdFor float64 // the share of the longest hold that the next bundle waits
 	relays  []*relay
+	halves  []queuedHalf
 }
 
 // held is another's brief frame, waiting for a bundle.
@@ -131,7 +132,7 @@ func (f *Flood) bundleDue(now time.Duration) time.Duration {
 func (f *Flood) queueRelay(a arrival, l long) {
 	mark := append([]byte{memberMark}, f.self+"\x00\x00"...)
 	packet, ok := a.Relayed(mark)
-	if !ok || !a.Flooded() || a.Hops() >= f.cfg.MaxHops || packet.Len() > maxPacket {
+	if !ok || !a.Flooded() || a.Hops() >= f.cfg.MaxHops {
 		return
 	}
 	if len(f.relays) == maxRelays {

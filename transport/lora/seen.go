@@ -8,6 +8,7 @@ const (
 	maxSenders = 1024 // replay windows
 	maxHeld    = 256  // brief frames waiting to be relayed
 	maxRelays  = 32   // far frames waiting to be relayed
+	maxHalves  = 64   // halves waiting to be sent, and to be joined
 )
 
 // seenTable remembers brief frames, and which of them wait to be relayed.
@@ -80,4 +81,10 @@ func (ws windows) accept(l long) (top counter, fresh bool) {
 	}
 	fresh = w.accept(l.counter)
 	return w.top, fresh
+}
+
+// has reports whether a frame is known to have been taken.
+func (ws windows) has(sender name, c counter) bool {
+	w, ok := ws.Peek(sender)
+	return ok && w.top.minus(c) >= 0 && w.used>>w.top.minus(c)&1 != 0
 }

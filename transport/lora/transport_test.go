@@ -48,7 +48,7 @@ func newAir(t *testing.T, cfg air.Config) *air.Air {
 	return a
 }
 
-func operate(t *testing.T, name transport.PeerID, r *air.Radio, cfg lora.Config) *operator {
+func operate(t *testing.T, name transport.PeerID, r interface{ Addr() string }, cfg lora.Config) *operator {
 	o := &operator{t: t, name: name, out: make(chan transport.Frame, 100), in: make(chan transport.Frame, 100)}
 	cfg.Radio.Where, cfg.Logger = r.Addr(), slog.New(slog.NewTextHandler(o, nil))
 	if cfg.Radio.Settings == (meshcore.Settings{}) {
