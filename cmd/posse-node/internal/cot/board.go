@@ -20,23 +20,26 @@ type board map[string]*posting
 
 type posting struct {
 	event
-	due time.Time
+	posted, due time.Time
 	// sendsLeft counts down for a retraction, and is zero for anything current.
 	sendsLeft int
 }
 
 // show makes due whatever is new or changed in s, and retracts what has gone.
-func (b board) show(s Snapshot) {
+func (b board) show(now time.Time, s Snapshot) {
 	current := map[string]bool{}
 	post := func(e event) {
 		current[e.UID] = true
 		if old := b[e.UID]; old == nil || !reflect.DeepEqual(old.event, e) {
-			b[e.UID] = &posting{event: e}
+			b[e.UID] = &posting{event: e, posted: now}
 		}
 	}
 	for _, p := range s.People {
 		if p.Fix.Validate() == nil {
 			post(p.event())
+			if b[p.uid()].span(now) == 0 {
+				post(p.lastKnown())
+			}
 		}
 		if p.SOS {
 			post(p.alarm())
@@ -69,7 +72,7 @@ func (b board) send(now time.Time, write func([]byte) error) error {
 		if p.due.After(now) {
 			continue
 		}
-		if err := write(p.marshal(now)); err != nil {
+		if err := write(p.marshal(now, p.span(now))); err != nil {
 			return err
 		}
 		p.due = now.Add(p.repeat())
@@ -79,6 +82,17 @@ func (b board) send(now time.Time, write func([]byte) error) error {
 		p.sendsLeft = max(p.sendsLeft-1, 0)
 	}
 	return nil
+}
+
+// span returns the time from start to stale for a sending now. ATAK greys a
+// person 1.5 spans after receipt, whatever the dates, so the span shrinks as the
+// fix ages. A fix is no newer than its posting, even if our clock says so.
+func (p *posting) span(now time.Time) time.Duration {
+	if p.Type != typePerson {
+		return p.life
+	}
+	age := max(now.Sub(p.fixed), now.Sub(p.posted))
+	return (personLife - min(age, personLife)) * 2 / 3
 }
 
 func (p *posting) repeat() time.Duration {

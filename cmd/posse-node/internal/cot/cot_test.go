@@ -28,17 +28,19 @@ func TestEvents(t *testing.T) {
 	p := ann
 	p.Fix.Detail = beacons.Detail{AccuracyM: new(6.0), BatteryPct: new(81.0), CourseDeg: new(140.0), SpeedMPS: new(1.1)}
 	now := ten.Add(20 * time.Minute)
+	sent := func(e event) string { return string(e.marshal(now, (&posting{event: e, posted: now}).span(now))) }
 	assert.Equal(t, `<event version="2.0" uid="posse-a3" type="a-f-G-U-C" how="m-g" time="2026-05-28T10:20:00.000Z"`+
-		` start="2026-05-28T10:00:00.000Z" stale="2026-05-28T10:05:00.000Z">`+
+		` start="2026-05-28T10:20:00.000Z" stale="2026-05-28T10:20:00.000Z">`+
 		`<point lat="46.55012" lon="7.98034" hae="9999999.0" ce="6" le="9999999.0"></point>`+
 		`<detail><contact callsign="Ann &lt;&#34;&amp;&gt;"></contact><__group name="Yellow" role="Team Member"></__group>`+
-		`<status battery="81"></status><track course="140" speed="1.1"></track></detail></event>`, string(p.event().marshal(now)))
+		`<status battery="81"></status><track course="140" speed="1.1"></track>`+
+		`<remarks>Fix time: 2026-05-28T10:00:00Z</remarks></detail></event>`, sent(p.event()))
 
-	alarm := string(p.alarm().marshal(now))
+	alarm := sent(p.alarm())
 	assert.Contains(t, alarm, `stale="2026-05-28T10:21:00.000Z"`)
 	assert.Contains(t, alarm, `<emergency type="911 Alert">Ann &lt;&#34;&amp;&gt;</emergency>`)
-	assert.Contains(t, string(p.alarm().retraction().marshal(now)), `<emergency cancel="true">Ann`)
-	assert.Contains(t, string(clue.event().retraction().marshal(now)),
+	assert.Contains(t, sent(p.alarm().retraction()), `<emergency cancel="true">Ann`)
+	assert.Contains(t, sent(clue.event().retraction()),
 		`<link uid="posse-marker-m1" type="b-m-p-s-m" relation="none"></link><__forcedelete>`)
 }
 
@@ -48,8 +50,9 @@ func TestBoardRaisesRepeatsAndRetracts(t *testing.T) {
 	step := func(second int, s Snapshot, want ...string) {
 		t.Helper()
 		var got []string
-		b.show(s)
-		require.NoError(t, b.send(ten.Add(time.Duration(second)*time.Second), func(data []byte) error {
+		now := ten.Add(time.Duration(second) * time.Second)
+		b.show(now, s)
+		require.NoError(t, b.send(now, func(data []byte) error {
 			var e event
 			err := xml.Unmarshal(data, &e)
 			got = append(got, e.Type+" "+e.UID)
@@ -76,7 +79,7 @@ func TestBoardRaisesRepeatsAndRetracts(t *testing.T) {
 	step(32, busy, alarm, marker)
 
 	// What is retracted while the link is down goes out when it is back.
-	b.show(calm)
+	b.show(ten, calm)
 	require.ErrorIs(t, b.send(ten, func([]byte) error { return net.ErrClosed }), net.ErrClosed)
 	step(40, calm, cancel, deletion)
 	step(45, calm, cancel, deletion)
@@ -93,17 +96,19 @@ func TestOpenRefuses(t *testing.T) {
 	}
 }
 
-// run feeds Ann until the test ends, and returns a way to change the snapshot.
-func run(t *testing.T, f *Feed) (change func(Snapshot)) {
+// run feeds Ann, with a new fix, until the test ends. It returns a way to add a marker.
+func run(t *testing.T, f *Feed) (mark func(Marker)) {
+	people := []Person{ann}
+	people[0].Fix.Time = time.Now()
 	var current atomic.Pointer[Snapshot]
-	current.Store(&Snapshot{People: []Person{ann}})
+	current.Store(&Snapshot{People: people})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		f.Run(t.Context(), func() Snapshot { return *current.Load() })
 	}()
 	t.Cleanup(func() { <-done })
-	return func(s Snapshot) { current.Store(&s) }
+	return func(m Marker) { current.Store(&Snapshot{People: people, Markers: []Marker{m}}) }
 }
 
 func nextUID(t *testing.T, conn net.Conn) string {
@@ -121,9 +126,9 @@ func TestUDP(t *testing.T) {
 	t.Cleanup(func() { tablet.Close() })
 	f, err := Open("udp://" + tablet.LocalAddr().String())
 	require.NoError(t, err)
-	change := run(t, f)
+	mark := run(t, f)
 	assert.Equal(t, "posse-a3", nextUID(t, tablet))
-	change(Snapshot{People: []Person{ann}, Markers: []Marker{clue}})
+	mark(clue)
 	assert.Equal(t, "posse-marker-m1", nextUID(t, tablet))
 }
 

@@ -2,6 +2,7 @@ package cot
 
 import (
 	"encoding/xml"
+	"math"
 	"strconv"
 	"time"
 
@@ -23,10 +24,14 @@ const (
 	typeDelete = "t-x-d-d"
 
 	unknown = "9999999.0"
+
+	// Colours are ARGB, as signed 32-bit numbers.
+	yellow = "-256"
+	grey   = "-8947849"
 )
 
-// event is one Cursor on Target message. An empty Time, Start or Stale is
-// filled in when it is sent, so that equal state gives equal events.
+// event is one Cursor on Target message. Time, Start and Stale are filled in
+// when it is sent, so that equal state gives equal events.
 type event struct {
 	XMLName xml.Name `xml:"event"`
 	Version string   `xml:"version,attr"`
@@ -40,7 +45,9 @@ type event struct {
 	Detail  detail   `xml:"detail"`
 
 	name string
-	life time.Duration
+	// life is how long it holds from each sending. A person's has none, and goes by fixed.
+	life  time.Duration
+	fixed time.Time
 }
 
 type point struct {
@@ -73,7 +80,7 @@ func (e *event) add(name, text string, attrs ...string) {
 // sea level, and the two differ by up to 100 m.
 func at(p beacons.Position, accuracyM *float64) point {
 	ce := unknown
-	if accuracyM != nil {
+	if accuracyM != nil && *accuracyM > 0 {
 		ce = decimal(*accuracyM)
 	}
 	return point{Lat: decimal(p.Lat), Lon: decimal(p.Lon), HAE: unknown, CE: ce, LE: unknown}
@@ -83,19 +90,38 @@ func (p Person) uid() string { return "posse-" + p.ID }
 
 func (p Person) event() event {
 	fix := p.Fix
-	e := event{UID: p.uid(), Type: typePerson, How: "m-g", Point: at(fix.Position, fix.AccuracyM), life: personLife}
-	if !fix.Time.IsZero() {
-		e.Start, e.Stale = timestamp(fix.Time), timestamp(fix.Time.Add(personLife))
-	}
+	e := event{UID: p.uid(), Type: typePerson, How: "m-g", Point: at(fix.Position, fix.AccuracyM), fixed: fix.Time}
 	e.add("contact", "", "callsign", p.Name)
 	e.add("__group", "", "name", "Yellow", "role", "Team Member")
 	if fix.BatteryPct != nil {
 		e.add("status", "", "battery", strconv.FormatFloat(*fix.BatteryPct, 'f', 0, 64))
 	}
 	if fix.CourseDeg != nil && fix.SpeedMPS != nil {
-		e.add("track", "", "course", decimal(*fix.CourseDeg), "speed", decimal(*fix.SpeedMPS))
+		e.add("track", "", "course", decimal(math.Mod(*fix.CourseDeg, 360)), "speed", decimal(*fix.SpeedMPS))
 	}
+	e.add("remarks", p.remarks())
 	return e
+}
+
+// remarks give the fix's time, as TAK shows only when it received an event.
+func (p Person) remarks() string {
+	if p.Fix.Validate() != nil {
+		return "Position unknown"
+	}
+	return "Fix time: " + p.fixTime()
+}
+
+func (p Person) fixTime() string {
+	if p.Fix.Time.IsZero() {
+		return "undated"
+	}
+	return p.Fix.Time.UTC().Format(time.RFC3339)
+}
+
+// lastKnown is a spot marker at an old fix. ATAK removes a person who has been
+// grey for five minutes, and never a spot marker.
+func (p Person) lastKnown() event {
+	return spot(p.uid()+"-last", p.Name+", last known "+p.fixTime(), at(p.Fix.Position, p.Fix.AccuracyM), grey)
 }
 
 // alarm is at 0,0 with unknown errors if there is no fix, as ATAK's own would be.
@@ -105,14 +131,20 @@ func (p Person) alarm() event {
 	e.add("emergency", p.Name, "type", "911 Alert")
 	e.add("contact", "", "callsign", p.Name+"-Alert")
 	e.add("link", "", "uid", p.uid(), "type", typePerson, "relation", "p-p")
+	e.add("remarks", p.remarks())
 	return e
 }
 
 func (m Marker) event() event {
-	e := event{UID: "posse-marker-" + m.ID, Type: typeMarker, How: "h-g-i-g-o", Point: at(m.Position, nil), life: markerLife}
-	e.add("contact", "", "callsign", m.Name)
-	e.add("color", "", "argb", "-256")
+	e := spot("posse-marker-"+m.ID, m.Name, at(m.Position, nil), yellow)
 	e.add("archive", "")
+	return e
+}
+
+func spot(uid, label string, where point, colour string) event {
+	e := event{UID: uid, Type: typeMarker, How: "h-g-i-g-o", Point: where, life: markerLife}
+	e.add("contact", "", "callsign", label)
+	e.add("color", "", "argb", colour)
 	return e
 }
 
@@ -129,11 +161,9 @@ func (e event) retraction() event {
 	return r
 }
 
-func (e event) marshal(now time.Time) []byte {
-	e.Version, e.Time = "2.0", timestamp(now)
-	if e.Start == "" {
-		e.Start, e.Stale = e.Time, timestamp(now.Add(e.life))
-	}
+// marshal gives the event as one that holds from now, for span.
+func (e event) marshal(now time.Time, span time.Duration) []byte {
+	e.Version, e.Time, e.Start, e.Stale = "2.0", timestamp(now), timestamp(now), timestamp(now.Add(span))
 	data, _ := xml.Marshal(e) // it holds only strings
 	return data
 }

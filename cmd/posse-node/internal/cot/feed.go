@@ -131,8 +131,9 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) e
 
 	b.resend()
 	for {
-		b.show(snapshot())
-		if err := b.send(time.Now(), write); err != nil {
+		s, now := snapshot(), time.Now()
+		b.show(now, s)
+		if err := b.send(now, write); err != nil {
 			return err
 		}
 		select {
