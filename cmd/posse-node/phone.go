@@ -36,8 +36,9 @@ func (cmd phoneAddCmd) Run(ctx context.Context, c console, node api.Client) erro
 	}
 	return cmp.Or(
 		app("Traccar Client: scan this in the app's settings, and turn tracking on.", p.TraccarSetup, true),
-		app("OwnTracks: scan this with the camera, and open the link in the app.", p.OwnTracksSetup, true),
+		app(`OwnTracks: turn on "Allow external configuration" in its settings, scan this with the camera, and open the link.`, p.OwnTracksSetup, true),
 		app("OsmAnd: enter this under Trip recording, Online tracking.", p.OsmAndSetup, false),
+		c.print("Heights are kept only from OwnTracks on iOS. The others may not count them from sea level."),
 	)
 }
 

@@ -16,15 +16,34 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 )
 
+type ownTracksMessage struct {
+	Type                     string `json:"_type"`
+	T, Tst, Lat, Lon         value
+	Alt, Vel, Cog, Acc, Batt value
+
+	// These tell the two systems apart.
+	ID               value `json:"_id"`
+	Created          value `json:"created_at"`
+	Pressure         value `json:"p"`
+	MotionActivities value
+}
+
+// altitudeM is nil for a message that may be from Android, which counts from the
+// ellipsoid. Android always gives created_at, and only it gives _id. Only iOS
+// gives pressure, motion or the timer's trigger.
+func (m ownTracksMessage) altitudeM() *float64 {
+	iOS := m.Pressure != "" || m.MotionActivities != "" || m.T == "t"
+	if m.ID != "" || m.Created != "" && !iOS {
+		return nil
+	}
+	return nonZero(m.Alt.number())
+}
+
 func parseOwnTracks(_ string, body []byte) (rep report, err error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return rep, nil
 	}
-	var m struct {
-		Type                     string `json:"_type"`
-		T, Tst, Lat, Lon         value
-		Alt, Vel, Cog, Acc, Batt value
-	}
+	var m ownTracksMessage
 	if err := json.Unmarshal(body, &m); err != nil {
 		return rep, fmt.Errorf("bad JSON: %w", err)
 	}
@@ -33,9 +52,9 @@ func parseOwnTracks(_ string, body []byte) (rep report, err error) {
 		return rep, nil
 	}
 	rep.fix, err = newFix(m.Lat, m.Lon, m.Tst, beacons.Detail{
-		AltitudeM:  m.Alt.number(),
-		SpeedMPS:   m.Vel.times(kilometresPerHour),
-		CourseDeg:  m.Cog.number(),
+		AltitudeM:  m.altitudeM(),
+		SpeedMPS:   nonZero(m.Vel.times(kilometresPerHour)),
+		CourseDeg:  nonZero(m.Cog.number()),
 		AccuracyM:  m.Acc.number(),
 		BatteryPct: m.Batt.number(),
 	})
@@ -93,7 +112,7 @@ func writeFriends(w http.ResponseWriter, friends []Friend, self string) {
 		reply = append(reply, friendCard{friendHeader{"card", tid, topic}, f.Name}, friendLocation{
 			friendHeader: friendHeader{"location", tid, topic},
 			Tst:          f.Fix.Time.Unix(), Lat: f.Fix.Lat, Lon: f.Fix.Lon,
-			Alt: whole(f.Fix.AltitudeM, 1), Vel: whole(f.Fix.SpeedMPS, kilometresPerHour), Cog: whole(f.Fix.CourseDeg, 1),
+			Alt: whole(f.Fix.AltitudeM, 1), Vel: whole(f.Fix.SpeedMPS, kilometresPerHour), Cog: course(f.Fix.CourseDeg),
 			Acc: whole(f.Fix.AccuracyM, 1), Batt: whole(f.Fix.BatteryPct, 1),
 		})
 	}
@@ -107,6 +126,14 @@ func whole(v *float64, unit float64) *int {
 		return nil
 	}
 	return new(int(math.Round(*v / unit)))
+}
+
+// course rounds to a whole degree under 360.
+func course(degrees *float64) *int {
+	if degrees == nil {
+		return nil
+	}
+	return new(*whole(degrees, 1) % 360)
 }
 
 // initials gives the one or two characters that OwnTracks draws on a pin.

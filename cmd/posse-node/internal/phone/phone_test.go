@@ -73,7 +73,7 @@ const (
 
 func TestEveryFormGivesTheSameFix(t *testing.T) {
 	t.Parallel()
-	osmAnd := strings.NewReplacer("{0}", "46.55", "{1}", "7.98", "{2}", "1780000000000", "{4}", "2061.0",
+	osmAnd := strings.NewReplacer("{0}", "46.55", "{1}", "7.98", "{2}", "1780000000000",
 		"{5}", "1.852", "{6}", "140.0", "{11}", "81").Replace(urls.OsmAndTemplate())
 	for name, r := range map[string]request{
 		"query":       {urls.Traccar + "?" + parameters, ""},
@@ -91,8 +91,8 @@ func TestEveryFormGivesTheSameFix(t *testing.T) {
 		require.Equal(t, []string{"fix a3"}, c.calls, name)
 		f := c.fixes[0]
 		assert.Equal(t, when, f.Time, name)
-		assert.InDeltaSlice(t, []float64{46.55, 7.98, 2061, 1.852, 140, 6, 81},
-			[]float64{f.Lat, f.Lon, *f.AltitudeM, *f.SpeedMPS, *f.CourseDeg, *f.AccuracyM, *f.BatteryPct}, 1e-9, name)
+		assert.InDeltaSlice(t, []float64{46.55, 7.98, 1.852, 140, 6, 81},
+			[]float64{f.Lat, f.Lon, *f.SpeedMPS, *f.CourseDeg, *f.AccuracyM, *f.BatteryPct}, 1e-9, name)
 		if r.target != urls.OwnTracks {
 			assert.Empty(t, w.Body.String(), name)
 		}
@@ -116,12 +116,53 @@ func TestUnknownDetailStaysUnknown(t *testing.T) {
 	t.Parallel()
 	for _, r := range []request{
 		{urls.Traccar + "?lat=0&lon=32.5&speed=&batt=NaN", ""},
+		{urls.Traccar + "?id=a3&lat=0&lon=32.5&accuracy=0.0&bearing=0.0&altitude=0.0", ""},
+		{urls.OwnTracks, `{"_type":"location","lat":0,"lon":32.5,"acc":0,"alt":0,"vel":0,"cog":0}`},
 		{urls.OsmAnd + "?lat=0&lon=32.5&altitude=0.0&speed=0.0&bearing=0.0&batt={11}", ""},
 		{urls.Traccar, `{"location":{"coords":{"latitude":0,"longitude":32.5,"speed":-1,"heading":-1,"accuracy":-1,"altitude":null},"battery":{"level":-1}}}`},
 	} {
 		var c fakeCrew
 		c.send(r)
 		assert.Equal(t, []beacons.Fix{{Position: beacons.Position{Lon: 32.5}}}, c.fixes, r)
+	}
+}
+
+func TestATrueZeroIsKept(t *testing.T) {
+	t.Parallel()
+	var c fakeCrew
+	c.send(request{urls.Traccar, "id=a3&lat=1&lon=2&speed=0.0&bearing=0.0"})
+	c.send(request{urls.Traccar, "lat=1&lon=2&speed=2&bearing=0&altitude=0"})
+	c.send(request{urls.Traccar, "lat=1&lon=2&speed=2&bearing=360"})
+	north := beacons.Detail{SpeedMPS: new(2 * knot), CourseDeg: new(0.0)}
+	assert.Equal(t, beacons.Detail{SpeedMPS: new(0.0)}, c.fixes[0].Detail, "standing still is a speed, and has no course")
+	assert.Equal(t, north, c.fixes[2].Detail)
+	north.AltitudeM = new(0.0)
+	assert.Equal(t, north, c.fixes[1].Detail)
+}
+
+func TestOnlyHeightsAboveSeaLevelAreKept(t *testing.T) {
+	t.Parallel()
+	ownTracks := func(more string) request {
+		return request{urls.OwnTracks, strings.Replace(ownTracksJSON, "{", "{"+more, 1)}
+	}
+	for name, c := range map[string]struct {
+		request
+		want *float64
+	}{
+		"Traccar Client 10":        {request{urls.Traccar, parameters}, nil},
+		"Traccar Client 9":         {request{urls.Traccar, traccarJSON}, nil},
+		"OsmAnd":                   {request{urls.OsmAnd + "?lat=1&lon=2&altitude=2061", ""}, nil},
+		"a script":                 {request{urls.Traccar + "?lat=1&lon=2&altitude=2061", ""}, new(2061.0)},
+		"OwnTracks on Android":     {ownTracks(`"created_at":1780000000,"_id":"5f0c1a2b",`), nil},
+		"the same, older":          {ownTracks(`"created_at":1780000000,`), nil},
+		"OwnTracks on iOS":         {ownTracks(""), new(2061.0)},
+		"the same, late, by timer": {ownTracks(`"created_at":1780000009,"t":"t",`), new(2061.0)},
+		"the same, with pressure":  {ownTracks(`"created_at":1780000009,"p":79.2,`), new(2061.0)},
+	} {
+		var crew fakeCrew
+		crew.send(c.request)
+		require.Len(t, crew.fixes, 1, name)
+		assert.Equal(t, c.want, crew.fixes[0].AltitudeM, name)
 	}
 }
 
@@ -190,11 +231,11 @@ func TestFriendsHaveFixTimesAndDistinctInitials(t *testing.T) {
 	t.Parallel()
 	fix := beacons.Fix{Position: beacons.Position{Lat: 1, Lon: 2}, Time: when}
 	moving := fix
-	moving.SpeedMPS = new(1.1)
+	moving.SpeedMPS, moving.CourseDeg, moving.AltitudeM = new(1.1), new(359.7), new(2061.0)
 	c := fakeCrew{friends: []Friend{{"c", "Éva Roth", fix}, {"b", "Éva Roth", moving}, {"a3", "Me", fix}, {ID: "d", Name: "No fix"}}}
 	assert.JSONEq(t, `[
 		{"_type":"card","tid":"ÉR","topic":"owntracks/posse/62","name":"Éva Roth"},
-		{"_type":"location","tid":"ÉR","topic":"owntracks/posse/62","tst":1780000000,"lat":1,"lon":2,"vel":4},
+		{"_type":"location","tid":"ÉR","topic":"owntracks/posse/62","tst":1780000000,"lat":1,"lon":2,"vel":4,"cog":0,"alt":2061},
 		{"_type":"card","tid":"É2","topic":"owntracks/posse/63","name":"Éva Roth"},
 		{"_type":"location","tid":"É2","topic":"owntracks/posse/63","tst":1780000000,"lat":1,"lon":2}]`,
 		c.send(request{urls.OwnTracks, ownTracksJSON}).Body.String())
@@ -206,14 +247,17 @@ func TestSetupLinks(t *testing.T) {
 	link, err := url.Parse(urls.TraccarSetup(name))
 	require.NoError(t, err)
 	assert.Equal(t, "127.0.0.1:7677/t/secret/traccar", link.Host+link.Path)
-	assert.Equal(t, name, link.Query().Get("id"))
+	assert.Equal(t, url.Values{
+		"id": {name}, "accuracy": {"high"}, "interval": {"30"}, "distance": {"0"}, "stop_detection": {"false"}, "buffer": {"true"},
+	}, link.Query())
 
 	link, err = url.Parse(urls.OwnTracksSetup(name))
 	require.NoError(t, err)
 	assert.Equal(t, "owntracks/config", link.Scheme+link.Path)
 	config, err := base64.StdEncoding.DecodeString(link.Query().Get("inline"))
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"_type":"configuration","mode":3,"monitoring":2,"tid":"AB",
+	assert.JSONEq(t, `{"_type":"configuration","mode":3,"monitoring":2,"tid":"AB","extendedData":true,
+		"locatorInterval":30,"moveModeLocatorInterval":30,"locatorDisplacement":50,
 		"url":"http://127.0.0.1:7677/t/secret/owntracks"}`, string(config))
 }
 

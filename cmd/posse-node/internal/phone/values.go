@@ -39,6 +39,14 @@ func (v value) times(unit float64) *float64 {
 
 func (v value) number() *float64 { return v.times(1) }
 
+// nonZero is for a detail where an app sends 0 for unknown.
+func nonZero(v *float64) *float64 {
+	if v == nil || *v == 0 {
+		return nil
+	}
+	return v
+}
+
 // newFix returns nil for a heartbeat, which has no coordinates.
 func newFix(lat, lon, when value, detail beacons.Detail) (*beacons.Fix, error) {
 	if lat == "" && lon == "" {
@@ -83,7 +91,8 @@ func (v value) time() (time.Time, error) {
 	return time.Time{}, fmt.Errorf("time %q is neither Unix time nor ISO 8601, from 1970 on", v)
 }
 
-// tidy forgets details that are out of range, which is how apps say "unknown".
+// tidy forgets the details by which apps say "unknown": those out of range, an
+// accuracy of 0, and a course of 0 with no speed.
 func tidy(fix beacons.Fix) beacons.Fix {
 	upTo := func(v *float64, most float64) *float64 {
 		if v == nil || *v < 0 || *v > most {
@@ -92,8 +101,13 @@ func tidy(fix beacons.Fix) beacons.Fix {
 		return v
 	}
 	fix.SpeedMPS = upTo(fix.SpeedMPS, math.MaxFloat64)
-	fix.AccuracyM = upTo(fix.AccuracyM, math.MaxFloat64)
-	fix.CourseDeg = upTo(fix.CourseDeg, 360)
+	fix.AccuracyM = upTo(nonZero(fix.AccuracyM), math.MaxFloat64)
+	if fix.CourseDeg = upTo(fix.CourseDeg, 360); nonZero(fix.SpeedMPS) == nil {
+		fix.CourseDeg = nonZero(fix.CourseDeg)
+	}
+	if fix.CourseDeg != nil {
+		fix.CourseDeg = new(math.Mod(*fix.CourseDeg, 360))
+	}
 	fix.BatteryPct = upTo(fix.BatteryPct, 100)
 	return fix
 }
