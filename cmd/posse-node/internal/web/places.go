@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
+	"github.com/posse-mesh/posse/node"
 )
 
 func positionOf(p api.Place) (at beacons.Position, err error) {
@@ -35,13 +37,34 @@ func (s *server) getPlace(w http.ResponseWriter, r *http.Request) error {
 	if err := cmp.Or(badLat, badLon, err); err != nil {
 		return err
 	}
-	var crew []beacons.Position
-	for _, p := range s.Node.Who() {
+	warning := place.Far(at, positionsOf(s.Node.Who()))
+	return reply(w, api.Reading{Lat: at.Lat, Lon: at.Lon, Text: place.Text(at), Warning: orNil(warning)})
+}
+
+// fixedPlaceWarnings has a sentence if we stay at a typed place that is far from
+// everyone else. It cannot be said at the start, when nobody has been heard.
+func (s *server) fixedPlaceWarnings() []string {
+	if s.GPS == nil {
+		return nil
+	}
+	source := s.GPS()
+	if source.Kind != "fixed" || !source.Connected {
+		return nil
+	}
+	at := source.LastFix.Position
+	if far := place.Far(at, positionsOf(s.Node.Who()[1:])); far != "" {
+		return []string{fmt.Sprintf("--gps puts us at %s. %s", place.Text(at), far)}
+	}
+	return nil
+}
+
+func positionsOf(people []node.Person) (all []beacons.Position) {
+	for _, p := range people {
 		if p.Fix != nil {
-			crew = append(crew, p.Fix.Position)
+			all = append(all, p.Fix.Position)
 		}
 	}
-	return reply(w, api.Reading{Lat: at.Lat, Lon: at.Lon, Text: place.Text(at), Warning: orNil(place.Far(at, crew))})
+	return all
 }
 
 // degreesIn returns nil if the query lacks the key.

@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 )
 
 func TestAPlaceIsSaidBack(t *testing.T) {
@@ -47,4 +50,22 @@ func TestNoRouteTakesADoubtfulPlace(t *testing.T) {
 	}
 	assert.Empty(t, ana.node.Markers())
 	assert.Nil(t, ana.node.Who()[0].Fix)
+}
+
+func TestAFixedPlaceFarFromEveryoneElseIsAWarning(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	swapped := beacons.Fix{Position: beacons.Position{Lat: hut.Lon, Lon: hut.Lat}}
+	source := gps.Status{Kind: "fixed", Connected: true, LastFix: swapped}
+	s := &server{Config{Node: ana.node, GPS: func() gps.Status { return source }}}
+	require.NoError(t, ana.node.Report(swapped))
+	assert.Empty(t, s.fixedPlaceWarnings())
+
+	bea, err := ana.node.AddTracker(t.Context(), "Bea")
+	require.NoError(t, err)
+	require.NoError(t, ana.node.ReportTracker(t.Context(), bea.ID, beacons.Fix{Position: hut}))
+	assert.Regexp(t, `^--gps puts us at 7.96100°N 46.58500°E.*Did you mean 46.58500°N 7.96100°E`, strings.Join(s.fixedPlaceWarnings(), ""))
+
+	source.Kind = "serial"
+	assert.Empty(t, s.fixedPlaceWarnings(), "a receiver makes no slips")
 }
