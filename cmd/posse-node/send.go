@@ -88,5 +88,8 @@ func sendLines(ctx context.Context, c console, send func(...string) error) error
 	if skipped > 0 {
 		return fmt.Errorf("sent %d of %d lines", sent, sent+skipped)
 	}
+	if sent == 0 {
+		warn(c, "The input had no text, so nothing was sent.")
+	}
 	return nil
 }

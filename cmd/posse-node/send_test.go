@@ -96,3 +96,8 @@ func TestTableAlignsWideNames(t *testing.T) {
 	require.NoError(t, console{out: &out}.table([][]string{{"山田", "1"}, {"Zoe\u0308", "2"}, {"a\tb", ""}}))
 	assert.Equal(t, "山田  1\nZoe\u0308   2\na\\tb\n", out.String())
 }
+
+func TestSendSaysThatItsInputWasEmpty(t *testing.T) {
+	t.Parallel()
+	assert.Contains(t, ann(t).said("send", "-"), "nothing was sent")
+}

@@ -70,13 +70,25 @@ func read(path string) (map[string]any, error) {
 	err = toml.Unmarshal(text, &table)
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		row, _ := bad.Position()
-		line := strings.Split(string(text), "\n")[row-1]
-		return nil, fmt.Errorf("%s:%d: %.80s: %s; write key = \"value\", or key = 'value' if it has a backslash",
-			path, row, strings.TrimSpace(line), strings.TrimPrefix(err.Error(), "toml: "))
+		line := strings.TrimSuffix(strings.Split(string(text), "\n")[row-1], "\r")
+		return nil, fmt.Errorf("%s:%d: %.80s: %s", path, row, strings.TrimSpace(line), explain(line, bad))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
+}
+
+// lookalikes are what word processors and web pages put for spaces, quotes and line ends.
+const lookalikes = "\u00a0\u202f\u3000“”„‘’\r"
+
+// explain gives the cause and the fix for a line that is not TOML.
+func explain(line string, err error) string {
+	for _, r := range line {
+		if strings.ContainsRune(lookalikes, r) {
+			return fmt.Sprintf("the line has %+q where TOML may want a plain space, quote or line end; retype it in a text editor", r)
+		}
+	}
+	return strings.TrimPrefix(err.Error(), "toml: ") + `; write key = "value", or key = 'value' if it has a backslash`
 }
 
 func find(key string, flags []*kong.Flag) (*kong.Flag, error) {

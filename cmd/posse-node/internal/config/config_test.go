@@ -74,6 +74,9 @@ func TestErrorsNameTheKey(t *testing.T) {
 		"max-hops = 1\nmax_hops = 2": "max-hops is set twice",
 		"duty = 1\nduty = 2":         "duty",
 		"duty = 1\nmap = /maps/a":    "config.toml:2: map = /maps/a: ",
+		"duty =\u00a01":              `has '\u00a0'`,
+		"map = “a”":                  `has '\u201c'`,
+		"duty = 1\rlan = true":       `has '\r'`,
 		`map = "C:\maps\a"`:          "backslash",
 	} {
 		_, err := load(t, t.TempDir(), text, "--max-hops=1")
