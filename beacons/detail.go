@@ -21,6 +21,12 @@ var (
 
 const fullCircle = 180
 
+// An accuracy beyond its scale takes the place of the course, which so poor a fix
+// cannot know. Each value from fullCircle up then makes it this much larger.
+const coarseStep = 1.1
+
+var mostAccuracyM = accuracy.step * float64(accuracy.unknown-1)
+
 // encode holds a value that is off the scale at its nearer end.
 func (s scale) encode(v *float64) uint16 {
 	if v == nil || math.IsNaN(*v) {
@@ -44,6 +50,10 @@ func (d Detail) encode() [detailedLen - datedLen]byte {
 	if heading != course.unknown {
 		heading %= fullCircle
 	}
+	if d.AccuracyM != nil && *d.AccuracyM > mostAccuracyM {
+		steps := math.Ceil(math.Log(*d.AccuracyM/mostAccuracyM)/math.Log(coarseStep) - 1e-9)
+		heading = uint16(min(fullCircle-1+max(steps, 1), float64(course.unknown-1)))
+	}
 	return [...]byte{
 		byte(alt >> 8), byte(alt), byte(speed.encode(d.SpeedMPS)), byte(heading),
 		byte(accuracy.encode(d.AccuracyM)), byte(battery.encode(d.BatteryPct)),
@@ -51,7 +61,10 @@ func (d Detail) encode() [detailedLen - datedLen]byte {
 }
 
 func decodeDetail(b []byte) Detail {
-	heading := uint16(b[3])
+	heading, accuracyM := uint16(b[3]), accuracy.decode(uint16(b[4]))
+	if heading >= fullCircle && heading != course.unknown && uint16(b[4]) == accuracy.unknown-1 {
+		*accuracyM = math.Floor(*accuracyM * math.Pow(coarseStep, float64(heading-fullCircle+1)))
+	}
 	if heading >= fullCircle {
 		heading = course.unknown
 	}
@@ -59,7 +72,7 @@ func decodeDetail(b []byte) Detail {
 		AltitudeM:  altitude.decode(binary.BigEndian.Uint16(b)),
 		SpeedMPS:   speed.decode(uint16(b[2])),
 		CourseDeg:  course.decode(heading),
-		AccuracyM:  accuracy.decode(uint16(b[4])),
+		AccuracyM:  accuracyM,
 		BatteryPct: battery.decode(uint16(b[5])),
 	}
 }

@@ -23,11 +23,25 @@ func (n *Node) commit(ctx context.Context, do func() error) error {
 
 // decide is commit for a step that rests on what is stored. Such steps take
 // turns, so that two callers cannot both find a name free, or an alarm not yet raised.
+// A turn lasts until the step's commit has ended, even if its caller stops waiting.
 func (n *Node) decide(ctx context.Context, do func() error) error {
 	select {
 	case n.deciding <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := ctx.Err(); err != nil {
+		<-n.deciding
+		return err
+	}
+	result := make(chan error, 1)
+	go func() {
 		defer func() { <-n.deciding }()
-		return n.commit(ctx, do)
+		result <- n.commit(context.WithoutCancel(ctx), do)
+	}()
+	select {
+	case err := <-result:
+		return err
 	case <-ctx.Done():
 		return ctx.Err()
 	}

@@ -2,8 +2,8 @@ package node
 
 import (
 	"context"
-	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -11,19 +11,15 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// Limits on [Node.Send].
-const (
-	MaxTextBytes = 1000 // of UTF-8, in one text
-	MaxTexts     = 1000 // in one call
-)
-
 // Message is a text that we can read: one to the crew, to us or from us.
 type Message struct {
 	ID   string
 	From string
 	// To is empty for the whole crew.
-	To   string
-	Text string
+	To string
+	// FromID and ToID are the [Person.ID] of each. Unlike a name, one never changes.
+	FromID, ToID string
+	Text         string
 	// Time is by the author's clock, or zero if that did not know the date.
 	Time time.Time
 	// Ours means that we wrote it.
@@ -44,61 +40,40 @@ type Message struct {
 // stays good across restarts. Zero comes before the first.
 type Cursor uint64
 
-// Send stores texts for the member with a name or ID or, if to is empty, for the
-// whole crew. It returns their IDs once they are durable, and from then on never
-// gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
-// the node stops first, they may all be.
-//
-// A direct text is sealed with its recipient's key, so it is refused until
-// [Node.Who] lists that member. The two need never be in reach of each other.
-func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
-	if err := checkTexts(texts); err != nil {
-		return nil, invalid(err)
-	}
-	ids := make([]string, len(texts))
-	err := n.commit(ctx, func() error {
-		for i, text := range texts {
-			// Only the recipient can still be refused, and so only at the first text.
-			id, err := n.member.Send(to, text)
-			if err != nil {
-				return err
-			}
-			ids[i] = id.String()
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return ids, nil
-}
-
-func checkTexts(texts []string) error {
-	if len(texts) > MaxTexts {
-		return fmt.Errorf("there are %d texts, and the limit is %d at a time", len(texts), MaxTexts)
-	}
-	for i, text := range texts {
-		if err := crew.CheckText(text); err != nil && len(texts) > 1 {
-			return fmt.Errorf("text %d: %w", i+1, err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Messages yields every message held when the loop begins, in the order in which
-// they were written. It reads as it goes, so a long history takes little memory
-// and a slow loop delays nobody. An error ends it.
+// they were written. One that is dated in the future stands where it arrived. It
+// reads as it goes, so a long history takes little memory and a slow loop delays
+// nobody. An error ends it.
 //
 // To go on to new ones, give the highest Cursor seen to [Node.Follow].
-func (n *Node) Messages() iter.Seq2[Message, error] { return n.last(-1) }
+func (n *Node) Messages() iter.Seq2[Message, error] { return n.selected(last(math.MaxInt)) }
 
 // Latest returns the last count of [Node.Messages]. After the first call, its
 // cost does not grow with the history.
-func (n *Node) Latest(count int) ([]Message, error) {
-	var all []Message
-	for m, err := range n.last(max(count, 0)) {
+func (n *Node) Latest(count int) ([]Message, error) { return collect(n.selected(last(count))) }
+
+// Before returns the count of [Node.Messages] that precede the one with an ID.
+func (n *Node) Before(id string, count int) ([]Message, error) {
+	return collect(n.selected(before(id, count)))
+}
+
+// After returns the first count messages beyond a cursor, in the order in which
+// they reached this node. Unlike [Node.Follow], it waits for none.
+func (n *Node) After(after Cursor, count int) ([]Message, error) {
+	return collect(n.selected(arrivedAfter(mvds.Seq(after), count)))
+}
+
+// LastCursor returns the Cursor of the message that reached this node last, or zero.
+func (n *Node) LastCursor() (Cursor, error) {
+	seqs, err := n.log.places(lastArrival)
+	if len(seqs) == 0 {
+		return 0, n.explain(context.Background(), err)
+	}
+	return Cursor(seqs[0]), nil
+}
+
+func collect(messages iter.Seq2[Message, error]) (all []Message, _ error) {
+	for m, err := range messages {
 		if err != nil {
 			return nil, err
 		}
@@ -107,11 +82,10 @@ func (n *Node) Latest(count int) ([]Message, error) {
 	return all, nil
 }
 
-// last yields the last count messages, or all if count is negative.
-func (n *Node) last(count int) iter.Seq2[Message, error] {
+func (n *Node) selected(pick selection) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
 		fail := func(err error) { yield(Message{}, n.explain(context.Background(), err)) }
-		seqs, err := n.log.last(count, n.store, n.text)
+		seqs, err := n.log.places(pick)
 		if err != nil {
 			fail(err)
 			return
@@ -152,17 +126,19 @@ func (n *Node) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, erro
 }
 
 // text takes the driver's lock for one record, so that no link waits on a reader.
-func (n *Node) text(r mvds.Record) (t crew.Text, ok bool) {
+func (n *Node) text(r mvds.Record, read func(mvds.Record) (crew.Text, bool)) (t crew.Text, ok bool) {
 	if r.Class == mvds.Normal && r.Key == "" {
-		n.driver.Do(func() { t, ok = n.member.Text(r) })
+		n.driver.Do(func() { t, ok = read(r) })
 	}
 	return t, ok
 }
 
+func (n *Node) bareText(r mvds.Record) (crew.Text, bool) { return n.text(r, n.member.BareText) }
+
 func (n *Node) message(r mvds.Record) (Message, bool) {
-	t, ok := n.text(r)
+	t, ok := n.text(r, n.member.Text)
 	return Message{
-		ID: t.ID.String(), From: t.From, To: t.To, Text: t.Text, Time: t.Time, Ours: t.Ours,
+		ID: t.ID.String(), From: t.From, To: t.To, FromID: t.FromID, ToID: t.ToID, Text: t.Text, Time: t.Time, Ours: t.Ours,
 		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, Cursor: Cursor(r.Seq),
 	}, ok
 }

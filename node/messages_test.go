@@ -65,29 +65,29 @@ func TestLogOrder(t *testing.T) {
 		rng, begin := rand.New(rand.NewPCG(seed, 0)), now()
 		texts := make([]crew.Text, 60)
 		for i := range texts {
-			texts[i] = crew.Text{From: fmt.Sprint(rng.IntN(3)), Count: uint64(i + 1), Time: begin.Add(time.Duration(i/7) * time.Second)}
+			texts[i] = crew.Text{FromID: fmt.Sprint(rng.IntN(3)), Count: uint64(i + 1), Time: begin.Add(time.Duration(i/7) * time.Second)}
 		}
 		rng.Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
 		read := func(r mvds.Record) (crew.Text, bool) { return texts[r.Seq-1], true }
 
 		var store mvds.MemoryStore
-		var log textLog
+		log := textLog{store: &store, read: read, date: func() time.Time { return time.Now().Add(time.Hour) }}
 		for i := range texts {
 			require.NoError(t, store.Commit(mvds.Batch{Add: []mvds.Record{{Seq: mvds.Seq(i + 1)}}}))
 			if rng.IntN(4) == 0 {
-				_, err := log.last(1, &store, read)
+				_, err := log.places(last(1))
 				require.NoError(t, err)
 			}
 		}
-		seqs, err := log.last(-1, &store, read)
+		seqs, err := log.places(last(len(texts)))
 		require.NoError(t, err)
 		require.Len(t, seqs, len(texts))
 		at, counts := begin, map[string]uint64{}
 		for _, seq := range seqs {
 			text := texts[seq-1]
 			require.False(t, text.Time.Before(at), "seed %d", seed)
-			require.Greater(t, text.Count, counts[text.From], "seed %d", seed)
-			at, counts[text.From] = text.Time, text.Count
+			require.Greater(t, text.Count, counts[text.FromID], "seed %d", seed)
+			at, counts[text.FromID] = text.Time, text.Count
 		}
 	}
 }

@@ -30,7 +30,9 @@ type Node struct {
 	radio    *radioLink        // nil if there is none
 	recorder *recorder
 	applied  stretchCursor
-	log      textLog
+	log      *textLog
+	sent     *sentKeys
+	alarms   map[string]alarmReport // the last of each tracker; only for use inside a step
 	changes  signal
 	notices  notices
 	deciding chan struct{} // full during a call of decide
@@ -59,7 +61,7 @@ func Open(cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id, deciding: make(chan struct{}, 1)}
+	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id, alarms: map[string]alarmReport{}, deciding: make(chan struct{}, 1)}
 	n.notices.logger = n.cfg.Logger
 	n.life, n.stop = context.WithCancel(context.Background())
 	n.ended, n.end = context.WithCancel(context.Background())
@@ -100,6 +102,12 @@ func (n *Node) open() error {
 		return err
 	}
 	n.driver = mvds.NewDriver(n.member, n.store, links...)
+	n.log = &textLog{store: n.store, read: n.bareText, date: n.date}
+	state, err := n.store.State()
+	if err != nil {
+		return err
+	}
+	n.sent = loadSentKeys(state)
 	return nil
 }
 

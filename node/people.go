@@ -83,6 +83,12 @@ func (n *Node) Report(fix beacons.Fix) (err error) {
 	return err
 }
 
+// date returns the date that the node goes by, or zero.
+func (n *Node) date() (date time.Time) {
+	n.driver.Do(func() { date = n.member.Date() })
+	return date
+}
+
 // SetGPSTime gives the true date, which from then on stands in for the machine's.
 // One that cannot be true is ignored.
 func (n *Node) SetGPSTime(t time.Time) { n.driver.Do(func() { n.member.SetGPSTime(t) }) }

@@ -64,7 +64,7 @@ type RadioStatus struct {
 func (n *Node) Status() Status {
 	s := Status{
 		Name: n.identity.Name, Topic: n.identity.invite.Topic(),
-		StoreErr: n.storeErr(), Warnings: n.notices.list(), ClockPlausible: beacons.Plausible(time.Now()),
+		StoreErr: n.storeErr(), ClockPlausible: beacons.Plausible(time.Now()),
 	}
 	if n.ip != nil {
 		s.IP.Status = n.ip.Status()
@@ -75,6 +75,7 @@ func (n *Node) Status() Status {
 	n.driver.Do(func() {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		s.Clashes, s.ClashAge = n.member.Clashes()
+		s.Warnings = n.warnings()
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(ipLinkID)
 		}

@@ -2,8 +2,11 @@ package node
 
 import (
 	"cmp"
+	"encoding/hex"
+	"fmt"
 	"slices"
 	"sync"
+	"time"
 	"unique"
 
 	"github.com/posse-mesh/posse/internal/crew"
@@ -11,55 +14,120 @@ import (
 )
 
 // textLog puts the texts of a store in the order in which they were written,
-// which is not the order of arrival: history comes newest first. It keeps 32
+// which is not the order of arrival: history comes newest first. It keeps 40
 // bytes for each, and catches up with the store only when it is read.
+//
+// A text with no date, or with one in the future, goes after all that arrived
+// before it. So its author's clock can neither bury it, nor make it hide later ones.
 type textLog struct {
+	store mvds.Store
+	read  func(mvds.Record) (crew.Text, bool)
+	date  func() time.Time // zero if unknown
+
 	mu      sync.Mutex
 	entries []logEntry
 	cursor  mvds.Seq
-	second  int64 // of the last text read that had a date
+	latest  int64 // the highest second of any entry
+	// The last reading was at readAt on the monotonic clock, when the date was readDate.
+	readAt, readDate time.Time
 }
 
 type logEntry struct {
 	seq    mvds.Seq
+	id     idStart
 	second int64
 	author unique.Handle[string]
 	count  uint64 // orders one author's texts
 }
 
-// last returns the places of the last count texts, or of all if count is negative.
-func (l *textLog) last(count int, store mvds.Store, read func(mvds.Record) (crew.Text, bool)) ([]mvds.Seq, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err := l.catchUp(store, read); err != nil {
-		return nil, err
-	}
-	if count < 0 || count > len(l.entries) {
-		count = len(l.entries)
-	}
-	seqs := make([]mvds.Seq, count)
-	for i, e := range l.entries[len(l.entries)-count:] {
-		seqs[i] = e.seq
-	}
-	return seqs, nil
+// idStart is enough of an ID to find a text by.
+type idStart [8]byte
+
+// selection picks some entries of the log. It must not change or keep the list.
+type selection func([]logEntry) ([]logEntry, error)
+
+// last selects the last count texts.
+func last(count int) selection {
+	return func(all []logEntry) ([]logEntry, error) { return all[len(all)-min(max(count, 0), len(all)):], nil }
 }
 
-func (l *textLog) catchUp(store mvds.Store, read func(mvds.Record) (crew.Text, bool)) error {
+// before selects the count texts that precede the one with an ID.
+func before(id string, count int) selection {
+	return func(all []logEntry) ([]logEntry, error) {
+		if raw, err := hex.DecodeString(id); err == nil && len(raw) == len(mvds.ID{}) {
+			if i := slices.IndexFunc(all, func(e logEntry) bool { return e.id == idStart(raw) }); i >= 0 {
+				return last(count)(all[:i])
+			}
+		}
+		return nil, invalid(fmt.Errorf("there is no text with the id %.70q", id))
+	}
+}
+
+// arrivedAfter selects the first count texts beyond a place, in the order of arrival.
+func arrivedAfter(seq mvds.Seq, count int) selection {
+	return func(all []logEntry) (later []logEntry, _ error) {
+		for _, e := range all {
+			if e.seq > seq {
+				later = append(later, e)
+			}
+		}
+		slices.SortFunc(later, bySeq)
+		return later[:min(max(count, 0), len(later))], nil
+	}
+}
+
+// lastArrival selects the text that arrived last, if there is any.
+func lastArrival(all []logEntry) ([]logEntry, error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	return []logEntry{slices.MaxFunc(all, bySeq)}, nil
+}
+
+func bySeq(a, b logEntry) int { return cmp.Compare(a.seq, b.seq) }
+
+// places returns where in the store the selected texts are.
+func (l *textLog) places(pick selection) ([]mvds.Seq, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.catchUp(); err != nil {
+		return nil, err
+	}
+	picked, err := pick(l.entries)
+	seqs := make([]mvds.Seq, len(picked))
+	for i, e := range picked {
+		seqs[i] = e.seq
+	}
+	return seqs, err
+}
+
+func (l *textLog) catchUp() error {
+	// If our own clock has been set, what seemed to be in the future may not have been.
+	date, now := l.date(), time.Now()
+	if expected := l.readDate.Add(now.Sub(l.readAt)); !date.IsZero() && date.Sub(expected).Abs() > time.Minute {
+		l.entries, l.cursor, l.latest = nil, 0, 0
+	}
+	l.readAt, l.readDate = now, date
 	defer l.sortFrom(len(l.entries))
-	for r, err := range store.Scan(l.cursor) {
+	for r, err := range l.store.Scan(l.cursor) {
 		if err != nil {
 			return err
 		}
-		if t, ok := read(r); ok {
-			// A text with no date stays after the one that was stored before it.
-			if !t.Time.IsZero() {
-				l.second = t.Time.Unix()
-			}
-			l.entries = append(l.entries, logEntry{r.Seq, l.second, unique.Make(t.From), t.Count})
+		if t, ok := l.read(r); ok {
+			l.entries = append(l.entries, logEntry{r.Seq, idStart(r.ID[:]), l.second(t.Time), unique.Make(t.FromID), t.Count})
 		}
 		l.cursor = r.Seq
 	}
 	return nil
+}
+
+// second returns where to place the next text to arrive, given its date.
+func (l *textLog) second(written time.Time) int64 {
+	if now := l.date(); written.IsZero() || !now.IsZero() && written.After(now) {
+		return l.latest
+	}
+	l.latest = max(l.latest, written.Unix())
+	return written.Unix()
 }
 
 // sortFrom restores the order after entries were appended to the first sorted.
@@ -70,7 +138,7 @@ func (l *textLog) sortFrom(sorted int) {
 	bySecond := func(a, b logEntry) int { return cmp.Compare(a.second, b.second) }
 	start, _ := slices.BinarySearchFunc(l.entries[:sorted], slices.MinFunc(l.entries[sorted:], bySecond), bySecond)
 	rest := l.entries[start:]
-	slices.SortFunc(rest, func(a, b logEntry) int { return cmp.Or(bySecond(a, b), cmp.Compare(a.seq, b.seq)) })
+	slices.SortFunc(rest, func(a, b logEntry) int { return cmp.Or(bySecond(a, b), bySeq(a, b)) })
 	for len(rest) > 0 {
 		end, _ := slices.BinarySearchFunc(rest, logEntry{second: rest[0].second + 1}, bySecond)
 		orderByCount(rest[:end])
@@ -91,40 +159,4 @@ func orderByCount(entries []logEntry) {
 	for i, e := range entries {
 		entries[i], queues[e.author] = queues[e.author][0], queues[e.author][1:]
 	}
-}
-
-// readPage is how many records are read at a time.
-const readPage = 512
-
-// readRecords returns the records at the given places, of which there must be some.
-func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
-	// Neighbours in time are mostly neighbours in the store, where a scan costs
-	// far less than a query for each.
-	first, last := slices.Min(seqs), slices.Max(seqs)
-	scanned := map[mvds.Seq]mvds.Record{}
-	if last-first < 4*mvds.Seq(len(seqs)) {
-		for r, err := range store.Scan(first - 1) {
-			if err != nil {
-				return nil, err
-			}
-			if r.Class != mvds.Bulk {
-				scanned[r.Seq] = r
-			}
-			if r.Seq >= last {
-				break
-			}
-		}
-	}
-	records := make([]mvds.Record, len(seqs))
-	for i, seq := range seqs {
-		r, ok := scanned[seq]
-		if !ok {
-			var err error
-			if r, err = store.Get(seq); err != nil {
-				return nil, err
-			}
-		}
-		records[i] = r
-	}
-	return records, nil
 }

@@ -45,12 +45,10 @@ func (n *Node) token(slot crew.Slot) string {
 // Trackers lists our trackers by name.
 func (n *Node) Trackers() []Tracker {
 	var people []crew.Person
-	n.driver.Do(func() { people = n.member.People() })
+	n.driver.Do(func() { people = n.member.OwnTrackers() })
 	var all []Tracker
 	for _, p := range people {
-		if p.Ours && p.Slot != 0 {
-			all = append(all, Tracker{p.ID, p.Name, n.token(p.Slot)})
-		}
+		all = append(all, Tracker{p.ID, p.Name, n.token(p.Slot)})
 	}
 	return all
 }
@@ -72,16 +70,31 @@ func (n *Node) RemoveTracker(ctx context.Context, who string) error {
 }
 
 // ReportTracker takes a fix from one of our trackers, given by name or ID, and
-// returns once it is durable. With no time, or one in the future, it is as of now.
-// A late one joins the track and leaves the marker where it is.
+// returns once it is durable. With no time it is as of now, and so is one that
+// jumps into the future. A late one joins the track and leaves the marker where it is.
 func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) error {
 	return n.reportDurably(ctx, func() error {
 		p, ok := n.member.OwnPerson(who)
 		if !ok || p.Slot == 0 {
 			return errNoTracker(who)
 		}
-		return n.report(p.Slot, fix, false)
+		err := n.report(p.Slot, fix, false)
+		if after, _ := n.member.OwnPerson(p.ID); after.ClockLead > 0 && p.ClockLead == 0 {
+			n.cfg.Logger.Warn(clockWarning(after))
+		}
+		return err
 	})
+}
+
+// HearTracker takes a sign of life from one of our trackers, given by name or ID,
+// that has no fix to report. It waits for no disk.
+func (n *Node) HearTracker(who string) (err error) {
+	if n.life.Err() != nil {
+		return ErrStopped
+	}
+	n.driver.Do(func() { err = n.about(who, func(p crew.Person) error { return n.member.HearTracker(p.Slot) })() })
+	n.changes.fire()
+	return invalid(err)
 }
 
 // about returns a step that concerns ourselves or one of our trackers.

@@ -21,6 +21,16 @@ func (m *Member) Report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fix, e
 	return m.own.report(slot, fix, byHand)
 }
 
+// HearTracker takes a sign of life from a tracker that has no fix to give.
+func (m *Member) HearTracker(slot Slot) error {
+	s := m.own.inSlot(slot)
+	if s == nil || slot == 0 {
+		return errNoTracker
+	}
+	m.own.hear(s)
+	return nil
+}
+
 // SaveFixes stores the fixes that have been reported and not yet sent. Report
 // leaves that to its caller, to spare the disk a write every second.
 func (m *Member) SaveFixes() { m.own.saveFixes() }
@@ -48,7 +58,7 @@ func (m *Member) Send(to, words string) (mvds.ID, error) {
 	if to == "" {
 		return m.texts.sendToCrew(words)
 	}
-	recipient, err := m.roster.lookUp(to, m.lastHeard)
+	recipient, err := m.roster.lookUp(to, m.lastActive)
 	if err != nil {
 		return mvds.ID{}, err
 	}
@@ -63,12 +73,13 @@ func (m *Member) RaiseSOS(slot Slot, text string) error { return m.sos.raise(slo
 func (m *Member) CancelSOS(slot Slot) error { return m.sos.cancel(slot) }
 
 // AnswerSOS tells the crew that a person here has seen the named one's call.
-func (m *Member) AnswerSOS(name string) error {
-	caller, err := m.roster.lookUp(name, m.lastHeard)
+// If call is not empty, it must be the ID of that call.
+func (m *Member) AnswerSOS(name, call string) error {
+	caller, err := m.roster.lookUp(name, m.lastActive)
 	if err != nil {
 		return err
 	}
-	return m.sos.answer(caller)
+	return m.sos.answer(caller, call)
 }
 
 // Mark sets or moves a marker. Names that differ only in case are one marker.

@@ -29,6 +29,23 @@ func (c *clock) date() time.Time {
 	return c.started.Add(c.elapsed).UTC()
 }
 
+// isFuture reports whether we know the date, and t is after it.
+func (c *clock) isFuture(t time.Time) bool {
+	now := c.date()
+	return !now.IsZero() && t.After(now)
+}
+
+// clockSlack is how far apart two clocks may be, and both count as right.
+const clockSlack = time.Minute
+
+// lead returns how far t is in the future, if that is more than clockSlack, or else 0.
+func (c *clock) lead(t time.Time) time.Duration {
+	if !c.isFuture(t.Add(-clockSlack)) {
+		return 0
+	}
+	return t.Sub(c.date())
+}
+
 // hint estimates the date from a neighbour's fresh fix, if we have no better
 // source. Hints arrive late, so the estimate only moves forward, unless a hint
 // is over an hour behind it: then the estimate is taken to have been wrong.
@@ -64,6 +81,14 @@ type moment struct {
 	date time.Time
 	at   time.Duration // on the elapsed scale
 	aged bool          // at is known
+}
+
+// after compares by age if both have one, and otherwise by date.
+func (m moment) after(other moment) bool {
+	if m.aged && other.aged {
+		return m.at > other.at
+	}
+	return m.date.After(other.date)
 }
 
 func (c *clock) now() moment { return moment{c.date(), c.elapsed, true} }

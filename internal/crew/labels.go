@@ -40,17 +40,25 @@ func (r *roster) refreshLabels() {
 			s.foldedLabel = fold(s.label)
 		}
 	}
+	r.byLabel = slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool { return s.removed })
+	slices.SortStableFunc(r.byLabel[1:], func(a, b *source) int {
+		return cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label))
+	})
+	r.members = slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool { return s.slot != 0 })
+	slices.SortFunc(r.members, func(a, b *source) int { return cmp.Compare(a.label, b.label) })
 }
 
 // listed returns the sources that are not removed, ourselves first and then by
 // label.
 func (r *roster) listed() []*source {
 	r.refreshLabels()
-	list := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool { return s.removed })
-	slices.SortStableFunc(list[1:], func(a, b *source) int {
-		return cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label))
-	})
-	return list
+	return r.byLabel
+}
+
+// listedMembers returns the members' own sources, by label.
+func (r *roster) listedMembers() []*source {
+	r.refreshLabels()
+	return r.members
 }
 
 // withName returns a source that has a name and is not removed, or nil.
@@ -68,7 +76,7 @@ func (r *roster) withName(name string) *source {
 // lookUp finds a source by its label, ID or name. Of several with one name it
 // prefers other people's to ours, and then the one active most recently: the
 // rest are probably that person's wiped devices.
-func (r *roster) lookUp(name string, lastHeard func(*source) time.Time) (*source, error) {
+func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*source, error) {
 	r.refreshLabels()
 	var best *source
 	var bestActive time.Time
@@ -79,10 +87,7 @@ func (r *roster) lookUp(name string, lastHeard func(*source) time.Time) (*source
 		case s.foldedLabel == folded || s.id() == folded:
 			return s, nil
 		case s.foldedName == folded:
-			active := lastHeard(s)
-			if s.describedAt.After(active) {
-				active = s.describedAt
-			}
+			active := lastActive(s)
 			if best == nil || r.ours(best) || !r.ours(s) && !active.Before(bestActive) {
 				best, bestActive = s, active
 			}

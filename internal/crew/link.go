@@ -86,7 +86,7 @@ func (l *link) setSources(heard, inRoster int) {
 func (l *link) flood(b beacons.Beacon, within time.Duration, detailAt instant) instant {
 	if l.radio && hasDetail(b) {
 		if l.Load > 1 || l.clock.within(max(detailEvery, 5*l.Least()), detailAt) {
-			b = b.Plain()
+			b = essentials(b)
 		} else {
 			detailAt = l.clock.instant()
 		}
@@ -97,13 +97,22 @@ func (l *link) flood(b beacons.Beacon, within time.Duration, detailAt instant) i
 
 // sendToNeighbours queues a beacon that is not relayed, to go within a random delay.
 func (l *link) sendToNeighbours(b beacons.Beacon, within time.Duration) {
-	if l.radio && hasDetail(b) {
-		b = b.Plain()
+	if l.radio {
+		b = essentials(b)
 	}
 	l.queue(b, mvds.Telling{Within: within})
 }
 
 func hasDetail(b beacons.Beacon) bool { return b.Fix != nil && b.Fix.Detail != (beacons.Detail{}) }
+
+// essentials returns a beacon without its detail, unless that says that the fix is poor.
+func essentials(b beacons.Beacon) beacons.Beacon {
+	const poorM = 50
+	if b.Fix == nil || b.Fix.AccuracyM != nil && *b.Fix.AccuracyM > poorM {
+		return b
+	}
+	return b.Plain()
+}
 
 // queue replaces any beacon of the same source that is still queued.
 func (l *link) queue(b beacons.Beacon, how mvds.Telling) {

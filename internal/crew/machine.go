@@ -67,7 +67,7 @@ func (m *Member) Saved(err error) {
 func (m *Member) postPending() {
 	m.roster.postOwnProfiles(m.own.sources())
 	m.texts.postReceipts()
-	m.sos.repostSOS()
+	m.sos.repostOutranked()
 }
 
 // onLive is the core's [mvds.Env.OnLive]. Every live message is a beacon.

@@ -67,6 +67,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	if err := m.restore(store); err != nil {
 		return nil, fmt.Errorf("reading the store: %w", err)
 	}
+	m.sos.resumeIntents()
 	m.postPending()
 	return m, nil
 }
@@ -94,7 +95,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	m.own = newOwnSources(core, clock, cfg.Rand, links)
 	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
 	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
-	m.sos = newSOSCalls(core, m.publisher, m.roster, m.own, m.positions)
+	m.sos = newSOSCalls(core, clock, m.publisher, m.roster, m.own, m.positions)
 	m.markers = newMarkers(clock, m.publisher, m.roster)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
 	m.kinds = m.newKindTable()
@@ -136,5 +137,6 @@ func (m *Member) restore(store mvds.Store) error {
 			m.apply(r)
 		}
 	}
+	m.sos.ended.restore(state)
 	return nil
 }

@@ -21,6 +21,12 @@ type header struct {
 	count uint64
 }
 
+// inSequence reports whether the count is one of the sequence that an author's
+// messages share. The other kinds have counts of their own.
+func (h header) inSequence() bool {
+	return h.kind != kindSOS && h.kind != kindTrack
+}
+
 // body returns the header followed by some content.
 func (h header) body(content []byte) []byte {
 	b := append([]byte{byte(h.kind)}, h.from[:]...)

@@ -36,8 +36,15 @@ type ownSource struct {
 
 	fix      *beacons.Fix // at full precision
 	fixed    moment       // when the fix was taken
-	reported moment       // when a fix was last reported, even a stale one
-	// fixVersion rises with each new fix. The others are what it was when the
+	reported moment       // its last sign of life
+	// aheadTo is the date claimed for the fix, if that was in the future, and lead is
+	// its [clock.lead].
+	aheadTo time.Time
+	lead    time.Duration
+	// lastLead is the last lead that was not 0.
+	lastLead   time.Duration
+	lastLeadAt instant
+	// fixVersion rises with each new fix, and with a tracker's signs of life. The others are what it was when the
 	// source was last saved, and when its last beacon was issued.
 	fixVersion, savedVersion, issuedVersion int
 
@@ -68,6 +75,16 @@ func (o *ownSources) find(match func(*ownSource) bool) *ownSource {
 		return o.all[i]
 	}
 	return nil
+}
+
+// freshest returns the source whose fix was taken last, or nil if none has one.
+func (o *ownSources) freshest() (best *ownSource) {
+	for _, s := range o.all {
+		if s.fix != nil && (best == nil || s.fixed.after(best.fixed)) {
+			best = s
+		}
+	}
+	return best
 }
 
 // sources yields the roster's entry for each of our sources.
@@ -101,6 +118,8 @@ func (o *ownSources) whereabouts(slot Slot) whereabouts {
 	w := whereabouts{ts: s.last.TS, fix: s.currentFix(o.clock), via: ViaSelf, fixed: s.fixed, heard: s.reported}
 	if slot == 0 {
 		w.heard = o.clock.now()
+	} else if o.clock.within(time.Hour, s.lastLeadAt) {
+		w.clockLead = s.lastLead
 	}
 	return w
 }

@@ -15,13 +15,23 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 	if err := fix.Validate(); err != nil {
 		return fix, err
 	}
-	s.reported = o.clock.now()
-	fixed := o.clock.moment(fix.Time)
+	o.hear(s)
+	claimed, fixed := fix.Time, o.clock.moment(fix.Time)
 	switch {
-	case o.meansNow(slot, fix.Time):
+	case o.meansNow(s, claimed):
 		fix.Time, fixed = o.clock.date(), o.clock.now()
-	case s.isStale(fix.Time, o.clock):
+	case s.isStale(claimed, o.clock):
 		return fix, nil
+	case o.clock.lead(claimed) > s.lead+clockSlack:
+		// A phone's clock is more likely right than this machine's, but one report that
+		// is far ahead of the last is more likely wrong.
+		fix.Time = o.clock.date()
+	}
+	if s.aheadTo = (time.Time{}); o.clock.isFuture(claimed) {
+		s.aheadTo = claimed
+	}
+	if s.lead = o.clock.lead(claimed); s.lead > 0 {
+		s.lastLead, s.lastLeadAt = s.lead, o.clock.instant()
 	}
 	asap := s.fix == nil || byHand
 	s.fix, s.fixed, o.tickAt = &fix, fixed, 0
@@ -37,35 +47,40 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 	return fix, nil
 }
 
+// hear takes a sign of life from a source. A tracker's is worth a beacon, with or
+// without a new fix.
+func (o *ownSources) hear(s *ownSource) {
+	if s.reported = o.clock.now(); s.slot != 0 {
+		s.fixVersion++
+		o.tickAt = 0
+	}
+}
+
 // meansNow reports whether to replace the time claimed for a fix with our own.
-func (o *ownSources) meansNow(slot Slot, claimed time.Time) bool {
-	now := o.clock.date()
+func (o *ownSources) meansNow(s *ownSource, claimed time.Time) bool {
 	switch {
 	case claimed.IsZero():
 		return true
 	case !beacons.Plausible(claimed) && claimed.Sub(o.clock.wall).Abs() < time.Minute:
 		return true // It comes from our own clock, which is wrong.
-	case now.IsZero() || !claimed.After(now):
-		return false
 	}
-	// The time is in the future. We keep it only from a tracker, and while we have
-	// no GPS time: a phone's clock is more likely right than this machine's.
-	return slot == 0 || o.clock.fromGPS || !beacons.Plausible(claimed)
+	return o.clock.isFuture(claimed) && (s.slot == 0 || o.clock.fromGPS || !beacons.Plausible(claimed))
 }
 
-// isStale reports whether a fix taken at t is older than the one held. A held
-// fix that is dated in the future would block all later ones, so it gives way:
-// ours to any fix, and a tracker's to one at least a day before it.
+// isStale reports whether a fix taken at t is older than the one held.
+//
+// One that was dated in the future would hide every true one until then, so it counts
+// as taken a little before it arrived. Only for a short while after that does its date
+// hold against others from the future, in case it is our clock that is slow.
 func (s *ownSource) isStale(t time.Time, c *clock) bool {
 	if s.fix == nil {
 		return false
 	}
-	held, slack := c.dateOf(s.fixed), time.Duration(0)
-	if s.slot != 0 {
-		held, slack = s.fix.Time, 24*time.Hour
+	taken := c.dateOf(s.fixed)
+	if s.aheadTo.IsZero() {
+		return t.Before(taken)
 	}
-	now := c.date()
-	return t.Before(held) && (now.IsZero() || !held.After(now) || held.Sub(t) < slack)
+	return t.Before(taken.Add(-clockSlack)) || c.lead(t) > 0 && t.Before(s.aheadTo) && c.elapsed-s.fixed.at < clockSlack
 }
 
 // currentFix returns a copy of the fix, or nil. A fix taken before we knew the

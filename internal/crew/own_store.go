@@ -55,7 +55,12 @@ func (s *ownSource) restore(value []byte, c *clock) {
 		s.fix.Position = exact
 	}
 	s.fixed, s.fixVersion, s.savedVersion = c.moment(s.fix.Time), 1, 1
-	s.reported = s.fixed
+	if c.isFuture(s.fix.Time) {
+		s.aheadTo = s.fix.Time
+	}
+	if s.reported = s.fixed; saved.TS.Time().After(s.fix.Time) && beacons.Plausible(saved.TS.Time()) {
+		s.reported = c.moment(saved.TS.Time()) // A tracker has a beacon only when it is heard.
+	}
 
 	// If a tracker's fix has had its beacon, rebuild that one and count it as sent.
 	// A new beacon would make the tracker look alive.

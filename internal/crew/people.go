@@ -37,6 +37,8 @@ type Person struct {
 	FixAge, HeardAge *time.Duration
 	Via              Via
 	SOS              *SOS // nil unless one is raised
+	// ClockLead is set if a tracker of ours has lately dated a fix in the future.
+	ClockLead time.Duration
 }
 
 // People lists every member and tracker, ourselves first and then by name.
@@ -44,6 +46,17 @@ func (m *Member) People() []Person {
 	var people []Person
 	for _, s := range m.roster.listed() {
 		people = append(people, m.person(s))
+	}
+	return people
+}
+
+// OwnTrackers lists our trackers by name.
+func (m *Member) OwnTrackers() []Person {
+	var people []Person
+	for _, s := range m.roster.listed()[1:] {
+		if m.roster.ours(s) {
+			people = append(people, m.person(s))
+		}
 	}
 	return people
 }
@@ -64,6 +77,7 @@ type whereabouts struct {
 	fix          *beacons.Fix
 	via          Via
 	fixed, heard moment
+	clockLead    time.Duration
 }
 
 // person gathers what each part knows of a source that is not removed.
@@ -78,9 +92,20 @@ func (m *Member) person(s *source) Person {
 	} else {
 		w = m.positions.whereabouts(s)
 	}
-	p.TS, p.Fix, p.Via = w.ts, w.fix, w.via
+	if fix, lender := m.sos.standIn(s, w.fix); fix != nil {
+		w.fix, w.fixed, p.SOS.PositionFrom = fix, m.clock.moment(fix.Time), lender
+	}
+	p.TS, p.Fix, p.Via, p.ClockLead = w.ts, w.fix, w.via, w.clockLead
 	p.Heard, p.FixAge, p.HeardAge = m.clock.dateOf(w.heard), m.clock.age(w.fixed), m.clock.age(w.heard)
 	return p
 }
 
-func (m *Member) lastHeard(s *source) time.Time { return m.person(s).Heard }
+// lastActive returns when a source was last heard or described. A profile that is
+// dated in the future does not count, or a wiped device would keep its name for good.
+func (m *Member) lastActive(s *source) time.Time {
+	active := m.person(s).Heard
+	if s.describedAt.After(active) && !m.clock.isFuture(s.describedAt) {
+		return s.describedAt
+	}
+	return active
+}

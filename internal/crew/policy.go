@@ -63,7 +63,7 @@ func (m *Member) apply(r mvds.Record) {
 	if !ok {
 		return
 	}
-	if msg.rules.signed && msg.author == m.roster.self {
+	if msg.rules.signed && msg.author == m.roster.self && msg.inSequence() {
 		m.publisher.observe(msg.count)
 	}
 	msg.rules.apply(msg)

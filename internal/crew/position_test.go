@@ -124,8 +124,10 @@ func TestDetailReachesTheCrewButSeldomTakesAirtime(t *testing.T) {
 		}
 	})
 	w.run(time.Hour)
-	assert.Equal(t, detail, cy.sees("ana").Fix.Detail)
-	assert.Equal(t, detail, ana.sees("cy").Fix.Detail)
+	for _, seen := range []beacons.Detail{cy.sees("ana").Fix.Detail, ana.sees("cy").Fix.Detail} {
+		seen.AccuracyM = detail.AccuracyM // Only the fix that it came with has it.
+		assert.Equal(t, detail, seen)
+	}
 
 	for source, sender := range map[*member]*member{ana: ana, cy: gateway} {
 		all, detailed := beaconsOf(source.short(), sender.onAir(began)), 0

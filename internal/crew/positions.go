@@ -98,12 +98,13 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	if b.Fix == nil {
 		return true
 	}
-	if hasDetail(b) {
-		s.detail, s.detailAt = b.Fix.Detail, p.clock.instant()
-	}
 	if old.Fix == nil || old.Fix.Position != b.Fix.Position || !old.Fix.Time.Equal(b.Fix.Time) {
 		s.fixed = p.clock.moment(b.Fix.Time)
+		s.detail.AccuracyM = nil // It is true of one fix only.
 		p.notifyFix(b)
+	}
+	if hasDetail(b) {
+		s.detail, s.detailAt = b.Fix.Detail, p.clock.instant()
 	}
 	return true
 }

@@ -27,13 +27,25 @@ func (p *publisher) nextCount() uint64 {
 	return p.count
 }
 
+// versionAfter returns a count that beats a given one. It is the seconds since 2025
+// if that is more, so that it also beats those that a restored backup has forgotten.
+func (p *publisher) versionAfter(last uint64) uint64 {
+	const since = 1735689600
+	return max(last+1, uint64(max(timestamp(p.clock.date())-since, 0)))
+}
+
 // observe takes the count of a stored message of ours, so that later ones go
 // beyond it. That is how the count survives a restart or a restored backup.
 func (p *publisher) observe(count uint64) { p.count = max(p.count, count) }
 
 // post appends a signed message with the next count and the current date.
 func (p *publisher) post(k kind, content []byte) (mvds.ID, error) {
-	return p.postSigned(p.draft(k, p.nextCount(), timestamp(p.clock.date()), content))
+	return p.postCounted(k, p.nextCount(), content)
+}
+
+// postCounted is post for a kind that has counts of its own.
+func (p *publisher) postCounted(k kind, count uint64, content []byte) (mvds.ID, error) {
+	return p.postSigned(p.draft(k, count, timestamp(p.clock.date()), content))
 }
 
 // draft returns a message of ours that is not yet signed or sealed.

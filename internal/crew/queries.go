@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -33,12 +34,29 @@ func (m *Member) Clashes() (count int, age *time.Duration) {
 
 // Text reads a stored message, if it is a text to the crew, to us or from us.
 func (m *Member) Text(r mvds.Record) (Text, bool) {
-	msg, ok := m.open(r)
+	t, ok := m.readText(r)
 	if !ok {
 		return Text{}, false
 	}
+	return m.texts.withDelivery(t), true
+}
+
+// BareText is Text without word of who holds it, whose cost grows with the crew.
+func (m *Member) BareText(r mvds.Record) (Text, bool) {
+	t, ok := m.readText(r)
+	return t.Text, ok
+}
+
+func (m *Member) readText(r mvds.Record) (readText, bool) {
+	msg, ok := m.open(r)
+	if !ok {
+		return readText{}, false
+	}
 	return m.texts.read(msg)
 }
+
+// EndedCalls lists the latest calls that we have seen cancelled, oldest first.
+func (m *Member) EndedCalls() []EndedSOS { return slices.Clone(m.sos.ended.calls) }
 
 // Markers lists the markers by name.
 func (m *Member) Markers() []Marker { return m.markers.list() }

@@ -22,8 +22,12 @@ type roster struct {
 	byShort  map[beacons.Source][]*source
 	sources  []*source // those described, ourselves first, removed ones included
 
+	// The labels and the two lists in their order are made when they are next read.
 	labelsValid bool
-	checkOwn    bool // one of our profiles may need posting
+	byLabel     []*source // ourselves first, and then without regard to case
+	members     []*source // those that are not trackers
+
+	checkOwn bool // one of our profiles may need posting
 }
 
 func newRoster(publisher *publisher, self publicKey) *roster {

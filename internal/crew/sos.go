@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,11 +19,17 @@ type SOS struct {
 	Time time.Time // zero if its author did not know the date
 	// AnsweredBy names the members who have answered this call.
 	AnsweredBy []string
+	// HeldBy names the members known to hold it, apart from its author, and Missing
+	// the rest.
+	HeldBy, Missing []string
+	// PositionFrom names the tracker whose fix stands in for the caller's, if one does.
+	PositionFrom string
 }
 
 // sosCalls keeps each source's latest call or cancel, and who has answered.
 type sosCalls struct {
 	core      *mvds.Core
+	clock     *clock
 	publisher *publisher
 	roster    *roster
 	own       *ownSources
@@ -31,22 +38,14 @@ type sosCalls struct {
 	calls   map[*source]storedCall
 	answers map[callRef][]*member
 	intents map[Slot]*sosIntent
+	ended   *endedCalls
 }
 
-func newSOSCalls(core *mvds.Core, publisher *publisher, roster *roster, own *ownSources, positions *positions) *sosCalls {
+func newSOSCalls(core *mvds.Core, clock *clock, publisher *publisher, roster *roster, own *ownSources, positions *positions) *sosCalls {
 	return &sosCalls{
-		core: core, publisher: publisher, roster: roster, own: own, positions: positions,
-		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{},
+		core: core, clock: clock, publisher: publisher, roster: roster, own: own, positions: positions,
+		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{}, ended: &endedCalls{core: core},
 	}
-}
-
-// call is the content of a message that raises or cancels the SOS of one of its
-// author's sources.
-type call struct {
-	slot   Slot
-	raised bool
-	beacon *beacons.Beacon // the caller's position, if any, so that it arrives with the call
-	text   string
 }
 
 type storedCall struct {
@@ -56,36 +55,12 @@ type storedCall struct {
 	time  time.Time
 }
 
-func (c call) bytes() []byte {
-	var position []byte
-	if c.beacon != nil {
-		position = c.beacon.Bytes()
-	}
-	return append(appendField([]byte{byte(c.slot), flag(c.raised)}, position), c.text...)
-}
-
-func parseCall(r *reader) (call, error) {
-	c := call{slot: Slot(r.byte()), raised: r.byte() != 0}
-	if field := r.field(); len(field) > 0 {
-		b, err := beacons.Parse(field)
-		if err != nil {
-			return c, err
-		}
-		c.beacon = &b
-	}
-	c.text = string(r.rest())
-	return c, checkText(c.text)
-}
-
-// callVerdict keeps a source's newest call or cancel, so a cancel wins even if it
-// arrives before the call.
-func callVerdict(msg message, c call) (mvds.Verdict, error) {
-	return mvds.Verdict{Class: mvds.Urgent, Key: verdictKey(kindSOS, msg.author.key[:], byte(c.slot)), Version: msg.count}, nil
-}
-
 func (sc *sosCalls) applyCall(msg message, c call) {
 	s := sc.roster.reserve(msg.author, c.slot) // A tracker's call may come before its profile.
 	ends := sc.raised(s)
+	if !c.raised {
+		sc.ended.add(sc.ending(s, msg))
+	}
 	sc.calls[s] = storedCall{c, msg.id, msg.count, msg.time()}
 	if c.raised {
 		sc.hurryProfiles(s.owner)
@@ -143,7 +118,7 @@ func (sc *sosCalls) limitUrgency(msg message, isNews bool) {
 // acceptPosition offers the view the beacon in another source's call, once the
 // roster shows that the beacon's short ID is that source's.
 func (sc *sosCalls) acceptPosition(s *source) {
-	if b := sc.calls[s].beacon; b != nil && !sc.roster.ours(s) && s.described() && b.Source == s.short {
+	if b := sc.calls[s].beacon; b != nil && sc.calls[s].lender == 0 && !sc.roster.ours(s) && s.described() && b.Source == s.short {
 		sc.positions.acceptCarried(*b)
 	}
 }
@@ -164,5 +139,21 @@ func (sc *sosCalls) current(s *source) *SOS {
 	if !c.raised {
 		return nil
 	}
-	return &SOS{ID: c.id, Text: c.text, Time: c.time, AnsweredBy: sc.answeredBy(s)}
+	out := &SOS{ID: c.id, Text: c.text, Time: c.time, AnsweredBy: sc.answeredBy(s)}
+	out.HeldBy, out.Missing = sc.roster.holding(sc.core.Holders(c.id)).names(s.owner, nil)
+	return out
+}
+
+// standIn returns the fix that a source's call has borrowed, and its lender's name,
+// unless the source has a fix of its own to show. A peer of an earlier release takes
+// a borrowed fix for the caller's, and may have passed it on as that.
+func (sc *sosCalls) standIn(s *source, own *beacons.Fix) (fix *beacons.Fix, lender string) {
+	c := sc.calls[s]
+	if !c.raised || c.lender == 0 || c.beacon.Fix == nil || own != nil && own.Position != c.beacon.Fix.Position {
+		return nil, ""
+	}
+	if lender = "a phone"; s.owner.sources[c.lender] != nil {
+		lender = cmp.Or(sc.roster.label(s.owner.sources[c.lender]), lender)
+	}
+	return new(*c.beacon.Fix), lender
 }

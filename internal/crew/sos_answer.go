@@ -54,9 +54,12 @@ func (sc *sosCalls) stands(ref callRef) bool {
 }
 
 // answer implements [Member.AnswerSOS].
-func (sc *sosCalls) answer(caller *source) error {
+func (sc *sosCalls) answer(caller *source, call string) error {
 	if err := sc.requireRaised(caller); err != nil {
 		return err
+	}
+	if call != "" && call != sc.calls[caller].id.String() {
+		return fmt.Errorf("%q has called again since; read the new call, and answer that", sc.roster.label(caller))
 	}
 	if caller == sc.roster.self.primary() {
 		return fmt.Errorf("%q is this member, which can cancel its SOS but not answer it", caller.name)

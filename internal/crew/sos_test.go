@@ -55,7 +55,7 @@ func TestReport25ARealSOS(t *testing.T) {
 	bo.restart()
 	assert.Empty(t, bo.sees("ana").SOS.AnsweredBy)
 	assert.Empty(t, ana.sees("ana").SOS.AnsweredBy)
-	bo.must(func(m *crew.Member) error { return m.AnswerSOS("ana") })
+	bo.must(func(m *crew.Member) error { return m.AnswerSOS("ana", "") })
 	w.until("ana has the answer", func() bool { return slices.Equal(ana.sees("ana").SOS.AnsweredBy, []string{"bo"}) })
 }
 
@@ -132,7 +132,7 @@ func TestOnlyItsAuthorCancelsAnSOS(t *testing.T) {
 	ana.raise("")
 	bo.awaitSOS("ana", true)
 	assert.ErrorContains(t, bo.Member.CancelSOS(0), `"bo" has raised no SOS`)
-	assert.ErrorContains(t, ana.Member.AnswerSOS("ana"), "not answer it")
+	assert.ErrorContains(t, ana.Member.AnswerSOS("ana", ""), "not answer it")
 
 	// A well signed cancel of bo's, however high its count, is about bo.
 	cancel := bo.Member.Forge(bo.Crew.Key, bo.Crew.Key, crew.KindSOS, 99, []byte{0, 0, 0})
@@ -149,7 +149,7 @@ func TestANewCallWantsANewAnswer(t *testing.T) {
 	ana, bo := w.pair(ip)
 	ana.raise("first")
 	bo.awaitSOS("ana", true)
-	bo.must(func(m *crew.Member) error { return m.AnswerSOS("ana") })
+	bo.must(func(m *crew.Member) error { return m.AnswerSOS("ana", "") })
 	w.until("ana has the answer", func() bool { return len(ana.sees("ana").SOS.AnsweredBy) == 1 })
 	ana.raise("worse now")
 	w.until("bo has the new call", func() bool { return bo.sees("ana").SOS.Text == "worse now" })

@@ -56,7 +56,7 @@ func (m *member) cancelFor(slot crew.Slot) {
 }
 
 func (m *member) answer(caller string) {
-	m.must(func(m *crew.Member) error { return m.AnswerSOS(caller) })
+	m.must(func(m *crew.Member) error { return m.AnswerSOS(caller, "") })
 }
 
 // learnsOf gives m all that a member who is out of range holds, and takes nothing back.
@@ -142,7 +142,7 @@ func TestAnAnswerThatReplacesTheFirstIsAsUrgent(t *testing.T) {
 	for first := ana.newest(); ana.Member.Holds(first); {
 		require.Less(t, w.clock.Now(), 5*time.Minute)
 		w.run(time.Second)
-		ana.Do(func() { _ = ana.Member.AnswerSOS("bo") }) // One that loses is refused.
+		ana.Do(func() { _ = ana.Member.AnswerSOS("bo", "") }) // One that loses is refused.
 		w.run(50 * time.Millisecond)
 	}
 	ana.assertUrgentWhileFresh(ana.newest())

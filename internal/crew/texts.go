@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -15,8 +14,10 @@ type Text struct {
 	ID   mvds.ID
 	From string
 	To   string // empty for the whole crew
-	Text string
-	Time time.Time // by its author's clock; zero if that did not know the date
+	// FromID and ToID are the [Person.ID] of each.
+	FromID, ToID string
+	Text         string
+	Time         time.Time // by its author's clock; zero if that did not know the date
 	// Count orders one author's texts.
 	Count uint64
 	// Ours means that we wrote it.
@@ -78,52 +79,41 @@ func (t *texts) sendDirect(to *source, words string) (mvds.ID, error) {
 	return t.postSealed(kindDirect, to.owner, t.publisher.nextCount(), timestamp(t.clock.date()), salt, []byte(words))
 }
 
-// read implements [Member.Text].
-func (t *texts) read(msg message) (Text, bool) {
-	out := Text{ID: msg.id, Time: msg.time(), Count: msg.count}
-	author := msg.author
-	var recipient *member // nil for the whole crew
+// readText is a text without word of who holds it.
+type readText struct {
+	Text
+	author, recipient *member // recipient is nil for the whole crew
+}
+
+// read opens a message, if it is a text to the crew, to us or from us.
+func (t *texts) read(msg message) (readText, bool) {
+	out := readText{Text: Text{ID: msg.id, Time: msg.time(), Count: msg.count}, author: msg.author}
 	switch msg.kind {
 	case kindText:
-		out.Text = string(msg.content.(crewText))
+		out.Text.Text = string(msg.content.(crewText))
 	case kindDirect:
 		opened, ok := t.unseal(msg, msg.content.(sealed))
 		if !ok || checkText(string(opened.plain)) != nil {
-			return Text{}, false
+			return readText{}, false
 		}
-		author, recipient = opened.from, opened.to
-		out.Text, out.To = string(opened.plain), t.roster.name(recipient)
+		out.author, out.recipient = opened.from, opened.to
+		out.Text.Text, out.To, out.ToID = string(opened.plain), t.roster.name(opened.to), opened.to.id()
 	default:
-		return Text{}, false
+		return readText{}, false
 	}
-	out.From, out.Ours = t.roster.name(author), author == t.roster.self
-	out.HeldBy, out.Missing, out.Delivered = t.delivery(msg.id, author, recipient)
+	out.From, out.FromID, out.Ours = t.roster.name(out.author), out.author.id(), out.author == t.roster.self
 	return out, true
 }
 
-// delivery returns the fields of those names in a [Text]. recipient is nil for a
-// text to the crew.
-func (t *texts) delivery(id mvds.ID, author, recipient *member) (heldBy, missing []string, delivered bool) {
-	self, holders := t.roster.self, t.core.Holders(id)
-	received := recipient == self || t.receipts[receipt{refTo(id), recipient}]
-	for _, s := range t.roster.sources {
-		a := s.owner
-		if s.slot != 0 || a == author {
-			continue
-		}
-		// An ack under a short ID that collides could be the other source's.
-		acked := t.roster.identify(s.short) == s && slices.Contains(holders, peerName(s.short))
-		switch {
-		case a == self, a == recipient && received, acked:
-			heldBy = append(heldBy, t.roster.label(s))
-		case recipient == nil || a == recipient:
-			missing = append(missing, t.roster.label(s))
-		}
+// withDelivery adds to a text who holds it, and whether it is delivered.
+func (t *texts) withDelivery(r readText) Text {
+	out, held := r.Text, t.roster.holding(t.core.Holders(r.ID))
+	if r.recipient != nil && (r.recipient == t.roster.self || t.receipts[receipt{refTo(r.ID), r.recipient}]) {
+		out.Delivered, held.known[r.recipient] = true, true
 	}
-	slices.Sort(heldBy)
-	slices.Sort(missing)
-	if recipient == nil {
-		return heldBy, missing, len(missing) == 0 && len(heldBy) > 0
+	out.HeldBy, out.Missing = held.names(r.author, r.recipient)
+	if r.recipient == nil {
+		out.Delivered = len(out.Missing) == 0 && len(out.HeldBy) > 0
 	}
-	return heldBy, missing, received
+	return out
 }

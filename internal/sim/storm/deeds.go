@@ -35,7 +35,7 @@ func (w *world) act() {
 	case 5:
 		try("cancels", func() error { return n.Member.CancelSOS(0) })
 	case 6:
-		try("answers", func() error { return n.Member.AnswerSOS(other.Crew.Name) })
+		try("answers", func() error { return n.Member.AnswerSOS(other.Crew.Name, "") })
 	case 7:
 		try("marks", func() error { return n.Member.Mark(marker, w.place()) })
 	case 8:

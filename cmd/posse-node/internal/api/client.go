@@ -83,6 +83,11 @@ func (c Client) AnswerSOS(ctx context.Context, name string) error {
 	return c.tell(ctx, http.MethodPost, "/sos/answer", Named{name})
 }
 
+// EndedCalls lists the calls that have been cancelled, oldest first.
+func (c Client) EndedCalls(ctx context.Context) ([]EndedCall, error) {
+	return ask[[]EndedCall](ctx, c, "GET", "/sos/ended", nil)
+}
+
 // Markers lists the markers by name.
 func (c Client) Markers(ctx context.Context) ([]Marker, error) {
 	return ask[[]Marker](ctx, c, http.MethodGet, "/markers", nil)

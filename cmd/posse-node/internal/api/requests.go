@@ -31,6 +31,13 @@ type SOS struct {
 	Text string `json:"text,omitempty"`
 }
 
+// Answer tells the crew that a person has seen a call. If Call is not empty, it must
+// be the id of that call.
+type Answer struct {
+	Name string `json:"name"`
+	Call string `json:"call,omitempty"`
+}
+
 // Named is a request that needs only a name.
 type Named struct {
 	Name string `json:"name"`

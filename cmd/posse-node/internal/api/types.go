@@ -14,6 +14,7 @@ const Prefix = "/api/v1"
 const (
 	MaxBodyBytes = 1 << 20 // of JSON
 	MaxTexts     = 500     // in one [Send]
+	MaxPage      = 1000    // of texts in one page of the history
 )
 
 // Person is a member or a tracker.
@@ -61,6 +62,23 @@ type Call struct {
 	Text       string     `json:"text"`
 	Time       *time.Time `json:"time"`
 	AnsweredBy []string   `json:"answered_by"`
+	// HeldBy names the members known to hold it, and Missing the rest.
+	HeldBy  []string `json:"held_by"`
+	Missing []string `json:"missing"`
+	// PositionFrom names the phone whose fix stands in for the caller's, if one does.
+	PositionFrom *string `json:"position_from"`
+}
+
+// EndedCall is an SOS that has been cancelled. If only the cancel reached the
+// node, it has no text, time or answers.
+type EndedCall struct {
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	PersonID   string     `json:"person_id"`
+	Text       string     `json:"text"`
+	Time       *time.Time `json:"time"`
+	AnsweredBy []string   `json:"answered_by"`
+	EndedTime  *time.Time `json:"ended_time"`
 }
 
 // Message is a text that the node can read.
@@ -78,6 +96,11 @@ type Message struct {
 	Missing []string `json:"missing"`
 	// Ours means that the node's own member wrote it.
 	Ours bool `json:"ours"`
+	// FromID and ToID are the [Person.ID] of each.
+	FromID string  `json:"from_id"`
+	ToID   *string `json:"to_id"`
+	// Seq rises in the order in which texts reach the node.
+	Seq uint64 `json:"seq"`
 }
 
 // Marker is a named place that the crew shares.
@@ -116,10 +139,13 @@ type Map struct {
 
 // State is all that the page shows, apart from tiles and trails.
 type State struct {
-	Status  Status   `json:"status"`
-	People  []Person `json:"people"`
-	Markers []Marker `json:"markers"`
+	Status     Status      `json:"status"`
+	People     []Person    `json:"people"`
+	Markers    []Marker    `json:"markers"`
+	EndedCalls []EndedCall `json:"ended_calls"`
 	// Messages are the latest. They are left out of an event that has nothing
 	// new to say about them.
 	Messages []Message `json:"messages,omitzero"`
+	// LastSeq is the highest [Message.Seq], which may not be among the latest.
+	LastSeq uint64 `json:"last_seq"`
 }

@@ -2,9 +2,12 @@ package web
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"iter"
 	"net/http"
+	"net/url"
+	"strconv"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
@@ -21,6 +24,9 @@ func messageOf(m node.Message) api.Message {
 		Missing:   orEmpty(m.Missing),
 		Delivered: m.Delivered,
 		Ours:      m.Ours,
+		FromID:    m.FromID,
+		ToID:      orNil(m.ToID),
+		Seq:       uint64(m.Cursor),
 	}
 }
 
@@ -32,15 +38,51 @@ func (s *server) send(w http.ResponseWriter, r *http.Request) error {
 	if n := len(request.Texts); n == 0 || n > api.MaxTexts {
 		return refuse(http.StatusBadRequest, "give from 1 to %d texts, not %d", api.MaxTexts, n)
 	}
-	ids, err := s.Node.Send(r.Context(), request.To, request.Texts...)
+	var ids []string
+	if key := r.Header.Get("Idempotency-Key"); key != "" {
+		ids, err = s.Node.SendOnce(r.Context(), key, request.To, request.Texts...)
+	} else {
+		ids, err = s.Node.Send(r.Context(), request.To, request.Texts...)
+	}
 	if err != nil {
 		return err
 	}
 	return reply(w, api.Sent{IDs: ids})
 }
 
-// getMessages writes the list as it reads it, since a history has no limit.
-func (s *server) getMessages(w http.ResponseWriter, _ *http.Request) error {
+func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	if !query.Has("before") && !query.Has("after") && !query.Has("limit") {
+		return s.writeAllMessages(w)
+	}
+	page, err := s.pageOfMessages(query)
+	if err != nil {
+		return err
+	}
+	return reply(w, each(page, messageOf))
+}
+
+func (s *server) pageOfMessages(query url.Values) ([]node.Message, error) {
+	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(latestMessages)))
+	switch {
+	case err != nil || limit < 1 || limit > api.MaxPage:
+		return nil, refuse(http.StatusBadRequest, "limit is a number from 1 to %d", api.MaxPage)
+	case query.Has("before") && query.Has("after"):
+		return nil, refuse(http.StatusBadRequest, "give before or after, not both")
+	case query.Has("before"):
+		return s.Node.Before(query.Get("before"), limit)
+	case !query.Has("after"):
+		return s.Node.Latest(limit)
+	}
+	seq, err := strconv.ParseUint(query.Get("after"), 10, 64)
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "after is the seq of a text, or 0")
+	}
+	return s.Node.After(node.Cursor(seq), limit)
+}
+
+// writeAllMessages writes the list as it reads it, since a history has no limit.
+func (s *server) writeAllMessages(w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", "application/json")
 	out := bufio.NewWriter(w) // It keeps its first error for Encode and Flush.
 	encoder, comma := json.NewEncoder(out), ""

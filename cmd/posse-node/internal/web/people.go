@@ -30,7 +30,7 @@ func personOf(p node.Person) api.Person {
 		out.AccuracyM, out.BatteryPct = f.AccuracyM, f.BatteryPct
 	}
 	if c := p.SOS; c != nil {
-		out.Call = &api.Call{ID: c.ID, Text: c.Text, Time: utc(c.Time), AnsweredBy: orEmpty(c.AnsweredBy)}
+		out.Call = callOf(c)
 		out.SOS = new(api.Raised)
 		if len(c.AnsweredBy) > 0 {
 			out.SOS = new(api.Answered)
@@ -45,16 +45,4 @@ func (s *server) fix(ctx context.Context, f api.Fix) error {
 		return err
 	}
 	return s.Node.Fix(ctx, beacons.Fix{Position: at, Time: f.Time})
-}
-
-func (s *server) raiseSOS(ctx context.Context, call api.SOS) error {
-	return s.Node.RaiseSOS(ctx, call.Name, call.Text)
-}
-
-func (s *server) cancelSOS(ctx context.Context, who api.Named) error {
-	return s.Node.CancelSOS(ctx, who.Name)
-}
-
-func (s *server) answerSOS(ctx context.Context, who api.Named) error {
-	return s.Node.AnswerSOS(ctx, who.Name)
 }

@@ -66,6 +66,7 @@ func (s *server) routes() http.Handler {
 		"POST /sos":              command(s.raiseSOS),
 		"POST /sos/cancel":       command(s.cancelSOS),
 		"POST /sos/answer":       command(s.answerSOS),
+		"GET /sos/ended":         s.getEndedCalls,
 		"GET /markers":           s.getMarkers,
 		"POST /markers":          command(s.mark),
 		"DELETE /markers":        s.unmark,

@@ -1,0 +1,39 @@
+package crew
+
+import "github.com/posse-mesh/posse/transport"
+
+// holding is who is known to hold one message.
+type holding struct {
+	roster *roster
+	known  map[*member]bool
+}
+
+// holding takes the names that the core knows as a message's holders. We are one too.
+func (r *roster) holding(holders []transport.PeerID) holding {
+	known := make(map[*member]bool, len(holders)+1)
+	known[r.self] = true
+	for _, name := range holders {
+		// An ack under a short ID that collides could be the other source's.
+		if short, ok := peerShortID(name); ok {
+			if s := r.identify(short); s != nil && s.slot == 0 {
+				known[s.owner] = true
+			}
+		}
+	}
+	return holding{r, known}
+}
+
+// names returns the members who hold the message, apart from its author, and those
+// whom it is for that do not. recipient is nil if it is for the crew.
+func (h holding) names(author, recipient *member) (heldBy, missing []string) {
+	for _, s := range h.roster.listedMembers() {
+		switch a := s.owner; {
+		case a == author:
+		case h.known[a]:
+			heldBy = append(heldBy, s.label)
+		case recipient == nil || a == recipient:
+			missing = append(missing, s.label)
+		}
+	}
+	return heldBy, missing
+}

@@ -1,0 +1,58 @@
+package crew
+
+import (
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// call is the content of a message that raises or cancels the SOS of one of its
+// author's sources.
+type call struct {
+	slot   Slot
+	raised bool
+	beacon *beacons.Beacon // the caller's position, if any, so that it arrives with the call
+	// lender is the tracker whose fix is in the beacon, if a member has none of its own.
+	lender Slot
+	text   string
+}
+
+// bytes encodes a lender without a field of its own, which not every release could
+// read: the member's beacon is marked as carried, and the flag holds the slot.
+func (c call) bytes() []byte {
+	var position []byte
+	raised := flag(c.raised)
+	if c.beacon != nil {
+		b := *c.beacon
+		if c.lender != 0 {
+			b.Carried, raised = true, byte(c.lender)
+		}
+		position = b.Bytes()
+	}
+	return append(appendField([]byte{byte(c.slot), raised}, position), c.text...)
+}
+
+func parseCall(r *reader) (call, error) {
+	slot, raised := Slot(r.byte()), r.byte()
+	c := call{slot: slot, raised: raised != 0}
+	if field := r.field(); len(field) > 0 {
+		b, err := beacons.Parse(field)
+		if err != nil {
+			return c, err
+		}
+		if c.beacon = &b; slot == 0 && b.Carried {
+			c.lender = Slot(raised)
+		}
+	}
+	c.text = string(r.rest())
+	return c, checkText(c.text)
+}
+
+// callVerdict keeps a source's newest call or cancel, so a cancel wins even if it
+// arrives before the call. Acks of a call are passed on to the caller.
+func callVerdict(msg message, c call) (mvds.Verdict, error) {
+	v := mvds.Verdict{Class: mvds.Urgent, Key: verdictKey(kindSOS, msg.author.key[:], byte(c.slot)), Version: msg.count}
+	if c.raised {
+		v.Author = peerName(msg.author.primary().short)
+	}
+	return v, nil
+}

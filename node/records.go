@@ -1,0 +1,43 @@
+package node
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// readPage is how many records are read at a time.
+const readPage = 512
+
+// readRecords returns the records at the given places, of which there must be some.
+func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
+	// Neighbours in time are mostly neighbours in the store, where a scan costs
+	// far less than a query for each.
+	first, last := slices.Min(seqs), slices.Max(seqs)
+	scanned := map[mvds.Seq]mvds.Record{}
+	if last-first < 4*mvds.Seq(len(seqs)) {
+		for r, err := range store.Scan(first - 1) {
+			if err != nil {
+				return nil, err
+			}
+			if r.Class != mvds.Bulk {
+				scanned[r.Seq] = r
+			}
+			if r.Seq >= last {
+				break
+			}
+		}
+	}
+	records := make([]mvds.Record, len(seqs))
+	for i, seq := range seqs {
+		r, ok := scanned[seq]
+		if !ok {
+			var err error
+			if r, err = store.Get(seq); err != nil {
+				return nil, err
+			}
+		}
+		records[i] = r
+	}
+	return records, nil
+}

@@ -1,0 +1,101 @@
+package node
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// Limits on [Node.Send].
+const (
+	MaxTextBytes = 1000 // of UTF-8, in one text
+	MaxTexts     = 1000 // in one call
+)
+
+// Send stores texts for the member with a name or ID or, if to is empty, for the
+// whole crew. It returns their IDs once they are durable, and from then on never
+// gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
+// the node stops first, they may all be.
+//
+// A direct text is sealed with its recipient's key, so it is refused until
+// [Node.Who] lists that member. The two need never be in reach of each other.
+func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
+	var ids []mvds.ID
+	err := n.commit(ctx, func() (err error) {
+		ids, err = n.send(to, texts)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return idStrings(ids), nil
+}
+
+// SendOnce is Send for a caller that may repeat itself, as after a timeout. Given
+// a key again, it returns the same IDs and sends nothing. A key is 1 to 128 bytes,
+// and the last 256 are remembered, across restarts.
+func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([]string, error) {
+	if key == "" || len(key) > maxKeyBytes {
+		return nil, invalid(fmt.Errorf("a key is 1 to %d bytes, not %d", maxKeyBytes, len(key)))
+	}
+	var ids []mvds.ID
+	request := sha256.Sum256(fmt.Appendf(nil, "%q %q", to, texts))
+	err := n.decide(ctx, func() (err error) {
+		// The key is saved even if the commit of its texts fails, and then counts for nothing.
+		if old, ok := n.sent.find(key); ok && n.member.Holds(old.IDs[0]) {
+			if ids = old.IDs; old.Request != request {
+				return fmt.Errorf("the key %q has been used for other texts", key)
+			}
+			return nil
+		}
+		if ids, err = n.send(to, texts); len(ids) > 0 {
+			n.member.Put(n.sent.add(sentKey{Key: key, Request: request, IDs: ids}))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return idStrings(ids), nil
+}
+
+// send runs inside a step.
+func (n *Node) send(to string, texts []string) (ids []mvds.ID, _ error) {
+	if err := checkTexts(texts); err != nil {
+		return nil, err
+	}
+	for _, text := range texts {
+		// Only the recipient can still be refused, and so only at the first text.
+		id, err := n.member.Send(to, text)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func idStrings(ids []mvds.ID) []string {
+	all := make([]string, len(ids))
+	for i, id := range ids {
+		all[i] = id.String()
+	}
+	return all
+}
+
+func checkTexts(texts []string) error {
+	if len(texts) > MaxTexts {
+		return fmt.Errorf("there are %d texts, and the limit is %d at a time", len(texts), MaxTexts)
+	}
+	for i, text := range texts {
+		if err := crew.CheckText(text); err != nil && len(texts) > 1 {
+			return fmt.Errorf("text %d: %w", i+1, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
