@@ -26,21 +26,25 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[Point]) (into []Track, added int, err error) {
 	n.recorder.importing.Lock()
 	defer n.recorder.importing.Unlock()
-	targets, err := n.importTargets(ctx, name)
-	if err != nil {
-		return nil, 0, err
-	}
-	var keys []string
-	for _, t := range targets {
-		keys = append(keys, t.Key)
-	}
 	var converted []iter.Seq[tracks.Point]
 	for _, track := range file {
 		converted = append(converted, func(yield func(tracks.Point) bool) {
 			track(func(p Point) bool { return yield(tracks.Point(p)) })
 		})
 	}
-	counts, err := n.recorder.db.Import(ctx, keys, converted...)
+	var targets []crew.Track
+	var counts map[string]int
+	err = n.recorder.file.use(func(db *tracks.DB) (err error) {
+		if targets, err = n.importTargets(ctx, db, name); err != nil {
+			return err
+		}
+		var keys []string
+		for _, t := range targets {
+			keys = append(keys, t.Key)
+		}
+		counts, err = db.Import(ctx, keys, converted...)
+		return err
+	})
 	if _, ok := errors.AsType[tracks.Refusal](err); ok {
 		return nil, 0, invalid(err)
 	} else if err != nil {
@@ -59,13 +63,13 @@ func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[P
 	return into, added, n.nameImports(ctx, into)
 }
 
-func (n *Node) importTargets(ctx context.Context, name string) (targets []crew.Track, err error) {
+func (n *Node) importTargets(ctx context.Context, db *tracks.DB, name string) (targets []crew.Track, err error) {
 	if err := n.updateTracks(ctx); err != nil {
-		return nil, n.explain(ctx, err)
+		return nil, err
 	}
-	keys, err := n.recorder.db.Keys(ctx)
+	keys, err := db.Keys(ctx)
 	if err != nil {
-		return nil, n.explain(ctx, err)
+		return nil, err
 	}
 	n.driver.Do(func() { targets, err = n.member.ImportTargets(name, keys) })
 	return targets, invalid(err)

@@ -19,7 +19,7 @@ const (
 
 // recorder takes fixes without blocking, and writes them to the tracks later.
 type recorder struct {
-	db        *tracks.DB
+	file      *trackFile
 	writing   sync.Mutex // held across a flush
 	importing sync.Mutex // held across an import
 
@@ -103,13 +103,24 @@ func (r *recorder) flush(ctx context.Context) error {
 		}
 		_ = add(s.key, s.fix) // A fix with no date has no place in a track.
 	}
-	if err := r.db.Write(ctx, &batch); err != nil {
+	if err := r.file.use(func(db *tracks.DB) error { return db.Write(ctx, &batch) }); err != nil {
 		return err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.unwritten = append([]sample(nil), r.unwritten[len(samples):]...)
 	return nil
+}
+
+// waiting returns the fixes that are not written yet, by key.
+func (r *recorder) waiting() map[string][]beacons.Fix {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	fixes := map[string][]beacons.Fix{}
+	for _, s := range r.unwritten {
+		fixes[s.key] = append(fixes[s.key], s.fix)
+	}
+	return fixes
 }
 
 func (r *recorder) setErr(err error) {
@@ -126,4 +137,4 @@ func (r *recorder) err() error {
 }
 
 // Close writes what is left.
-func (r *recorder) Close() error { return errors.Join(r.flush(context.Background()), r.db.Close()) }
+func (r *recorder) Close() error { return errors.Join(r.flush(context.Background()), r.file.close()) }

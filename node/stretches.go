@@ -3,11 +3,10 @@ package node
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/tracks"
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -16,43 +15,41 @@ import (
 // and the messages of others are applied to the tracks.
 
 const (
-	// tendEvery is how often fixes are written, and so how much of a receiver's
-	// track a power cut can cost.
+	// tendEvery is how often imports are looked for, ours and others'.
 	tendEvery = 2 * time.Second
+	// writeEvery is how often fixes are written and shared, and so how much of a
+	// track a power cut can cost. Each time takes some pages of an SD card's life.
+	writeEvery = time.Minute
 	// Every stretch is a signed message that the whole crew keeps for good, so
-	// points are gathered first, and for longer if they only say that we are still.
-	cutEvery      = 30 * time.Second
+	// points are gathered for longer if they only say that we are still.
 	cutStillEvery = 15 * time.Minute
 )
-
-func (n *Node) openTracks() error {
-	db, err := tracks.Open(filepath.Join(n.cfg.Dir, tracksFile))
-	if err != nil {
-		return err
-	}
-	n.recorder = &recorder{db: db, anchors: map[string]beacons.Position{}}
-	n.opened = append(n.opened, n.recorder)
-	return n.checkCursor(n.life)
-}
 
 // keepTracks writes, applies and shares until ctx ends.
 func (n *Node) keepTracks(ctx context.Context) {
 	tend := time.NewTicker(tendEvery)
 	defer tend.Stop()
-	every := min(cutEvery, 5*cmp.Or(n.cfg.Interval, cutEvery)) // Quick beacons want quick tracks.
-	n.recorder.note(importNews)                                // The last run may have left anything.
-	for lastCut := time.Now(); ; {
-		worth := importNews
-		if since := time.Since(lastCut); since >= cutStillEvery {
+	every := min(writeEvery, 4*cmp.Or(n.cfg.Interval, writeEvery)) // Quick beacons want quick tracks.
+	n.recorder.note(importNews)                                    // The last run may have left anything.
+	var lastWrite, lastCut time.Time
+	for {
+		due, worth := time.Since(lastWrite) >= every || n.recorder.err() != nil, importNews
+		if due && time.Since(lastCut) >= cutStillEvery {
 			worth = stillNews
-		} else if since >= every {
+		} else if due {
 			worth = movedNews
 		}
+		if due {
+			lastWrite = time.Now()
+			n.driver.Do(n.member.SaveFixes)
+		}
 		news := n.recorder.take(worth)
-		n.driver.Do(n.member.SaveFixes)
-		err := n.updateTracks(ctx)
+		err := n.applyStretches(ctx, due)
+		if due || news != noNews {
+			err = cmp.Or(n.recorder.flush(ctx), err)
+		}
 		if err == nil && news != noNews {
-			err, lastCut = n.shareStretches(ctx), time.Now()
+			err, lastCut = n.recorder.file.use(func(db *tracks.DB) error { return n.shareStretches(ctx, db) }), time.Now()
 		}
 		if ctx.Err() != nil {
 			return
@@ -68,18 +65,19 @@ func (n *Node) keepTracks(ctx context.Context) {
 	}
 }
 
+// updateTracks writes all that the node has.
 func (n *Node) updateTracks(ctx context.Context) error {
 	if err := n.recorder.flush(ctx); err != nil {
 		return err
 	}
-	return n.applyStretches(ctx)
+	return n.applyStretches(ctx, true)
 }
 
 // shareStretches is safe to interrupt: until a stretch is marked it is cut again
 // byte for byte, and so makes the same message.
-func (n *Node) shareStretches(ctx context.Context) error {
+func (n *Node) shareStretches(ctx context.Context, db *tracks.DB) error {
 	for {
-		stretches, err := n.recorder.db.Cut(ctx)
+		stretches, err := db.Cut(ctx)
 		if err != nil || len(stretches) == 0 {
 			return err
 		}
@@ -94,7 +92,7 @@ func (n *Node) shareStretches(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := n.recorder.db.MarkShared(ctx, stretches...); err != nil {
+		if err := db.MarkShared(ctx, stretches...); err != nil {
 			return err
 		}
 	}
@@ -104,13 +102,14 @@ func (n *Node) shareStretches(ctx context.Context) error {
 // keep a copy, which lags while there are none to write.
 type stretchCursor struct {
 	sync.Mutex
+	db  *tracks.DB // for which it was searched
 	seq mvds.Seq
 }
 
 // checkCursor starts the search afresh if the store ends before the tracks' cursor.
 // It has then been lost or restored, and will give those places to other messages.
-func (n *Node) checkCursor(ctx context.Context) error {
-	saved, err := n.recorder.db.Cursor(ctx)
+func (n *Node) checkCursor(ctx context.Context, db *tracks.DB) error {
+	saved, err := db.Cursor(ctx)
 	if err != nil || saved == 0 {
 		return err
 	}
@@ -119,15 +118,25 @@ func (n *Node) checkCursor(ctx context.Context) error {
 	}
 	var batch tracks.Batch
 	batch.SetCursor(0)
-	return n.recorder.db.Write(ctx, &batch)
+	return db.Write(ctx, &batch)
 }
 
 // applyStretches takes our own too, so the tracks can be rebuilt from the store.
-func (n *Node) applyStretches(ctx context.Context) error {
-	const mostPoints, mostLag = 20_000, 4096
+// Unless it is to take all, it leaves a few points of people's tracks for later.
+func (n *Node) applyStretches(ctx context.Context, all bool) error {
 	n.applied.Lock()
 	defer n.applied.Unlock()
-	saved, err := n.recorder.db.Cursor(ctx)
+	return n.recorder.file.use(func(db *tracks.DB) error {
+		if n.applied.db != db {
+			n.applied.db, n.applied.seq = db, 0
+		}
+		return n.applyTo(ctx, db, all)
+	})
+}
+
+func (n *Node) applyTo(ctx context.Context, db *tracks.DB, all bool) error {
+	const mostPoints, mostLag = 20_000, 4096
+	saved, err := db.Cursor(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,20 +144,24 @@ func (n *Node) applyStretches(ctx context.Context) error {
 	seq := max(n.applied.seq, mvds.Seq(saved))
 	write := func() error {
 		batch.SetCursor(uint64(seq))
-		return n.recorder.db.Write(ctx, &batch)
+		return db.Write(ctx, &batch)
 	}
 	for r, err := range n.store.Scan(seq) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if seq = r.Seq; r.Class == mvds.Bulk {
-			n.addStretch(&batch, r)
+			all = n.addStretch(&batch, r).Imported || all
 		}
 		if batch.Len() >= mostPoints {
 			if err := write(); err != nil {
 				return err
 			}
+			all = true
 		}
+	}
+	if batch.Len() > 0 && !all {
+		return nil
 	}
 	if batch.Len() > 0 || seq > mvds.Seq(saved)+mostLag {
 		if err := write(); err != nil {
@@ -159,14 +172,19 @@ func (n *Node) applyStretches(ctx context.Context) error {
 	return nil
 }
 
-func (n *Node) addStretch(batch *tracks.Batch, r mvds.Record) {
-	var key string
+// addStretch returns the track that a message adds to, if any.
+func (n *Node) addStretch(batch *tracks.Batch, r mvds.Record) (track crew.Track) {
 	var data []byte
-	var ok bool
-	if n.driver.Do(func() { key, data, ok = n.member.Stretch(r) }); !ok {
-		return
+	n.driver.Do(func() {
+		if key, stretch, ok := n.member.Stretch(r); ok {
+			track, data = n.member.Track(key), stretch
+		}
+	})
+	if track.Key == "" {
+		return track
 	}
-	if err := batch.Apply(key, data); err != nil {
-		n.cfg.Logger.Warn("a piece of a track cannot be read, and is left out", "track", key, "err", err)
+	if err := batch.Apply(track.Key, data); err != nil {
+		n.cfg.Logger.Warn("a piece of a track cannot be read, and is left out", "track", track.Key, "err", err)
 	}
+	return track
 }

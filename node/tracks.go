@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -36,16 +38,21 @@ type Trail struct {
 
 // Tracks lists every track, having first written all that the node has heard.
 // Another member's track is its beacons until an IP link brings the rest.
-func (n *Node) Tracks(ctx context.Context) ([]Track, error) {
-	// A full disk must not keep anyone from exporting what is on it.
-	if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
-		n.cfg.Logger.Warn("the tracks lack their latest points", "err", err)
-	}
-	return n.writtenTracks(ctx)
+func (n *Node) Tracks(ctx context.Context) (all []Track, _ error) {
+	err := n.recorder.file.use(func(db *tracks.DB) error {
+		// A full disk must not keep anyone from exporting what is on it.
+		if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
+			n.cfg.Logger.Warn("the tracks lack their latest points", "err", err)
+		}
+		keys, err := db.Keys(ctx)
+		all = n.describeTracks(keys)
+		return err
+	})
+	return all, n.explain(ctx, err)
 }
 
-func (n *Node) writtenTracks(ctx context.Context) (all []Track, _ error) {
-	keys, err := n.recorder.db.Keys(ctx)
+// describeTracks leaves out those that are removed.
+func (n *Node) describeTracks(keys []string) (all []Track) {
 	n.driver.Do(func() {
 		for _, key := range keys {
 			if t := n.member.Track(key); !t.Removed {
@@ -53,7 +60,7 @@ func (n *Node) writtenTracks(ctx context.Context) (all []Track, _ error) {
 			}
 		}
 	})
-	return all, n.explain(ctx, err)
+	return all
 }
 
 func publicTrack(t crew.Track) Track {
@@ -64,7 +71,11 @@ func publicTrack(t crew.Track) Track {
 // An error ends it.
 func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 	return func(yield func(Point, error) bool) {
-		for p, err := range n.recorder.db.Points(ctx, id) {
+		db := n.recorder.file.db()
+		for p, err := range db.Points(ctx, id) {
+			if replaced, _ := n.recorder.file.mend(db, err); replaced {
+				err = fmt.Errorf("%w; it is set aside, and the tracks will be rebuilt: try again", err)
+			}
 			if !yield(Point(p), n.explain(ctx, err)) {
 				return
 			}
@@ -83,18 +94,24 @@ func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxP
 	if maxPoints < 2 {
 		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
 	}
-	all, err := n.writtenTracks(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range all {
-		segments, err := n.recorder.db.Trail(ctx, t.ID, tracks.View{Since: since(t), MaxPoints: maxPoints, Imported: t.Imported})
+	waiting := n.recorder.waiting()
+	err := n.recorder.file.use(func(db *tracks.DB) error {
+		keys, err := db.Keys(ctx)
 		if err != nil {
-			return nil, n.explain(ctx, err)
+			return err
 		}
-		if len(segments) > 0 {
-			trails = append(trails, Trail{t, segments})
+		trails, keys = nil, slices.AppendSeq(keys, maps.Keys(waiting))
+		slices.Sort(keys)
+		for _, t := range n.describeTracks(slices.Compact(keys)) {
+			segments, err := db.Trail(ctx, t.ID, tracks.View{Since: since(t), MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID]})
+			if err != nil {
+				return err
+			}
+			if len(segments) > 0 {
+				trails = append(trails, Trail{t, segments})
+			}
 		}
-	}
-	return trails, nil
+		return nil
+	})
+	return trails, n.explain(ctx, err)
 }

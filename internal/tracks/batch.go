@@ -82,7 +82,7 @@ func (db *DB) Write(ctx context.Context, b *Batch) error {
 			return err
 		}
 		for _, e := range b.entries {
-			if _, err := w.insert(e); err != nil {
+			if err := w.merge(e); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package tracks
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -75,6 +76,11 @@ func (db *DB) update(ctx context.Context, change func(*sql.Tx) error) error {
 	defer db.writing.Unlock()
 	return sqlfile.Transact(ctx, db.sql, change)
 }
+
+var errDamaged = errors.New("the file is damaged")
+
+// Damaged reports whether an error means that the database's file is corrupt.
+func Damaged(err error) bool { return sqlfile.Damaged(err) || errors.Is(err, errDamaged) }
 
 // wrap says what the package was doing when err, if any, happened.
 func wrap(doing string, err error) error {

@@ -49,7 +49,7 @@ func (db *DB) Import(ctx context.Context, keys []string, file ...iter.Seq[Point]
 				continue
 			}
 			for _, r := range rec {
-				if _, err := w.insert(entry{key, uncut, r}); err != nil {
+				if err := w.insert(entry{key, uncut, r}); err != nil {
 					return err
 				}
 			}

@@ -3,6 +3,7 @@ package tracks
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"iter"
 )
 
@@ -84,6 +85,8 @@ func scanRow(rows *sql.Rows) (r row, err error) {
 	var flags int64
 	d := &r.detail
 	err = rows.Scan(&r.at, &r.rank, &r.lat, &r.lon, &flags, &d[0], &d[1], &d[2], &d[3], &d[4])
-	r.flags = byte(flags)
+	if r.flags = byte(flags); err == nil && r.check() != nil {
+		err = fmt.Errorf("%w: %w", errDamaged, r.check())
+	}
 	return r, err
 }

@@ -3,9 +3,9 @@ package tracks
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -29,6 +29,8 @@ type View struct {
 	MaxPoints int
 	// Imported tracks are split by their own [Pace].
 	Imported bool
+	// Unwritten fixes carry the trail on from what the database has.
+	Unwritten []beacons.Fix
 }
 
 // Trail returns a track thinned for drawing, oldest first and split at every
@@ -55,7 +57,20 @@ func (db *DB) Trail(ctx context.Context, key string, v View) ([][]beacons.Fix, e
 			markGaps(rows[i-1:i+1], rule)
 		}
 	}
-	return segments(thin(rows, max(v.MaxPoints, minTrailPoints))), nil
+	return segments(thin(carryOn(rows, v.Unwritten, from), max(v.MaxPoints, minTrailPoints))), nil
+}
+
+// carryOn appends the good fixes that are later than every row, and not before a time.
+func carryOn(rows []row, fixes []beacons.Fix, from int64) []row {
+	for _, fix := range slices.SortedFunc(slices.Values(fixes), func(a, b beacons.Fix) int { return a.Time.Compare(b.Time) }) {
+		r, err := newRow(Point{Fix: beacons.Fix{Position: fix.Position, Time: fix.Time}})
+		if err != nil || fix.Time.IsZero() || (Point{Fix: fix}).poor() || r.at < from || len(rows) > 0 && r.at <= rows[len(rows)-1].at {
+			continue
+		}
+		rows = append(rows, r)
+		markGaps(rows[max(len(rows)-2, 0):], Rule{})
+	}
+	return rows
 }
 
 // sketched joins a track's sketches from a time on.
@@ -66,7 +81,7 @@ func (db *DB) sketched(ctx context.Context, key string, from int64) (rows []row,
 			return nil, err
 		}
 		if rows, err = decode(rows, data); err != nil {
-			return nil, fmt.Errorf("%w: %w", errBadSketch, err)
+			return nil, fmt.Errorf("%w: %w", errDamaged, err)
 		}
 	}
 	for len(rows) > 0 && rows[0].at < from {
@@ -74,8 +89,6 @@ func (db *DB) sketched(ctx context.Context, key string, from int64) (rows []row,
 	}
 	return rows, nil
 }
-
-var errBadSketch = errors.New("the file is damaged")
 
 // span is five minutes of one track.
 type span struct{ track, start int64 }

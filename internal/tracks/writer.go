@@ -1,53 +1,60 @@
 package tracks
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 )
 
 // writer stores points in a transaction, and keeps their sketches up to date.
 type writer struct {
-	tx           *sql.Tx
-	add, giveWay *sql.Stmt
-	ids          map[string]int64
-	changed      map[span]bool
+	tx                       *sql.Tx
+	add, giveWay, hasPrecise *sql.Stmt
+	ids                      map[string]int64
+	changed                  map[span]bool
 }
 
 func newWriter(tx *sql.Tx) (*writer, error) {
-	// ?13 is the start of the point's second.
-	add, err := tx.Prepare(`INSERT OR IGNORE INTO points SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12
-		WHERE ?12 != 2 OR NOT EXISTS (
-			SELECT 1 FROM points WHERE track = ?1 AND at BETWEEN ?13 AND ?13 + 999 AND state != 2)`)
-	if err != nil {
-		return nil, err
-	}
-	giveWay, err := tx.Prepare(`DELETE FROM points WHERE track = ? AND at = ? AND rank = 0 AND state = 2`)
-	return &writer{tx, add, giveWay, map[string]int64{}, map[span]bool{}}, err
+	add, errAdd := tx.Prepare(`INSERT OR IGNORE INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	giveWay, errGiveWay := tx.Prepare(`DELETE FROM points WHERE track = ? AND at = ? AND rank = 0 AND state = 2`)
+	hasPrecise, err := tx.Prepare(`SELECT EXISTS (SELECT 1 FROM points WHERE track = ?1 AND at BETWEEN ?2 AND ?2 + 999 AND state != 2)`)
+	return &writer{tx, add, giveWay, hasPrecise, map[string]int64{}, map[span]bool{}}, cmp.Or(errAdd, errGiveWay, err)
 }
 
-// insert reports whether the point is new.
-func (w *writer) insert(e entry) (bool, error) {
+// merge stores a point of a track that beacons add to as well, so that no second
+// has both a stand-in and a precise point.
+func (w *writer) merge(e entry) error {
 	track, err := w.trackID(e.key)
 	if err != nil {
-		return false, err
+		return err
 	}
-	second := floor(e.at, 1000)
-	if e.state != standIn {
-		if _, err := w.giveWay.Exec(track, second); err != nil {
-			return false, err
-		}
+	var needless bool
+	if second := floor(e.at, 1000); e.state == standIn {
+		err = w.hasPrecise.QueryRow(track, second).Scan(&needless)
+	} else {
+		_, err = w.giveWay.Exec(track, second)
+	}
+	if err != nil || needless {
+		return err
+	}
+	return w.insert(e)
+}
+
+// insert stores a point, unless its track has it.
+func (w *writer) insert(e entry) error {
+	track, err := w.trackID(e.key)
+	if err != nil {
+		return err
 	}
 	d := e.detail
-	result, err := w.add.Exec(track, e.at, e.rank, e.lat, e.lon, int64(e.flags),
-		d[0], d[1], d[2], d[3], d[4], int64(e.state), second)
+	result, err := w.add.Exec(track, e.at, e.rank, e.lat, e.lon, int64(e.flags), d[0], d[1], d[2], d[3], d[4], int64(e.state))
 	if err != nil {
-		return false, err
+		return err
 	}
-	n, _ := result.RowsAffected() // SQLite always knows
-	if n > 0 {
+	if n, _ := result.RowsAffected(); n > 0 { // SQLite always knows
 		w.changed[span{track, floor(e.at, spanMillis)}] = true
 	}
-	return n > 0, nil
+	return nil
 }
 
 // finish redraws the sketches that have changed.

@@ -13,6 +13,7 @@ import (
 // writeCSV writes one row a track point. Markers have no place in such a table.
 func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
 	table := csv.NewWriter(w)
+	table.UseCRLF = true // as RFC 4180 has it
 	defer table.Flush()
 	err := table.Write([]string{"name", "time", "lat", "lon",
 		"altitude_m", "speed_mps", "course_deg", "accuracy_m", "battery_pct", "segment"})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,6 +21,8 @@ type Track struct {
 	Points iter.Seq2[tracks.Point, error]
 	// Imported tracks are read twice, first for their [tracks.Pace].
 	Imported bool
+
+	segments map[string]int // how many have been written, by name
 }
 
 // Marker is a named place.
@@ -46,7 +49,7 @@ var formats = map[Format]struct {
 }{
 	GPX:     {"application/gpx+xml", writeGPX},
 	GeoJSON: {"application/geo+json", writeGeoJSON},
-	CSV:     {"text/csv; charset=utf-8", writeCSV},
+	CSV:     {"text/csv; charset=utf-8; header=present", writeCSV},
 }
 
 // Validate refuses an unknown format.
@@ -66,6 +69,10 @@ func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
 	if err := f.Validate(); err != nil {
 		return err
 	}
+	all, segments := slices.Clone(all), map[string]int{}
+	for i := range all {
+		all[i].segments = segments
+	}
 	// A bufio.Writer keeps its first error, so a format need check only once a point.
 	out := bufio.NewWriter(w)
 	if err := formats[f].write(out, all, markers); err != nil {
@@ -75,25 +82,26 @@ func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
 }
 
 // walk visits each point, with Break set on the first and after every gap, and
-// with the number of its segment, from 1.
+// with the number of its segment, from 1. Tracks of one name share the numbers,
+// so that a name and a number stand for one line.
 func (t Track) walk(visit func(p tracks.Point, segment int) error) error {
 	rule, err := t.rule()
 	if err != nil {
 		return fmt.Errorf("track %q: %w", t.Name, err)
 	}
 	var last tracks.Point
-	segment := 0
+	first := true
 	for p, err := range t.Points {
 		if err != nil {
 			return fmt.Errorf("track %q: %w", t.Name, err)
 		}
-		if p.Break = segment == 0 || rule.Gap(last, p); p.Break {
-			segment++
+		if p.Break = first || rule.Gap(last, p); p.Break {
+			t.segments[t.Name]++
 		}
-		if err := visit(p, segment); err != nil {
+		if err := visit(p, t.segments[t.Name]); err != nil {
 			return err
 		}
-		last = p
+		last, first = p, false
 	}
 	return nil
 }

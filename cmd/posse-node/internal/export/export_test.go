@@ -92,12 +92,12 @@ func TestGeoJSON(t *testing.T) {
 	assert.JSONEq(t, `{"type":"FeatureCollection","features":[
 		{"type":"Feature","geometry":{"type":"Point","coordinates":[4,3]},
 		 "properties":{"kind":"marker","name":`+name+`,"time":"2026-05-28T10:00:00Z"}},
-		{"type":"Feature","geometry":{"type":"LineString","coordinates":[[-0.0000001,46.5501234,-2.5],[0.0001,46.5502]]},
-		 "properties":{"kind":"track","name":`+name+`,"segment":1,"times":["2026-05-28T10:00:00Z","2026-05-28T10:00:01.25Z"]}},
+		{"type":"Feature","geometry":{"type":"LineString","coordinates":[[-0.0000001,46.5501234],[0.0001,46.5502]]},
+		 "properties":{"kind":"track","name":`+name+`,"segment":1,"times":["2026-05-28T10:00:00Z","2026-05-28T10:00:01.25Z"],"altitudes_m":[-2.5,null]}},
 		{"type":"Feature","geometry":{"type":"Point","coordinates":[0.01,46.56]},
-		 "properties":{"kind":"track","name":`+name+`,"segment":2,"times":["2026-05-28T11:00:00Z"]}},
+		 "properties":{"kind":"track","name":`+name+`,"segment":2,"times":["2026-05-28T11:00:00Z"],"altitudes_m":[null]}},
 		{"type":"Feature","geometry":{"type":"LineString","coordinates":[[2,1],[3,1]]},
-		 "properties":{"kind":"track","name":"unit","segment":1,"times":[null,null]}}]}`, write(t, GeoJSON))
+		 "properties":{"kind":"track","name":"unit","segment":1,"times":[null,null],"altitudes_m":[null,null]}}]}`, write(t, GeoJSON))
 
 	var empty strings.Builder
 	require.NoError(t, Write(&empty, GeoJSON, nil, nil))
@@ -106,13 +106,13 @@ func TestGeoJSON(t *testing.T) {
 
 func TestCSV(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, `name,time,lat,lon,altitude_m,speed_mps,course_deg,accuracy_m,battery_pct,segment
+	assert.Equal(t, strings.ReplaceAll(`name,time,lat,lon,altitude_m,speed_mps,course_deg,accuracy_m,battery_pct,segment
 "'=1+1, ""<b>Zoë</b>"" & ]]>",2026-05-28T10:00:00Z,46.5501234,-0.0000001,-2.5,,,,,1
 "'=1+1, ""<b>Zoë</b>"" & ]]>",2026-05-28T10:00:01.25Z,46.5502,0.0001,,,,,81,1
 "'=1+1, ""<b>Zoë</b>"" & ]]>",2026-05-28T11:00:00Z,46.56,0.01,,,,,,2
 unit,,1,2,,,,,,1
 unit,,1,3,,,,,,1
-`, write(t, CSV))
+`, "\n", "\r\n"), write(t, CSV))
 	for name, want := range map[string]string{"+1": "'+1", "-1": "'-1", "\t@a": "' @a", "a-1": "a-1", "\x1b[2J": " [2J"} {
 		assert.Equal(t, want, plainText(name))
 	}

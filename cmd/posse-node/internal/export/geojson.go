@@ -2,52 +2,57 @@ package export
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"math"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
-// writeGeoJSON writes a feature for each marker and each segment.
+// writeGeoJSON writes a feature for each marker and each segment. A position has
+// no height, which RFC 7946 counts from the ellipsoid: altitudes are a property.
 func writeGeoJSON(w *bufio.Writer, all []Track, markers []Marker) error {
 	g := geoJSON{w: w}
 	fmt.Fprint(w, `{"type":"FeatureCollection","features":[`)
 	for _, m := range markers {
 		g.begin()
 		fmt.Fprintf(w, `"Point","coordinates":%s},"properties":{"kind":"marker","name":%s,"time":%s}}`,
-			coordinates(beacons.Fix{Position: m.Position}), quote(m.Name), jsonTime(m.Time))
+			coordinates(m.Position), quote(m.Name), jsonTime(m.Time))
 	}
 	for _, t := range all {
 		err := t.walk(func(p tracks.Point, segment int) error {
 			if p.Break {
-				g.endSegment()
+				g.endLine()
 				g.name, g.segment = t.Name, segment
+			} else if math.Abs(p.Lon-g.last.Lon) > 180 {
+				g.cut(p.Position)
 			}
 			return g.add(p.Fix)
 		})
 		if err != nil {
 			return err
 		}
-		g.endSegment()
+		g.endLine()
 	}
 	_, err := fmt.Fprint(w, "\n]}\n")
 	return err
 }
 
-// geoJSON streams features. Of the segment in hand it keeps only the times,
-// which follow the geometry, and the first point: a line needs two, so a
-// segment of one becomes a Point.
+// geoJSON streams features. Of the line in hand it keeps only the times and
+// altitudes, which follow the geometry, and the last point: a line needs two, so
+// a segment of one becomes a Point.
 type geoJSON struct {
 	w     *bufio.Writer
 	begun bool
 
-	name    string
-	segment int
-	first   string
-	times   []string
+	name             string
+	segment, count   int
+	last             beacons.Position
+	times, altitudes bytes.Buffer // each value after a comma
 }
 
 // begin writes a feature up to the type of its geometry.
@@ -59,41 +64,53 @@ func (g *geoJSON) begin() {
 	fmt.Fprint(g.w, "\n"+`{"type":"Feature","geometry":{"type":`)
 }
 
-func (g *geoJSON) add(fix beacons.Fix) error {
-	g.times = append(g.times, jsonTime(fix.Time))
-	switch len(g.times) {
+func (g *geoJSON) add(fix beacons.Fix) (err error) {
+	g.times.WriteString("," + jsonTime(fix.Time))
+	g.altitudes.WriteString("," + cmp.Or(cell(fix.AltitudeM), "null"))
+	switch g.count++; g.count {
 	case 1:
 		g.begin()
-		g.first = coordinates(fix)
-		return nil
 	case 2:
-		fmt.Fprint(g.w, `"LineString","coordinates":[`+g.first)
+		fmt.Fprint(g.w, `"LineString","coordinates":[`+coordinates(g.last))
+		fallthrough
+	default:
+		_, err = fmt.Fprint(g.w, ","+coordinates(fix.Position))
 	}
-	_, err := fmt.Fprint(g.w, ","+coordinates(fix))
+	g.last = fix.Position
 	return err
 }
 
-func (g *geoJSON) endSegment() {
-	switch len(g.times) {
+// cut ends the line where it meets the antimeridian on its way to next, and begins
+// another on the far side. Uncut, it would be drawn the long way round the world.
+func (g *geoJSON) cut(next beacons.Position) {
+	edge := beacons.Position{Lat: g.last.Lat, Lon: math.Copysign(180, g.last.Lon)}
+	if across := next.Lon + 2*edge.Lon - g.last.Lon; across != 0 {
+		edge.Lat += (next.Lat - g.last.Lat) * (edge.Lon - g.last.Lon) / across
+		edge.Lat = math.Round(edge.Lat*1e7) / 1e7
+	}
+	_ = g.add(beacons.Fix{Position: edge}) // The writer keeps its error for the next point.
+	g.endLine()
+	edge.Lon = -edge.Lon
+	_ = g.add(beacons.Fix{Position: edge})
+}
+
+func (g *geoJSON) endLine() {
+	switch g.count {
 	case 0:
 		return
 	case 1:
-		fmt.Fprint(g.w, `"Point","coordinates":`+g.first)
+		fmt.Fprint(g.w, `"Point","coordinates":`+coordinates(g.last))
 	default:
 		fmt.Fprint(g.w, "]")
 	}
-	fmt.Fprintf(g.w, `},"properties":{"kind":"track","name":%s,"segment":%d,"times":[%s]}}`,
-		quote(g.name), g.segment, strings.Join(g.times, ","))
-	g.times = g.times[:0]
+	fmt.Fprintf(g.w, `},"properties":{"kind":"track","name":%s,"segment":%d,"times":[%s],"altitudes_m":[%s]}}`,
+		quote(g.name), g.segment, g.times.Bytes()[1:], g.altitudes.Bytes()[1:])
+	g.count = 0
+	g.times.Reset()
+	g.altitudes.Reset()
 }
 
-func coordinates(fix beacons.Fix) string {
-	s := "[" + decimal(fix.Lon) + "," + decimal(fix.Lat)
-	if fix.AltitudeM != nil {
-		s += "," + decimal(*fix.AltitudeM)
-	}
-	return s + "]"
-}
+func coordinates(p beacons.Position) string { return "[" + decimal(p.Lon) + "," + decimal(p.Lat) + "]" }
 
 func jsonTime(t time.Time) string {
 	if t.IsZero() {

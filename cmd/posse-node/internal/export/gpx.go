@@ -40,6 +40,9 @@ func writeGPX(w *bufio.Writer, all []Track, markers []Marker) error {
 
 // gpxFix gives a point's attributes, the end of its tag, and its first children.
 func gpxFix(fix beacons.Fix) string {
+	if fix.Lon == 180 {
+		fix.Lon = -180 // GPX has only this name for that meridian.
+	}
 	s := `lat="` + decimal(fix.Lat) + `" lon="` + decimal(fix.Lon) + `">`
 	if fix.AltitudeM != nil {
 		s += "<ele>" + decimal(*fix.AltitudeM) + "</ele>"

@@ -34,11 +34,19 @@ func TestSerialThroughAPseudoTerminal(t *testing.T) {
 	assertBurst(t, now, next(t, reports).Fix)
 }
 
+func runnable(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
 func TestRealGPSD(t *testing.T) {
 	t.Parallel()
 	gpsfake, err := exec.LookPath("gpsfake")
 	if err != nil {
 		t.Skip("gpsfake is not installed")
+	}
+	if !runnable("gpsd") && !runnable("/usr/sbin/gpsd") { // gpsfake looks there too.
+		t.Skip("gpsd is not installed")
 	}
 	began := time.Now().Truncate(time.Second)
 	var log strings.Builder

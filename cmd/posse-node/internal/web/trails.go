@@ -8,7 +8,6 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/internal/tracks"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -26,13 +25,9 @@ func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
 		}
 		return now.Add(-trailSpan)
 	}
-	trails, err := s.Node.TrailsFunc(r.Context(), since, trailPoints-1)
+	trails, err := s.Node.TrailsFunc(r.Context(), since, trailPoints)
 	if err != nil {
 		return err
-	}
-	latest := map[string]*beacons.Fix{}
-	for _, p := range s.Node.Who() {
-		latest[p.ID] = p.Fix
 	}
 	// Six decimals are a tenth of a metre. More would only lengthen the answer.
 	point := func(f beacons.Fix) [3]float64 {
@@ -40,7 +35,7 @@ func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
 	}
 	segment := func(fixes []beacons.Fix) [][3]float64 { return each(fixes, point) }
 	return reply(w, each(trails, func(t node.Trail) api.Trail {
-		return api.Trail{ID: t.ID, Name: t.Name, Imported: t.Imported, Segments: each(extended(t.Segments, latest[t.ID]), segment)}
+		return api.Trail{ID: t.ID, Name: t.Name, Imported: t.Imported, Segments: each(t.Segments, segment)}
 	}))
 }
 
@@ -50,17 +45,4 @@ func ageOf(f beacons.Fix, now time.Time) float64 {
 		return -1
 	}
 	return math.Round(max(0, now.Sub(f.Time).Seconds()))
-}
-
-// extended brings a trail up to its person's pin, which is ahead of the disk.
-func extended(segments [][]beacons.Fix, pin *beacons.Fix) [][]beacons.Fix {
-	if pin == nil || len(segments) == 0 {
-		return segments
-	}
-	last := &segments[len(segments)-1]
-	end := (*last)[len(*last)-1]
-	if pin.Time.After(end.Time) && !(tracks.Rule{}).Gap(tracks.Point{Fix: end}, tracks.Point{Fix: *pin}) {
-		*last = append(*last, *pin)
-	}
-	return segments
 }
