@@ -2,9 +2,9 @@ package node
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"slices"
 
+	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/libp2p"
@@ -56,8 +56,8 @@ type radioLink struct {
 	node    *Node
 	driving context.Context // the driver commits until this ends
 	done    chan struct{}
-	// muteUntil is when airtime that we have lost count of is an hour old.
-	muteUntil time.Time
+	// warnings are about settings that overrule the invite.
+	warnings []string
 }
 
 func (n *Node) openRadio() error {
@@ -65,25 +65,28 @@ func (n *Node) openRadio() error {
 	if err != nil {
 		return err
 	}
-	r, l := n.cfg.Radio, &radioLink{node: n, done: make(chan struct{})}
-	cfg := lora.Config{
+	r, invite, l := n.cfg.Radio, n.identity.invite, &radioLink{node: n, done: make(chan struct{})}
+	l.Transport, err = lora.New(lora.Config{
 		Radio:  radio.Config{Where: r.Where, Settings: r.LoRa, PowerDBm: r.PowerDBm},
-		Secret: n.identity.invite.crewSecret(), Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
-		Save: l.save, Logger: n.cfg.Logger,
-	}
-	if l.Transport, err = lora.New(cfg); err != nil {
+		Secret: invite.crewSecret(), Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
+		State: state[radioStateName], Save: l.save, KeepOnAir: true, Logger: n.cfg.Logger,
+	})
+	if err != nil {
 		return invalid(err)
 	}
-	// The rest of the config is good, so now only the state can be at fault.
-	cfg.State = state[radioStateName]
-	if restored, err := lora.New(cfg); err == nil {
-		l.Transport = restored
-	} else {
-		l.muteUntil = time.Now().Add(time.Hour)
-		n.cfg.Logger.Warn("the radio will only listen for an hour, as the airtime that it has used is unknown", "err", err)
+	l.warnings = radiocheck.Invite(radiocheck.Channel{Settings: r.LoRa, Region: r.Region}, radiocheck.Channel{Settings: invite.LoRa, Region: invite.Region})
+	for _, warning := range l.warnings {
+		n.cfg.Logger.Warn(warning)
 	}
 	n.radio = l
 	return nil
+}
+
+// Status adds the link's warnings to the transport's.
+func (l *radioLink) Status() lora.Status {
+	s := l.Transport.Status()
+	s.Warnings = slices.Concat(s.Warnings, l.warnings)
+	return s
 }
 
 // Run ends as soon as the node is told to stop, while the driver can still save.
@@ -95,12 +98,7 @@ func (l *radioLink) Run(ctx context.Context, h transport.Handler) error {
 	return l.Transport.Run(ctx, h)
 }
 
-// save comes before every transmission, so refusing it keeps the radio silent.
-// It also leaves the damaged state in place, so a restart is no way round.
 func (l *radioLink) save(state []byte) error {
-	if time.Now().Before(l.muteUntil) {
-		return fmt.Errorf("the last one was damaged, so to keep the duty limit it only listens until %s", l.muteUntil.UTC().Format(time.RFC3339))
-	}
 	return l.node.driver.Commit(l.driving, func() error {
 		l.node.member.Put(radioStateName, state)
 		return nil

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/mvds"
 )
 
 func TestOneNodeToADirectory(t *testing.T) {
@@ -184,29 +183,6 @@ func TestAirtimeOutlivesARestart(t *testing.T) {
 	last := n.Status().Radio
 	assert.NoError(t, last.Err)
 	assert.GreaterOrEqual(t, open(t, n.cfg).Status().Radio.Stats.Airtime, last.Stats.Airtime)
-}
-
-func TestDamagedRadioStateOnlyListens(t *testing.T) {
-	t.Parallel()
-	a, b := radios(t)
-	damaged := open(t, Config{Dir: join(t, "Ana", ""), Offline: true})
-	require.NoError(t, damaged.store.Commit(mvds.Batch{State: map[string][]byte{radioStateName: {1, 2}}}))
-	require.NoError(t, damaged.Close())
-
-	bo := start(t, Config{Dir: join(t, "Bo", damaged.cfg.Dir), Radio: b})
-	ana := start(t, Config{Dir: damaged.cfg.Dir, Radio: a})
-	eventually(t, "Ana hears, and says why she is silent", func() bool {
-		r := ana.Status().Radio
-		return !r.Heard.IsZero() && r.Err != nil && strings.Contains(r.Err.Error(), "only listens until")
-	})
-	assert.Zero(t, bo.Status().Radio.Stats.Received)
-	require.NoError(t, ana.Close())
-
-	ana = open(t, ana.cfg)
-	require.WithinDuration(t, time.Now().Add(time.Hour), ana.radio.muteUntil, time.Minute, "a restart is no way round")
-	ana.radio.muteUntil = time.Now()
-	go func() { assert.NoError(t, ana.Run(t.Context())) }()
-	eventually(t, "she speaks once the hour is up", func() bool { return bo.Status().Radio.Stats.Received > 0 })
 }
 
 // await is how a watcher uses Changed. It looks only when it is told to.

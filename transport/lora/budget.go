@@ -11,6 +11,10 @@ type budget struct {
 	limit time.Duration // per hour
 	slots []airtimeSlot // oldest first
 	used  time.Duration // their sum
+
+	// Until earnUntil we may spend only our share of the time since we started.
+	earnUntil time.Duration
+	spent     time.Duration // since we started
 }
 
 // airtimeSlot is the airtime of the transmissions that began within
@@ -25,6 +29,15 @@ const (
 	maxAirtimeSlots = 2 * int(time.Hour/airtimeSlotLen)
 )
 
+// The share of the limit that each priority may fill. The rest is for urgent frames.
+const historyCeiling, liveCeiling, normalCeiling = 0.75, 0.85, 0.9
+
+// overspent reports whether more is on record than this limit can have let through.
+func (b *budget) overspent() bool {
+	const rounding = time.Second
+	return b.used > b.limit+rounding
+}
+
 func (b *budget) expire(now time.Duration) {
 	for len(b.slots) > 0 && b.slots[0].end+time.Hour <= now {
 		b.used, b.slots = b.used-b.slots[0].airtime, b.slots[1:]
@@ -36,7 +49,7 @@ func (b *budget) spend(now, airtime time.Duration) {
 		b.slots = append(b.slots, airtimeSlot{start: now})
 	}
 	b.slots[len(b.slots)-1].airtime += airtime
-	b.used += airtime
+	b.used, b.spent = b.used+airtime, b.spent+airtime
 	b.ended(now + airtime)
 }
 
@@ -64,13 +77,13 @@ func (b *budget) pace(now, while time.Duration) float64 {
 // they near it, so that a burst slows beacons down rather than silencing them
 // for the rest of the hour.
 func (b *budget) floor(now, airtime time.Duration) (transport.Priority, bool) {
-	const (
-		historyCeiling, liveCeiling, normalCeiling = 0.75, 0.85, 0.9
-		burst                                      = 5 // the pace allowed per unit of budget left
-	)
+	const burst = 5 // the pace allowed per unit of budget left
 	b.expire(now)
 	share := float64(b.used+airtime) / float64(max(b.limit, 1))
+	unearned := float64(b.spent+airtime)/float64(max(b.limit, 1)) - now.Hours()
 	switch pace := b.pace(now, 2*time.Minute); {
+	case now < b.earnUntil && unearned > 0:
+		return transport.Urgent, share <= 1 && (unearned <= 1-normalCeiling || b.spent == 0)
 	case pace < burst*(historyCeiling-share):
 		return transport.History, true
 	case pace < burst*(liveCeiling-share):

@@ -57,6 +57,7 @@ type Flood struct {
 
 	repeaterUntil time.Duration // a stock repeater is in range until then
 	paths         paths
+	regions       regions
 	every         time.Duration // between our own brief frames
 	pauseUntil    time.Duration
 

@@ -31,6 +31,8 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 		f.stats.Damaged++
 		return
 	}
+	a := newArrival(now, p)
+	f.regions.heardAny(a)
 	if p.Type != meshcore.GroupData || !p.Flooded() && p.Hops() > 0 {
 		f.stats.Foreign++
 		return
@@ -39,7 +41,7 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 	switch k := kind(dataType); {
 	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindHalf):
 		f.stats.Foreign++
-	case err != nil, !f.open(newArrival(now, p), k, data, h):
+	case err != nil, !f.open(a, k, data, h):
 		f.stats.Damaged++
 	}
 }
@@ -108,6 +110,7 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 }
 
 func (f *Flood) received(a arrival) {
+	f.regions.heardCrew(a, f.cfg.Region)
 	if f.stats.Received++; a.byRepeater {
 		f.repeaterUntil = a.now + repeaterMemory
 	}

@@ -234,6 +234,7 @@ func (f *Flood) packet(p meshcore.Packet, flood bool) []byte {
 	p.Type, p.HashSize, p.Route = meshcore.GroupData, f.cfg.HashSize, meshcore.Direct
 	if flood {
 		p.Route = meshcore.Flood
+		f.regions.unrepeated++
 	}
 	return p.Scoped(f.cfg.Region).Bytes()
 }

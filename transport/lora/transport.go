@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 	"github.com/posse-mesh/posse/transport/lora/radio"
@@ -43,6 +44,11 @@ type Config struct {
 	// which waits until it succeeds, and when Run ends. Calls do not overlap.
 	// Without it, a restart forgets the airtime spent and the frames heard.
 	Save func(state []byte) error
+	// KeepOnAir puts being heard before the state, with a warning. A damaged State
+	// is then no error, and leaves only urgent frames for an hour. Save is also
+	// called when Run starts, and a transmission goes ahead if it fails or hangs.
+	// The duty cycle is then kept from memory, so a restart can exceed it.
+	KeepOnAir bool
 	// Logger is told when the radio comes and goes. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -60,6 +66,9 @@ type Status struct {
 	// Heard is when a new frame last came from a holder of the secret, or zero.
 	Heard time.Time
 	Stats FloodStats
+	// Warnings are sentences for a person, about the radio, its settings and its
+	// saved state. Each is logged as it appears.
+	Warnings []string
 }
 
 // Transport runs a [Flood] over a radio. It rides out the radio's absence.
@@ -74,7 +83,11 @@ type Transport struct {
 	flood  *Flood
 	status Status
 	logged map[string]bool // causes of failure, since things were last well
-	warned bool            // about the duty cycle
+	saver  saver           // lent to transmit
+
+	setUpWarnings []string
+	unsaved       error         // why we transmit without saving
+	unknownUntil  time.Duration // airtime that we have lost count of may be under an hour old
 }
 
 var _ transport.Transport = (*Transport)(nil)
@@ -87,16 +100,33 @@ func New(cfg Config) (*Transport, error) {
 	if !(cfg.Duty >= 0 && cfg.Duty <= 1) {
 		return nil, fmt.Errorf("lora: a duty cycle is at most 100%% and not negative, so not %.4g%%", 100*cfg.Duty)
 	}
-	flood, err := NewFlood(FloodConfig{
+	floodCfg := FloodConfig{
 		Secret: cfg.Secret, MaxHops: cfg.MaxHops, Region: cfg.Region, HashSize: cfg.HashSize, State: cfg.State,
 		Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
-	})
+	}
+	flood, err := NewFlood(floodCfg)
+	lost := err != nil && cfg.KeepOnAir
+	if lost { // Any other fault shows again without the state.
+		floodCfg.State = nil
+		flood, err = NewFlood(floodCfg)
+	}
 	if err != nil {
 		return nil, err
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	t := &Transport{cfg: cfg, epoch: time.Now(), woken: make(chan struct{}, 1), flood: flood, logged: map[string]bool{}}
+	if cfg.Save == nil {
+		cfg.Save = func([]byte) error { return nil }
+	}
+	t := &Transport{
+		cfg: cfg, epoch: time.Now(), woken: make(chan struct{}, 1),
+		flood: flood, logged: map[string]bool{}, saver: saver{save: cfg.Save},
+	}
 	t.tune(cfg.Radio.Settings) // So that the budget shows while the radio is absent.
+	if lost {
+		flood.counter = lostCounter
+		flood.leap(t.epoch)
+		t.leaveReserve()
+	}
 	t.publish()
 	return t, nil
 }
@@ -119,6 +149,9 @@ func (t *Transport) Status() Status { return *t.published.Load() }
 // returns only when ctx ends.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 	h = stamping{h, &t.status.Heard}
+	if t.cfg.KeepOnAir {
+		t.checkDisk(ctx)
+	}
 	open := func(ctx context.Context) (*radio.Radio, error) { return radio.Open(ctx, t.cfg.Radio) }
 	for ctx.Err() == nil {
 		r, err := open(ctx)
@@ -132,6 +165,7 @@ func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 		t.publish()
 		pause(ctx, retryEvery)
 	}
+	t.saver.wait()
 	if err := t.save(t.flood.State(t.now())); err != nil {
 		t.report("radio stopped", err)
 		t.publish()
@@ -145,8 +179,8 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 	h.PeerUp("") // Whoever is in range can be reached anew.
 
 	var (
-		packet []byte     // taken from the flood, and not yet sent
-		result chan error // not nil during a try to send it
+		packet []byte       // taken from the flood, and not yet sent
+		result chan outcome // not nil during a try to send it
 	)
 	ctx, cancel := context.WithCancel(ctx)
 	defer func() {
@@ -166,7 +200,7 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 			}
 		}
 		if packet != nil && result == nil {
-			result = make(chan error, 1)
+			result = make(chan outcome, 1)
 			go t.transmit(ctx, r, t.flood.State(now), packet, result)
 		}
 		t.publish()
@@ -181,36 +215,44 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 				return r.Err()
 			}
 			t.flood.Hear(t.now(), heard, h)
-		case err := <-result:
+		case o := <-result:
 			t.flood.Sent(t.now())
-			if result = nil; !errors.Is(err, errUnsaved) {
+			if result = nil; !errors.Is(o.err, errUnsaved) {
 				packet = nil
 			}
 			if err := cmp.Or(ctx.Err(), r.Err()); err != nil {
 				return err
 			}
-			t.report("radio does not transmit", err)
+			t.noteSave(o.unsaved)
+			t.report("radio does not transmit", o.err)
 		}
 	}
 }
 
 var errUnsaved = errors.New("lora: cannot save the radio's state")
 
+// outcome is how a try to transmit went.
+type outcome struct {
+	err     error
+	unsaved error // why it went ahead without saving
+}
+
 // transmit runs beside carry, so that reception goes on meanwhile. Saving comes
 // first: after a crash we must not reuse a counter, or forget airtime spent.
-func (t *Transport) transmit(ctx context.Context, r *radio.Radio, state, packet []byte, result chan<- error) {
-	if err := t.save(state); err != nil {
+func (t *Transport) transmit(ctx context.Context, r *radio.Radio, state, packet []byte, result chan<- outcome) {
+	var o outcome
+	if t.cfg.KeepOnAir {
+		o.unsaved = t.saver.try(ctx, state)
+	} else if o.err = t.save(state); o.err != nil {
 		pause(ctx, retryEvery)
-		result <- err
-		return
 	}
-	result <- r.Send(ctx, packet)
+	if o.err == nil {
+		o.err = r.Send(ctx, packet)
+	}
+	result <- o
 }
 
 func (t *Transport) save(state []byte) error {
-	if t.cfg.Save == nil {
-		return nil
-	}
 	if err := t.cfg.Save(state); err != nil {
 		return fmt.Errorf("%w: %w", errUnsaved, err)
 	}
@@ -222,17 +264,15 @@ func (t *Transport) up(info radio.Info) {
 	t.status.Up, t.status.Firmware = true, info.Firmware
 	t.report("", nil)
 	t.tune(info.Settings)
+	t.setUpWarnings = radiocheck.Radio(info, t.cfg.Duty, t.cfg.Region)
 }
 
 func (t *Transport) tune(settings meshcore.Settings) {
-	limit := settings.DutyLimit()
-	duty := cmp.Or(t.cfg.Duty, min(defaultDuty, limit))
-	if duty > limit && !t.warned {
-		t.warned = true
-		t.cfg.Logger.Warn("the duty cycle is above this band's legal limit", "percent", 100*duty, "limit", 100*limit)
-	}
 	t.status.Settings = settings
-	t.flood.Tune(settings, duty)
+	t.flood.Tune(settings, cmp.Or(t.cfg.Duty, min(defaultDuty, settings.DutyLimit())))
+	if t.cfg.KeepOnAir && t.flood.budget.overspent() {
+		t.leaveReserve()
+	}
 }
 
 // report notes the outcome of a try. Of a run of failures, it logs only the
@@ -255,6 +295,7 @@ func (t *Transport) report(what string, err error) {
 
 func (t *Transport) publish() {
 	t.status.Stats = t.flood.Stats(t.now())
+	t.warn(t.now())
 	t.published.Store(new(t.status))
 }
 

@@ -1,6 +1,7 @@
 package radio
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -18,6 +19,7 @@ const (
 	cmdSetPower    = 0x0c
 	cmdDeviceQuery = 0x16
 	cmdGetStats    = 0x38
+	cmdGetScope    = 0x40
 	cmdSendRaw     = 0x41
 )
 
@@ -35,6 +37,7 @@ var (
 	replySelfInfo   = reply{0x05, 58}
 	replyDeviceInfo = reply{0x0d, 2}
 	replyStats      = reply{0x18, 11}
+	replyScope      = reply{0x1c, 1}
 	pushPacket      = reply{0x88, 4}
 )
 
@@ -69,7 +72,7 @@ func newCompanion(l *line, cfg Config, heard func(packet []byte)) *companion {
 	return &companion{line: l, cfg: cfg}
 }
 
-func (c *companion) setUp(ctx context.Context) (Info, error) {
+func (c *companion) inspect(ctx context.Context) (Info, error) {
 	device, err := c.ask(ctx, tries, replyDeviceInfo, deviceQuery...)
 	if err != nil {
 		return Info{}, err
@@ -85,49 +88,43 @@ func (c *companion) setUp(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	if err := c.setPower(ctx, int(int8(self[2])), int(int8(self[3]))); err != nil {
-		return Info{}, err
-	}
-	err = c.tune(ctx, meshcore.Settings{
+	info := Info{Firmware: name, Companion: true, PowerDBm: new(int(int8(self[2]))), Settings: meshcore.Settings{
 		FrequencyHz: binary.LittleEndian.Uint32(self[48:]) * 1000,
 		BandwidthHz: binary.LittleEndian.Uint32(self[52:]),
 		SF:          self[56],
 		CR:          self[57],
-	})
-	return Info{Firmware: name, Settings: c.settings}, err
+	}}
+	if want, mostDBm := c.cfg.PowerDBm, int(int8(self[3])); want != nil && *want != *info.PowerDBm && *want > mostDBm {
+		return Info{}, fmt.Errorf("this board transmits at %d dBm at most, not %d", mostDBm, *want)
+	}
+	c.settings = cmp.Or(c.cfg.Settings, info.Settings)
+	c.settings.FrequencyHz -= c.settings.FrequencyHz % 1000 // A companion counts in kHz.
+	if err := c.settings.Validate(); err != nil {
+		return Info{}, fmt.Errorf("its own LoRa settings cannot be used, so give others with --lora: %w", err)
+	}
+	// We can do without this answer.
+	if scope, _ := c.ask(ctx, 1, replyScope, cmdGetScope); len(scope) >= 32 {
+		info.Region = text(scope[1:32])
+	}
+	return info, ctx.Err()
 }
 
-// setPower, like tune, writes only a change, since each one wears the flash.
-func (c *companion) setPower(ctx context.Context, ownDBm, mostDBm int) error {
-	want := c.cfg.PowerDBm
-	if want == nil || *want == ownDBm {
-		return nil
-	}
-	if *want > mostDBm {
-		return fmt.Errorf("this board transmits at %d dBm at most, not %d", mostDBm, *want)
-	}
-	if _, err := c.ask(ctx, tries, replyOK, cmdSetPower, byte(*want)); err != nil {
-		return fmt.Errorf("setting the transmit power: %w", err)
-	}
-	return nil
-}
-
-func (c *companion) tune(ctx context.Context, own meshcore.Settings) error {
-	c.settings = own
-	want := c.cfg.Settings
-	want.FrequencyHz -= want.FrequencyHz % 1000 // A companion counts in kHz.
-	if want == (meshcore.Settings{}) || want == own {
-		if err := own.Validate(); err != nil {
-			return fmt.Errorf("its own LoRa settings cannot be used, so give others with --lora: %w", err)
+// setUp writes only what changes, since each write wears the flash.
+func (c *companion) setUp(ctx context.Context, info *Info) error {
+	if want := c.cfg.PowerDBm; want != nil && *want != *info.PowerDBm {
+		if _, err := c.ask(ctx, tries, replyOK, cmdSetPower, byte(*want)); err != nil {
+			return fmt.Errorf("setting the transmit power: %w", err)
 		}
-		return nil
+		info.PowerDBm = want
 	}
-	command := binary.LittleEndian.AppendUint32([]byte{cmdSetRadio}, want.FrequencyHz/1000)
-	command = append(binary.LittleEndian.AppendUint32(command, want.BandwidthHz), want.SF, want.CR)
-	if _, err := c.ask(ctx, tries, replyOK, command...); err != nil {
-		return fmt.Errorf("giving the LoRa settings: %w", err)
+	if want := c.settings; want != info.Settings {
+		command := binary.LittleEndian.AppendUint32([]byte{cmdSetRadio}, want.FrequencyHz/1000)
+		command = append(binary.LittleEndian.AppendUint32(command, want.BandwidthHz), want.SF, want.CR)
+		if _, err := c.ask(ctx, tries, replyOK, command...); err != nil {
+			return fmt.Errorf("giving the LoRa settings: %w", err)
+		}
+		info.Settings = want
 	}
-	c.settings = want
 	return nil
 }
 

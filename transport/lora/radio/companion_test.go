@@ -14,14 +14,14 @@ import (
 func companionBench(t *testing.T) *bench {
 	setup := recorded(t, "companion", "setup and queries")
 	return newBench(setup.find("DEVICE_QUERY"), setup.find("APP_START"), setup.find("GET_STATS 0"),
-		setup.find("SET_RADIO_PARAMS"), setup.find("TX power 14"))
+		setup.find("SET_RADIO_PARAMS"), setup.find("TX power 14"), setup.find("GET_DEFAULT_FLOOD_SCOPE"))
 }
 
 func TestCompanionFollowsTheTranscripts(t *testing.T) {
 	overBoth(t, companionFirmware, companionBench, func(t *testing.T, b *bench, where string) {
 		setup, raw := recorded(t, "companion", "setup and queries"), recorded(t, "companion", "raw send and raw receive log")
 		r := mustOpen(t, Config{Where: where, Settings: euNarrow, PowerDBm: new(14)})
-		assert.Equal(t, Info{Firmware: "companion v1.17.1 on Test Board", Settings: euNarrow}, r.Info())
+		assert.Equal(t, Info{Firmware: "companion v1.17.1 on Test Board", Settings: euNarrow, PowerDBm: new(14), Companion: true}, r.Info())
 		assert.Contains(t, b.written(), setup.find("TX power 14").asked+setup.find("SET_RADIO_PARAMS").asked)
 
 		for _, e := range append(recorded(t, "companion", "receive channel data"), raw...) {
@@ -54,7 +54,7 @@ func TestCompanionIsLeftAsItsOwnerSetIt(t *testing.T) {
 			b.say("\x3e\x01\x00\x83") // One of the owner's messages is waiting.
 			time.Sleep(time.Minute)
 			require.NoError(t, r.Err())
-			assert.Equal(t, setup.find("DEVICE_QUERY").asked+setup.find("APP_START").asked,
+			assert.Equal(t, setup.find("DEVICE_QUERY").asked+setup.find("APP_START").asked+setup.find("GET_DEFAULT_FLOOD_SCOPE").asked,
 				strings.ReplaceAll(b.written(), setup.find("GET_STATS 0").asked, ""))
 		})
 	}
@@ -126,4 +126,14 @@ func TestCompanionRefusesMorePowerThanItHas(t *testing.T) {
 	t.Parallel()
 	_, err := Open(t.Context(), Config{Where: companionBench(t).onTCP(t, companionFirmware), PowerDBm: new(27)})
 	assert.ErrorContains(t, err, "22 dBm at most")
+}
+
+func TestInspectOnlyAsksACompanion(t *testing.T) {
+	t.Parallel()
+	setup, b := recorded(t, "companion", "setup and queries"), companionBench(t)
+	info, err := Inspect(t.Context(), Config{Where: b.onTCP(t, companionFirmware), Settings: euNarrow, PowerDBm: new(14)})
+	require.NoError(t, err)
+	assert.Equal(t, "869.618,62.5,8,5", info.Settings.String())
+	assert.Equal(t, new(22), info.PowerDBm)
+	assert.Equal(t, setup.find("DEVICE_QUERY").asked+setup.find("APP_START").asked+setup.find("GET_DEFAULT_FLOOD_SCOPE").asked, b.written())
 }

@@ -69,25 +69,29 @@ func isTxDone(frame []byte) bool {
 	return len(frame) > 2 && frame[0] == kissHardware && frame[1] == kissTxDone
 }
 
-func (k *kiss) setUp(ctx context.Context) (Info, error) {
+func (k *kiss) inspect(ctx context.Context) (Info, error) {
 	if k.cfg.Settings == (meshcore.Settings{}) {
 		return Info{}, errNoSettings
 	}
 	if _, err := k.ask(ctx, tries, kissPing|kissReply, kissPing); err != nil {
 		return Info{}, err
 	}
-	if err := k.tune(ctx); err != nil {
-		return Info{}, err
-	}
-	// We can do without these two answers. A line that has died meanwhile
-	// shows as soon as it is read.
-	settings, _ := k.ask(ctx, 1, kissGetRadio|kissReply, kissGetRadio)
-	k.readsBack = bytes.Equal(settings, k.settings())
-	info := Info{Firmware: "KISS modem", Settings: k.cfg.Settings}
+	info := Info{Firmware: "KISS modem", Settings: k.cfg.Settings, PowerDBm: k.cfg.PowerDBm}
+	// We can do without this answer, and without the one that setUp reads back. A
+	// line that has died meanwhile shows as soon as it is read.
 	if board, _ := k.ask(ctx, 1, kissGetBoard|kissReply, kissGetBoard); text(board) != "" {
 		info.Firmware += " on " + text(board)
 	}
 	return info, ctx.Err()
+}
+
+func (k *kiss) setUp(ctx context.Context, _ *Info) error {
+	if err := k.tune(ctx); err != nil {
+		return err
+	}
+	settings, _ := k.ask(ctx, 1, kissGetRadio|kissReply, kissGetRadio)
+	k.readsBack = bytes.Equal(settings, k.settings())
+	return ctx.Err()
 }
 
 func (k *kiss) settings() []byte {

@@ -23,7 +23,7 @@ func TestKISSFollowsTheTranscripts(t *testing.T) {
 	overBoth(t, kissFirmware, kissBench, func(t *testing.T, b *bench, where string) {
 		setup, transmit := recorded(t, "kiss", "setup and queries"), recorded(t, "kiss", "transmit")
 		r := mustOpen(t, Config{Where: where, Settings: euNarrow, PowerDBm: new(14)})
-		assert.Equal(t, Info{Firmware: "KISS modem on Test Board", Settings: euNarrow}, r.Info())
+		assert.Equal(t, Info{Firmware: "KISS modem on Test Board", Settings: euNarrow, PowerDBm: new(14)}, r.Info())
 		assert.Contains(t, b.written(), transmit.find("TXDELAY 0").asked+"\xc0\x02\x3f\xc0"+"\xc0\x03\x01\xc0"+
 			setup.find("SetTxPower").asked+setup.find("SetRadio").asked)
 

@@ -33,11 +33,20 @@ type Info struct {
 	Firmware string
 	// Settings are those in use.
 	Settings meshcore.Settings
+	// PowerDBm is the transmit power, or nil if it is a KISS modem's own.
+	PowerDBm *int
+	// Companion says that it runs the companion firmware, and Region is then the
+	// one that its owner floods in, if any.
+	Companion bool
+	Region    string
 }
 
 // driver speaks to one kind of firmware. After an error the radio is given up.
 type driver interface {
-	setUp(context.Context) (Info, error)
+	// inspect makes sure that the radio can be set up, and changes nothing.
+	inspect(context.Context) (Info, error)
+	// setUp gives the radio its settings, and updates what inspect found.
+	setUp(context.Context, *Info) error
 	// check makes sure that the radio is there, and set up.
 	check(context.Context) error
 	// accepts says why a packet cannot be sent, if it cannot. It does no I/O.
@@ -68,6 +77,26 @@ type request struct {
 // Open finds out what the radio is and sets it up. Its errors say what a person
 // should do. The context bounds only the opening.
 func Open(ctx context.Context, cfg Config) (*Radio, error) { return open(ctx, cfg, "") }
+
+// Inspect finds out what the radio is and whether [Open] can use it, and changes
+// nothing on it. It returns a companion's own settings and power. A KISS modem keeps
+// none, so for one of those it returns the config's.
+func Inspect(ctx context.Context, cfg Config) (Info, error) {
+	if err := cfg.Validate(); err != nil {
+		return Info{}, err
+	}
+	r := &Radio{cfg: cfg}
+	conn, kind, err := r.connect(ctx)
+	if err == nil {
+		l := newLine(conn)
+		defer l.close()
+		err = r.inspect(ctx, l, kind)
+	}
+	if err != nil {
+		return Info{}, r.named(err)
+	}
+	return r.info, nil
+}
 
 // Reopen closes the radio and opens it anew. On Linux it finds a USB radio
 // even if that has come back under another name.
@@ -112,18 +141,11 @@ func (r *Radio) start(ctx context.Context, conn io.ReadWriteCloser, kind firmwar
 			l.close()
 		}
 	}()
-	if kind == unprobed {
-		if kind, err = probe(ctx, l); err != nil {
-			return err
-		}
-	}
 	r.packets, r.sends, r.down = make(chan []byte, backlog), make(chan request), make(chan struct{})
-	if kind == kissFirmware {
-		r.driver = newKISS(l, r.cfg, r.heard)
-	} else {
-		r.driver = newCompanion(l, r.cfg, r.heard)
+	if err := r.inspect(ctx, l, kind); err != nil {
+		return err
 	}
-	if r.info, err = r.driver.setUp(ctx); err != nil {
+	if err := r.driver.setUp(ctx, &r.info); err != nil {
 		return err
 	}
 	life, cancel := context.WithCancelCause(context.Background())
@@ -135,6 +157,22 @@ func (r *Radio) start(ctx context.Context, conn io.ReadWriteCloser, kind firmwar
 		close(r.packets)
 	}()
 	return nil
+}
+
+// inspect chooses the driver, and has it describe the radio.
+func (r *Radio) inspect(ctx context.Context, l *line, kind firmware) (err error) {
+	if kind == unprobed {
+		if kind, err = probe(ctx, l); err != nil {
+			return err
+		}
+	}
+	if kind == kissFirmware {
+		r.driver = newKISS(l, r.cfg, r.heard)
+	} else {
+		r.driver = newCompanion(l, r.cfg, r.heard)
+	}
+	r.info, err = r.driver.inspect(ctx)
+	return err
 }
 
 // serve is the only user of the line, so questions never overlap.
