@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/doctor"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -62,25 +64,28 @@ func examineRunning(ctx context.Context, client api.Client) ([]doctor.Finding, e
 
 func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.Finding {
 	findings := []doctor.Finding{{Check: "node", Level: doctor.Warning, Text: "it is not running, so the crew and our fix are not checked"}}
-	problem := func(check string, err error) {
-		if err != nil {
-			findings = append(findings, doctor.Finding{Check: check, Level: doctor.Problem, Text: plain(err).Error()})
-		}
-	}
-	n, err := node.Open(node.Config{Dir: string(dir), Offline: true})
+	var warnings []string
+	n, err := node.Open(node.Config{Dir: string(dir), Offline: true, Logger: slog.New(slog.DiscardHandler)})
 	if err == nil {
+		warnings = n.Status().Warnings
 		err = n.Close()
 	}
-	problem("data", err)
+	findings = append(findings, doctor.Data(string(dir), plain(err), warnings)...)
 
 	others := cmd.settings
 	others.GPS = "" // That is tried below.
 	parts, err := others.openParts()
 	parts.close()
-	problem("settings", err)
+	if err != nil {
+		findings = append(findings, doctor.Finding{Check: "settings", Level: doctor.Problem, Text: plain(err).Error()})
+	}
 
 	invite, _ := node.ReadInvite(string(dir)) // Any fault has been named above.
-	setup := doctor.Setup{Radio: cmd.radioConfig(invite), GPS: cmd.GPS, Topic: invite.Topic(), Peers: multiaddrs(cmd.Peer)}
+	setup := doctor.Setup{
+		Radio: cmd.radioConfig(invite), Duty: float64(cmd.Duty), Region: cmd.Region,
+		Invite: radiocheck.Channel{Settings: invite.LoRa, Region: invite.Region},
+		GPS:    cmd.GPS, Topic: invite.Topic(), Peers: multiaddrs(cmd.Peer),
+	}
 	if len(cmd.Peer) == 0 {
 		setup.Peers = multiaddrs(invite.Hubs)
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/internal/air"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
 func virtualRadio(t *testing.T) *air.Radio {
@@ -85,4 +88,61 @@ func TestZeroHopsMeansNever(t *testing.T) {
 	var s settings
 	require.NoError(t, s.MaxHops.UnmarshalText([]byte("0")))
 	assert.Negative(t, s.nodeConfig("dir").Radio.MaxHops)
+}
+
+func TestDoctorChangesNoRadioAndSaysWhatDiffers(t *testing.T) {
+	t.Parallel()
+	sky := air.New(air.Config{Instant: true})
+	t.Cleanup(sky.Close)
+	owners := air.Prefs{Settings: meshcore.Settings{FrequencyHz: 433_175_000, BandwidthHz: 250_000, SF: 11, CR: 5}, PowerDBm: 22, Region: "jura"}
+	companion, err := sky.AddCompanion("companion", air.Place{}, owners)
+	require.NoError(t, err)
+	lead, u := newUser(t), newUser(t)
+	lead.do("init", "--name", "Ann")
+	u.do("init", "--name", "Bo", "--invite", lead.do("invite", "--lora", "eu-433", "--region", "alps"))
+
+	report := u.do("doctor", "--radio", companion.Addr(), "--tx-power", "14")
+	assert.Equal(t, owners, companion.Prefs())
+	for _, want := range []string{
+		`is on 433.175,250,11,5, and the crew's settings are 433.65,62.5,8,8`, `is set to 22 dBm`,
+		`owner floods in the region "jura", and we flood in the region "alps"`, `at 14 dBm.* allows 10 dBm`, `direct messages`,
+	} {
+		assert.Regexp(t, `warning +radio .*`+want, report)
+	}
+
+	modem := virtualRadio(t)
+	before := modem.Settings()
+	report = u.do("doctor", "--radio", modem.Addr(), "--lora", "us", "--region", "Alps")
+	assert.Equal(t, before, modem.Settings())
+	for _, want := range []string{`the invite's are 433.65`, `"Alps", and the invite gives the region "alps"`, `500 kHz`} {
+		assert.Regexp(t, `warning +radio .*`+want, report)
+	}
+	assert.NotContains(t, report, "direct messages")
+}
+
+func TestDoctorNamesDamagedTracksStoppedAndRunning(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.do("init", "--name", "Ann")
+	u.do("doctor")
+	require.NoError(t, os.Truncate(filepath.Join(u.dir, "tracks.db"), 5000))
+	assert.Regexp(t, `warning +data +tracks.db was damaged`, u.do("doctor"))
+	u.run()
+	assert.Regexp(t, `(?s)running as Ann.*warning +data +tracks.db was damaged`, u.do("doctor"))
+}
+
+func TestDoctorsAdviceMendsADamagedStore(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.do("init", "--name", "Ann")
+	u.do("doctor")
+	store := filepath.Join(u.dir, "messages.db")
+	require.NoError(t, os.Truncate(store, 5000))
+	report, status := u.doctor()
+	assert.Equal(t, exitFailed, status)
+	assert.Regexp(t, `problem +data .*move messages.db`, report)
+	assert.NotContains(t, report, "Free some space")
+
+	require.NoError(t, os.Rename(store, store+".old"))
+	u.do("doctor")
 }

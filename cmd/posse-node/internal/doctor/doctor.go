@@ -41,13 +41,20 @@ func (f *findings) add(check string, level Level, format string, values ...any) 
 	*f = append(*f, Finding{check, level, fmt.Sprintf(format, values...)})
 }
 
+func (f *findings) warnings(check string, sentences []string) {
+	for _, sentence := range sentences {
+		f.add(check, Warning, "%s", sentence)
+	}
+}
+
 // Running judges a node by what it says of itself and of its crew.
 func Running(s api.Status, people []api.Person) []Finding {
 	var f findings
 	f.add("node", OK, "running as %s", s.Name)
 	if s.StoreError != nil {
-		f.add("disk", Problem, "nothing can be saved, so nothing is sent or confirmed: %s. Free some space, or replace the card.", *s.StoreError)
+		f.disk(*s.StoreError)
 	}
+	f.warnings("data", s.Warnings)
 	f.clock(s.Clock)
 	f.clocksAhead(s.Clock, people)
 	f.radio(s.Radio)
@@ -88,6 +95,7 @@ func (f *findings) radio(r *api.Radio) {
 	switch {
 	case r == nil:
 		f.add("radio", OK, "none is given")
+		return
 	case r.Error != nil:
 		f.add("radio", Problem, "%s", *r.Error)
 	case !r.Up:
@@ -95,6 +103,7 @@ func (f *findings) radio(r *api.Radio) {
 	default:
 		f.add("radio", OK, "%s, on %s", text(r.Firmware), text(r.Settings))
 	}
+	f.warnings("radio", r.Warnings)
 }
 
 func (f *findings) radioHeard(r *api.Radio, now time.Time) {

@@ -43,6 +43,9 @@ func TestEachFaultIsNamedAlone(t *testing.T) {
 		cause func(*patient)
 	}{
 		{Finding{"disk", Problem, "disk is full"}, func(p *patient) { p.StoreError = new("disk is full") }},
+		{Finding{"disk", Problem, "move messages.db"}, func(p *patient) { p.StoreError = new("cannot save: messages.db: the file is damaged") }},
+		{Finding{"data", Warning, "set aside"}, func(p *patient) { p.Warnings = []string{"a file is set aside"} }},
+		{Finding{"radio", Warning, "a spare"}, func(p *patient) { p.Radio.Warnings = []string{"Use a spare radio."} }},
 		{Finding{"clock", Problem, "1970"}, func(p *patient) { p.Clock = api.Clock{Machine: time.Unix(0, 0)} }},
 		{Finding{"clock", Warning, "GPS"}, func(p *patient) { p.Clock.Machine = noon.Add(-time.Hour) }},
 		{Finding{"clock", Warning, "Bo is dated 1h"}, func(p *patient) { p.other.FixTime = new(noon.Add(time.Hour)) }},

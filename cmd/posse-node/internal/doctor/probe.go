@@ -10,6 +10,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/transport/libp2p"
 	"github.com/posse-mesh/posse/transport/lora/radio"
 )
@@ -24,21 +25,25 @@ const (
 // Setup is what a stopped node would use. A zero field is not tried.
 type Setup struct {
 	Radio radio.Config
-	GPS   string
+	// Duty and Region are those given to the node, and Invite is what its invite gives.
+	Duty   float64
+	Region string
+	Invite radiocheck.Channel
+	GPS    string
 	// Peers are dialled as a hub of Topic would, which needs no secret.
 	Topic string
 	Peers []multiaddr.Multiaddr
 }
 
 // Stopped judges a node that is not running, by trying its radio, its receiver
-// and its peers. It transmits nothing by radio.
+// and its peers. It changes nothing on the radio, and transmits nothing by it.
 func Stopped(ctx context.Context, setup Setup) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var s api.Status
 	var wg sync.WaitGroup
 	if setup.Radio.Where != "" {
-		wg.Go(func() { s.Radio = probeRadio(ctx, setup.Radio) })
+		wg.Go(func() { s.Radio = probeRadio(ctx, setup) })
 	}
 	if setup.GPS != "" {
 		wg.Go(func() { s.GPS = probeGPS(ctx, setup.GPS) })
@@ -58,15 +63,6 @@ func Stopped(ctx context.Context, setup Setup) []Finding {
 	f.peers(s.IP.Peers)
 	f.gps(s.GPS)
 	return f
-}
-
-func probeRadio(ctx context.Context, cfg radio.Config) *api.Radio {
-	r, err := radio.Open(ctx, cfg)
-	if err != nil {
-		return &api.Radio{Error: new(err.Error())}
-	}
-	defer r.Close()
-	return &api.Radio{Up: true, Firmware: new(r.Info().Firmware), Settings: new(r.Info().Settings.String())}
 }
 
 func probeGPS(ctx context.Context, spec string) *api.GPS {
