@@ -132,3 +132,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAccuracyBeyondTheScaleIsNeverUnderstated(t *testing.T) {
+	for metres := 509.0; metres < 500_000; metres *= 1.03 {
+		sent := beacons.Beacon{Fix: &beacons.Fix{Position: beacons.Position{Lat: 1}, Detail: beacons.Detail{AccuracyM: &metres, CourseDeg: new(90.0)}}}.Bytes()
+		got, err := beacons.Parse(sent)
+		require.NoError(t, err)
+		require.InDelta(t, 1.05*metres, *got.Fix.AccuracyM, 0.05*metres+1)
+		require.Nil(t, got.Fix.CourseDeg)
+		require.Equal(t, sent, got.Bytes())
+	}
+}

@@ -26,7 +26,7 @@ type arrival struct {
 }
 
 // Append adds a message of our own. It is sent once it is committed, and is
-// forgotten if that commit fails. A live message is sent at once.
+// forgotten if that commit fails, but see [Env.OnUnsaved]. A live one is sent at once.
 func (c *Core) Append(m Message) (ID, error) {
 	g := c.catalog.Group(wire.GroupID(m.Group))
 	if g == nil {
@@ -112,7 +112,8 @@ func (c *Core) stage(g *catalog.Group, id ID, verdict Verdict, a arrival) {
 }
 
 // Restore takes one record from the store, in the order of [Store.Scan].
-// Records of groups that we are not in are left alone.
+// Records of groups that we are not in are left alone. To find damage at once,
+// give it to [Core.Verify] too.
 func (c *Core) Restore(r Record) {
 	c.lastSeq = r.Seq
 	g := c.catalog.Group(wire.GroupID(r.Group))

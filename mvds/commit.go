@@ -3,6 +3,8 @@ package mvds
 import (
 	"slices"
 	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/exchange"
 )
 
 // Put adds a named value to the next commit; nil deletes it. Unlike a message,
@@ -20,7 +22,7 @@ func (c *Core) nextCommit() time.Duration {
 // Unsaved implements [Machine].
 func (c *Core) Unsaved() Batch {
 	s, drop := c.pending.begin(c.catalog)
-	batch := Batch{Add: s.records, Hold: make([]Holding, 0, len(s.holdings)), Drop: drop, State: s.state}
+	batch := Batch{Add: s.records, Hold: make([]Holding, 0, len(s.holdings)), Drop: append(drop, c.damage.replacedBy(s.records)...), State: s.state}
 	for i, e := range s.entries {
 		batch.Add[i].Holders = c.catalog.Holders(e.Entry)
 	}
@@ -43,8 +45,11 @@ func (c *Core) Saved(err error) {
 	for i, e := range s.entries {
 		c.catalog.Insert(e.Entry, s.records[i].placement())
 	}
-	if c.env.OnStored != nil { // It goes first, because it may change what is urgent.
-		for _, r := range s.records {
+	c.damage.mend(s.records)
+	for _, r := range s.records { // The hook goes first, because it may change what is urgent.
+		if _, told := c.kept[r.Seq]; told {
+			delete(c.kept, r.Seq)
+		} else if c.env.OnStored != nil {
 			c.env.OnStored(r)
 		}
 	}
@@ -52,21 +57,35 @@ func (c *Core) Saved(err error) {
 		c.exchange.Distribute(e.Entry, s.records[i].Body, e.from)
 	}
 	for _, e := range s.beaten {
-		old := c.catalog.Supersede(e.Entry, e.key)
-		c.exchange.AckSuperseded(e.Entry, old.Replacement(), e.from)
+		delete(c.kept, Seq(e.Seq))
+		if newer := c.catalog.Supersede(e.Entry, e.key).Replacement(); newer != nil {
+			c.exchange.AckSuperseded(e.Entry, newer, e.from)
+		}
 	}
 	if slices.ContainsFunc(s.records, func(r Record) bool { return r.First }) {
 		c.reconsider()
 	}
 }
 
-// abandon forgets the messages of a failed commit, as if they had been lost on
-// the way, and stages the rest again.
+// abandon forgets the messages of a failed commit, as if they had been lost on the
+// way, but for those that are kept. It stages the rest of the commit again.
 func (c *Core) abandon(s changes) {
-	for _, e := range s.entries {
-		c.catalog.Discard(e.Entry)
+	again := changes{state: s.state}
+	var newlyKept []int
+	for i, e := range s.entries {
+		switch r := s.records[i]; {
+		case e.Sendable():
+		case c.mayKeep(r, e.from):
+			c.kept[r.Seq], newlyKept = r, append(newlyKept, i)
+			c.catalog.Keep(e.Entry, r.First)
+		default:
+			c.catalog.Discard(e.Entry)
+			continue
+		}
+		again.add(&s.records[i], e)
 	}
 	for _, e := range s.beaten {
+		delete(c.kept, Seq(e.Seq))
 		c.catalog.Discard(e.Entry)
 	}
 	for _, e := range s.holdings {
@@ -74,5 +93,23 @@ func (c *Core) abandon(s changes) {
 			c.catalog.MarkChanged(e)
 		}
 	}
-	c.pending.retry(s.state, c.exchange.Now())
+	c.pending.retry(again, c.exchange.Now())
+
+	for _, i := range newlyKept {
+		c.env.OnUnsaved(s.records[i])
+	}
+	for _, i := range newlyKept {
+		c.exchange.PassOnKept(s.entries[i].Entry, s.records[i].Body, s.entries[i].from)
+	}
+	if slices.ContainsFunc(newlyKept, func(i int) bool { return s.records[i].First }) {
+		c.reconsider()
+	}
+}
+
+// maxKept caps the messages that are kept in memory while commits fail. Further ones
+// are forgotten like any other.
+const maxKept = 4096
+
+func (c *Core) mayKeep(r Record, from exchange.Origin) bool {
+	return c.env.OnUnsaved != nil && len(c.kept) < maxKept && (r.Class == Urgent || r.First && from.Sender != nil)
 }

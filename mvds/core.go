@@ -34,6 +34,11 @@ type Env struct {
 
 	// OnStored is given each message once it is committed.
 	OnStored func(Record)
+	// OnUnsaved, if set, keeps urgent messages going while commits fail. Each stays in
+	// memory, is sent and not acked, and is tried again with every commit. So do the
+	// peers' First messages, by which they are judged. The hook is given each once, and
+	// OnStored then never is.
+	OnUnsaved func(Record)
 	// OnLive is given each live message, with the frame that it came in.
 	OnLive func(LinkID, Message, transport.Frame)
 	// OnContact says that a neighbour has appeared or come back.
@@ -50,6 +55,8 @@ type Core struct {
 
 	lastSeq Seq
 	pending pendingCommit
+	kept    map[Seq]Record // what [Env.OnUnsaved] was given, until it is stored
+	damage  damage
 	waiting *simplelru.LRU[wire.ShortID, arrival] // what the policy cannot judge yet
 	refused *simplelru.LRU[wire.ShortID, struct{}]
 	drops   struct{ Foreign, Refused, Overflow uint64 } // besides those of the exchange
@@ -63,7 +70,7 @@ func NewCore(cfg Config, env Env) (*Core, error) {
 	}
 	c := &Core{
 		env: env, policy: cfg.Policy, catalog: catalog.New(cfg.Self, groupConfigs(cfg.Groups)),
-		waiting: catalog.NewCache[arrival](maxWaiting), refused: catalog.NewCache[struct{}](maxRefused),
+		kept: map[Seq]Record{}, waiting: catalog.NewCache[arrival](maxWaiting), refused: catalog.NewCache[struct{}](maxRefused),
 	}
 	c.exchange = exchange.New(exchange.Config{
 		Catalog: c.catalog, Owner: owner{c}, Media: env.Media, Rand: env.Rand,
@@ -122,11 +129,13 @@ type Stats struct {
 	Pending int // messages that the neighbour furthest behind is not known to hold
 	Waiting int // messages that the policy cannot judge yet
 	Peers   int // other peers known
+	Damaged int // stored messages that are damaged, and that no peer has replaced yet
 
-	Malformed uint64 // frames or records that could not be read
-	Foreign   uint64 // frames or messages from outside our groups
-	Refused   uint64 // messages that the policy refused
-	Overflow  uint64 // things dropped at a cap, or too large for a link
+	Malformed  uint64 // frames or records that could not be read
+	Foreign    uint64 // frames or messages from outside our groups
+	Refused    uint64 // messages that the policy refused
+	Overflow   uint64 // things dropped at a cap, or too large for a link
+	Unreadable uint64 // times that the store could not give a message to send
 }
 
 // Stats returns the current figures.
@@ -137,10 +146,12 @@ func (c *Core) Stats() Stats {
 		Pending: c.exchange.Pending(),
 		Waiting: c.waiting.Len(),
 		Peers:   c.catalog.OtherPeers(),
+		Damaged: len(c.damage.records),
 
-		Malformed: drops.Malformed,
-		Foreign:   c.drops.Foreign + drops.Foreign,
-		Refused:   c.drops.Refused,
-		Overflow:  c.drops.Overflow + drops.Overflow,
+		Malformed:  drops.Malformed,
+		Foreign:    c.drops.Foreign + drops.Foreign,
+		Refused:    c.drops.Refused,
+		Overflow:   c.drops.Overflow + drops.Overflow,
+		Unreadable: c.damage.unreadable,
 	}
 }

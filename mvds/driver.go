@@ -130,7 +130,7 @@ func (d *Driver) askToSave() {
 
 // Commit runs f as a step, and waits until its changes are durable. If it
 // returns the store's error, messages that f appended are not stored and will
-// not be sent. If ctx ends first, they may be.
+// not be sent, but see [Env.OnUnsaved]. If ctx ends first, they may be.
 func (d *Driver) Commit(ctx context.Context, f func() error) error {
 	var c *commit
 	err := ErrStopped

@@ -13,10 +13,10 @@ func (c *Core) Holds(id ID) bool {
 	return e != nil && e.Stored()
 }
 
-// Holders returns the other peers known to hold a stored message. The list
+// Holders returns the other peers known to hold a message that we have. The list
 // may lag, and among honest peers never overstates.
 func (c *Core) Holders(id ID) []transport.PeerID {
-	if e := c.catalog.Find(wire.ID(id)); e != nil && e.Stored() {
+	if e := c.catalog.Find(wire.ID(id)); e != nil && e.Sendable() {
 		return slices.Clone(c.catalog.Holders(e))
 	}
 	return nil

@@ -36,6 +36,8 @@ func TestAVersion1NeighbourIsOfferedWhatItLacks(t *testing.T) {
 	assert.Equal(t, []string{"hi"}, bodies(w.run(0)))
 	ann.hear("bob", claiming(wire.Ack, id))
 	assert.Equal(t, names("bob"), ann.Holders(id))
+	answer := digesting("ann", wire.AllTime, text(epoch, "hi")).Digests // to the audit
+	ann.hear("bob", wire.Payload{Digests: answer})
 	assert.Empty(t, script(w.run(time.Hour)))
 }
 

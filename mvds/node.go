@@ -26,6 +26,7 @@ type Node struct {
 	driver *Driver
 	store  Store
 	live   chan Message
+	loaded Seq // the last that was in the store when it was opened
 	// repeats has the last timestamp given to each body that is sent often.
 	repeats *simplelru.LRU[wire.ShortID, int64]
 }
@@ -47,6 +48,8 @@ func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) 
 			return nil, fmt.Errorf("mvds: reading the store: %w", err)
 		}
 		n.core.Restore(r)
+		n.core.Verify(r)
+		n.loaded = r.Seq
 	}
 	n.driver = NewDriver(n.core, store, links...)
 	return n, nil
@@ -103,9 +106,17 @@ func (n *Node) append(m Message) (ID, error) {
 //
 // Keep the Seq of the last one handled, and pass it after a restart, to see
 // each message once. A slow reader delays nobody. Of a key, it may see only
-// the newest version.
+// the newest version. A message that was damaged when the store was opened is left
+// out, and comes as a new one if a peer replaces it.
 func (n *Node) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
-	return n.driver.Follow(ctx, after)
+	return func(yield func(Record, error) bool) {
+		for r, err := range n.driver.Follow(ctx, after) {
+			damaged := err == nil && r.Seq <= n.loaded && r.Message.ID() != r.ID
+			if !damaged && !yield(r, err) {
+				return
+			}
+		}
+	}
 }
 
 // Live returns the live messages that arrive. They are dropped while the

@@ -19,8 +19,8 @@ func (o owner) Declined(id wire.ShortID) bool {
 	return o.core.waiting.Contains(id) || o.core.refused.Contains(id)
 }
 
-func (o owner) Body(seq catalog.Seq) ([]byte, error) {
-	r, err := o.core.env.Get(Seq(seq))
+func (o owner) Body(e *catalog.Entry) ([]byte, error) {
+	r, err := o.core.read(Seq(e.Seq))
 	return r.Body, err
 }
 

@@ -59,10 +59,13 @@ func (p *pendingCommit) full() bool {
 }
 
 func (p *pendingCommit) add(r *Record, e stagedEntry) {
-	s := &p.staged
-	if s.records == nil {
-		s.records = make([]Record, 0, p.lastLen)
+	if p.staged.records == nil {
+		p.staged.records = make([]Record, 0, p.lastLen)
 	}
+	p.staged.add(r, e)
+}
+
+func (s *changes) add(r *Record, e stagedEntry) {
 	s.records, s.entries = append(s.records, *r), append(s.entries, e)
 	s.bodyBytes += len(r.Body)
 }
@@ -95,14 +98,17 @@ func (p *pendingCommit) end() changes {
 	return ended
 }
 
-// retry stages a failed commit's named values again, under any newer ones, and
-// delays the next commit.
-func (p *pendingCommit) retry(state map[string][]byte, now time.Duration) {
+// retry stages what is left of a failed commit, ahead of what has been staged since,
+// and delays the next commit.
+func (p *pendingCommit) retry(again changes, now time.Duration) {
 	p.retryAt = now + commitPause
-	if state != nil {
-		state = maps.Clone(state)
-		maps.Copy(state, p.staged.state)
-		p.staged.state = state
+	s := &p.staged
+	s.records, s.entries = slices.Concat(again.records, s.records), slices.Concat(again.entries, s.entries)
+	s.bodyBytes += again.bodyBytes
+	if again.state != nil {
+		state := maps.Clone(again.state)
+		maps.Copy(state, s.state)
+		s.state = state
 	}
 }
 

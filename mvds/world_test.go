@@ -126,6 +126,9 @@ type member struct {
 	cfg     Config
 	store   MemoryStore
 	diskErr error
+	readErr error
+	keeps   bool     // it has an OnUnsaved
+	unsaved []string // bodies, as that gave them
 	off     bool
 	stored  []string // bodies, as OnStored gave them
 	live    []string
@@ -167,8 +170,12 @@ func (w *world) pair(mode Mode) (ann, bob *member) {
 func (m *member) restart() {
 	var err error
 	m.used = 0
+	var onUnsaved func(Record)
+	if m.keeps {
+		onUnsaved = func(r Record) { m.unsaved = append(m.unsaved, string(r.Body)) }
+	}
 	m.Core, err = NewCore(m.cfg, Env{
-		Media: m.w.media, Get: m.store.Get, Rand: rand.New(rand.NewPCG(1+m.w.seed, uint64(slices.Index(m.w.members, m)))),
+		Media: m.w.media, Get: m.get, OnUnsaved: onUnsaved, Rand: rand.New(rand.NewPCG(1+m.w.seed, uint64(slices.Index(m.w.members, m)))),
 		OnStored: func(r Record) {
 			if m.stored = append(m.stored, string(r.Body)); m.onStored != nil {
 				m.onStored(r)
@@ -182,6 +189,13 @@ func (m *member) restart() {
 		require.NoError(m.w.t, err)
 		m.Restore(r)
 	}
+}
+
+func (m *member) get(seq Seq) (Record, error) {
+	if m.readErr != nil {
+		return Record{}, m.readErr
+	}
+	return m.store.Get(seq)
 }
 
 func text(timestamp int64, body string) Message { return Message{home, timestamp, []byte(body)} }

@@ -47,6 +47,15 @@ func (n *Node) decide(ctx context.Context, do func() error) error {
 	}
 }
 
+// despiteDisk takes the outcome of a commit of calls or positions. Those go on from
+// memory if the disk fails, which is then no error: [Status.StoreErr] tells of it.
+func despiteDisk(ctx context.Context, err error) error {
+	if errors.Is(err, ErrInvalid) || errors.Is(err, ErrStopped) || errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return nil
+}
+
 // explain turns an error that came of the node's end into [ErrStopped]. What a
 // closed database says would pass for a failing disk.
 func (n *Node) explain(ctx context.Context, err error) error {

@@ -127,10 +127,15 @@ func (n *Node) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, erro
 
 // text takes the driver's lock for one record, so that no link waits on a reader.
 func (n *Node) text(r mvds.Record, read func(mvds.Record) (crew.Text, bool)) (t crew.Text, ok bool) {
-	if r.Class == mvds.Normal && r.Key == "" {
+	if r.Seq != 0 && r.Class == mvds.Normal && r.Key == "" {
 		n.driver.Do(func() { t, ok = read(r) })
 	}
 	return t, ok
+}
+
+func (n *Node) logBasis() (b logBasis) {
+	n.driver.Do(func() { b = logBasis{n.member.Date(), n.member.Stats().Damaged} })
+	return b
 }
 
 func (n *Node) bareText(r mvds.Record) (crew.Text, bool) { return n.text(r, n.member.BareText) }

@@ -71,7 +71,7 @@ func TestLogOrder(t *testing.T) {
 		read := func(r mvds.Record) (crew.Text, bool) { return texts[r.Seq-1], true }
 
 		var store mvds.MemoryStore
-		log := textLog{store: &store, read: read, date: func() time.Time { return time.Now().Add(time.Hour) }}
+		log := textLog{store: &store, read: read, basis: func() logBasis { return logBasis{date: time.Now().Add(time.Hour)} }}
 		for i := range texts {
 			require.NoError(t, store.Commit(mvds.Batch{Add: []mvds.Record{{Seq: mvds.Seq(i + 1)}}}))
 			if rng.IntN(4) == 0 {

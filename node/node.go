@@ -101,8 +101,11 @@ func (n *Node) open() error {
 	if err != nil {
 		return err
 	}
+	if damaged := n.member.Stats().Damaged; damaged > 0 {
+		n.cfg.Logger.Warn(damageWarning(damaged))
+	}
 	n.driver = mvds.NewDriver(n.member, n.store, links...)
-	n.log = &textLog{store: n.store, read: n.bareText, date: n.date}
+	n.log = &textLog{store: n.store, read: n.bareText, basis: n.logBasis}
 	state, err := n.store.State()
 	if err != nil {
 		return err

@@ -58,7 +58,8 @@ func (n *Node) Who() []Person {
 
 // Fix reports our position by hand, and returns once it is durable. It goes out
 // as soon as airtime allows. With no time it is as of now, and a time in the
-// future is refused. One older than the last only joins our track.
+// future is refused. One older than the last only joins our track. If the disk is
+// failing it goes out all the same, and [Status.StoreErr] says so.
 func (n *Node) Fix(ctx context.Context, fix beacons.Fix) error {
 	const skew = time.Minute // between our clock and the caller's
 	return n.reportDurably(ctx, func() error {
@@ -83,12 +84,6 @@ func (n *Node) Report(fix beacons.Fix) (err error) {
 	return err
 }
 
-// date returns the date that the node goes by, or zero.
-func (n *Node) date() (date time.Time) {
-	n.driver.Do(func() { date = n.member.Date() })
-	return date
-}
-
 // SetGPSTime gives the true date, which from then on stands in for the machine's.
 // One that cannot be true is ignored.
 func (n *Node) SetGPSTime(t time.Time) { n.driver.Do(func() { n.member.SetGPSTime(t) }) }
@@ -104,8 +99,9 @@ func (n *Node) report(slot crew.Slot, fix beacons.Fix, byHand bool) error {
 
 // reportDurably commits a step that reports a fix, and then its track point.
 func (n *Node) reportDurably(ctx context.Context, step func() error) error {
-	if err := n.commit(ctx, step); err != nil {
-		return err
+	err := n.commit(ctx, step)
+	if err == nil {
+		err = n.explain(ctx, n.recorder.flush(ctx))
 	}
-	return n.explain(ctx, n.recorder.flush(ctx))
+	return despiteDisk(ctx, err)
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -10,6 +11,7 @@ import (
 const readPage = 512
 
 // readRecords returns the records at the given places, of which there must be some.
+// One that is gone, because it was damaged and has been replaced, is zero.
 func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
 	// Neighbours in time are mostly neighbours in the store, where a scan costs
 	// far less than a query for each.
@@ -33,7 +35,7 @@ func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
 		r, ok := scanned[seq]
 		if !ok {
 			var err error
-			if r, err = store.Get(seq); err != nil {
+			if r, err = store.Get(seq); err != nil && !errors.Is(err, mvds.ErrNotFound) {
 				return nil, err
 			}
 		}

@@ -64,19 +64,22 @@ func (n *Node) EndedCalls() (all []EndedSOS) {
 // RaiseSOS calls the crew for one of our trackers, given by name or ID, or for
 // ourselves if who is empty. It needs no fix and no text, and goes ahead of all
 // other traffic. Raising it again makes a new call, which wants a new answer.
+//
+// If the disk is failing, calls, cancels and answers go on from memory until it can take
+// them. That is no error here: see [Status.StoreErr].
 func (n *Node) RaiseSOS(ctx context.Context, who, text string) error {
-	return n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.RaiseSOS(p.Slot, text) }))
+	return despiteDisk(ctx, n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.RaiseSOS(p.Slot, text) })))
 }
 
 // Alarm is RaiseSOS for a device that repeats itself: while its call stands, it
 // changes nothing.
 func (n *Node) Alarm(ctx context.Context, who string) error {
-	return n.decide(ctx, n.about(who, func(p crew.Person) error {
+	return despiteDisk(ctx, n.decide(ctx, n.about(who, func(p crew.Person) error {
 		if p.SOS != nil {
 			return nil
 		}
 		return n.member.RaiseSOS(p.Slot, "")
-	}))
+	})))
 }
 
 // AlarmReport is Alarm for a device whose reports can be told apart: fix is what
@@ -84,14 +87,14 @@ func (n *Node) Alarm(ctx context.Context, who string) error {
 // call. Any other means that a person has pressed the button again, and makes a new
 // one. So does a report with no time that comes again a minute or more later.
 func (n *Node) AlarmReport(ctx context.Context, who string, fix beacons.Fix) error {
-	return n.decide(ctx, n.about(who, func(p crew.Person) error {
+	return despiteDisk(ctx, n.decide(ctx, n.about(who, func(p crew.Person) error {
 		report := alarmReport{fix.Position, fix.Time, time.Now()}
 		if p.SOS != nil && report.repeats(n.alarms[p.ID]) {
 			return nil
 		}
 		n.alarms[p.ID] = report
 		return n.member.RaiseSOS(p.Slot, "")
-	}))
+	})))
 }
 
 type alarmReport struct {
@@ -106,7 +109,7 @@ func (r alarmReport) repeats(last alarmReport) bool {
 // CancelSOS ends the call of one of our trackers, or our own if who is empty.
 // Nobody can cancel another member's.
 func (n *Node) CancelSOS(ctx context.Context, who string) error {
-	return n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.CancelSOS(p.Slot) }))
+	return despiteDisk(ctx, n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.CancelSOS(p.Slot) })))
 }
 
 // AnswerSOS tells the crew that a person here has seen the call of a member or
@@ -118,5 +121,5 @@ func (n *Node) AnswerSOS(ctx context.Context, who string) error {
 // AnswerCall is AnswerSOS for the call with an [SOS.ID]. It refuses if the person has
 // called again since, so that no call is answered unread.
 func (n *Node) AnswerCall(ctx context.Context, who, id string) error {
-	return n.commit(ctx, func() error { return n.member.AnswerSOS(who, id) })
+	return despiteDisk(ctx, n.commit(ctx, func() error { return n.member.AnswerSOS(who, id) }))
 }

@@ -75,7 +75,7 @@ func (n *Node) Status() Status {
 	n.driver.Do(func() {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		s.Clashes, s.ClashAge = n.member.Clashes()
-		s.Warnings = n.warnings()
+		s.Warnings = n.warnings(s.Sync)
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(ipLinkID)
 		}

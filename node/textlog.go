@@ -22,14 +22,21 @@ import (
 type textLog struct {
 	store mvds.Store
 	read  func(mvds.Record) (crew.Text, bool)
-	date  func() time.Time // zero if unknown
+	basis func() logBasis
 
 	mu      sync.Mutex
 	entries []logEntry
 	cursor  mvds.Seq
 	latest  int64 // the highest second of any entry
-	// The last reading was at readAt on the monotonic clock, when the date was readDate.
-	readAt, readDate time.Time
+	// The last reading was at readAt on the monotonic clock, and went by readOn.
+	readAt time.Time
+	readOn logBasis
+}
+
+// logBasis is what the log depends on, besides the store.
+type logBasis struct {
+	date    time.Time // zero if unknown
+	damaged int       // messages, which are left out
 }
 
 type logEntry struct {
@@ -103,11 +110,12 @@ func (l *textLog) places(pick selection) ([]mvds.Seq, error) {
 
 func (l *textLog) catchUp() error {
 	// If our own clock has been set, what seemed to be in the future may not have been.
-	date, now := l.date(), time.Now()
-	if expected := l.readDate.Add(now.Sub(l.readAt)); !date.IsZero() && date.Sub(expected).Abs() > time.Minute {
+	basis, now := l.basis(), time.Now()
+	clockSet := !basis.date.IsZero() && basis.date.Sub(l.readOn.date.Add(now.Sub(l.readAt))).Abs() > time.Minute
+	if clockSet || basis.damaged != l.readOn.damaged {
 		l.entries, l.cursor, l.latest = nil, 0, 0
 	}
-	l.readAt, l.readDate = now, date
+	l.readAt, l.readOn = now, basis
 	defer l.sortFrom(len(l.entries))
 	for r, err := range l.store.Scan(l.cursor) {
 		if err != nil {
@@ -123,7 +131,7 @@ func (l *textLog) catchUp() error {
 
 // second returns where to place the next text to arrive, given its date.
 func (l *textLog) second(written time.Time) int64 {
-	if now := l.date(); written.IsZero() || !now.IsZero() && written.After(now) {
+	if now := l.basis().date; written.IsZero() || !now.IsZero() && written.After(now) {
 		return l.latest
 	}
 	l.latest = max(l.latest, written.Unix())

@@ -48,7 +48,7 @@ func (n *Node) watch(ctx context.Context) {
 	for committed, links := n.driver.Changed(), n.linkState(); ; {
 		n.changes.fire()
 		if err := n.storeErr(); err != nil && !failing {
-			n.cfg.Logger.Error("the disk is failing; what cannot be saved is not acknowledged", "err", err)
+			n.cfg.Logger.Error("THE DISK IS FAILING: calls and positions go on from memory, and texts are neither sent nor taken", "err", err)
 			failing = true
 		} else if err == nil && failing {
 			n.cfg.Logger.Info("the disk works again")

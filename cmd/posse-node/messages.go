@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
@@ -55,8 +54,6 @@ func progress(m api.Message) string {
 		return "waiting"
 	case m.To != nil:
 		return "carried by " + strings.Join(m.HeldBy, ", ")
-	case len(m.Missing) <= 3:
-		return "held by all but " + strings.Join(m.Missing, ", ")
 	}
-	return fmt.Sprintf("held by %d of %d", len(m.HeldBy), len(m.HeldBy)+len(m.Missing))
+	return holders(m.HeldBy, m.Missing)
 }

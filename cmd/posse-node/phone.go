@@ -38,7 +38,7 @@ func (cmd phoneAddCmd) Run(ctx context.Context, c console, node api.Client) erro
 		app("Traccar Client: scan this in the app's settings, and turn tracking on.", p.TraccarSetup, true),
 		app(`OwnTracks: turn on "Allow external configuration" in its settings, scan this with the camera, and open the link.`, p.OwnTracksSetup, true),
 		app("OsmAnd: enter this under Trip recording, Online tracking.", p.OsmAndSetup, false),
-		c.print("Heights are kept only from OwnTracks on iOS. The others may not count them from sea level."),
+		c.print("On Android, a height from Traccar Client or OsmAnd may be up to 100 m off: it is not counted from sea level."),
 	)
 }
 

@@ -12,26 +12,58 @@ type sosCmd struct {
 	Text    []string `arg:"" optional:"" help:"What is wrong."`
 	Cancel  bool     `xor:"act" help:"End our call."`
 	Answer  *string  `xor:"act,whose" placeholder:"NAME" help:"Tell the crew that we have seen this person's call."`
-	Tracker string   `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones, instead of ourselves."`
+	Ended   bool     `xor:"act,whose" help:"List the calls that have ended."`
+	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones, instead of ourselves."`
+	output
 }
 
 func (cmd sosCmd) Validate() error {
-	if len(cmd.Text) > 0 && (cmd.Cancel || cmd.Answer != nil) {
+	switch {
+	case len(cmd.Text) > 0 && (cmd.Cancel || cmd.Answer != nil || cmd.Ended):
 		return errors.New("only a new call takes a text; quote a name that has spaces")
+	case cmd.Cancel && cmd.Tracker != nil && strings.TrimSpace(*cmd.Tracker) == "":
+		return errors.New("--tracker wants a name") // A script's empty variable must not end our own call.
 	}
 	return nil
 }
 
-func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) error {
+func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) (err error) {
 	switch {
+	case cmd.Ended:
+		return cmd.listEnded(ctx, c, node)
 	case cmd.Cancel:
-		return node.CancelSOS(ctx, cmd.Tracker)
+		err = node.CancelSOS(ctx, or(cmd.Tracker, ""))
 	case cmd.Answer != nil:
-		return node.AnswerSOS(ctx, *cmd.Answer)
+		err = node.AnswerSOS(ctx, *cmd.Answer)
+	default:
+		if err = node.RaiseSOS(ctx, or(cmd.Tracker, ""), strings.Join(cmd.Text, " ")); err == nil {
+			c.note("SOS raised. It calls the crew, not emergency services. `posse-node who` shows who holds it, and who has answered.")
+		}
 	}
-	if err := node.RaiseSOS(ctx, cmd.Tracker, strings.Join(cmd.Text, " ")); err != nil {
+	if err == nil {
+		warnOfDisk(ctx, c, node)
+	}
+	return err
+}
+
+// warnOfDisk follows a command that works from memory if it must.
+func warnOfDisk(ctx context.Context, c console, node api.Client) {
+	if s, err := node.Status(ctx); err == nil && s.StoreError != nil {
+		c.note("WARNING: the disk is failing (%s). This is being sent, but from memory: do not restart the node.", *s.StoreError)
+	}
+}
+
+func (cmd sosCmd) listEnded(ctx context.Context, c console, node api.Client) error {
+	calls, err := node.EndedCalls(ctx)
+	if err != nil {
 		return err
 	}
-	c.note("SOS raised. It calls the crew, not emergency services. `posse-node who` shows who has answered.")
-	return nil
+	if cmd.JSON {
+		return c.json(calls)
+	}
+	rows := [][]string{{"RAISED", "ENDED", "NAME", "ANSWERED BY", "TEXT"}}
+	for _, call := range calls {
+		rows = append(rows, []string{formatTime(call.Time), formatTime(call.EndedTime), call.Name, strings.Join(call.AnsweredBy, ", "), call.Text})
+	}
+	return c.table(rows)
 }

@@ -46,6 +46,12 @@ func (cmd statusCmd) Run(ctx context.Context, c console, node api.Client) error 
 	if s.StoreError != nil {
 		add("Disk", "failing: %s", *s.StoreError)
 	}
+	if s.Radio != nil {
+		s.Warnings = append(s.Warnings, s.Radio.Warnings...)
+	}
+	for _, warning := range s.Warnings {
+		add("Warning", "%s", warning)
+	}
 	return c.table(rows)
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
@@ -36,9 +37,28 @@ func remarks(p api.Person) string {
 			note = "SOS, answered by " + strings.Join(call.AnsweredBy, ", ")
 		}
 		notes = append(notes, strings.TrimSuffix(note+": "+call.Text, ": "))
+		if p.Ours {
+			notes = append(notes, holders(call.HeldBy, call.Missing))
+		}
+		if call.PositionFrom != nil {
+			notes = append(notes, "the position is that of "+*call.PositionFrom)
+		}
 	}
 	if p.Owner != nil {
 		notes = append(notes, "a phone, through "+*p.Owner)
 	}
 	return strings.Join(notes, "; ")
+}
+
+// holders says who holds a message of ours for the crew.
+func holders(heldBy, missing []string) string {
+	switch {
+	case len(heldBy) == 0:
+		return "held by nobody yet"
+	case len(missing) == 0:
+		return "held by all"
+	case len(missing) <= 3:
+		return "held by all but " + strings.Join(missing, ", ")
+	}
+	return fmt.Sprintf("held by %d of %d", len(heldBy), len(heldBy)+len(missing))
 }

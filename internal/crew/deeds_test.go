@@ -150,14 +150,10 @@ func (m *member) reads() (words []string) {
 
 // backup copies the machine's disk, and returns a way to start from that copy.
 func (m *member) backup() (restore func()) {
-	state, err := m.Store.State()
-	require.NoError(m.w, err)
-	store, machine := &mvds.MemoryStore{}, *m.Host
-	require.NoError(m.w, store.Commit(mvds.Batch{Add: m.records(), State: state}))
+	putBack := m.Backup()
 	return func() {
-		*m.Host = machine // This winds back the flood's counter too.
-		m.Store = store
-		m.restart()
+		putBack()
+		start(m)
 	}
 }
 

@@ -4,7 +4,8 @@
 //
 // A [Member] is an [mvds.Machine]. It does no I/O and reads no clock, so the
 // daemon and the simulator run the same one. What a method adds is durable, and
-// visible, after the next commit. docs/protocol.md gives the formats.
+// visible, after the next commit. If that fails, calls and positions go on from
+// memory, and the rest is forgotten. docs/protocol.md gives the formats.
 //
 // # Parts
 //

@@ -46,6 +46,7 @@ func (m *Member) nextTick() time.Duration { return min(m.positions.tickAt, m.own
 
 // Unsaved implements [mvds.Machine].
 func (m *Member) Unsaved() mvds.Batch {
+	m.sos.repostOutranked() // In the same commit, so that what outranks it is never stored.
 	m.own.commitStarted()
 	return m.core.Unsaved()
 }
@@ -53,21 +54,19 @@ func (m *Member) Unsaved() mvds.Batch {
 // Saved implements [mvds.Machine].
 func (m *Member) Saved(err error) {
 	m.core.Saved(err)
-	if err == nil {
-		m.own.commitSucceeded()
-	} else {
+	m.own.commitEnded()
+	if err != nil {
 		m.roster.commitFailed()
 	}
 	m.postPending()
 }
 
-// postPending posts the messages that no user asks for: profiles, receipts and
-// repeats of an SOS. It runs between commits, when whatever it posted before has
+// postPending posts the messages that no user asks for: profiles and receipts.
+// It runs between commits, when whatever it posted before has
 // either been stored or been lost.
 func (m *Member) postPending() {
 	m.roster.postOwnProfiles(m.own.sources())
 	m.texts.postReceipts()
-	m.sos.repostOutranked()
 }
 
 // onLive is the core's [mvds.Env.OnLive]. Every live message is a beacon.

@@ -37,6 +37,10 @@ type Member struct {
 	clock *clock
 	group mvds.GroupID
 	kinds kindTable
+	// orphans are the stored messages whose author is not known, because its profile is
+	// damaged. They are applied when a peer replaces that.
+	orphans []mvds.Seq
+	store   mvds.Store
 
 	publisher *publisher
 	roster    *roster
@@ -64,7 +68,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	}
 	// We are in the roster from the start. A stored profile replaces this one.
 	m.applyProfile(message{author: m.roster.self}, profile{description: description{name: name}})
-	if err := m.restore(store); err != nil {
+	if err := m.restore(); err != nil {
 		return nil, fmt.Errorf("reading the store: %w", err)
 	}
 	m.sos.resumeIntents()
@@ -76,10 +80,13 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	key, clock := publicKeyOf(cfg.Key), &clock{wall: wall}
 	group := mvds.GroupID(sha256.Sum256(append([]byte("posse/1 group"), cfg.Secret[:]...)))
-	m := &Member{clock: clock, group: group}
+	m := &Member{clock: clock, group: group, store: store}
 	core, err := mvds.NewCore(
 		mvds.Config{Self: peerName(key.shortID(0, 0)), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
-		mvds.Env{Media: cfg.Media, Rand: cfg.Rand, Get: store.Get, OnStored: m.apply, OnLive: m.onLive, OnContact: m.onContact},
+		mvds.Env{
+			Media: cfg.Media, Rand: cfg.Rand, Get: store.Get,
+			OnStored: m.apply, OnUnsaved: m.apply, OnLive: m.onLive, OnContact: m.onContact,
+		},
 	)
 	if err != nil {
 		return nil, err
@@ -95,7 +102,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	m.own = newOwnSources(core, clock, cfg.Rand, links)
 	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
 	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
-	m.sos = newSOSCalls(core, clock, m.publisher, m.roster, m.own, m.positions)
+	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions)
 	m.markers = newMarkers(clock, m.publisher, m.roster)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
 	m.kinds = m.newKindTable()
@@ -105,9 +112,9 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 // restore loads the roster, then the positions, and then the other messages.
 // One pass in the store's order would not do: a profile that has been replaced
 // comes after the messages that need it to name their author.
-func (m *Member) restore(store mvds.Store) error {
+func (m *Member) restore() error {
 	var trackers []mvds.Record
-	for r, err := range store.Scan(0) {
+	for r, err := range m.store.Scan(0) {
 		if err != nil {
 			return err
 		}
@@ -122,14 +129,14 @@ func (m *Member) restore(store mvds.Store) error {
 		m.apply(r)
 	}
 
-	state, err := store.State()
+	state, err := m.store.State()
 	if err != nil {
 		return err
 	}
 	m.own.restore(state)
 	m.positions.restore(state)
 
-	for r, err := range store.Scan(0) {
+	for r, err := range m.store.Scan(0) {
 		if err != nil {
 			return err
 		}

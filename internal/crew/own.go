@@ -12,7 +12,7 @@ import (
 
 // ownSources keeps the fixes of ourselves and our trackers, and makes their
 // beacons. A beacon is issued, then committed, and only then sent, so that no
-// crash can make us use a ts twice.
+// crash can make us use a ts twice while the disk works.
 type ownSources struct {
 	core  *mvds.Core
 	clock *clock
@@ -51,14 +51,14 @@ type ownSource struct {
 	last   beacons.Beacon   // issued most recently
 	recent []beacons.Beacon // issued or heard in its name, to tell echoes from clashes
 	// These count the beacons issued: so far, as of the start of the running
-	// commit, and as of the start of the last one that succeeded.
+	// commit, and as of the start of the last one that ended.
 	issued, committing, committed int
 
 	schedules []sendSchedule // by link
 }
 
-// durable reports whether there is a last beacon, and it may be sent.
-func (s *ownSource) durable() bool { return s.issued > 0 && s.committed == s.issued }
+// sendable reports whether there is a last beacon, and it may be sent.
+func (s *ownSource) sendable() bool { return s.issued > 0 && s.committed == s.issued }
 
 // inSlot returns the source in a slot, or nil.
 func (o *ownSources) inSlot(slot Slot) *ownSource {

@@ -104,17 +104,18 @@ func (o *ownSources) issue(s *ownSource) {
 	o.save(s)
 }
 
-// commitStarted notes which beacons the commit will make durable.
+// commitStarted notes which beacons the commit is to make durable.
 func (o *ownSources) commitStarted() {
 	for _, s := range o.all {
 		s.committing = s.issued
 	}
 }
 
-// commitSucceeded sends the beacons that were waiting to be durable.
-func (o *ownSources) commitSucceeded() {
+// commitEnded sends the beacons that were waiting for it. They go even if it failed:
+// a ts that is used again after a crash is soon put right, and silence is not.
+func (o *ownSources) commitEnded() {
 	for _, s := range o.all {
-		if s.committed = s.committing; !s.durable() {
+		if s.committed = s.committing; !s.sendable() {
 			continue
 		}
 		for _, l := range o.links {
@@ -129,7 +130,7 @@ func (o *ownSources) commitSucceeded() {
 // sendLast sends each source's last beacon to a link's neighbours.
 func (o *ownSources) sendLast(l *link) {
 	for _, s := range o.all {
-		if s.durable() {
+		if s.sendable() {
 			l.sendToNeighbours(s.last, 0)
 		}
 	}
@@ -139,7 +140,7 @@ func (o *ownSources) sendLast(l *link) {
 // silent on a link, for the neighbours who missed it.
 func (o *ownSources) repairTrackers(l *link) {
 	for _, s := range o.all {
-		if sched := &s.schedules[l.id]; s.slot != 0 && s.durable() && !o.clock.within(l.repairPeriod(), sched.sent) {
+		if sched := &s.schedules[l.id]; s.slot != 0 && s.sendable() && !o.clock.within(l.repairPeriod(), sched.sent) {
 			sched.sent = o.clock.instant()
 			l.repair(s.last)
 		}

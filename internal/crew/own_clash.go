@@ -13,7 +13,7 @@ func (o *ownSources) onBeacon(s *ownSource, id mvds.LinkID, heard beacons.Beacon
 		o.onClash(s, heard)
 	}
 	// A neighbour that repairs with an old beacon of ours lacks the last.
-	if isRepair(heard, f) && s.last.TS.After(heard.TS) && s.durable() {
+	if isRepair(heard, f) && s.last.TS.After(heard.TS) && s.sendable() {
 		o.links[id].repair(s.last)
 	}
 }

@@ -25,6 +25,9 @@ func (m *Member) judge(raw mvds.Message) (mvds.Verdict, error) {
 	if msg.author = msg.signer(candidates); msg.author == nil {
 		return mvds.Verdict{}, errForged
 	}
+	if c, ok := msg.content.(call); ok && msg.author.key == m.roster.self.key {
+		m.sos.checkIntent(msg, c)
+	}
 	return msg.rules.verdict(msg)
 }
 
@@ -43,6 +46,9 @@ func (m *Member) parse(raw mvds.Message) (msg message, candidates []*member, err
 // open parses a stored message and finds its author, whom it adds to the roster
 // if the message is a first profile. It reports whether it could do both.
 func (m *Member) open(r mvds.Record) (message, bool) {
+	if !m.core.Verify(r) {
+		return message{}, false
+	}
 	msg, candidates, err := m.parse(r.Message)
 	if err != nil || r.Group != m.group {
 		return message{}, false
@@ -61,12 +67,29 @@ func (m *Member) open(r mvds.Record) (message, bool) {
 func (m *Member) apply(r mvds.Record) {
 	msg, ok := m.open(r)
 	if !ok {
+		if _, candidates, err := m.parse(r.Message); err == nil && len(candidates) == 0 {
+			m.orphans = append(m.orphans, r.Seq)
+		}
 		return
 	}
 	if msg.rules.signed && msg.author == m.roster.self && msg.inSequence() {
 		m.publisher.observe(msg.count)
 	}
 	msg.rules.apply(msg)
+	if msg.kind == kindProfile {
+		m.adoptOrphans()
+	}
+}
+
+// adoptOrphans tries the orphans again.
+func (m *Member) adoptOrphans() {
+	orphans := m.orphans
+	m.orphans = nil
+	for _, seq := range orphans {
+		if r, err := m.store.Get(seq); err == nil {
+			m.apply(r)
+		}
+	}
 }
 
 // applyProfile updates the roster, and then the parts that depend on it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -30,6 +31,7 @@ type SOS struct {
 type sosCalls struct {
 	core      *mvds.Core
 	clock     *clock
+	rand      *rand.Rand
 	publisher *publisher
 	roster    *roster
 	own       *ownSources
@@ -41,9 +43,12 @@ type sosCalls struct {
 	ended   *endedCalls
 }
 
-func newSOSCalls(core *mvds.Core, clock *clock, publisher *publisher, roster *roster, own *ownSources, positions *positions) *sosCalls {
+func newSOSCalls(
+	core *mvds.Core, clock *clock, rand *rand.Rand,
+	publisher *publisher, roster *roster, own *ownSources, positions *positions,
+) *sosCalls {
 	return &sosCalls{
-		core: core, clock: clock, publisher: publisher, roster: roster, own: own, positions: positions,
+		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, own: own, positions: positions,
 		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{}, ended: &endedCalls{core: core},
 	}
 }
@@ -71,9 +76,6 @@ func (sc *sosCalls) applyCall(msg message, c call) {
 		sc.limitUrgency(msg, ends)
 	}
 	sc.acceptPosition(s)
-	if sc.roster.ours(s) {
-		sc.checkIntent(c.slot, msg)
-	}
 }
 
 // onDescribed does for a source's call what had to wait for its profile, and

@@ -1,8 +1,6 @@
 package crew
 
 import (
-	"time"
-
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -10,14 +8,14 @@ import (
 // backup is restored, the crew may hold an older one with a higher count, and the
 // user's must still win.
 type sosIntent struct {
-	content []byte
-	count   uint64 // the highest of ours in the slot
-	id      mvds.ID
-	// yieldsFrom is set for a call that may itself be the one from a backup. It gives
-	// way to a call or cancel of that date or later.
-	yieldsFrom time.Time
-	outranked  bool
-	reposts    int
+	call  call
+	count uint64 // the highest of ours in the slot
+	id    mvds.ID
+	// mayBeOld marks a call that may itself have come from a backup. It gives way to
+	// its own cancel.
+	mayBeOld  bool
+	outranked bool
+	reposts   int
 }
 
 // raise implements [Member.RaiseSOS].
@@ -56,17 +54,25 @@ func (sc *sosCalls) cancel(slot Slot) error {
 
 // ask makes a call or cancel the source's intent, and posts it.
 func (sc *sosCalls) ask(s *source, c call) error {
-	intent := &sosIntent{content: c.bytes(), count: sc.calls[s].count}
+	intent := &sosIntent{call: c, count: sc.calls[s].count}
 	if old := sc.intents[s.slot]; old != nil {
 		intent.count = max(intent.count, old.count)
 	}
 	return sc.post(s.slot, intent)
 }
 
+// post gives a cancel the next count, which ties it to the call that it ends. A call
+// skips some by chance, so that no cancel or answer of a forgotten call fits it.
 func (sc *sosCalls) post(slot Slot, intent *sosIntent) (err error) {
+	const mostSkipped = 256
 	delete(sc.intents, slot) // Its own posting does not outrank it.
-	intent.count, intent.outranked = sc.publisher.versionAfter(intent.count), false
-	if intent.id, err = sc.publisher.postCounted(kindSOS, intent.count, intent.content); err == nil {
+	if intent.call.raised {
+		intent.count = sc.publisher.versionAfter(intent.count) + sc.rand.Uint64N(mostSkipped)
+	} else {
+		intent.count++
+	}
+	intent.mayBeOld, intent.outranked = false, false
+	if intent.id, err = sc.publisher.postCounted(kindSOS, intent.count, intent.call.bytes()); err == nil {
 		sc.intents[slot] = intent
 	}
 	return err
@@ -78,21 +84,17 @@ func (sc *sosCalls) post(slot Slot, intent *sosIntent) (err error) {
 func (sc *sosCalls) resumeIntents() {
 	for s := range sc.own.sources() {
 		if c := sc.calls[s]; c.raised {
-			intent := &sosIntent{content: c.bytes(), count: c.count, id: c.id}
-			if len(sc.core.Holders(c.id)) > 0 {
-				intent.yieldsFrom = c.time
-			}
-			sc.intents[s.slot] = intent
+			sc.intents[s.slot] = &sosIntent{call: c.call, count: c.count, id: c.id, mayBeOld: len(sc.core.Holders(c.id)) > 0}
 		}
 	}
 }
 
 // checkIntent notes whether a call or cancel of ours, from the crew, outranks the intent.
-func (sc *sosCalls) checkIntent(slot Slot, msg message) {
-	switch intent := sc.intents[slot]; {
+func (sc *sosCalls) checkIntent(msg message, c call) {
+	switch intent := sc.intents[c.slot]; {
 	case intent == nil || msg.count < intent.count || msg.raw.ID() == intent.id:
-	case !intent.yieldsFrom.IsZero() && !msg.time().Before(intent.yieldsFrom):
-		delete(sc.intents, slot)
+	case intent.mayBeOld && !c.raised && msg.count == intent.count+1:
+		delete(sc.intents, c.slot)
 	default:
 		intent.count, intent.outranked = msg.count, true
 	}

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
 
@@ -37,8 +36,33 @@ type Format struct {
 }
 
 // Open opens the file at path for writing, or makes one. A file from a newer
-// release, or another program's, is refused and left as it was.
+// release, or another program's, is refused and left as it was. One on a full disk
+// can be read at once, and written when there is room.
 func (f Format) Open(path string) (*sql.DB, error) {
+	db, _, err := f.open(path)
+	return db, err
+}
+
+// OpenWithReaders is Open, and also returns a second handle, which cannot write.
+func (f Format) OpenWithReaders(path string) (writer, readers *sql.DB, err error) {
+	writer, access, err := f.open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if readers, err = connect(path, readerOptions+access); err != nil {
+		return nil, nil, errors.Join(err, writer.Close())
+	}
+	return writer, readers, nil
+}
+
+// SQLite keeps the index of its log in a file, which it must write even to read. With
+// exclusive access the index is in memory, and other programs are locked out.
+const (
+	sharedAccess    = ""
+	exclusiveAccess = "&vfs=unix-excl"
+)
+
+func (f Format) open(path string) (db *sql.DB, access string, err error) {
 	// SQLite would make the file readable by all. It gives the files that it
 	// keeps beside this one the same mode.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
@@ -46,36 +70,49 @@ func (f Format) Open(path string) (*sql.DB, error) {
 		err = file.Close()
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
+		return nil, "", err
 	}
-	empty, err := f.inspect(path)
+	db, err = f.openWith(path, sharedAccess)
+	if code(err) == codes.SQLITE_FULL || code(err) == codes.SQLITE_IOERR {
+		if db, err := f.openWith(path, exclusiveAccess); err == nil {
+			return db, exclusiveAccess, nil
+		}
+	}
+	return db, sharedAccess, err
+}
+
+func (f Format) openWith(path, access string) (*sql.DB, error) {
+	empty, err := f.inspect(path, access)
 	if err != nil {
 		return nil, err
 	}
-	db, err := connect(path, writerOptions)
-	if err != nil || !empty {
-		return db, err
+	db, err := connect(path, writerOptions+access)
+	if err != nil {
+		return nil, err
 	}
-	err = Transact(context.Background(), db, func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;%s", f.ID, f.Version, f.Schema))
-		return err
-	})
+	if empty {
+		err = Transact(context.Background(), db, func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;%s", f.ID, f.Version, f.Schema))
+			return err
+		})
+	} else {
+		_, err = db.Exec("PRAGMA schema_version") // Only a read opens the log.
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-// Readers returns a second handle on a file that is open, which cannot write.
-func Readers(path string) (*sql.DB, error) { return connect(path, readerOptions) }
-
-// inspect refuses a file that we must not write to, and changes none.
-func (f Format) inspect(path string) (empty bool, err error) {
+// inspect refuses a file that we must not write to, and changes nothing that it holds.
+func (f Format) inspect(path, access string) (empty bool, err error) {
 	// Even a reader leaves a log beside the file unless it is told that the
 	// file is immutable; but then it overlooks a log that is there already.
 	options := "immutable=1"
-	if _, err := os.Stat(path + "-wal"); err == nil {
+	if _, err := os.Stat(path + "-wal"); err == nil && access == sharedAccess {
 		options = "mode=ro&" + patient
+	} else if err == nil {
+		options = readerOptions + access // Exclusive access takes a handle that could write.
 	}
 	db, err := connect(path, options)
 	if err != nil {
@@ -122,34 +159,4 @@ func Transact(ctx context.Context, db *sql.DB, change func(*sql.Tx) error) error
 		return err
 	}
 	return tx.Commit()
-}
-
-var causes = map[int]string{
-	codes.SQLITE_FULL:     "the disk is full",
-	codes.SQLITE_READONLY: "the file or its directory is not writable",
-	codes.SQLITE_CANTOPEN: "the file or its directory cannot be used",
-	codes.SQLITE_IOERR:    "the disk refused (is it full, over a quota, read-only or failing?)",
-	codes.SQLITE_BUSY:     "another program is writing to it",
-	codes.SQLITE_CORRUPT:  "the file is damaged",
-}
-
-// Explain puts the cause of err, if it is known, into words that a user can act on.
-func Explain(err error) error {
-	if cause, ok := causes[code(err)]; ok {
-		return fmt.Errorf("%s: %w", cause, err)
-	}
-	return err
-}
-
-// Damaged reports whether err means that the file's content is corrupt.
-func Damaged(err error) bool {
-	return code(err) == codes.SQLITE_CORRUPT || code(err) == codes.SQLITE_NOTADB
-}
-
-// code returns SQLite's primary result code.
-func code(err error) int {
-	if e, ok := errors.AsType[*driver.Error](err); ok {
-		return e.Code() & 0xff
-	}
-	return codes.SQLITE_OK
 }

@@ -49,13 +49,10 @@ func Open(path string) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
-	if s.writer, err = format.Open(s.path); err != nil {
+	if s.writer, s.readers, err = format.OpenWithReaders(s.path); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if s.readers, err = sqlfile.Readers(s.path); err != nil {
-		return err
-	}
 	s.readers.SetMaxOpenConns(maxReaders)
 	s.readers.SetMaxIdleConns(maxReaders)
 	return s.prepare()

@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"database/sql"
-	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -29,7 +28,8 @@ func blob(s string) any {
 	return []byte(s)
 }
 
-// scanRecord reads the columns, and then the holders.
+// scanRecord reads the columns, and then the holders. A damaged record is returned as
+// it is, so that it hides no other: it will not hash to its ID.
 func scanRecord(rows *sql.Rows) (r mvds.Record, err error) {
 	var id, group, key, author, peers sql.RawBytes
 	var seq, class, version int64
@@ -37,11 +37,9 @@ func scanRecord(rows *sql.Rows) (r mvds.Record, err error) {
 	if err != nil {
 		return r, err
 	}
-	holders, ok := splitPeers(peers)
-	if !ok || len(id) != len(r.ID) || len(group) != len(r.Group) {
-		return r, fmt.Errorf("message %d is damaged", seq)
-	}
-	r.Seq, r.ID, r.Group, r.Holders = mvds.Seq(seq), mvds.ID(id), mvds.GroupID(group), holders
+	copy(r.ID[:], id)
+	copy(r.Group[:], group)
+	r.Seq, r.Holders = mvds.Seq(seq), splitPeers(peers)
 	r.Class, r.Key, r.Version, r.Author = mvds.Class(class), string(key), uint64(version), transport.PeerID(author)
 	return r, nil
 }
@@ -72,13 +70,14 @@ func joinPeers(peers []transport.PeerID) (b []byte) {
 	return b
 }
 
-func splitPeers(b []byte) (peers []transport.PeerID, ok bool) {
+// splitPeers returns none if the list is damaged. They will ack again.
+func splitPeers(b []byte) (peers []transport.PeerID) {
 	for len(b) > 0 {
 		p, n := protowire.ConsumeString(b)
 		if n < 0 {
-			return nil, false
+			return nil
 		}
 		peers, b = append(peers, transport.PeerID(p)), b[n:]
 	}
-	return peers, true
+	return peers
 }

@@ -84,30 +84,24 @@ func TestRefusedBatchChangesNothing(t *testing.T) {
 	assert.Equal(t, old, all(t, s))
 }
 
-func TestDamagedRecordEndsAScan(t *testing.T) {
+func TestADamagedRecordHidesNoOther(t *testing.T) {
 	t.Parallel()
 	s := open(t, tempPath(t))
 	require.NoError(t, s.Commit(mvds.Batch{Add: records(1, 3, 10)}))
 	_, err := s.writer.Exec(`UPDATE messages SET id = x'00' WHERE seq = 2`)
 	require.NoError(t, err)
 
-	var errs []error
-	for _, err := range s.Scan(0) {
-		errs = append(errs, err)
-	}
-	require.Len(t, errs, 2)
-	assert.NoError(t, errs[0])
-	assert.ErrorContains(t, errs[1], "message 2 is damaged")
+	want := records(1, 3, 10)
+	want[1].ID = mvds.ID{}
+	assert.Equal(t, want, all(t, s))
 }
 
 func FuzzSplitPeers(f *testing.F) {
 	f.Add(joinPeers([]transport.PeerID{"ana", "", "\x00\xff"}))
 	f.Add([]byte{0xff, 0xff, 0xff, 0xff, 0x0f})
 	f.Fuzz(func(t *testing.T, b []byte) {
-		if peers, ok := splitPeers(b); ok {
-			again, _ := splitPeers(joinPeers(peers))
-			assert.Equal(t, peers, again)
-		}
+		peers := splitPeers(b)
+		assert.Equal(t, peers, splitPeers(joinPeers(peers)))
 	})
 }
 

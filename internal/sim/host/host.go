@@ -115,6 +115,27 @@ func (h *Host) Start() error {
 // Crash stops the machine at once.
 func (h *Host) Crash() { h.life = nil }
 
+// Backup copies the machine's disk. Restore stops the machine, and puts the copy back.
+func (h *Host) Backup() (restore func()) {
+	saved, floodState := clone(h.Store), h.floodState
+	return func() {
+		h.Crash()
+		h.Store, h.floodState = clone(saved), floodState
+	}
+}
+
+// clone ignores errors, since a memory store has none.
+func clone(store *mvds.MemoryStore) *mvds.MemoryStore {
+	var all mvds.Batch
+	for r := range store.Scan(0) {
+		all.Add = append(all.Add, r)
+	}
+	all.State, _ = store.State()
+	copied := &mvds.MemoryStore{}
+	_ = copied.Commit(all)
+	return copied
+}
+
 // Up reports whether the machine is running.
 func (h *Host) Up() bool { return h.life != nil }
 

@@ -25,7 +25,8 @@ func (h *Host) Hear(packet []byte) {
 	}
 }
 
-// pumpRadio saves the flood's state before each transmission, as the daemon does.
+// pumpRadio saves the flood's state before each transmission, and transmits even if
+// that fails, as the daemon does.
 func (h *Host) pumpRadio() {
 	if h.sending {
 		return
@@ -51,11 +52,9 @@ func (h *Host) pumpRadio() {
 	}
 	took, err := h.write()
 	h.Clock.After(took, h.during(h.life, func() {
-		if err != nil {
-			h.Clock.After(time.Second, done)
-			return
+		if err == nil {
+			h.floodState = state
 		}
-		h.floodState = state
 		h.Modem.Send(packet, done)
 	}))
 }

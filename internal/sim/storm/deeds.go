@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 )
 
 // act has someone do something. Some deeds are refused, such as writing to a
@@ -18,7 +19,7 @@ func (w *world) act() {
 	try := func(deed string, do func() error) {
 		n.Do(func() { w.log("m%d %s: %v", n.number, deed, do()) })
 	}
-	switch marker := pick(w, "camp", "Camp", "clue"); w.rand.IntN(12) {
+	switch marker := pick(w, "camp", "Camp", "clue"); w.rand.IntN(16) {
 	case 0, 1:
 		w.send(n, nil)
 	case 2:
@@ -28,14 +29,19 @@ func (w *world) act() {
 			w.send(n, nil)
 		}
 	case 4:
-		try("raises SOS", func() error {
-			defer func() { n.inSOS = append(n.inSOS, n.Member.LastBeacon()) }()
-			return n.Member.RaiseSOS(0, "")
-		})
+		w.raise(n, w.anyOwn(n))
 	case 5:
-		try("cancels", func() error { return n.Member.CancelSOS(0) })
+		p := w.anyOwn(n)
+		try("cancels", func() error { delete(n.calls, p.ID); delete(n.calling, p.ID); return n.Member.CancelSOS(p.Slot) })
 	case 6:
-		try("answers", func() error { return n.Member.AnswerSOS(other.Crew.Name, "") })
+		try("answers", func() error { return n.Member.AnswerSOS(pick(w, n.Member.People()...).ID, "") })
+	case 9:
+		w.written++
+		try("adds a tracker", func() error { _, err := n.Member.AddTracker(fmt.Sprint("phone ", w.written)); return err })
+	case 10:
+		try("removes a tracker", func() error { return n.Member.RemoveTracker(w.anyOwn(n).Slot) })
+	case 11, 12:
+		w.report(n, w.anyOwn(n))
 	case 7:
 		try("marks", func() error { return n.Member.Mark(marker, w.place()) })
 	case 8:
@@ -63,11 +69,33 @@ func (w *world) place() beacons.Position {
 	return beacons.Position{Lat: 46 + w.rand.Float64()/10, Lon: 8 + w.rand.Float64()/10}
 }
 
-func (w *world) move(n *node) {
+// anyOwn picks the member itself or one of its trackers.
+func (w *world) anyOwn(n *node) crew.Person {
+	return pick(w, append(n.Member.OwnTrackers(), n.Member.People()[0])...)
+}
+
+func (w *world) move(n *node) { w.report(n, n.Member.People()[0]) }
+
+func (w *world) report(n *node, p crew.Person) {
+	at := w.place()
+	w.reported[p.Name] = append(w.reported[p.Name], at)
 	n.Do(func() {
-		if _, err := n.Member.Report(0, beacons.Fix{Position: w.place()}, true); err != nil {
+		if _, err := n.Member.Report(p.Slot, beacons.Fix{Position: at}, p.Slot == 0); err != nil {
 			w.fail("m%d cannot report a fix: %w", n.number, err)
 		}
+	})
+}
+
+// raise makes a call whose text is like no other.
+func (w *world) raise(n *node, p crew.Person) {
+	w.written++
+	words := fmt.Sprint("call ", w.written)
+	n.Do(func() {
+		if err := n.Member.RaiseSOS(p.Slot, words); err != nil {
+			w.fail("m%d cannot raise an SOS: %w", n.number, err)
+		}
+		w.log("m%d raises %s for %s", n.number, words, p.Name)
+		n.inSOS, n.calling[p.ID] = append(n.inSOS, n.Member.LastBeacon()), words
 	})
 }
 

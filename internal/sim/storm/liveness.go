@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/posse-mesh/posse/internal/crew"
 )
@@ -13,7 +14,11 @@ func (w *world) converged() error {
 	first := w.nodes[0]
 	var truths []crew.Person
 	for _, n := range w.nodes {
-		truths = append(truths, n.Member.People()[0])
+		own := append(n.Member.OwnTrackers(), n.Member.People()[0])
+		if err := n.stillCalls(own); err != nil {
+			return err
+		}
+		truths = append(truths, own...)
 	}
 	for _, n := range w.nodes {
 		if err := n.sees(truths); err != nil {
@@ -24,20 +29,53 @@ func (w *world) converged() error {
 		}
 	}
 	for _, t := range w.texts {
-		for _, n := range w.nodes {
-			if n.stored[t.id] == 0 {
-				return fmt.Errorf("m%d lacks %.12s", n.number, t.id)
-			}
-		}
-		r, err := t.from.Store.Get(t.from.stored[t.id])
-		if err != nil {
-			return fmt.Errorf("m%d has lost %.12s: %w", t.from.number, t.id, err)
-		}
-		if read, _ := t.from.Member.Text(r); !read.Delivered {
-			return fmt.Errorf("m%d has no word of %.12s from %v", t.from.number, t.id, read.Missing)
+		if err := w.delivered(t); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// delivered requires that everyone hold a text, and that its author know it. Only
+// backups can take it from the whole crew.
+func (w *world) delivered(t text) error {
+	if t.from.forgot && !slices.ContainsFunc(w.nodes, func(n *node) bool { return n.disk.stored[t.id] != 0 }) {
+		return nil
+	}
+	for _, n := range w.nodes {
+		if n.disk.stored[t.id] == 0 {
+			return fmt.Errorf("m%d lacks %.12s", n.number, t.id)
+		}
+	}
+	r, err := t.from.Store.Get(t.from.disk.stored[t.id])
+	if err != nil {
+		return fmt.Errorf("m%d has lost %.12s: %w", t.from.number, t.id, err)
+	}
+	if read, _ := t.from.Member.Text(r); !read.Delivered {
+		return fmt.Errorf("m%d has no word of %.12s from %v", t.from.number, t.id, read.Missing)
+	}
+	return nil
+}
+
+// stillCalls requires that the calls of n's user stand, and that it know them to be held.
+func (n *node) stillCalls(own []crew.Person) error {
+	for _, p := range own {
+		if words := n.calls[p.ID]; words != "" && p.SOS == nil {
+			return fmt.Errorf("m%d's %q has vanished", n.number, words)
+		}
+		if p.SOS != nil && len(p.SOS.Missing) > 0 {
+			return fmt.Errorf("m%d has no word of %q from %v", n.number, p.SOS.Text, p.SOS.Missing)
+		}
+	}
+	return nil
+}
+
+// callOf returns what every member must agree on of a person's call.
+func callOf(p crew.Person) crew.SOS {
+	if p.SOS == nil {
+		return crew.SOS{}
+	}
+	return crew.SOS{ID: p.SOS.ID, Text: p.SOS.Text, Time: p.SOS.Time, AnsweredBy: p.SOS.AnsweredBy}
 }
 
 // sees requires that n know where everyone is, and who is calling for help.
@@ -50,11 +88,14 @@ func (n *node) sees(truths []crew.Person) error {
 		switch p, ok := people[truth.Name]; {
 		case !ok:
 			return fmt.Errorf("m%d does not know %s", n.number, truth.Name)
-		case truth.Fix != nil && (p.Fix == nil || p.Fix.DistanceM(truth.Fix.Position) > 2):
+		case truth.Fix != nil && (truth.SOS == nil || truth.SOS.PositionFrom == "") && (p.Fix == nil || p.Fix.DistanceM(truth.Fix.Position) > 2):
 			return fmt.Errorf("m%d sees %s at %+v, not %+v", n.number, truth.Name, p.Fix, truth.Fix)
-		case !reflect.DeepEqual(p.SOS, truth.SOS):
+		case !reflect.DeepEqual(callOf(p), callOf(truth)):
 			return fmt.Errorf("m%d sees the SOS of %s as %+v, not %+v", n.number, truth.Name, p.SOS, truth.SOS)
 		}
+	}
+	if len(people) != len(truths) {
+		return fmt.Errorf("m%d lists %d people, and there are %d", n.number, len(people), len(truths))
 	}
 	return nil
 }

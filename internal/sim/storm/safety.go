@@ -1,69 +1,39 @@
 package storm
 
 import (
+	"bytes"
+	"crypto/ed25519"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
 
-// ledger is what has truly happened in the crew.
-type ledger struct {
-	written int
-	// drafts are the texts given to their authors, and texts those committed.
-	drafts map[mvds.ID]text
-	texts  []text
-	// sent has every beacon that its source has committed.
-	sent map[beaconID]beacons.Beacon
-	// lastSync is when anything but a beacon was last sent.
-	lastSync time.Duration
-}
-
-func newLedger() ledger {
-	return ledger{drafts: map[mvds.ID]text{}, sent: map[beaconID]beacons.Beacon{}}
-}
-
-type text struct {
-	id       mvds.ID
-	from, to *node
-	words    string
-}
-
-type beaconID struct {
-	source beacons.Source
-	ts     beacons.TS
-}
-
-// history is what one node has done, through all its restarts.
-type history struct {
-	name     transport.PeerID
-	stored   map[mvds.ID]mvds.Seq // ever
-	versions map[string]uint64    // the highest stored of each key
-	// shown is the view as last seen, and durable as of the last commit begun.
-	shown, saving, durable map[beacons.Source]beacons.TS
-	// beacons are our own in the last commit begun, and inSOS those made since
-	// to go in a call.
-	beacons, inSOS []beacons.Beacon
-}
-
 // watch checks the invariants of the models in specs/ as the node runs.
 func (w *world) watch(n *node) {
-	n.stored, n.versions = map[mvds.ID]mvds.Seq{}, map[string]uint64{}
+	n.disk = onDisk{stored: map[mvds.ID]mvds.Seq{}, versions: map[string]uint64{}}
+	n.held, n.heldVersions, n.calls = map[mvds.ID]bool{}, map[string]uint64{}, map[string]string{}
 	n.OnUnsaved = func() { n.saving, n.beacons, n.inSOS = w.checkView(n), append(n.inSOS, n.Member.LastBeacon()), nil }
 	n.OnCommit = func(b mvds.Batch) {
 		w.checkCommit(n, b)
-		n.durable = n.saving
-		for _, b := range n.beacons {
-			w.checkOwn(n, b)
-		}
+		n.disk.view, n.unsaved = n.saving, false
+		w.checkOwn(n)
 		w.mayCrash(n)
 	}
 	n.OnSaved = func(b mvds.Batch, err error) {
 		if err == nil {
 			w.checkTexts(n, b)
+			return
+		}
+		n.unsaved = true
+		w.checkOwn(n)
+		for _, r := range b.Add {
+			if r.Class == mvds.Urgent || r.First {
+				n.hold(r)
+			}
 		}
 	}
 	n.OnPull = func(f transport.Frame) {
@@ -77,20 +47,14 @@ func (w *world) watch(n *node) {
 func (w *world) checkView(n *node) map[beacons.Source]beacons.TS {
 	now := map[beacons.Source]beacons.TS{}
 	for _, p := range n.Member.People() {
-		if p.TS == 0 || p.TS == beacons.FirstTS {
-			continue
-		}
-		now[p.Short] = p.TS
-		if p.Ours {
-			continue
-		}
-		made, ok := w.sent[beaconID{p.Short, p.TS}]
-		if !ok || (made.Fix == nil) != (p.Fix == nil) || p.Fix != nil && (made.Fix.Position != p.Fix.Position || !made.Fix.Time.Equal(p.Fix.Time)) {
-			w.fail("m%d shows %s at %+v with ts %d, which it never said", n.number, p.Name, p.Fix, p.TS)
+		w.checkSound(n, p)
+		if p.TS != 0 && p.TS != beacons.FirstTS {
+			now[p.Short] = p.TS
 		}
 	}
 	for source, was := range n.shown {
-		if ts, ok := now[source]; !ok || was.After(ts) {
+		// A tracker may have been removed.
+		if ts, ok := now[source]; ok && was.After(ts) || !ok && w.memberWith(source) != nil {
 			w.fail("m%d's view of %06x went back from ts %d to %d", n.number, source, was, ts)
 		}
 	}
@@ -98,25 +62,63 @@ func (w *world) checkView(n *node) map[beacons.Source]beacons.TS {
 	return now
 }
 
-// checkOwn notes the beacon that a node has just committed. No ts is used twice.
-func (w *world) checkOwn(n *node, made beacons.Beacon) {
-	if made.Source == 0 {
-		return // It has made none since it started.
+// checkSound requires that a person be shown only where that person has been, and a
+// member that has forgotten nothing exactly as its beacon said.
+func (w *world) checkSound(n *node, p crew.Person) {
+	if p.SOS != nil && p.SOS.PositionFrom != "" {
+		return
 	}
-	b, err := beacons.Parse(made.Bytes())
-	id := beaconID{b.Source, b.TS}
-	if old, used := w.sent[id]; err != nil || used && !reflect.DeepEqual(old, b) {
-		w.fail("m%d made two beacons with ts %d: %v", n.number, b.TS, err)
+	near := func(at beacons.Position) bool { return p.Fix.DistanceM(at) < 2 }
+	if p.Fix != nil && !slices.ContainsFunc(w.reported[p.Name], near) {
+		w.fail("m%d shows %s at %+v, where it has never been", n.number, p.Name, p.Fix)
 	}
-	w.sent[id] = b
-	if clashes, _ := n.Member.Clashes(); clashes > 0 {
-		w.fail("m%d heard a ts of its own that it had not saved", n.number)
+	if source := w.memberWith(p.Short); source == nil || source.forgot || p.Ours || p.TS == 0 {
+		return
+	}
+	made, ok := w.sent[beaconID{p.Short, p.TS}]
+	if !ok || (made.Fix == nil) != (p.Fix == nil) || p.Fix != nil && (made.Fix.Position != p.Fix.Position || !made.Fix.Time.Equal(p.Fix.Time)) {
+		w.fail("m%d shows %s at %+v with ts %d, which it never said", n.number, p.Name, p.Fix, p.TS)
+	}
+}
+
+// memberWith returns the node with a short ID, or nil.
+func (w *world) memberWith(short beacons.Source) *node {
+	return w.named(transport.PeerID([]byte{byte(short >> 16), byte(short >> 8), byte(short)}))
+}
+
+func (w *world) named(name transport.PeerID) *node {
+	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.name == name }); i >= 0 {
+		return w.nodes[i]
+	}
+	return nil
+}
+
+// checkOwn notes the beacons of a commit that has ended. A node that has forgotten
+// nothing uses no ts twice.
+func (w *world) checkOwn(n *node) {
+	for _, made := range n.beacons {
+		if made.Source == 0 || n.forgot {
+			continue // A beacon with no source means that it has made none since it started.
+		}
+		b, err := beacons.Parse(made.Bytes())
+		id := beaconID{b.Source, b.TS}
+		if old, used := w.sent[id]; err != nil || used && !reflect.DeepEqual(old, b) {
+			w.fail("m%d made two beacons with ts %d: %v", n.number, b.TS, err)
+		}
+		w.sent[id] = b
+		if clashes, _ := n.Member.Clashes(); clashes > 0 {
+			w.fail("m%d heard a ts of its own that it had not saved", n.number)
+		}
 	}
 }
 
 // checkRestored requires that a restart lose nothing that was committed.
 func (w *world) checkRestored(n *node) {
-	n.name, n.shown, n.inSOS = n.Member.Name(), n.durable, nil
+	if n.diskFailed && n.modem != nil {
+		n.modem.sent = nil
+	}
+	n.forgot, n.unsaved, n.diskFailed = n.forgot || n.unsaved, false, false
+	n.name, n.shown, n.inSOS, n.calling = n.Member.Name(), n.disk.view, nil, map[string]string{}
 	w.checkView(n)
 }
 
@@ -124,19 +126,25 @@ func (w *world) checkRestored(n *node) {
 // is what acks become, so the latter is also AckedOnlyIfStored.
 func (w *world) checkCommit(n *node, b mvds.Batch) {
 	for _, r := range b.Add {
-		if _, twice := n.stored[r.ID]; twice {
+		if _, twice := n.disk.stored[r.ID]; twice {
 			w.fail("m%d stored %.12s twice", n.number, r.ID)
 		}
-		n.stored[r.ID], n.versions[r.Key] = r.Seq, max(n.versions[r.Key], r.Version)
-		if r.Version < n.versions[r.Key] {
+		n.disk.stored[r.ID], n.disk.versions[r.Key] = r.Seq, max(n.disk.versions[r.Key], r.Version)
+		if r.Version < n.disk.versions[r.Key] {
 			w.fail("m%d stored an old version of %s", n.number, r.Key)
 		}
-		if t, ok := w.drafts[r.ID]; ok && t.from == n {
+		for person, words := range n.calling {
+			if bytes.HasSuffix(r.Body[:max(len(r.Body)-ed25519.SignatureSize, 0)], []byte(words)) {
+				n.calls[person] = words
+			}
+		}
+		if t, ok := w.drafts[r.ID]; ok && t.from == n && !n.held[r.ID] {
 			t.id = r.ID
 			w.texts = append(w.texts, t)
-		} else if ok && t.from.stored[r.ID] == 0 {
+		} else if ok && !t.from.held[r.ID] {
 			w.fail("m%d has %.12s, which its author never committed", n.number, r.ID)
 		}
+		n.hold(r)
 		w.checkHolders(n, r.Seq)
 	}
 	for _, h := range b.Hold {
@@ -150,9 +158,8 @@ func (w *world) checkHolders(n *node, seq mvds.Seq) {
 		return // It was superseded in the same commit.
 	}
 	for _, name := range r.Holders {
-		i := slices.IndexFunc(w.nodes, func(other *node) bool { return other.name == name })
-		if i < 0 || w.nodes[i].stored[r.ID] == 0 && (r.Key == "" || w.nodes[i].versions[r.Key] < r.Version) {
-			w.fail("m%d believes that %x holds %.12s, and it does not", n.number, name, r.ID)
+		if other := w.named(name); other == nil || !other.held[r.ID] && (r.Key == "" || other.heldVersions[r.Key] < r.Version) {
+			w.fail("m%d believes that %x holds %.12s, and it never has", n.number, name, r.ID)
 		}
 	}
 }

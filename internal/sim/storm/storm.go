@@ -42,6 +42,8 @@ type node struct {
 	neighbours []*node // on the radio
 	ip         bool
 	modem      *modem
+	fullUntil  time.Duration // its disk takes nothing before then
+	restore    func()        // puts back its backup, if it has one
 	history
 }
 
@@ -58,7 +60,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	w.connect()
 	for _, n := range w.nodes {
 		n.Crew.Interval = pick(w, 30*time.Second, time.Minute, time.Minute, 2*time.Minute)
-		n.Disk = w.disk
+		n.Disk = func() (time.Duration, error) { return w.disk(n) }
 		w.watch(n)
 		w.boot(n)
 	}
@@ -79,7 +81,12 @@ func (w *world) crewSize(seed uint64) int {
 }
 
 func (w *world) run() error {
-	w.often(20*time.Second, w.act)
+	for _, n := range w.nodes {
+		if w.chance(0.5) {
+			w.clock.After(w.upTo(stormFor/4), func() { w.backUpOrRestore(n) })
+		}
+	}
+	w.often(15*time.Second, w.act)
 	w.clock.After(w.upTo(stormFor), w.burst)
 	w.often(pick(w, 30*time.Second, 2*time.Minute, 10*time.Minute), w.strike)
 	w.runUntil(stormFor)

@@ -29,9 +29,10 @@ func (w *world) drawWeather() weather {
 
 var errDisk = errors.New("the disk failed")
 
-func (w *world) disk() (time.Duration, error) {
+func (w *world) disk(n *node) (time.Duration, error) {
 	took := time.Millisecond + w.upTo(w.weather.diskTime)
-	if w.chance(w.weather.diskFaults) {
+	if w.chance(w.weather.diskFaults) || w.clock.Now() < n.fullUntil {
+		n.diskFailed = true
 		return took, errDisk
 	}
 	return took, nil
@@ -40,7 +41,7 @@ func (w *world) disk() (time.Duration, error) {
 // strike brings one fault.
 func (w *world) strike() {
 	n := pick(w, w.nodes...)
-	switch w.rand.IntN(5) {
+	switch w.rand.IntN(8) {
 	case 0:
 		w.crash(n)
 	case 1:
@@ -57,6 +58,27 @@ func (w *world) strike() {
 		in1970, in2086 := time.Unix(0, 0).Sub(host.Epoch), host.Epoch.AddDate(59, 0, 0).Sub(host.Epoch)
 		n.ClockError = pick(w, 0, in1970, in2086, -3*time.Hour, 3*time.Hour, 400*24*time.Hour, w.upTo(time.Minute))
 		w.log("m%d's clock is off by %v", n.number, n.ClockError)
+	case 5:
+		n.fullUntil = w.clock.Now() + w.upTo(pick(w, time.Minute, stormFor))
+		w.log("m%d's disk is full until %v", n.number, n.fullUntil)
+	default:
+		w.backUpOrRestore(n)
+	}
+}
+
+// backUpOrRestore takes a node's backup or, if it has one, most likely goes back to it.
+func (w *world) backUpOrRestore(n *node) {
+	if n.restore != nil && w.chance(0.8) {
+		w.log("m%d is restored from its backup", n.number)
+		w.crash(n)
+		n.restore()
+		return
+	}
+	w.log("m%d is backed up", n.number)
+	putBack, was := n.Backup(), n.disk.clone()
+	n.restore = func() {
+		putBack()
+		n.disk, n.forgot, n.diskFailed, n.calls = was.clone(), true, true, map[string]string{}
 	}
 }
 
@@ -93,6 +115,7 @@ func (w *world) calm() {
 	w.log("calm")
 	w.weather = weather{}
 	for _, n := range w.nodes {
+		n.fullUntil = 0
 		w.boot(n)
 		if n.Up() && w.chance(0.8) {
 			w.move(n)

@@ -9,6 +9,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -23,6 +24,7 @@ type Catalog struct {
 	sets   []*Set
 
 	index      index
+	kept       []*Entry
 	superseded *simplelru.LRU[wire.ShortID, Superseded]
 
 	self   *Peer
@@ -82,7 +84,34 @@ func (c *Catalog) Add(g *Group, item Item) *Entry {
 }
 
 // Discard forgets an entry that was added, but could not be committed.
-func (c *Catalog) Discard(e *Entry) { c.index.remove(e) }
+func (c *Catalog) Discard(e *Entry) {
+	c.index.remove(e)
+	c.release(e)
+}
+
+// Keep lets an entry be sent although its commit failed. It joins no set, so no
+// digest counts it.
+func (c *Catalog) Keep(e *Entry, first bool) {
+	e.kept, e.first, c.kept = true, first, append(c.kept, e)
+}
+
+// Kept returns the entries given to Keep that are still neither stored nor forgotten.
+func (c *Catalog) Kept() []*Entry { return c.kept }
+
+func (c *Catalog) release(e *Entry) {
+	if e.kept {
+		e.kept, c.kept = false, slices.DeleteFunc(c.kept, func(other *Entry) bool { return other == e })
+	}
+}
+
+// Remove forgets a stored entry, as if we had never had it.
+func (c *Catalog) Remove(e *Entry) {
+	e.Set.remove(e)
+	c.adjustHeld(e, -1)
+	c.index.remove(e)
+	e.stored = false
+	maps.DeleteFunc(e.Set.Group.newest, func(_ string, v Version) bool { return v.Entry == e })
+}
 
 // Placement says where a committed entry stands among the others.
 type Placement struct {
@@ -101,6 +130,7 @@ func (c *Catalog) Insert(e *Entry, at Placement) {
 		}
 		g.newest[at.Key] = Version{e, at.Version}
 	}
+	c.release(e)
 	e.stored, e.first = true, at.First
 	e.Set.add(e)
 	c.adjustHeld(e, 1)
@@ -109,13 +139,13 @@ func (c *Catalog) Insert(e *Entry, at Placement) {
 	}
 }
 
-// MakeUrgent raises a stored normal entry to urgent. It reports whether e was one.
+// MakeUrgent raises a sendable normal entry to urgent. It reports whether e was one.
 func (c *Catalog) MakeUrgent(e *Entry) bool {
-	if !e.stored || e.Class != Normal {
+	if !e.Sendable() || e.Class != Normal {
 		return false
 	}
 	e.Class = Urgent
-	if !slices.Contains(e.Set.offerFirst, e) {
+	if e.stored && !slices.Contains(e.Set.offerFirst, e) {
 		e.Set.offerFirst = append(e.Set.offerFirst, e)
 	}
 	return true

@@ -30,11 +30,16 @@ type Entry struct {
 	Class     Class
 	Prompt    bool // its ack does not wait for other traffic
 	stored    bool
+	kept      bool // in memory, because its commit failed
 	first     bool // it is offered first, urgent or not
 }
 
 // Stored reports whether the message is committed, and not superseded since.
 func (e *Entry) Stored() bool { return e.stored }
+
+// Sendable reports whether the message is stored, or kept in memory until it can be.
+// Only one that is stored may be acked.
+func (e *Entry) Sendable() bool { return e.stored || e.kept }
 
 // Receipts records what we do, on all links, to tell a message's author who
 // holds it. It is not saved.

@@ -24,7 +24,7 @@ func (c *Catalog) Learn(p *Peer, e *Entry) bool {
 	return true
 }
 
-// Unlearn records that p lacks a stored entry after all, as a peer restored from
+// Unlearn records that p lacks an entry after all, as a peer restored from
 // a backup does. It reports whether that is a change.
 func (c *Catalog) Unlearn(p *Peer, e *Entry) bool {
 	if !p.Holds(e) || !e.Set.Group.Allows(p.Name) {
@@ -32,7 +32,9 @@ func (c *Catalog) Unlearn(p *Peer, e *Entry) bool {
 	}
 	p.holds.Remove(e.Seq)
 	p.lost.Add(e.Seq)
-	p.held[e.Set.number]--
+	if e.stored {
+		p.held[e.Set.number]--
+	}
 	p.frontier[e.Set.number] = nil
 	c.MarkChanged(e)
 	return true

@@ -45,10 +45,13 @@ func (s Superseded) Replacement() *Entry { return s.group.newest[s.key].Entry }
 func (c *Catalog) Supersede(e *Entry, key string) Superseded {
 	old := Superseded{e.ID, e.Set.Group, key}
 	e.stored = false
-	c.index.remove(e)
+	c.Discard(e)
 	c.superseded.Add(e.ID.Short(), old)
 	return old
 }
 
 // FindSuperseded returns what is remembered of a superseded message.
-func (c *Catalog) FindSuperseded(id wire.ShortID) (Superseded, bool) { return c.superseded.Peek(id) }
+func (c *Catalog) FindSuperseded(id wire.ShortID) (Superseded, bool) {
+	s, ok := c.superseded.Peek(id)
+	return s, ok && s.Replacement() != nil
+}

@@ -64,14 +64,18 @@ func (d *digests) compare(c *contact) bool {
 	return true
 }
 
+// ask sends a neighbour our digest of a whole set, and asks for its own.
+func (d *digests) ask(c *contact, set *catalog.Set) {
+	d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: c.Name})
+}
+
 // answer sends our digest of a span to a peer that asked for it.
 func (d *digests) answer(c *contact, set *catalog.Set, span wire.Span, far bool) {
 	d.enqueue(queuedDigest{set: set, span: span, to: c.Name, answer: true, far: far})
 }
 
 // declare tells a neighbour met for the first time since we started how much we
-// hold of each open group. If our store came from a backup, it believes that we
-// hold more. On a radio we say it once, for all who hear.
+// hold of each open group, which begins the [audit] of both. On a radio we say it once, for all who hear.
 func (d *digests) declare() {
 	if !d.shared || d.rules.SavesAirtime() && d.declared {
 		return

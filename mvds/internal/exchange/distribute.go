@@ -40,6 +40,16 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 	}
 }
 
+// PassOnKept sends an urgent message that could not be stored, in every session but
+// the one that it came from. It is not acked.
+func (x *Exchange) PassOnKept(e *catalog.Entry, body []byte, from Origin) {
+	for _, s := range x.sessions {
+		if e.Class == catalog.Urgent && s != from.session && s.carries(e.Set) {
+			s.passOn(e, body, from)
+		}
+	}
+}
+
 // ack acks a stored message that a peer has sent: by a digest of a span that has
 // it, and by its ID if anyone may be waiting for that.
 func (s *Session) ack(e *catalog.Entry, sender *catalog.Peer) {
@@ -78,6 +88,15 @@ func (x *Exchange) AckSuperseded(e, newer *catalog.Entry, from Origin) {
 	if !from.own() {
 		from.session.acks.send(e, false)
 		x.unlearn(from.Sender, newer)
+	}
+}
+
+// Lose forgets a stored message that turns out to be damaged, and sees to it that
+// peers learn that we lack it.
+func (x *Exchange) Lose(e *catalog.Entry) {
+	x.catalog.Remove(e)
+	for _, s := range x.sessions {
+		s.audit.begin()
 	}
 }
 

@@ -19,9 +19,10 @@
 //	pullAnswers  answers the pulls that name us
 //	legacy       says which peers still get a claim for each message
 //
-// Four more are our additions on every link:
+// Five more are our additions on every link:
 //
 //	digests      compares a backlog before it is offered, so that less of it is
+//	audit        swaps digests after a start, in case our store has lost something
 //	urgent       retries each urgent message on its own timer
 //	live         sends messages that are never stored or acked
 //	hello        says that we are here when there is nothing else to send

@@ -19,8 +19,8 @@ type Owner interface {
 	// Declined reports whether a message was refused or awaits judgement, so that
 	// a request for it would be wasted.
 	Declined(wire.ShortID) bool
-	// Body reads a stored message's body.
-	Body(catalog.Seq) ([]byte, error)
+	// Body reads a sendable message's body.
+	Body(*catalog.Entry) ([]byte, error)
 	// OnLive is given each live message, with the frame that it came in.
 	OnLive(link int, m wire.Message, f transport.Frame)
 	// OnContact says that a neighbour has appeared or come back.

@@ -229,7 +229,7 @@ func (m *messages) pop(queue *fifo[queuedMessage]) {
 
 func (m *messages) needed(q *queuedMessage) bool {
 	switch {
-	case !m.isQueued(q.Entry) || !q.Stored():
+	case !m.isQueued(q.Entry) || !q.Sendable():
 		return false
 	case q.pulled:
 		return true
@@ -240,13 +240,14 @@ func (m *messages) needed(q *queuedMessage) bool {
 }
 
 // pack adds as much of a message as fits, and reports whether it can leave the
-// queue. One that cannot be read, or fits no frame, is left to a later repair.
+// queue. One that cannot be read, or fits no frame, is counted, and tried again when
+// its ack does not come.
 func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
 	if q.offerOnly {
 		return p.AddClaim(wire.Claim{Kind: wire.Offer}, q.ID, q.far)
 	}
 	if q.body == nil {
-		body, err := m.owner.Body(q.Seq)
+		body, err := m.owner.Body(q.Entry)
 		if err != nil {
 			return true
 		}

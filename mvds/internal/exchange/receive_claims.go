@@ -131,7 +131,7 @@ func (r *reception) onOfferToAnother(p *catalog.Peer, e *catalog.Entry, backlog 
 
 // onRequest sends e. The request shows that the sender lacks it, whatever it acked before.
 func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
-	if e.Stored() && c.toUs && r.carries(e.Set) {
+	if e.Sendable() && c.toUs && r.carries(e.Set) {
 		r.exchange.unlearn(r.sender.Peer, e)
 		r.messages.answer(e, r.sender.Peer, c.Claim, r.far())
 	}

@@ -29,6 +29,9 @@ func (r *reception) onDigest(d wire.Digest) {
 		r.exchange.unlearnSet(r.sender.Peer, set)
 		r.restart(r.sender, true)
 	}
+	if d.Span == wire.AllTime {
+		r.audit.noteDigest(r.sender, set, d)
+	}
 	if r.reconciles() {
 		r.reconcile(set, d)
 	}

@@ -73,6 +73,7 @@ func (s *Session) runTimers() {
 	s.urgent.sendDue()
 	s.offers.sendDue()
 	s.requests.sendDue()
+	s.audit.sendDue()
 	s.trickle.review()
 }
 

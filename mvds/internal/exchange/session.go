@@ -20,6 +20,7 @@ type Session struct {
 	acks     *acks
 
 	digests                *digests
+	audit                  *audit
 	trickle                *trickle
 	newPulls, backlogPulls *pulls
 	pullAnswers            *pullAnswers
@@ -46,6 +47,7 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies assembl
 	s.hello = newHello(sc)
 	s.live = &live{scope: sc, to: to}
 	s.digests = &digests{scope: sc, gate: s.gate}
+	s.audit = &audit{scope: sc, digests: s.digests}
 	s.acks = &acks{scope: sc, claims: s.claims}
 	s.messages = &messages{scope: sc, inFlight: s.inFlight, gate: s.gate}
 	s.requests = &requests{
@@ -98,11 +100,11 @@ func (s *Session) restart(c *contact, wasAway bool) {
 		s.newPulls.reset(c)
 		s.backlogPulls.reset(c)
 	}
-	if s.backlog(c.Peer) == 0 {
-		return
+	behind := s.backlog(c.Peer) > 0
+	if behind {
+		s.offers.scheduleFirst(c)
 	}
-	s.offers.scheduleFirst(c)
-	if wasAway {
+	if wasAway && (behind || len(s.catalog.Kept()) > 0) {
 		s.urgent.startWhere(func(e *catalog.Entry) bool { return s.neighbours.owes(c, e) })
 		s.greet(c)
 	}

@@ -99,6 +99,11 @@ func (u *urgent) startWhere(test func(*catalog.Entry) bool) {
 			}
 		}
 	}
+	for _, e := range u.catalog.Kept() {
+		if e.Class == catalog.Urgent && u.carries(e.Set) && test(e) {
+			u.start(e, 0)
+		}
+	}
 }
 
 // heardCopy records that a neighbour has sent e.
@@ -124,7 +129,7 @@ func (u *urgent) find(e *catalog.Entry) *urgentRetry {
 
 // needed reports whether e is urgent, and may still be lacked by someone.
 func (u *urgent) needed(e *catalog.Entry) bool {
-	return e.Stored() && e.Class == catalog.Urgent && (u.neighbours.owesAny(e) || u.unheard(e))
+	return e.Sendable() && e.Class == catalog.Urgent && (u.neighbours.owesAny(e) || u.unheard(e))
 }
 
 // unheard reports whether e should be sent with nobody to address: no peer is

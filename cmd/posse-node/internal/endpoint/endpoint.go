@@ -106,10 +106,25 @@ func liveAddr(dir string) (string, error) {
 }
 
 func read(dir, name string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(dir, name))
+	path := filepath.Join(dir, name)
+	if target, err := os.Readlink(path); err == nil && strings.HasPrefix(target, linkPrefix) {
+		return strings.TrimPrefix(target, linkPrefix), nil
+	}
+	text, err := os.ReadFile(path)
 	return strings.TrimSpace(string(text)), err
 }
 
+// linkPrefix starts the target of a symbolic link that stands for a file.
+const linkPrefix = "line:"
+
+// write makes a file of one line. On a full disk it makes a link with the line as its
+// target, which takes no room, so that commands can still raise an SOS.
 func write(dir, name, line string) error {
-	return os.WriteFile(filepath.Join(dir, name), []byte(line+"\n"), 0o600)
+	path := filepath.Join(dir, name)
+	_ = os.Remove(path) // It may be such a link. If it stays, writing says why.
+	err := os.WriteFile(path, []byte(line+"\n"), 0o600)
+	if err != nil && os.Remove(path) == nil && os.Symlink(linkPrefix+line, path) == nil {
+		return nil
+	}
+	return err
 }

@@ -23,8 +23,11 @@ type Crew interface {
 	// Report takes a valid fix. It may be late, or a repeat. Its Time is zero
 	// if the phone gave none, which means now.
 	Report(ctx context.Context, tracker string, fix beacons.Fix) error
-	// RaiseSOS raises the tracker's alarm, after any fix that came with it.
-	RaiseSOS(ctx context.Context, tracker string) error
+	// Hear takes a request that has no valid fix, as a sign of life.
+	Hear(tracker string) error
+	// RaiseSOS raises the tracker's alarm, after any fix that came with it. It is given
+	// that fix or the zero one, by which to tell a repeat from a new alarm.
+	RaiseSOS(ctx context.Context, tracker string, fix beacons.Fix) error
 	// Friends lists the members and trackers that have a fix.
 	Friends() []Friend
 }
@@ -104,11 +107,17 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 // deliver drops an invalid position, such as 0,0, without an error: an app that
 // is refused sends the same point for ever, ahead of all its good ones.
 func (e endpoint) deliver(ctx context.Context, tracker string, rep report) (err error) {
-	if rep.fix != nil && rep.fix.Validate() == nil {
-		err = e.crew.Report(ctx, tracker, tidy(*rep.fix))
+	var fix beacons.Fix
+	if rep.fix != nil {
+		fix = tidy(*rep.fix)
+	}
+	if fix.Validate() == nil {
+		err = e.crew.Report(ctx, tracker, fix)
+	} else {
+		err = e.crew.Hear(tracker)
 	}
 	if rep.sos {
-		err = errors.Join(err, e.crew.RaiseSOS(ctx, tracker))
+		err = errors.Join(err, e.crew.RaiseSOS(ctx, tracker, fix))
 	}
 	return err
 }

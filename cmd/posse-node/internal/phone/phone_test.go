@@ -35,7 +35,12 @@ func (c *fakeCrew) Report(_ context.Context, tracker string, fix beacons.Fix) er
 	return c.err
 }
 
-func (c *fakeCrew) RaiseSOS(_ context.Context, tracker string) error {
+func (c *fakeCrew) Hear(tracker string) error {
+	c.calls = append(c.calls, "heard "+tracker)
+	return nil
+}
+
+func (c *fakeCrew) RaiseSOS(_ context.Context, tracker string, _ beacons.Fix) error {
 	c.calls = append(c.calls, "sos "+tracker)
 	return nil
 }
@@ -140,7 +145,7 @@ func TestATrueZeroIsKept(t *testing.T) {
 	assert.Equal(t, north, c.fixes[1].Detail)
 }
 
-func TestOnlyHeightsAboveSeaLevelAreKept(t *testing.T) {
+func TestAHeightKnownToBeAboveTheEllipsoidIsLeftOut(t *testing.T) {
 	t.Parallel()
 	ownTracks := func(more string) request {
 		return request{urls.OwnTracks, strings.Replace(ownTracksJSON, "{", "{"+more, 1)}
@@ -149,9 +154,9 @@ func TestOnlyHeightsAboveSeaLevelAreKept(t *testing.T) {
 		request
 		want *float64
 	}{
-		"Traccar Client 10":        {request{urls.Traccar, parameters}, nil},
-		"Traccar Client 9":         {request{urls.Traccar, traccarJSON}, nil},
-		"OsmAnd":                   {request{urls.OsmAnd + "?lat=1&lon=2&altitude=2061", ""}, nil},
+		"Traccar Client 10":        {request{urls.Traccar, parameters}, new(2061.0)},
+		"Traccar Client 9":         {request{urls.Traccar, traccarJSON}, new(2061.0)},
+		"OsmAnd":                   {request{urls.OsmAnd + "?lat=1&lon=2&altitude=2061", ""}, new(2061.0)},
 		"a script":                 {request{urls.Traccar + "?lat=1&lon=2&altitude=2061", ""}, new(2061.0)},
 		"OwnTracks on Android":     {ownTracks(`"created_at":1780000000,"_id":"5f0c1a2b",`), nil},
 		"the same, older":          {ownTracks(`"created_at":1780000000,`), nil},
@@ -166,7 +171,7 @@ func TestOnlyHeightsAboveSeaLevelAreKept(t *testing.T) {
 	}
 }
 
-func TestReportsWithNoFreshPositionAreAcceptedAndDropped(t *testing.T) {
+func TestReportsWithNoFreshPositionAreOnlySignsOfLife(t *testing.T) {
 	t.Parallel()
 	for r, reply := range map[request]string{
 		{urls.Traccar + "?id=a3&batt=5", ""}:                                  "",
@@ -182,20 +187,20 @@ func TestReportsWithNoFreshPositionAreAcceptedAndDropped(t *testing.T) {
 		w := c.send(r)
 		assert.Equal(t, http.StatusOK, w.Code, r)
 		assert.Equal(t, reply, w.Body.String(), r)
-		assert.Empty(t, c.calls, r)
+		assert.Equal(t, []string{"heard a3"}, c.calls, r)
 	}
 }
 
 func TestSOS(t *testing.T) {
 	t.Parallel()
-	with, without := []string{"fix a3", "sos a3"}, []string{"sos a3"}
+	with, without := []string{"fix a3", "sos a3"}, []string{"heard a3", "sos a3"}
 	for body, want := range map[string][]string{
 		parameters + "&alarm=sos":                                with,
 		strings.Replace(traccarJSON, "{}", `{"alarm":"sos"}`, 1): with,
 		`{"location":{"alarm":"sos"}}`:                           without,
 		"alarm=sos&lat=0&lon=0":                                  without,
 		"alarm=sos&lat=garbled&lon=1":                            without,
-		"alarm=lowBattery":                                       nil,
+		"alarm=lowBattery":                                       {"heard a3"},
 	} {
 		var c fakeCrew
 		c.send(request{urls.Traccar, body})
@@ -224,7 +229,7 @@ func TestRefusals(t *testing.T) {
 	}
 	chunked := io.MultiReader(strings.NewReader(parameters + strings.Repeat("&", MaxBodyBytes)))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, c.serve(httptest.NewRequest(http.MethodPost, urls.Traccar, chunked)).Code)
-	assert.Empty(t, c.calls)
+	assert.Empty(t, c.fixes)
 }
 
 func TestFriendsHaveFixTimesAndDistinctInitials(t *testing.T) {

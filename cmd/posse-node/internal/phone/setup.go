@@ -58,5 +58,5 @@ func (u URLs) OwnTracksSetup(name string) string {
 
 // OsmAndTemplate returns the web address to enter under OsmAnd's online tracking.
 func (u URLs) OsmAndTemplate() string {
-	return u.OsmAnd + "?lat={0}&lon={1}&timestamp={2}&speed={5}&bearing={6}&batt={11}"
+	return u.OsmAnd + "?lat={0}&lon={1}&timestamp={2}&altitude={4}&speed={5}&bearing={6}&batt={11}"
 }

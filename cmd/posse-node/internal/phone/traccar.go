@@ -20,13 +20,11 @@ func parseTraccar(query string, body []byte) (report, error) {
 	return parseParameters(string(body)+"&"+query, knot)
 }
 
-// parseOsmAnd takes Traccar's parameters, but with speed in metres a second and
-// 0 for unknown. Its height is above sea level only if its owner has installed a
-// correction, or has an iPhone, so it is left out.
+// parseOsmAnd takes Traccar's parameters, but with speed in metres a second and 0 for unknown.
 func parseOsmAnd(query string, body []byte) (report, error) {
 	rep, err := parseParameters(string(bytes.TrimSpace(body))+"&"+query, 1)
 	if fix := rep.fix; fix != nil {
-		fix.AltitudeM = nil
+		fix.AltitudeM = nonZero(fix.AltitudeM)
 		fix.SpeedMPS, fix.CourseDeg, fix.BatteryPct = nonZero(fix.SpeedMPS), nonZero(fix.CourseDeg), nonZero(fix.BatteryPct)
 	}
 	return rep, err
@@ -42,14 +40,13 @@ func parseParameters(encoded string, speedUnit float64) (rep report, err error) 
 	if valid := strings.ToLower(parameters.Get("valid")); valid == "false" || valid == "0" {
 		return rep, nil
 	}
-	// Traccar Client, which always gives an id, passes on the phone's own height: above
-	// sea level on iOS, above the ellipsoid on Android, and nothing says which.
-	if parameters.Has("id") || parameters.Has("deviceid") {
-		parameters.Del("altitude")
+	altitude := get("altitude").number()
+	if parameters.Has("id") || parameters.Has("deviceid") { // It is Traccar Client, which gives 0 for unknown.
+		altitude = nonZero(altitude)
 	}
 	lat, lon, _ := strings.Cut(parameters.Get("location"), ",")
 	rep.fix, err = newFix(cmp.Or(get("lat"), value(lat)), cmp.Or(get("lon"), value(lon)), get("timestamp"), beacons.Detail{
-		AltitudeM:  get("altitude").number(),
+		AltitudeM:  altitude,
 		SpeedMPS:   get("speed").times(speedUnit),
 		CourseDeg:  cmp.Or(get("bearing"), get("heading")).number(),
 		AccuracyM:  get("accuracy").number(),
@@ -58,12 +55,11 @@ func parseParameters(encoded string, speedUnit float64) (rep report, err error) 
 	return rep, err
 }
 
-// parseTraccarJSON leaves out the height, which is the phone's own.
 func parseTraccarJSON(body []byte) (rep report, err error) {
 	var request struct {
 		Location struct {
 			Timestamp, Alarm value
-			Coords           struct{ Latitude, Longitude, Accuracy, Speed, Heading value }
+			Coords           struct{ Latitude, Longitude, Accuracy, Speed, Heading, Altitude value }
 			Battery          struct{ Level value }
 			Extras           struct{ Alarm value }
 		}
@@ -75,6 +71,7 @@ func parseTraccarJSON(body []byte) (rep report, err error) {
 		return rep, fmt.Errorf("bad JSON: %w", err)
 	}
 	rep.fix, err = newFix(l.Coords.Latitude, l.Coords.Longitude, l.Timestamp, beacons.Detail{
+		AltitudeM:  nonZero(l.Coords.Altitude.number()),
 		SpeedMPS:   l.Coords.Speed.number(),
 		CourseDeg:  l.Coords.Heading.number(),
 		AccuracyM:  l.Coords.Accuracy.number(),

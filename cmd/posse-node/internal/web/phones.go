@@ -57,7 +57,11 @@ func (t trackers) Report(ctx context.Context, id string, fix beacons.Fix) error 
 	return t.node.ReportTracker(ctx, id, fix)
 }
 
-func (t trackers) RaiseSOS(ctx context.Context, id string) error { return t.node.Alarm(ctx, id) }
+func (t trackers) Hear(id string) error { return t.node.HearTracker(id) }
+
+func (t trackers) RaiseSOS(ctx context.Context, id string, fix beacons.Fix) error {
+	return t.node.AlarmReport(ctx, id, fix)
+}
 
 func (t trackers) Friends() (friends []phone.Friend) {
 	for _, p := range t.node.Who() {

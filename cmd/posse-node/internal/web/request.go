@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -41,8 +43,10 @@ func read[T any](w http.ResponseWriter, r *http.Request) (request T, err error) 
 	if r.ContentLength > api.MaxBodyBytes {
 		return request, tooLarge
 	}
-	if r.URL.RawQuery != "" {
-		return request, refuse(http.StatusBadRequest, "this route takes no query: give its values as JSON in the body")
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && r.URL.Query().Has(key) {
+			return request, refuse(http.StatusBadRequest, "this route takes no query: give %q as JSON in the body", key)
+		}
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxBodyBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {

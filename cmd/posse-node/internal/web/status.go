@@ -35,6 +35,7 @@ func (s *server) status() api.Status {
 		StoreError: reason(n.StoreErr),
 		Warnings:   orEmpty(n.Warnings),
 	}
+	status.Warnings = append(status.Warnings, s.fixedPlaceWarnings()...)
 	if s.GPS != nil {
 		g := s.GPS()
 		status.GPS = &api.GPS{

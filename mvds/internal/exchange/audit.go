@@ -1,0 +1,107 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+)
+
+// audit keeps a neighbour from taking us to hold what we have lost.
+//
+// We cannot tell whether our store came from a backup. So from each start, we swap
+// digests of an open group with a neighbour until the two have been equal once. One
+// that takes us to hold more than our digest counts forgets what it believed. New
+// messages can hide the loss from a count, so we ask only a neighbour that holds all
+// that we do, and ask again if the answer differs.
+type audit struct {
+	scope
+	digests *digests
+
+	states perContact[auditState]
+	asks   int           // since a digest last matched
+	nextAt time.Duration // no question before then
+}
+
+type auditState struct {
+	matched    []*catalog.Set
+	due        time.Duration // zero until it is first seen as a neighbour
+	mismatches int           // answers that differed
+}
+
+const (
+	// enoughMatches is how many neighbours need have matched. What the rest have
+	// beyond that they give to those, and we overhear it.
+	enoughMatches = 4
+	// maxMismatches ends the audit of a neighbour that holds something we refuse.
+	maxMismatches = 8
+)
+
+// begin starts the audit afresh.
+func (a *audit) begin() {
+	a.states, a.asks, a.nextAt = nil, 0, 0
+	a.wakeBy(a.now)
+}
+
+// noteDigest takes a neighbour's digest of a whole set.
+func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
+	switch state := a.states.of(c); {
+	case slices.Contains(state.matched, set):
+	case d.Summary == set.Summarize(wire.AllTime):
+		state.matched, a.asks = append(state.matched, set), 0
+	case d.Answer && d.To == a.catalog.Self().Name && state.due != 0 && c.Lacking(set) == 0:
+		state.mismatches++
+	}
+}
+
+// unmatched returns the sets whose digests c has yet to match.
+func (a *audit) unmatched(c *contact) (sets []*catalog.Set) {
+	for _, set := range a.catalog.Sets() {
+		if set.Group.Open && a.carries(set) && !slices.Contains(a.states.of(c).matched, set) {
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+// sendDue asks the neighbour that has waited longest, if it is time to.
+func (a *audit) sendDue() {
+	if !a.shared || !a.reached(a.nextAt) {
+		return
+	}
+	c := a.next()
+	if c == nil || !a.reached(a.states.of(c).due) {
+		return
+	}
+	for _, set := range a.unmatched(c) {
+		a.digests.ask(c, set)
+	}
+	a.asks++
+	a.nextAt = a.now + a.about(pacing.Backoff(2*a.ackTimeout(), a.asks))
+	a.states.of(c).due = a.nextAt
+	a.wakeBy(a.nextAt)
+}
+
+// next returns the neighbour to ask next, or nil if there is no need.
+func (a *audit) next() (first *contact) {
+	matches := 0
+	for _, c := range a.neighbours.contacts {
+		switch state := a.states.of(c); {
+		case !c.near(a.now):
+		case len(a.unmatched(c)) == 0:
+			if matches++; matches == enoughMatches {
+				return nil
+			}
+		case state.mismatches < maxMismatches && a.backlog(c.Peer) == 0:
+			if state.due == 0 { // Its digest may come unasked.
+				state.due = a.now + a.about(4*a.ackTimeout())
+			}
+			if first == nil || state.due < a.states.of(first).due {
+				first = c
+			}
+		}
+	}
+	return first
+}
