@@ -197,7 +197,7 @@ func TestAPhoneReachesTAK(t *testing.T) {
 	require.NoError(t, err)
 	defer tak.Close()
 	u := ann(t, "--cot", "udp://"+tak.LocalAddr().String())
-	assert.Regexp(t, `(?s)Traccar.*Allow external configuration.*OsmAnd.*Heights`, u.do("phone", "add", "Bea"))
+	assert.Regexp(t, `(?s)Traccar.*Allow external configuration.*OsmAnd.*height`, u.do("phone", "add", "Bea"))
 	url := ask[[]api.Phone](u, "phone", "list")[0].Traccar
 	assert.Contains(t, u.do("phone", "list"), url)
 	get(t, url+"?lat=46.55&lon=7.98", "")

@@ -67,7 +67,7 @@ func radioOf(r *node.RadioStatus) *api.Radio {
 		HeardTime: utc(r.Heard),
 		IntervalS: r.Interval.Seconds(),
 		Slowed:    orNil(r.Slowed),
-		Warnings:  []string{},
+		Warnings:  orEmpty(r.Warnings),
 		Sent:      r.Stats.Sent,
 		Received:  r.Stats.Received,
 		Foreign:   r.Stats.Foreign,
