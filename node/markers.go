@@ -38,7 +38,8 @@ func (n *Node) Mark(ctx context.Context, name string, at beacons.Position) error
 // a marker elsewhere gets a number, as in "Clue (2)", and a long name is cut. It
 // returns the name that each got, or "" for one that was there already. Like
 // [Node.Import], it does not wait for [Node.Run].
-func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) (names []string, _ error) {
+func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) ([]string, error) {
+	var names []string
 	var converted []crew.Marker
 	for _, m := range markers {
 		converted = append(converted, crew.Marker{Name: m.Name, Position: m.Position})

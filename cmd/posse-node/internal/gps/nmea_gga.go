@@ -20,13 +20,28 @@ type ggaLog struct {
 	clock       time.Duration // of the last one counted
 }
 
+// ggaFix is small, as a whole log may have to wait for its date.
 type ggaFix struct {
-	at        beacons.Position
-	altitude  *float64
-	clock     time.Duration
-	time      time.Time
-	estimated bool
+	at               beacons.Position
+	altitude         *float64
+	clock            time.Duration
+	unixDay          int32
+	dated, estimated bool
 }
+
+func (g *ggaFix) date(t time.Time) {
+	g.unixDay, g.dated = int32(t.Truncate(day).Unix()/secondsInDay), true
+}
+
+func (g ggaFix) fix() beacons.Fix {
+	fix := beacons.Fix{Position: g.at, Detail: beacons.Detail{AltitudeM: g.altitude}}
+	if g.dated {
+		fix.Time = time.Unix(int64(g.unixDay)*secondsInDay, 0).Add(g.clock)
+	}
+	return fix
+}
+
+const secondsInDay = int64(day / time.Second)
 
 // gga counts a sentence's fix, and keeps it if told to.
 func (l *ggaLog) gga(f []string, keep bool) error {
@@ -60,7 +75,7 @@ func (l *ggaLog) zda(f []string) error {
 	}
 	stated := strings.Join(f[1:5], " ")
 	now, err := time.Parse("150405 02 01 2006", stated)
-	if err != nil || now.Year() < 1970 {
+	if err != nil || now.Year() < 1970 || now.Year() > 9000 {
 		return fmt.Errorf("bad date %q", stated)
 	}
 	first := len(l.fixes)
@@ -69,7 +84,8 @@ func (l *ggaLog) zda(f []string) error {
 		if !l.known.IsZero() && next.Sub(t).Abs() > pause {
 			break
 		}
-		l.fixes[first-1].time, next = t, t
+		l.fixes[first-1].date(t)
+		next = t
 	}
 	l.dateForward(first)
 	l.dated, l.known = len(l.fixes), now
@@ -80,7 +96,7 @@ func (l *ggaLog) zda(f []string) error {
 func (l *ggaLog) dateForward(end int) {
 	for ; l.dated < end && !l.known.IsZero(); l.dated++ {
 		l.known = nearest(l.known, l.fixes[l.dated].clock)
-		l.fixes[l.dated].time = l.known
+		l.fixes[l.dated].date(l.known)
 	}
 }
 

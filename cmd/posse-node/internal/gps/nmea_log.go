@@ -20,14 +20,14 @@ type nmeaLog struct {
 	ggas     ggaLog
 	hasRMC   bool
 
-	log         tracks.Log
+	log         *tracks.Log
 	last        time.Time // of the log's last point
 	estimated   int
 	valid, void int // sentences
 }
 
 func readNMEA(r io.Reader) (track Track, _ error) {
-	l := nmeaLog{receiver: nmea{estimates: true}}
+	l := nmeaLog{receiver: nmea{estimates: true}, log: new(tracks.Log)}
 	var damage error
 	for lines := scanLines(r); lines.Scan(); {
 		if err := l.decode(lines.Text()); err == nil {
@@ -90,14 +90,14 @@ func (l *nmeaLog) finish() {
 	l.add(l.receiver.take()...)
 	l.ggas.dateForward(len(l.ggas.fixes))
 	for _, g := range l.ggas.fixes {
-		if l.add(beacons.Fix{Position: g.at, Time: g.time, Detail: beacons.Detail{AltitudeM: g.altitude}}); g.estimated {
+		if l.add(g.fix()); g.estimated {
 			l.estimated++
 		}
 	}
 }
 
 func (l *nmeaLog) track(t Track) Track {
-	t.Logs, t.Estimated = []*tracks.Log{&l.log}, l.estimated
+	t.Logs, t.Estimated = []*tracks.Log{l.log}, l.estimated
 	if l.last.IsZero() {
 		t.Notes = append(t.Notes, "The log has no date in it, so its points have no times.")
 	}
