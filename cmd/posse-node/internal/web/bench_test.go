@@ -19,7 +19,7 @@ import (
 // the 95th percentile of the time between frames. The crew is made up, at the
 // most that a node would send: an event every eventGap, and trailPoints a trail.
 func BenchmarkPan(b *testing.B) {
-	tab, ana := newBrowser(b), newSite(b, "Ana", nil, Config{Tiles: valley(b)})
+	tab, ana := newChromium(b).newBrowser(b, laptop), newSite(b, "Ana", nil, Config{Tiles: valley(b)})
 	p95 := func(members int) float64 {
 		server := httptest.NewServer(withCrowd(ana, members))
 		defer server.Close()
@@ -77,12 +77,14 @@ func withCrowd(s *site, members int) http.Handler {
 	mux.Handle("/", s.server.Config.Handler)
 	mux.Handle(api.Prefix+"/trails", route(func(w http.ResponseWriter, _ *http.Request) error { return reply(w, trails) }))
 	mux.Handle(api.Prefix+"/events", route(func(w http.ResponseWriter, r *http.Request) error {
+		state := (&server{Config{Node: s.node, Addr: s.server.Listener.Addr()}}).state()
+		state.People = people
 		send, err := stream[api.State](w)
 		for ; err == nil && r.Context().Err() == nil; time.Sleep(eventGap) {
 			for range members / 100 { // About a beacon a minute each.
 				*people[random.IntN(members)].Lat += 0.0002
 			}
-			err = send(api.State{Status: api.Status{IP: api.IP{Peers: []api.Peer{}}}, People: people, Markers: []api.Marker{}})
+			err = send(state)
 		}
 		return err
 	}))

@@ -1,45 +1,78 @@
 // Shows every SOS, and sounds until a person somewhere in the crew answers it.
 
-import { $, ask, fill, list, mark } from "./dom.js";
-import { clock, coordinates, join } from "./format.js";
+import { ask, askFor } from "./ask.js";
+import { $, fill, label, list, mark, show } from "./dom.js";
+import { clock, coordinates, count, isolate, join, names } from "./format.js";
 import { range } from "./geo.js";
+import { kept } from "./kept.js";
 import { reveal } from "./map/map.js";
 import { post } from "./node.js";
-import { fixText, isPlaced, isSelf } from "./person.js";
+import { doubtText, fixText, isPlaced, isSelf } from "./person.js";
 import { sound } from "./siren.js";
 import { change, me, state, watch } from "./state.js";
 
-// The calls that their own caller has silenced here. Nobody else can.
+// Calls beyond these are named on one line, so that the map stays in sight.
+const roomy = matchMedia("(min-width: 720px) and (min-height: 600px)");
+const room = () => (roomy.matches ? 2 : 1);
+let unfolded = false;
+
+/** The calls that their own caller has silenced here. Nobody else can. */
 const hushed = new Set();
 
+/** A reason that has been typed for a call, and has not reached the node. */
+const unsent = kept("reason", { call: "", text: "" });
+
+/** @param {Person} p */
 const isCaller = (p) => isSelf(p) || p === me();
+/** @param {Caller} p */
 const isLoud = (p) => p.sos === "raised" && !hushed.has(p.sos_call.id);
 
+/** @type {Record<string, (p: Caller) => unknown>} */
 const actions = {
-  answer: ({ name }) => post("sos/answer", { name }),
+  answer: (p) => post("sos/answer", { name: p.id, call: p.sos_call.id }),
   show: reveal,
   hush(p) {
     hushed.add(p.sos_call.id);
     change();
   },
-  async explain({ name, sos_call: call }) {
-    const text = await ask("What is wrong? This sounds the alarm again.", "Send", call.text);
-    if (text) await post("sos", { name, text });
+  explain({ id, sos_call: call }) {
+    const field = {
+      text: (unsent.get().call === call.id ? unsent.get() : call).text,
+      typed: (/** @type {string} */ text) => unsent.set({ call: call.id, text }),
+    };
+    return askFor("What is wrong? This sounds the alarm again.", "Send", field, (text) => post("sos", { name: id, text }));
   },
-  async cancel({ name }) {
-    if (await ask(`Tell the crew that ${name} no longer needs help?`, "End the SOS")) await post("sos/cancel", { name });
+  async cancel({ id, name }) {
+    if (await ask(`Tell the crew that ${isolate(name)} no longer needs help?`, "End the SOS")) await post("sos/cancel", { name: id });
   },
 };
 
+/** @param {Caller} p */
 function title(p) {
-  const whose = p === me() ? "Your SOS" : `SOS from ${p.name}`;
-  if (p.sos === "answered") return `${whose}: answered by ${p.sos_call.answered_by.join(", ")}`;
+  const whose = p === me() ? "Your SOS" : `SOS from ${isolate(p.name)}`;
+  if (p.sos === "answered") return `${whose}: answered by ${names(p.sos_call.answered_by)}`;
   return isCaller(p) ? `${whose}: no answer yet` : whose;
+}
+
+/**
+ * How far a call has come. A node that holds it sounds, but nobody need be near it.
+ * @param {Call} call
+ */
+function reach({ held_by: held, missing }) {
+  if (held.length === 0) return "No other node is known to have it yet";
+  return join([`Held by ${names(held)}`, missing.length > 0 && `Missing: ${names(missing)}`]);
+}
+
+/** @param {Caller} p */
+function where(p) {
+  const { time, position_from: phone } = p.sos_call;
+  const stand = phone && `position of ${isolate(phone)}`;
+  return join([clock(time), range(me(), p), isPlaced(p) && coordinates(p), doubtText(p), stand, fixText(p)]);
 }
 
 const drawRows = list($("alarms"), {
   template: "alarm-row",
-  key: (p) => p.id,
+  key: (p) => `${p.id} ${p.sos_call.id}`,
   actions,
   draw(row, p) {
     const raised = p.sos === "raised";
@@ -47,7 +80,8 @@ const drawRows = list($("alarms"), {
     fill(row, {
       title: title(p),
       text: p.sos_call.text,
-      where: join([clock(p.sos_call.time), range(me(), p), isPlaced(p) && coordinates(p), fixText(p)]),
+      where: where(p),
+      reach: p.ours && reach(p.sos_call),
       answer: raised && !isCaller(p) && "Answer",
       show: isPlaced(p) && p !== me() && "Show",
       explain: p === me() && "Say why",
@@ -57,11 +91,32 @@ const drawRows = list($("alarms"), {
   },
 });
 
+/** @param {Caller[]} folded */
+function summary(folded) {
+  const each = folded.map((p) => isolate(p.name) + (p.sos === "answered" ? " (answered)" : ""));
+  return `${count(folded.length, "more call")}: ${each.join(", ")}`;
+}
+
+$("more-alarms").onclick = () => {
+  unfolded = !unfolded;
+  change();
+};
+
 watch(() => {
-  const callers = state.people.filter((p) => p.sos);
-  const raised = callers.filter((p) => p.sos === "raised");
-  drawRows([...raised, ...callers.filter((p) => p.sos !== "raised")]);
-  document.body.classList.toggle("alarmed", raised.length > 0);
-  document.title = raised.length ? `SOS: ${raised.map((p) => p.name).join(", ")}` : `${state.status.name} · posse`;
+  // First come the calls that wait for an answer from here, and then our own.
+  const rank = (/** @type {Person} */ p) => (isCaller(p) ? 1 : p.sos === "raised" ? 0 : 2);
+  const callers = /** @type {Caller[]} */ (state.people.filter((p) => p.sos_call)).sort((a, b) => rank(a) - rank(b));
   sound(callers.some(isLoud));
+
+  const folded = callers.slice(room());
+  unfolded &&= folded.length > 0;
+  drawRows(unfolded ? callers : callers.slice(0, room()));
+  show($("more-alarms"), folded.length > 0 && (unfolded ? "Show fewer calls" : summary(folded)));
+  label($("more-alarms"), "aria-expanded", unfolded);
+  mark($("more-alarms"), { raised: folded.some((p) => p.sos === "raised") });
+
+  const raised = callers.filter((p) => p.sos === "raised").map((p) => p.name);
+  mark(document.body, { alarmed: raised.length, unfolded });
+  const usual = state.status.store_error ? "Disk failing" : isolate(state.status.name);
+  document.title = raised.length ? `SOS: ${names(raised)}` : `${usual} · posse`;
 });

@@ -1,41 +1,40 @@
 // The roster.
 
-import { writeTo } from "./chat.js";
+import { writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
-import { bearing, coordinates, join } from "./format.js";
+import { bearing, coordinates, isolate, join, length } from "./format.js";
 import { range } from "./geo.js";
-import { select } from "./map/map.js";
+import { markSelected, select } from "./map/map.js";
 import { placeSelf } from "./map/placer.js";
 import { colourOf } from "./palette.js";
-import { fixText, heardText, isPlaced, isSelf, isSilent, isStale } from "./person.js";
+import { doubtText, fixText, heardText, isPlaced, isSelf, isSilent, isStale } from "./person.js";
 import { change, me, state, watch } from "./state.js";
 
 const LOW_BATTERY_PCT = 20;
 
 const drawRows = list($("people"), {
   template: "person-row",
-  key: (p) => p.id,
-  actions: { select, write: (p) => writeTo(p.name), place: placeSelf },
+  key: (/** @type {Person} */ p) => p.id,
+  actions: { select, write: writeTo, place: placeSelf },
   draw(row, p) {
-    const selected = state.selected === p.id;
     label(row, "data-colour", colourOf(p.id));
-    label(row.firstElementChild, "aria-expanded", selected);
+    markSelected(row, p);
     mark(row, {
-      selected,
       sos: p.sos,
       stale: isStale(p),
       silent: isSilent(p),
-      flat: p.battery_pct < LOW_BATTERY_PCT,
+      flat: (p.battery_pct ?? 100) < LOW_BATTERY_PCT,
       tracker: p.owner,
     });
     fill(row, {
       name: p.name,
-      role: p === me() ? "you" : p.owner && `phone, via ${p.owner}`,
+      role: p === me() ? "you" : p.owner && `phone, via ${isolate(p.owner)}`,
       flag: p.sos ? "SOS" : isSilent(p) && "silent",
       range: range(me(), p),
       heard: heardText(p),
       fix: fixText(p),
-      via: { radio: "radio", ip: "IP" }[p.via],
+      doubt: doubtText(p),
+      via: p.via && { radio: "radio", ip: "IP", self: "" }[p.via],
       battery: p.battery_pct !== null && `${Math.round(p.battery_pct)}%`,
       at: isPlaced(p) && coordinates(p),
       detail: detail(p),
@@ -45,8 +44,9 @@ const drawRows = list($("people"), {
   },
 });
 
+/** @param {Person} p */
 const detail = (p) => join([
-  p.accuracy_m !== null && `within ${Math.round(p.accuracy_m)} m`,
+  p.accuracy_m !== null && `within ${length(p.accuracy_m)}`,
   p.altitude_m !== null && `altitude ${Math.round(p.altitude_m)} m`,
   p.speed_mps !== null && `${(p.speed_mps * 3.6).toFixed(1)} km/h`,
   p.course_deg !== null && `heading ${bearing(p.course_deg)}`,
@@ -60,10 +60,9 @@ watch(() => {
 
   const ours = state.people.filter((p) => p.ours);
   $("holder").hidden = ours.length < 2;
-  offer($("me"), ours.map((p) => [p.id, p.name]));
-  $("me").value = me().id;
+  offer($("me"), ours.map((p) => [p.id, p.name]), me().id);
 
   $("alone").hidden = state.people.length > 1;
-  const rank = (p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : 3);
+  const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : 3);
   drawRows(state.people.toSorted((a, b) => rank(a) - rank(b)));
 });

@@ -1,28 +1,62 @@
 // Exports and imports tracks.
 
-import { $, ask, attempt, toast } from "./dom.js";
+import { askFor } from "./ask.js";
+import { $, all, attempt, show } from "./dom.js";
+import { count, isolate, join } from "./format.js";
+import { frame } from "./map/map.js";
 import { refreshTrails } from "./map/trails.js";
-import { request } from "./node.js";
+import { download, upload } from "./node.js";
+import { state } from "./state.js";
 
-for (const button of document.querySelectorAll("[data-export]")) {
+for (const button of all("[data-export]")) {
   const format = button.dataset.export;
   // A plain link could not carry the token.
   button.onclick = () => attempt(async () => {
-    const href = URL.createObjectURL(await (await request("GET", `export?format=${format}`)).blob());
+    const href = URL.createObjectURL(await (await download(`export?format=${format}`)).blob());
     Object.assign(document.createElement("a"), { href, download: `posse.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
 }
 
+const [bar, report] = [$("import-progress"), $("import-report")];
+
+/** @param {Imported} imported */
+const outcome = ({ name, points, added, skipped, markers, notes }) => join([
+  `${isolate(name)}: ${join([
+    `${count(points, "point")}, ${added} of them new`,
+    markers > 0 && count(markers, "marker"),
+    skipped > 0 && `${skipped} skipped`,
+  ], "; ")}.`,
+  ...notes,
+], "\n");
+
+/** @type {(file: File, as: string) => Promise<void>} */
+async function importFile(file, as) {
+  /** @param {number} fraction */
+  function progress(fraction) {
+    show(report, `${fraction < 1 ? "Sending" : "Reading"} ${isolate(file.name)}…`);
+    if (fraction < 1) bar.value = fraction;
+    else bar.removeAttribute("value");
+  }
+  progress(0);
+  [bar.hidden, $("import").disabled] = [false, true];
+  let said = "";
+  try {
+    /** @type {Imported} */
+    const imported = await upload(`import?${new URLSearchParams({ as, file: file.name })}`, file, progress);
+    said = outcome(imported);
+    await refreshTrails();
+    frame(state.tracks.filter((track) => imported.tracks.some(({ id }) => id === track.id)).flatMap((track) => track.corners));
+  } finally {
+    [bar.hidden, $("import").disabled] = [true, false];
+    show(report, said);
+  }
+}
+
 $("import").onclick = () => $("import-file").click();
 
-$("import-file").onchange = ({ target }) => attempt(async () => {
-  const [file] = target.files;
-  target.value = "";
-  const as = await ask("Whose track is this?", "Import", file.name.replace(/\.\w+$/, ""));
-  if (!as) return;
-  const response = await request("POST", `import?${new URLSearchParams({ as, file: file.name })}`, file);
-  const { name, points, added } = await response.json();
-  toast(`${name}: ${points} points, ${added} of them new.`);
-  refreshTrails();
-});
+$("import-file").onchange = () => {
+  const file = $("import-file").files?.[0];
+  $("import-file").value = "";
+  if (file) askFor("Whose track is this?", "Import", { text: file.name.replace(/\.\w+$/, "") }, (as) => importFile(file, as));
+};

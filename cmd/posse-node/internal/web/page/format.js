@@ -1,6 +1,9 @@
-// Numbers, as people say them.
+// Numbers and names, as people say them.
 
-/** A length of time, rounded down. */
+/**
+ * A length of time, rounded down.
+ * @param {number} seconds
+ */
 export function span(seconds) {
   const s = Math.max(0, Math.floor(seconds));
   if (s < 60) return `${s} s`;
@@ -11,27 +14,52 @@ export function span(seconds) {
   return minutes % 60 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
 }
 
+/** @param {number} metres */
 export function length(metres) {
   if (metres < 999.5) return `${Math.round(metres)} m`;
   return `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
 }
 
+/** @param {Place} place */
 export const coordinates = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
 
 const WINDS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 
+/** @param {number} degrees */
 export const bearing = (degrees) => `${WINDS[Math.round(degrees / 45) % 8]} ${Math.round(degrees) % 360}°`;
 
+/** @type {Intl.DateTimeFormatOptions} */
 const hour = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const today = new Intl.DateTimeFormat(undefined, hour);
 const otherDay = new Intl.DateTimeFormat(undefined, { ...hour, day: "numeric", month: "short" });
+const otherYear = new Intl.DateTimeFormat(undefined, { ...hour, day: "numeric", month: "short", year: "numeric" });
 
-/** A time on this device's clock, with the date unless that is today. */
+/**
+ * A time on this device's clock, with the date unless that is today.
+ * @param {string | null} time
+ */
 export function clock(time) {
   if (time === null) return "";
-  const date = new Date(time);
-  return (date.toDateString() === new Date().toDateString() ? today : otherDay).format(date);
+  const [date, now] = [new Date(time), new Date()];
+  if (date.getFullYear() !== now.getFullYear()) return otherYear.format(date);
+  return (date.toDateString() === now.toDateString() ? today : otherDay).format(date);
 }
 
-/** Joins the parts that there are. */
+/**
+ * Joins the parts that there are.
+ * @type {(parts: Words[], between?: string) => string}
+ */
 export const join = (parts, between = " · ") => parts.filter(Boolean).join(between);
+
+/** @type {(n: number, noun: string) => string} */
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/**
+ * Fences a name, so that one written from right to left cannot reorder the words
+ * around it. Direction marks of its own could break the fence, and are left out.
+ * @param {string} name
+ */
+export const isolate = (name) => `\u2068${name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "")}\u2069`;
+
+/** @param {string[]} all */
+export const names = (all) => all.map(isolate).join(", ");

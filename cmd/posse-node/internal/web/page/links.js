@@ -1,9 +1,20 @@
 // How the node is doing: its links, its airtime, its GPS and its clock.
 
-import { $, fill, list, show } from "./dom.js";
+import { $, all, fill, list, show } from "./dom.js";
 import { join, span } from "./format.js";
 import { since, state, watch } from "./state.js";
 
+/**
+ * @typedef {object} Card
+ * @property {string} title
+ * @property {string} [state]
+ * @property {boolean} [good]
+ * @property {Words} [fault]
+ * @property {number} [used] the fraction of the airtime budget
+ * @property {Words[]} [lines]
+ */
+
+/** @type {(radio: Radio | null) => Card} */
 function radioCard(radio) {
   if (!radio) return { title: "Radio", state: "none", lines: ["Start the node with --radio to use one."] };
   const used = radio.budget_s ? radio.airtime_s / radio.budget_s : undefined;
@@ -11,7 +22,7 @@ function radioCard(radio) {
     title: "Radio",
     state: radio.up ? "up" : "down",
     good: radio.up,
-    fault: radio.error ?? (!radio.up && "Not open yet."),
+    fault: join([radio.error ?? (!radio.up && "Not open yet."), ...radio.warnings], "\n"),
     used,
     lines: [
       used !== undefined && `Airtime: ${radio.airtime_s.toFixed(1)} s of ${Math.round(radio.budget_s)} s in the last hour`,
@@ -23,6 +34,7 @@ function radioCard(radio) {
   };
 }
 
+/** @type {(ip: IP) => Card} */
 const ipCard = ({ neighbours, peers }) => ({
   title: "IP",
   state: neighbours ? `${neighbours} connected` : "nobody connected",
@@ -31,6 +43,7 @@ const ipCard = ({ neighbours, peers }) => ({
   lines: [peers.length > 0 && `${peers.filter((p) => p.up).length} of ${peers.length} configured peers up`],
 });
 
+/** @type {(gps: GPS | null) => Card} */
 function gpsCard(gps) {
   if (!gps) return { title: "GPS", state: "none", lines: ["Start the node with --gps, or set your position under Crew."] };
   return {
@@ -45,39 +58,44 @@ function gpsCard(gps) {
   };
 }
 
+/** @type {(status: Status) => Card[]} */
 const cards = (s) => [
   radioCard(s.radio),
   ipCard(s.ip),
   gpsCard(s.gps),
   !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
   s.clashes > 0 && { title: "Identity", fault: `Another node has used our id ${s.clashes} times. Was this node's disk cloned?` },
-  s.cot_error && { title: "TAK feed", fault: s.cot_error },
-].filter(Boolean);
+  s.cot_error !== null && { title: "TAK feed", fault: s.cot_error },
+  s.store_error !== null && { title: "Disk", fault: s.store_error },
+  s.warnings.length > 0 && { title: "Warnings", fault: s.warnings.join("\n") },
+].filter((card) => card !== false);
 
-function radioSummary({ good, used }) {
+/** @param {Card} radio */
+function radioSummary({ good, used = 0 }) {
   if (!good) return "Radio down";
   return used > 0.75 ? `Airtime ${Math.round(100 * used)}%` : "Radio up";
 }
 
+/** @type {(element: HTMLElement, card: Card) => void} */
 function light(element, { good, fault }) {
   element.dataset.light = good ? "good" : fault ? "bad" : "off";
 }
 
 const drawRows = list($("links"), {
   template: "link-row",
-  key: (card) => card.title,
+  key: (/** @type {Card} */ card) => card.title,
   draw(row, card) {
-    fill(row, { ...card, lines: join(card.lines ?? [], "\n") });
-    light(row.querySelector(".light"), card);
-    Object.assign(row.querySelector("meter"), { hidden: card.used === undefined, value: card.used ?? 0 });
+    fill(row, { title: card.title, state: card.state, fault: card.fault, lines: join(card.lines ?? [], "\n") });
+    light(all(".light", row)[0], card);
+    Object.assign(all("meter", row)[0], { hidden: card.used === undefined, value: card.used ?? 0 });
   },
 });
 
 watch(() => {
-  const all = cards(state.status);
-  const [radio, ip] = all;
-  drawRows(all);
-  show($("faults"), all.filter((card) => card.fault).length);
+  const shown = cards(state.status);
+  const [radio, ip] = shown;
+  drawRows(shown);
+  show($("faults"), shown.filter((card) => card.fault).length);
   show($("summary-radio"), state.status.radio && radioSummary(radio));
   show($("summary-ip"), ip.good ? `IP ${state.status.ip.neighbours}` : "No IP");
   light($("summary-radio"), radio);

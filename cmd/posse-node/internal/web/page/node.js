@@ -1,62 +1,75 @@
 // Talks to the node. The token is kept in localStorage, which unlike a cookie
 // belongs to one port, and is never sent unless this page sends it.
 
-const given = new URLSearchParams(location.search).get("token");
-export const token = given ?? localStorage.token ?? "";
+/** @type {string} */
+export const token = new URLSearchParams(location.search).get("token") ?? localStorage.token ?? "";
 
 // The node speaks at least every 5 s. A dead Wi-Fi link closes nothing, so only
 // silence shows it.
-const PATIENCE_MS = 12_000;
-const RETRY_MS = 1000;
+export const PATIENCE_MS = 12_000;
 
-/** Makes a request, and throws the node's own words if it refuses. */
-export async function request(method, path, body, signal) {
-  const response = await fetch(`api/v1/${path}`, {
-    method,
-    headers: { Authorization: `Bearer ${token}` },
-    body: body instanceof Blob ? body : JSON.stringify(body),
-    signal,
-  }).catch(() => {
-    throw new Error("The node did not answer.");
-  });
-  if (!response.ok) {
-    throw Object.assign(new Error((await response.json()).error), { status: response.status });
+const PREFIX = "api/v1/";
+const UNANSWERED = "The node did not answer.";
+
+/** The node's own words for why it did not do something. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} body */
+  constructor(status, body) {
+    try {
+      super(JSON.parse(body).error);
+    } catch {
+      super(`The node answered ${status}.`);
+    }
+    this.status = status;
   }
+}
+
+/** @type {(path: string, init: RequestInit) => Promise<Response>} */
+export async function request(path, init) {
+  const headers = { ...init.headers, Authorization: `Bearer ${token}` };
+  const response = await fetch(PREFIX + path, { ...init, headers }).catch(() => {
+    throw new Error(UNANSWERED);
+  });
+  if (!response.ok) throw new Refusal(response.status, await response.text());
   return response;
 }
 
-export const get = async (path) => (await request("GET", path)).json();
-export const post = (path, body) => request("POST", path, body, AbortSignal.timeout(PATIENCE_MS));
+const patience = () => AbortSignal.timeout(PATIENCE_MS);
 
-/** Follows the node's events for ever, and reports each loss of them. */
-export async function follow(onEvent, onLoss) {
-  for (;;) {
-    const stop = new AbortController();
-    const watch = () => setTimeout(() => stop.abort(), PATIENCE_MS);
-    let watchdog = watch();
-    try {
-      const response = await request("GET", "events", undefined, stop.signal);
-      keepToken();
-      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-      for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
-        clearTimeout(watchdog);
-        watchdog = watch();
-        const lines = (rest + chunk.value).split("\n");
-        rest = lines.pop();
-        for (const line of lines) onEvent(JSON.parse(line));
-      }
-      onLoss({});
-    } catch (error) {
-      onLoss(error);
-    }
-    clearTimeout(watchdog);
-    stop.abort();
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
-}
+/** @type {<T>(path: string) => Promise<T>} */
+export const get = async (path) => (await request(path, { signal: patience() })).json();
 
-// Only a token that worked is kept, so a link with a wrong one locks nobody out.
-function keepToken() {
-  localStorage.token = token;
-  history.replaceState(null, "", location.pathname);
+/** @type {(path: string, body: object, headers?: Record<string, string>) => Promise<Response>} */
+export const post = (path, body, headers) =>
+  request(path, { method: "POST", body: JSON.stringify(body), headers, signal: patience(), priority: "high" });
+
+/** @param {string} path */
+export const remove = (path) => request(path, { method: "DELETE", signal: patience() });
+
+/**
+ * Fetches what is large, or slow. A browser has six connections to the node for
+ * all its tabs, and six others for requests without credentials. So however many
+ * of these are on their way, an SOS does not wait for them.
+ * @type {(path: string, signal?: AbortSignal) => Promise<Response>}
+ */
+export const download = (path, signal) => request(path, { credentials: "omit", signal });
+
+/**
+ * Posts a file, and reports the fraction that has gone, which fetch cannot do.
+ * @type {<T>(path: string, file: Blob, progress: (fraction: number) => void) => Promise<T>}
+ */
+export const upload = (path, file, progress) => new Promise((resolve, reject) => {
+  const xhr = new XMLHttpRequest();
+  xhr.open("POST", PREFIX + path);
+  xhr.setRequestHeader("Authorization", `Bearer ${token}`);
+  xhr.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
+  xhr.onerror = () => reject(new Error(UNANSWERED));
+  xhr.onload = () => (xhr.status === 200 ? resolve(JSON.parse(xhr.response)) : reject(new Refusal(xhr.status, xhr.response)));
+  xhr.send(file);
+});
+
+/** Only a token that worked is kept, so a link with a wrong one locks nobody out. */
+export function keepToken() {
+  if (localStorage.token !== token) localStorage.token = token;
+  if (location.search) history.replaceState(null, "", location.pathname);
 }

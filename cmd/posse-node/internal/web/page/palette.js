@@ -2,12 +2,17 @@
 
 import { state } from "./state.js";
 
-export const COLOURS = 8;
+const COLOURS = 8;
 
-let crew = null;
-let colours;
+/** @type {Person[]} */
+let crew = [];
+/** @type {Map<string, number>} */
+let colours = new Map();
 
-/** An id chooses its colour, and takes the next if that is in use. So a small crew shares none. */
+/**
+ * An id chooses its colour, and takes the next if that is in use. So a small crew shares none.
+ * @param {string} id
+ */
 export function colourOf(id) {
   if (crew !== state.people) {
     [crew, colours] = [state.people, new Map()];
@@ -20,5 +25,5 @@ export function colourOf(id) {
       colours.set(each, colour);
     }
   }
-  return colours.get(id);
+  return colours.get(id) ?? 0;
 }

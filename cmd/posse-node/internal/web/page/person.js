@@ -1,34 +1,55 @@
 // What the map, the roster and the alarm all say about a person.
 
-import { span } from "./format.js";
+import { length, span } from "./format.js";
 import { aged, state } from "./state.js";
 
 const JUST_NOW_S = 10;
 const STALE_S = 5 * 60;
 const SILENT_S = 10 * 60;
+const POOR_M = 100; // as in internal/tracks, which leaves such a fix out of a line
 
-export const isPlaced = (p) => p.lat !== null;
+/** @type {<T extends Thing>(thing: T) => thing is T & Place} */
+export const isPlaced = (thing) => thing.lat !== null;
+
+/** @type {(thing: Thing) => thing is Person} */
+export const isPerson = (thing) => "sos" in thing;
+
+/** @param {Person} p */
 export const isSelf = (p) => p.ours && p.owner === null;
 
-/** A fix of unknown age is stale: nothing says that it is fresh. */
-export const isStale = (p) => (aged(p.fix_age_s) ?? Infinity) > STALE_S;
+/**
+ * A fix of unknown age is stale: nothing says that it is fresh.
+ * @param {Person} p
+ */
+export const isStale = (p) => aged(p.fix_age_s ?? Infinity) > STALE_S;
 
-/** Silent means ten minutes unheard, or three beacons where those take longer. */
+/**
+ * Silent means ten minutes unheard, or three beacons where those take longer.
+ * @param {Person} p
+ */
 export function isSilent(p) {
   const limit = Math.max(SILENT_S, 3 * (state.status.radio ?? state.status.ip).interval_s);
-  return !isSelf(p) && aged(p.heard_age_s) > limit;
+  return !isSelf(p) && p.heard_age_s !== null && aged(p.heard_age_s) > limit;
 }
 
+/** @param {Person} p */
 export function heardText(p) {
   if (isSelf(p)) return "";
+  if (p.heard_age_s === null) return p.via ? "heard, time unknown" : "not heard yet";
   const age = aged(p.heard_age_s);
-  if (age === null) return p.via ? "heard, time unknown" : "not heard yet";
   return age < JUST_NOW_S ? "heard just now" : `heard ${span(age)} ago`;
 }
 
+/** @param {Person} p */
 export function fixText(p) {
-  if (!isPlaced(p)) return "no fix";
+  if (p.lat === null) return "no fix";
+  if (p.fix_age_s === null) return "fix of unknown age";
   const age = aged(p.fix_age_s);
-  if (age === null) return "fix of unknown age";
   return age < JUST_NOW_S ? "fix just now" : `fix ${span(age)} old`;
 }
+
+/**
+ * How far off a poor fix may be. It is said wherever the fix is shown.
+ * @param {Person} p
+ */
+export const doubtText = ({ accuracy_m: metres }) => (metres !== null && metres > POOR_M ? `±${length(metres)}` : "");

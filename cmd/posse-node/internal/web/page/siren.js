@@ -4,24 +4,29 @@
 import { $ } from "./dom.js";
 
 const audio = new AudioContext();
-let tone = null;
+/** @type {OscillatorNode[]} */
+let tone = [];
 
 // Safari otherwise obeys the phone's silent switch.
 if (navigator.audioSession) navigator.audioSession.type = "playback";
 
-audio.onstatechange = () => ($("muted").hidden = audio.state === "running");
-audio.onstatechange();
+const drawNotice = () => ($("muted").hidden = audio.state === "running");
+audio.onstatechange = drawNotice;
+drawNotice();
 
 // Not on pointerdown: the notice would go, and move the page under the finger.
 for (const type of ["click", "keyup"]) addEventListener(type, () => audio.resume(), true);
 
-/** Starts or stops the siren. It needs no timer, so it carries on in a hidden tab. */
+/**
+ * Starts or stops the siren. It needs no timer, so it carries on in a hidden tab.
+ * @param {boolean} on
+ */
 export function sound(on) {
   if (on && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(400);
-  if (on === (tone !== null)) return;
+  if (on === (tone.length > 0)) return;
   if (!on) {
     for (const oscillator of tone) oscillator.stop();
-    tone = null;
+    tone = [];
     return;
   }
   const voice = new OscillatorNode(audio, { type: "square", frequency: 1000 });

@@ -1,26 +1,29 @@
 // The SOS button, which must be held so that a pocket cannot press it.
 
-import { $, ask, toast } from "./dom.js";
+import { ask } from "./ask.js";
+import { $, reasonOf, show, toast } from "./dom.js";
 import { post } from "./node.js";
-import { me, state } from "./state.js";
+import { hasHeard, me } from "./state.js";
 
 const HOLD_MS = 1500;
 
+/** @type {HTMLElement} */
 const button = $("sos");
 button.style.setProperty("--hold", `${HOLD_MS}ms`);
-let timer = null;
+let timer = 0;
 
 async function raise() {
+  const caller = hasHeard() ? me() : null;
+  show($("raising"), "Sending the SOS to the node…");
   try {
-    const { name, sos_call: call } = state.status ? me() : {};
-    await post("sos", { name, text: call?.text });
+    await post("sos", { name: caller?.id, text: caller?.sos_call?.text }).finally(() => show($("raising"), ""));
   } catch (error) {
-    if (await ask(`The SOS may not have gone out. ${error.message}`, "Try again")) raise();
+    if (await ask(`The SOS may not have gone out. ${reasonOf(error)}`, "Try again")) raise();
   }
 }
 
 function press() {
-  if (timer !== null) return;
+  if (timer) return;
   button.classList.add("held");
   timer = setTimeout(() => {
     reset();
@@ -29,13 +32,13 @@ function press() {
 }
 
 function release() {
-  if (timer !== null) toast("Keep holding SOS to call the crew. It does not call emergency services.");
+  if (timer) toast("Keep holding SOS to call the crew. It does not call emergency services.");
   reset();
 }
 
 function reset() {
   clearTimeout(timer);
-  timer = null;
+  timer = 0;
   button.classList.remove("held");
 }
 

@@ -1,27 +1,48 @@
 // What the page knows. Every view draws itself from this, and from nothing else.
 
+/**
+ * @typedef {object} PageState
+ * @property {Track[]} tracks the imported ones
+ * @property {boolean} lost
+ * @property {number} contacts how many times the node has been found
+ * @property {string} tab
+ * @property {string | null} selected the key of a thing
+ * @property {string | undefined} holder the id of whoever has this device
+ */
+
+/** @type {NodeState & PageState} */
 export const state = {
-  // As the node last told them. Status is null until it has.
-  status: null,
+  status: /** @type {never} */ (null), // No view is drawn until the node has told it.
   people: [],
   markers: [],
   messages: [],
+  last_seq: 0,
+  ended_calls: [],
 
+  tracks: [],
   lost: false,
+  contacts: 0,
   tab: "crew",
-  selected: null, // the key of a person or a marker
-  holder: localStorage.holder, // the id of whoever has this device
+  selected: null,
+  holder: localStorage.holder,
 };
 
+export const hasHeard = () => state.contacts > 0;
+
+/** @type {(() => void)[]} */
 const views = [];
 let elapsed = 0; // the silence, as of this drawing
 
-/** Calls draw after each change, and once a second so that ages tick. */
+/**
+ * Calls draw after each change, and once a second so that ages tick.
+ * @param {() => void} draw
+ */
 export const watch = (draw) => views.push(draw);
 
+/** @param {Partial<typeof state>} [fields] */
 export function change(fields) {
   Object.assign(state, fields);
-  if (!state.status) return;
+  if (!hasHeard()) return;
   elapsed = silence();
   for (const draw of views) {
     try {
@@ -35,10 +56,10 @@ setInterval(change, 1000);
 
 let told = { steady: 0, wall: 0 };
 
-/** Takes an event from the node. */
-export function hear(event) {
+/** @param {NodeState} fromNode */
+export function hear(fromNode) {
   told = { steady: performance.now(), wall: Date.now() };
-  change({ ...event, lost: false });
+  change({ ...fromNode, lost: false, contacts: state.contacts + Number(state.lost || !hasHeard()) });
 }
 
 /**
@@ -47,14 +68,20 @@ export function hear(event) {
  */
 export const silence = () => Math.max(performance.now() - told.steady, Date.now() - told.wall) / 1000;
 
-/** Brings one of the node's ages up to now. Unknown stays null. */
-export const aged = (seconds) => (seconds === null ? null : seconds + elapsed);
+/**
+ * Brings one of the node's ages up to now.
+ * @param {number} seconds
+ */
+export const aged = (seconds) => seconds + elapsed;
 
-/** The age of one of the node's own times. */
+/**
+ * The age of one of the node's own times.
+ * @param {string} time
+ */
 export const since = (time) => aged((Date.parse(state.status.clock.date ?? state.status.clock.machine) - Date.parse(time)) / 1000);
 
 /** Whoever has this device: the node's member, or one of its trackers. */
 export const me = () => state.people.find((p) => p.ours && p.id === state.holder) ?? state.people[0];
 
-/** Identifies a person or a marker. */
-export const keyOf = (thing) => thing.id ?? `marker ${thing.name}`;
+/** @param {Thing} thing */
+export const keyOf = (thing) => ("id" in thing ? thing.id : `marker ${thing.name}`);

@@ -1,7 +1,7 @@
 // Which part of the world is on the screen. Points are on geo.js's unit square,
 // and pixels are CSS pixels from the map's top left corner.
 
-import { clamp, wrap } from "../geo.js";
+import { clamp, corners, wrap } from "../geo.js";
 
 export const TILE_PX = 256;
 const MIN_ZOOM = 2;
@@ -20,37 +20,48 @@ export const camera = {
     return TILE_PX * 2 ** this.zoom;
   },
 
+  /** @param {Point} point @returns {[left: number, top: number]} */
   toScreen({ x, y }) {
     return [wrap(x - this.x) * this.scale + this.width / 2, (y - this.y) * this.scale + this.height / 2];
   },
 
+  /** @param {number} left @param {number} top */
   toWorld(left, top) {
     return { x: this.x + (left - this.width / 2) / this.scale, y: this.y + (top - this.height / 2) / this.scale };
   },
 
+  /** @param {Point} point */
   centre({ x, y }) {
     this.x = x - Math.floor(x);
     this.y = clamp(y, 0, 1);
   },
 
-  /** Drags the map by some pixels. */
+  /**
+   * Drags the map by some pixels.
+   * @param {number} right @param {number} down
+   */
   pan(right, down) {
     this.centre({ x: this.x - right / this.scale, y: this.y - down / this.scale });
   },
 
-  /** Zooms, keeping one pixel where it is. */
-  zoomBy(levels, left = this.width / 2, top = this.height / 2) {
+  /**
+   * Zooms, keeping one pixel where it is.
+   * @param {number} levels @param {number} [left] @param {number} [top]
+   */
+  zoomBy(levels, left, top) {
+    [left, top] = [left ?? this.width / 2, top ?? this.height / 2];
     const held = this.toWorld(left, top);
     this.zoom = clamp(this.zoom + levels, MIN_ZOOM, MAX_ZOOM);
     this.centre(held);
     this.pan(left - this.width / 2, top - this.height / 2);
   },
 
-  /** Shows all of one or more points, with room for their names. */
+  /**
+   * Shows all of one or more points, with room for their names.
+   * @param {Point[]} points
+   */
   fit(points) {
-    const xs = points.map((p) => points[0].x + wrap(p.x - points[0].x));
-    const ys = points.map((p) => p.y);
-    const [west, east, north, south] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+    const [{ x: west, y: north }, { x: east, y: south }] = corners(points);
     const scale = Math.min((0.62 * this.width) / (east - west), (0.7 * this.height) / (south - north));
     this.zoom = clamp(Math.log2(scale / TILE_PX), MIN_ZOOM, MAX_FIT_ZOOM);
     this.centre({ x: (west + east) / 2, y: (north + south) / 2 });

@@ -6,6 +6,7 @@ import { camera } from "./camera.js";
 const TAP_PX = 8; // how far a finger may slip and still have tapped
 const KEY_PX = 80;
 
+/** @type {Record<string, () => void>} */
 const KEYS = {
   ArrowLeft: () => camera.pan(KEY_PX, 0),
   ArrowRight: () => camera.pan(-KEY_PX, 0),
@@ -16,11 +17,19 @@ const KEYS = {
   "-": () => camera.zoomBy(-1),
 };
 
-/** Calls moved after each move, and tapped with the element under a tap. */
+/**
+ * Calls moved after each move, and tapped with the pixel of a tap, which says whether it hit anything.
+ * @type {(surface: HTMLElement, on: {moved: () => void, tapped: (left: number, top: number) => boolean}) => void}
+ */
 export function listen(surface, { moved, tapped }) {
+  /** @type {Map<number, [number, number]>} */
   const fingers = new Map();
-  let touched, travelled;
+  /** @type {[number, number]} A browser moves a finger's click to what it takes for the target. */
+  let touched = [0, 0];
+  let travelled = 0;
+  let hit = false;
 
+  /** @type {(event: MouseEvent) => [left: number, top: number]} */
   function pixel({ clientX, clientY }) {
     const { left, top } = surface.getBoundingClientRect();
     return [clientX - left, clientY - top];
@@ -34,7 +43,7 @@ export function listen(surface, { moved, tapped }) {
 
   surface.onpointerdown = (event) => {
     if (event.button !== 0) return;
-    [touched, travelled] = [event.target, fingers.size ? Infinity : 0];
+    [touched, travelled] = [pixel(event), fingers.size ? Infinity : 0];
     fingers.set(event.pointerId, pixel(event));
     surface.setPointerCapture(event.pointerId);
   };
@@ -50,12 +59,15 @@ export function listen(surface, { moved, tapped }) {
     moved();
   };
 
-  surface.onpointerup = (event) => {
-    if (fingers.delete(event.pointerId) && travelled < TAP_PX) tapped(touched);
+  surface.onpointerup = surface.onpointercancel = (event) => fingers.delete(event.pointerId);
+
+  // The click is the last event of a tap. After an earlier one, it would land on whatever the tap had opened.
+  surface.onclick = () => {
+    hit = travelled < TAP_PX && tapped(...touched);
   };
-  surface.onpointercancel = (event) => fingers.delete(event.pointerId);
 
   surface.ondblclick = (event) => {
+    if (hit) return;
     camera.zoomBy(1, ...pixel(event));
     moved();
   };

@@ -1,20 +1,23 @@
 // Lines of latitude and longitude, for wherever there are no tiles.
 
 import { project, roundDown, unproject } from "../geo.js";
+import { colour } from "../theme.js";
 import { camera } from "./camera.js";
 
 const MAX_CELL_PX = 240;
 
-export function drawGrid(pen, colours) {
+/** @param {CanvasRenderingContext2D} pen */
+export function drawGrid(pen) {
   const { width, height } = camera;
   const lonStep = roundDown((360 * MAX_CELL_PX) / camera.scale);
   const latStep = roundDown(((360 * MAX_CELL_PX) / camera.scale) * Math.cos((unproject(camera).lat * Math.PI) / 180));
-  pen.font = "11px system-ui, sans-serif";
+  pen.font = "12px system-ui, sans-serif";
 
+  /** @type {(box: [number, number, number, number], degrees: number, step: number, signs: string, left: number, top: number) => void} */
   function line(box, degrees, step, signs, left, top) {
-    pen.fillStyle = colours.grid;
+    pen.fillStyle = colour("grid");
     pen.fillRect(...box);
-    pen.fillStyle = colours.faint;
+    pen.fillStyle = colour("faint");
     const digits = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
     const text = `${Math.abs(degrees).toFixed(digits)}°${signs[Number(degrees < 0)]}`;
     // Part of a number would read as another number.

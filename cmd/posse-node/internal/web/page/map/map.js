@@ -1,17 +1,18 @@
 // The map: puts its layers together, and decides what it looks at.
 
-import { $, show } from "../dom.js";
+import { $, label, show } from "../dom.js";
 import { length } from "../format.js";
 import { parallelM, project, roundDown, unproject } from "../geo.js";
 import { get } from "../node.js";
-import { isPlaced } from "../person.js";
+import { isPerson, isPlaced } from "../person.js";
 import { change, keyOf, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
+import { circles, drawCircles } from "./circles.js";
 import { listen } from "./gestures.js";
 import { drawGrid } from "./grid.js";
-import { movePins } from "./pins.js";
+import { movePins, thingAt } from "./pins.js";
 import { cornersOf, drawTiles } from "./tiles.js";
 import { moveTrails, repaintTrails } from "./trails.js";
 
@@ -19,29 +20,34 @@ const SCALE_BAR_PX = 130;
 
 const surface = $("surface");
 const ground = $("ground");
-const pen = ground.getContext("2d", { alpha: false });
+const pen = /** @type {CanvasRenderingContext2D} */ (ground.getContext("2d", { alpha: false }));
+/** @type {(() => void)[]} */
 const listeners = [];
-let tiles = null; // what the node says of its map file
-let colours;
-let frame = null;
+/** @type {MapFile | null} */
+let tiles = null;
+let due = 0; // the frame that has been asked for
 
 // Until someone moves the map, it keeps the whole crew in sight.
 let following = true;
 
-/** Calls listener after each frame. */
+/**
+ * Calls listener after each frame.
+ * @param {() => void} listener
+ */
 export const onDraw = (listener) => listeners.push(listener);
 
 function redraw() {
-  frame ??= requestAnimationFrame(draw);
+  due ||= requestAnimationFrame(draw);
 }
 
 function draw() {
-  frame = null;
+  due = 0;
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.fillStyle = colours.ground;
+  pen.fillStyle = colour("ground");
   pen.fillRect(0, 0, camera.width, camera.height);
-  drawGrid(pen, colours);
-  if (tiles) drawTiles(pen, tiles, colours.tint, redraw);
+  drawGrid(pen);
+  if (tiles) drawTiles(pen, tiles, redraw);
+  drawCircles(pen);
   moveTrails();
   movePins();
 
@@ -59,53 +65,82 @@ export function hold() {
 }
 
 function fit() {
-  const people = state.people.filter(isPlaced);
-  const points = (people.length ? people : state.markers).map(project);
-  if (camera.width && (points.length || tiles)) camera.fit(points.length ? points : cornersOf(tiles));
+  const crew = circles().flatMap(({ x, y, radius }) => [{ x: x - radius, y: y - radius }, { x: x + radius, y: y + radius }]);
+  const places = [...state.markers.map(project), ...state.tracks.flatMap((track) => track.corners)];
+  const points = [crew, places, tiles ? cornersOf(tiles) : []].find((some) => some.length > 0);
+  if (camera.width && points) camera.fit(points);
   following = true;
   redraw();
 }
 
-/** Selects a person or a marker, and centres on it. */
+/**
+ * Shows all of some points, if there are any.
+ * @param {Point[]} points
+ */
+export function frame(points) {
+  if (points.length === 0) return;
+  camera.fit(points);
+  hold();
+}
+
+/**
+ * Selects a thing, and brings it into the middle.
+ * @param {Thing} thing
+ */
 export function reveal(thing) {
   if (!surface.offsetWidth) openTab("map");
-  if (isPlaced(thing)) {
+  if ("corners" in thing) {
+    frame(thing.corners);
+  } else if (isPlaced(thing)) {
     camera.centre(project(thing));
     hold();
   }
   change({ selected: keyOf(thing) });
 }
 
-/** Reveals a thing, or lets go of it if it was selected. */
+/**
+ * Reveals a thing, or lets go of it if it was selected.
+ * @param {Thing} thing
+ */
 export function select(thing) {
   if (state.selected === keyOf(thing)) change({ selected: null });
   else reveal(thing);
 }
 
+/**
+ * Opens a thing's row in a panel if the thing is selected.
+ * @type {(row: Element, thing: Thing) => void}
+ */
+export function markSelected(row, thing) {
+  const selected = state.selected === keyOf(thing);
+  row.classList.toggle("selected", selected);
+  label(row.children[0], "aria-expanded", selected);
+}
+
 listen(surface, {
   moved: hold,
-  tapped(element) {
-    const thing = element.closest(".pin")?.item;
-    if (thing) openTab("id" in thing ? "crew" : "markers");
+  tapped(left, top) {
+    if (!$("placer").hidden) return false;
+    const thing = thingAt(left, top);
     change({ selected: thing ? keyOf(thing) : null });
+    if (!thing) return false;
+    openTab(isPerson(thing) ? "crew" : "markers");
+    // On a phone the panel takes half of the map, where the thing may have been.
+    if (surface.offsetHeight < camera.height) reveal(thing);
+    return true;
   },
 });
 
 $("fit").onclick = fit;
 surface.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key.toLowerCase() === "f" && !ctrlKey && !metaKey && fit());
-for (const [id, levels] of [["zoom-in", 1], ["zoom-out", -1]]) {
+for (const [id, levels] of Object.entries({ "zoom-in": 1, "zoom-out": -1 })) {
   $(id).onclick = () => {
     camera.zoomBy(levels);
     hold();
   };
 }
 
-function recolour() {
-  colours = Object.fromEntries(["ground", "grid", "faint", "tint"].map((name) => [name, colour(name)]));
-  redraw();
-}
-onTheme(recolour);
-recolour();
+onTheme(redraw);
 
 new ResizeObserver(() => {
   if (!surface.offsetWidth || !surface.offsetHeight) return;
@@ -130,17 +165,23 @@ async function askForTiles() {
   }
 }
 
-let placed = 0;
+let fitted = ""; // what there was to keep in sight
+let circled = ""; // the circles that were last drawn
 watch(() => {
   if (state.lost) asked = false;
   else if (!asked) askForTiles();
 
   const people = state.people.filter(isPlaced);
-  $("nowhere").hidden = people.length > 0;
+  $("nowhere").hidden = people.length + state.markers.length + state.tracks.length > 0;
   const strayed = people.some((p) => {
     const [x, y] = camera.toScreen(project(p));
     return Math.min(x, y, camera.width - x, camera.height - y) < 20;
   });
-  if (following && (strayed || people.length !== placed)) fit();
-  placed = people.length;
+  const ids = String((people.length ? people : [...state.markers, ...state.tracks]).map(keyOf));
+  if (following && (strayed || ids !== fitted)) fit();
+  fitted = ids;
+
+  const now = JSON.stringify(circles().filter(({ radius }) => radius > 0));
+  if (now !== circled) redraw();
+  circled = now;
 });

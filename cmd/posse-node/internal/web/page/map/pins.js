@@ -1,15 +1,18 @@
-// People and markers on the map. A pan slides them all as one layer; they are
-// laid out again only when the zoom changes or the layer's margin runs out.
+// People, markers and the names of imported tracks on the map. A pan slides them
+// all as one layer; they are laid out again only when the zoom changes or the
+// layer's margin runs out.
 
 import { $, fill, label, list, mark } from "../dom.js";
-import { span } from "../format.js";
+import { join, span } from "../format.js";
 import { project } from "../geo.js";
 import { colourOf } from "../palette.js";
-import { isPlaced, isStale } from "../person.js";
+import { doubtText, isPerson, isPlaced, isStale } from "../person.js";
 import { aged, keyOf, me, state, watch } from "../state.js";
 import { camera } from "./camera.js";
 
 const MARGIN_PX = 500;
+const REACH_PX = 22; // how far from a dot a finger may land
+const STACK_PX = 3; // dots closer than this cannot be told apart
 
 // The sizes in map.css, near enough. Measuring each name would force a layout.
 const LETTER_PX = 8;
@@ -18,65 +21,94 @@ const LINE_PX = 20;
 const DOT_PX = 11;
 
 const layer = $("pins");
-let laid = null; // the camera for which the pins were laid out
+/** @type {typeof camera | null} The camera for which the pins were laid out. */
+let laid = null;
+/** @type {{row: HTMLElement, item: Thing & Place}[]} */
+let pins = [];
 
+/** @param {Person} p */
 function note(p) {
-  if (p.sos) return "SOS";
-  return isStale(p) && (p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s)));
+  const age = isStale(p) && (p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s)));
+  return join([p.sos ? "SOS" : age, doubtText(p)], " ");
 }
 
 const drawRows = list(layer, {
   template: "pin-row",
   key: keyOf,
-  draw(pin, thing) {
-    const person = "id" in thing;
-    if (person) label(pin, "data-colour", colourOf(thing.id));
+  draw(pin, /** @type {Thing & Place} */ thing) {
+    const person = isPerson(thing) ? thing : null;
+    if (person) label(pin, "data-colour", colourOf(person.id));
     mark(pin, {
       person,
-      marker: !person,
-      tracker: thing.owner,
-      me: thing === me(),
-      stale: person && isStale(thing),
-      sos: thing.sos,
+      marker: "by" in thing,
+      track: "corners" in thing,
+      tracker: person?.owner,
+      me: person === me(),
+      stale: person && isStale(person),
+      sos: person?.sos,
       selected: state.selected === keyOf(thing),
     });
-    fill(pin, { name: thing.name, note: person && note(thing) });
+    fill(pin, { name: thing.name, note: person && note(person) });
   },
 });
 
-export function movePins() {
-  const [left, top] = laid ? camera.toScreen(laid) : [];
-  const [x, y] = [Math.round(left - camera.width / 2), Math.round(top - camera.height / 2)];
-  const same = ["zoom", "width", "height"].every((key) => laid?.[key] === camera[key]);
-  if (same && Math.max(Math.abs(x), Math.abs(y)) < MARGIN_PX) {
-    layer.style.transform = `translate(${x}px, ${y}px)`;
-    return;
+/**
+ * What a tap at a pixel means: the dot or the name under it, or else the nearest
+ * dot in reach. Dots that lie on each other are given in turn.
+ * @type {(left: number, top: number) => Thing | undefined}
+ */
+export function thingAt(left, top) {
+  const dots = pins.map(({ item }) => {
+    const [x, y] = camera.toScreen(project(item));
+    return { item, x, y, away: Math.hypot(x - left, y - top) };
+  }).filter(({ away }) => away < REACH_PX);
+  const nearest = dots.toSorted((a, b) => a.away - b.away).at(0);
+
+  if (!nearest || nearest.away > DOT_PX) {
+    const corner = $("surface").getBoundingClientRect();
+    const name = document.elementFromPoint(corner.left + left, corner.top + top)?.closest(".pin span");
+    return (pins.find(({ row }) => row === name?.parentElement) ?? nearest)?.item;
   }
-  laid = { ...camera };
-  layer.style.transform = "";
-  layOut();
+  const stack = dots.filter(({ x, y }) => Math.hypot(x - nearest.x, y - nearest.y) < STACK_PX).map(({ item }) => item).reverse();
+  return stack[(stack.findIndex((item) => keyOf(item) === state.selected) + 1) % stack.length];
 }
 
-/** Places each pin, and its name on whichever side is free. Those that matter most choose first. */
-function layOut() {
-  const rank = ({ classList: is }) => ["sos", "selected", "me", "person", "marker"].findIndex((name) => is.contains(name));
-  const pins = [];
-  for (const pin of layer.children) {
-    const [x, y] = laid.toScreen(project(pin.item)).map(Math.round);
-    const far = Math.min(x, y, laid.width - x, laid.height - y) < -MARGIN_PX;
+export function movePins() {
+  if (laid?.zoom === camera.zoom && laid.width === camera.width && laid.height === camera.height) {
+    const [left, top] = camera.toScreen(laid);
+    const [x, y] = [Math.round(left - camera.width / 2), Math.round(top - camera.height / 2)];
+    layer.style.transform = `translate(${x}px, ${y}px)`;
+    if (Math.max(Math.abs(x), Math.abs(y)) < MARGIN_PX) return;
+  }
+  layer.style.transform = "";
+  layOut((laid = { ...camera }));
+}
+
+/**
+ * Places each pin, and its name on whichever side is free. Those that matter most choose first.
+ * @param {typeof camera} view
+ */
+function layOut(view) {
+  const order = ["sos", "selected", "me", "person", "marker", "track"];
+  const shown = [];
+  for (const { row: pin, item } of pins) {
+    const [x, y] = view.toScreen(project(item)).map(Math.round);
+    const far = Math.min(x, y, view.width - x, view.height - y) < -MARGIN_PX;
     pin.toggleAttribute("hidden", far);
     if (far) continue;
     Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
-    pins.push({ pin, x, y, rank: rank(pin) });
+    shown.push({ pin, x, y, rank: order.findIndex((name) => pin.classList.contains(name)) });
   }
 
+  /** @typedef {{y: number, from: number, to: number}} Box */
+  /** @type {Box[]} */
   const taken = [];
+  /** @type {(box: Box) => (other: Box) => boolean} */
   const hits = (box) => (other) => Math.abs(other.y - box.y) < LINE_PX && other.from < box.to && box.from < other.to;
-  const dots = pins.map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
-  for (const { pin, x, y, rank } of pins.sort((a, b) => a.rank - b.rank)) {
+  const dots = shown.map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
+  for (const { pin, x, y, rank } of shown.sort((a, b) => a.rank - b.rank)) {
     const width = Math.min(pin.textContent.length * LETTER_PX, MAX_NAME_PX);
-    const near = (boxes) => boxes.filter((other) => Math.abs(other.y - y) < 2 * LINE_PX);
-    const [nearNames, nearDots] = [near(taken), near(dots)];
+    const [nearNames, nearDots] = [taken, dots].map((boxes) => boxes.filter((other) => Math.abs(other.y - y) < 2 * LINE_PX));
     const free = [
       { side: "right", y, from: x + DOT_PX, to: x + DOT_PX + width },
       { side: "left", y, from: x - DOT_PX - width, to: x - DOT_PX },
@@ -84,13 +116,13 @@ function layOut() {
       { side: "below", y: y + LINE_PX, from: x - width / 2, to: x + width / 2 },
     ].filter((box) => !nearNames.some(hits(box)));
     const clear = free.filter((box) => !nearDots.some(hits(box)));
-    const box = clear.find((b) => b.from > 0 && b.to < laid.width) ?? clear[0] ?? (rank < 3 ? free[0] : null);
+    const box = clear.find((b) => b.from > 0 && b.to < view.width) ?? clear[0] ?? (rank < 3 ? free[0] : null);
     if (box) taken.push(box);
     label(pin, "data-side", box?.side ?? "none");
   }
 }
 
 watch(() => {
-  drawRows([...state.markers, ...state.people.filter(isPlaced)]);
-  if (laid) layOut();
+  pins = drawRows([...state.tracks, ...state.markers, ...state.people.filter(isPlaced)]);
+  if (laid) layOut(laid);
 });

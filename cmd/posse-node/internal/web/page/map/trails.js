@@ -3,18 +3,20 @@
 // slid and stretched until the next one comes.
 
 import { $ } from "../dom.js";
-import { request } from "../node.js";
-import { COLOURS, colourOf } from "../palette.js";
-import { state, watch } from "../state.js";
+import { download } from "../node.js";
+import { colourOf } from "../palette.js";
+import { change, state, watch } from "../state.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
 
 const MARGIN_PX = 300;
 const QUIET_REFRESH_MS = 4000; // tracks also fill in while nobody moves
+const SLOWEST_REFRESH_MS = 30_000;
 
 const canvas = $("trails");
 const painter = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
-let shown = null; // the view in the picture
+/** @type {View | null} The view in the picture. */
+let shown = null;
 let busy = false;
 let outdated = false;
 
@@ -31,20 +33,29 @@ export function moveTrails() {
   if (busy || !outdated || camera.width === 0) return;
   [busy, outdated] = [true, false];
   const { x, y, scale, width, height } = camera;
-  const palette = Array.from({ length: COLOURS }, (_, i) => colour(`person-${i}`));
-  painter.postMessage({
-    view: { x, y, scale, width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX, density: Math.min(devicePixelRatio, 2) },
-    colours: new Map(state.people.map(({ id }) => [id, palette[colourOf(id)]])),
+  /** @type {Order} */
+  const order = {
+    view: { x, y, scale, width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX },
+    density: Math.min(devicePixelRatio, 2),
+    colours: new Map(state.people.map(({ id }) => [id, colour(`person-${colourOf(id)}`)])),
     neutral: colour("faint"),
+    ground: colour("ground"),
     selected: state.selected,
-  });
+  };
+  painter.postMessage(order);
 }
 
-painter.onmessage = ({ data: { view, picture } }) => {
+/** @type {((tracks: Track[]) => void)[]} Those who wait for the painter to take trails, in order. */
+const waiting = [];
+
+/** @param {MessageEvent<{tracks: Track[]} | {view: View, picture: ImageBitmap}>} event */
+painter.onmessage = ({ data }) => {
+  if ("tracks" in data) return waiting.shift()?.(data.tracks);
+  const { view, picture } = data;
   [shown, busy] = [view, false];
   Object.assign(canvas, { width: picture.width, height: picture.height });
   Object.assign(canvas.style, { width: `${view.width}px`, height: `${view.height}px` });
-  canvas.getContext("bitmaprenderer").transferFromImageBitmap(picture);
+  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
   moveTrails();
 };
 
@@ -56,23 +67,28 @@ onTheme(repaintTrails);
 
 let earliest = 0; // when the node may next be asked
 let fetchedFor = ""; // where everyone was when it last was
+let fetches = 0;
 
 const places = () => String(state.people.map((p) => [p.lat, p.lon]));
 
 /** Fetches the trails. The longer that takes the node, the less often it is asked. */
 export async function refreshTrails() {
-  const start = performance.now();
+  const [start, turn] = [performance.now(), ++fetches];
   [earliest, fetchedFor] = [Infinity, places()];
   try {
-    const response = await request("GET", "trails", undefined, AbortSignal.timeout(60_000));
-    painter.postMessage({ json: await response.blob() });
+    const response = await download("trails", AbortSignal.timeout(60_000));
+    const json = await response.arrayBuffer();
+    if (turn !== fetches) return; // It may be from before an import, or a removal.
+    painter.postMessage({ json }, [json]);
+    change({ tracks: await new Promise((resolve) => waiting.push(resolve)) });
   } catch {
     // The page already says when it has lost the node. The old trails stay, and fade.
   }
-  earliest = start + 20 * Math.min(performance.now() - start, 6000);
+  earliest = start + Math.min(20 * (performance.now() - start), SLOWEST_REFRESH_MS);
   repaintTrails();
 }
 
+/** @type {string | null} */
 let selected = null;
 watch(() => {
   const due = earliest + (places() === fetchedFor ? QUIET_REFRESH_MS : 0);

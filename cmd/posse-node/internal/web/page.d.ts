@@ -1,0 +1,207 @@
+// The types that the page's scripts share. Browsers never see this file.
+
+// What the page reads of the API. See docs/api.md.
+
+interface Place {
+  lat: number;
+  lon: number;
+}
+
+interface Person {
+  id: string;
+  name: string;
+  owner: string | null;
+  ours: boolean;
+  lat: number | null;
+  lon: number | null;
+  via: "radio" | "ip" | "self" | null;
+  fix_age_s: number | null;
+  heard_age_s: number | null;
+  accuracy_m: number | null;
+  altitude_m: number | null;
+  speed_mps: number | null;
+  course_deg: number | null;
+  battery_pct: number | null;
+  sos: "raised" | "answered" | null;
+  sos_call: Call | null;
+}
+
+interface Call {
+  id: string;
+  text: string;
+  time: string | null;
+  answered_by: string[];
+  held_by: string[];
+  missing: string[];
+  position_from: string | null;
+}
+
+interface EndedCall {
+  id: string;
+  name: string;
+  text: string;
+  time: string | null;
+  answered_by: string[];
+  ended_time: string | null;
+}
+
+interface Message {
+  id: string;
+  seq: number;
+  from: string;
+  from_id: string;
+  to: string | null;
+  to_id: string | null;
+  text: string;
+  time: string | null;
+  ours: boolean;
+  held_by: string[];
+  missing: string[];
+  delivered: boolean;
+}
+
+interface Marker extends Place {
+  name: string;
+  by: string;
+  time: string | null;
+}
+
+interface Status {
+  name: string;
+  radio: Radio | null;
+  ip: IP;
+  gps: GPS | null;
+  clock: { machine: string; date: string | null };
+  clashes: number;
+  store_error: string | null;
+  cot_error: string | null;
+  warnings: string[];
+}
+
+interface Radio {
+  up: boolean;
+  error: string | null;
+  airtime_s: number;
+  budget_s: number;
+  interval_s: number;
+  slowed: string | null;
+  warnings: string[];
+  heard_time: string | null;
+  firmware: string | null;
+  settings: string | null;
+}
+
+interface IP {
+  neighbours: number;
+  interval_s: number;
+  peers: { addrs: string[]; up: boolean; error: string | null }[];
+}
+
+interface GPS {
+  kind: string;
+  connected: boolean;
+  error: string | null;
+  fix_time: string | null;
+  bad_lines: number;
+}
+
+interface NodeState {
+  status: Status;
+  people: Person[];
+  markers: Marker[];
+  messages: Message[];
+  last_seq: number;
+  ended_calls: EndedCall[];
+}
+
+interface SaidPlace extends Place {
+  text: string;
+  warning: string | null;
+}
+
+interface Trail {
+  id: string;
+  name: string;
+  imported: boolean;
+  segments: [lat: number, lon: number, ageS: number][][];
+}
+
+interface Imported {
+  name: string;
+  points: number;
+  added: number;
+  skipped: number;
+  markers: number;
+  tracks: { id: string; name: string }[];
+  notes: string[];
+}
+
+interface MapFile {
+  attribution: string;
+  min_zoom: number;
+  max_zoom: number;
+  bounds: [west: number, south: number, east: number, north: number];
+}
+
+// The page's own.
+
+type Caller = Person & { sos_call: Call };
+
+/** An imported track. Its place is where it ends. */
+interface Track extends Place {
+  id: string;
+  name: string;
+  corners: Point[];
+}
+
+/** Whatever can have a pin, and be selected. */
+type Thing = Person | Marker | Track;
+
+/** A place on the unit square of Web Mercator. */
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** A part of the world, in CSS pixels. The scale is the width of the whole. */
+interface View extends Point {
+  scale: number;
+  width: number;
+  height: number;
+}
+
+/** What the painter is asked to paint. */
+interface Order {
+  view: View;
+  density: number;
+  colours: Map<string, string>;
+  neutral: string;
+  ground: string;
+  selected: string | null;
+}
+
+/** Something to show. Whatever is falsy shows as nothing. */
+type Words = string | number | false | null | undefined;
+
+/** The elements of index.html that are more than an HTMLElement, by id. */
+interface Elements {
+  ask: HTMLDialogElement;
+  "ask-answer": HTMLInputElement;
+  compose: HTMLFormElement;
+  ground: HTMLCanvasElement;
+  import: HTMLButtonElement;
+  "import-file": HTMLInputElement;
+  "import-progress": HTMLProgressElement;
+  me: HTMLSelectElement;
+  placer: HTMLFormElement;
+  "placer-at": HTMLInputElement;
+  "placer-name": HTMLInputElement;
+  text: HTMLInputElement;
+  to: HTMLSelectElement;
+  trails: HTMLCanvasElement;
+}
+
+interface Navigator {
+  /** Only Safari has it. */
+  audioSession?: { type: string };
+}

@@ -1,0 +1,126 @@
+// Texts to the crew and to one member, and how far each of ours has got.
+// A text is read once it has been on the screen.
+
+import { $, attempt, fill, list, mark, show } from "../dom.js";
+import { clock, isolate, names } from "../format.js";
+import { change, state, watch } from "../state.js";
+import { onSent, writeTo } from "./compose.js";
+import { fetchEarlier, forget, hasEarlier, history, isNew, strays } from "./history.js";
+import { markRead, unread } from "./unread.js";
+
+const END_PX = 24; // how near the end counts as being there
+
+const log = $("log");
+
+/** @type {{row: HTMLElement, item: Message}[]} */
+let rows = [];
+
+// The log follows new texts until a person scrolls up. A change of size is not that.
+let following = true;
+let top = 0;
+
+/**
+ * Says no more than the node knows: a carrier's copy is not a delivery.
+ * @param {Message} message
+ */
+function progress({ to, held_by: held, missing, delivered }) {
+  if (delivered) return { state: `✓ Delivered to ${to ? isolate(to) : "everyone"}` };
+  if (held.length === 0) return { state: "Waiting", names: "Nobody else is known to have it yet" };
+  if (to) return { state: `Waiting for ${isolate(to)}`, names: `Held by ${names(held)}` };
+  return { state: `Held by ${held.length} of ${held.length + missing.length}`, names: `Missing: ${names(missing)}` };
+}
+
+/** @param {HTMLElement} parent */
+const messageList = (parent) => list(parent, {
+  template: "message-row",
+  key: (/** @type {Message} */ m) => m.id,
+  actions: { reply: (m) => writeTo({ id: m.from_id, name: m.from }) },
+  draw(row, m) {
+    mark(row, { ours: m.ours, delivered: m.delivered });
+    fill(row, {
+      from: m.from,
+      to: m.to && `only to ${m.ours ? isolate(m.to) : "you"}`,
+      time: clock(m.time),
+      fresh: isNew(m) && "new",
+      text: m.text,
+      reply: m.to && !m.ours && "Reply",
+      ...(m.ours && progress(m)),
+    });
+  },
+});
+const [drawStrays, drawRun] = [$("strays"), $("messages")].map(messageList);
+
+function drawLog() {
+  const run = history();
+  rows = [...drawStrays(strays()), ...drawRun(run)];
+  $("no-messages").hidden = run.length > 0;
+  $("earlier").hidden = !hasEarlier();
+  settle();
+}
+
+/** The rows of the unread texts, from the top. */
+function unreadRows() {
+  const ids = new Set(unread().map((m) => m.id));
+  return rows.filter(({ item }) => ids.has(item.id));
+}
+
+/** Keeps to the end if the log is following, and marks what is in sight as read. */
+function settle() {
+  if (following) log.scrollTop = log.scrollHeight;
+  top = log.scrollTop;
+
+  const frame = log.getBoundingClientRect();
+  const seen = unreadRows().filter(({ row }) => {
+    const box = row.getBoundingClientRect();
+    const inSight = Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top);
+    return inSight > Math.max(END_PX, 0.9 * Math.min(box.height, frame.height));
+  });
+  if (seen.length > 0 && !document.hidden && !$("ask").open) markRead(seen.map(({ item }) => item));
+  drawCount();
+}
+
+function drawCount() {
+  const count = unread().length;
+  show($("unread"), count);
+  show($("next-unread"), `Show ${count} unread`);
+  $("unseen").hidden = count === 0;
+}
+
+log.onscroll = () => {
+  following = log.scrollHeight - log.scrollTop - log.clientHeight < END_PX || (following && log.scrollTop >= top);
+  settle();
+};
+new ResizeObserver(settle).observe(log);
+
+onSent(() => {
+  following = true;
+  settle();
+});
+
+$("next-unread").onclick = () => {
+  following = false;
+  unreadRows()[0]?.row.scrollIntoView({ block: "start" });
+  settle();
+};
+
+$("all-read").onclick = () => {
+  markRead(unread());
+  change();
+};
+
+$("earlier").onclick = () => attempt(async () => {
+  await fetchEarlier();
+  const below = log.scrollHeight - log.scrollTop;
+  following = false;
+  drawRun(history());
+  log.scrollTop = log.scrollHeight - below;
+  change();
+  log.focus();
+});
+
+watch(() => {
+  if (state.tab === "chat") return drawLog();
+  following = true;
+  forget();
+  drawCount();
+});

@@ -1,0 +1,26 @@
+// What is wrong with the node, above every view.
+
+import { $, fill, show } from "./dom.js";
+import { join, span } from "./format.js";
+import { kept } from "./kept.js";
+import { change, silence, state, watch } from "./state.js";
+
+// A warning that has been put away is still on the Node panel.
+const dismissed = kept("dismissedWarnings", /** @type {string[]} */ ([]));
+
+$("warnings-seen").onclick = () => {
+  dismissed.set(state.status.warnings);
+  change();
+};
+
+watch(() => {
+  const { store_error: fault, warnings } = state.status;
+  show($("lost"), state.lost && `Lost the node. What you see is ${span(silence())} old, and no SOS can reach this page. Trying again…`);
+  document.body.classList.toggle("lost", state.lost);
+
+  $("unsaved").hidden = !fault;
+
+  const fresh = warnings.filter((warning) => !dismissed.get().includes(warning));
+  $("warnings").hidden = fresh.length === 0;
+  fill($("warnings"), { text: join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " ") });
+});

@@ -1,0 +1,108 @@
+package web
+
+import (
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
+)
+
+// newMarker opens the page of someone at the hut, and begins a marker.
+func (b browser) newMarker(name string) *site {
+	b.t.Helper()
+	ana := newSite(b.t, "Ana", nil, Config{})
+	require.NoError(b.t, ana.Fix(b.t.Context(), hut, time.Time{}))
+	b.open(ana)
+	b.openTab("markers")
+	b.click("#mark")
+	b.enter("#placer-name", name)
+	return ana
+}
+
+func TestPageSetsMovesAndDeletesAMarker(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := b.newMarker("Glove")
+		b.click("#placer .primary")
+		b.sees(".row.marker", "46.58500, 7.96100")
+		b.click(".row.marker button")
+		b.click(`[data-act="move"]`)
+		b.write("#placer-at", "46.59N 7.96E")
+		b.sees(".row.marker", "46.59000, 7.96000")
+
+		b.click("#mark")
+		b.write("#placer-name", "Glove")
+		b.sees("#ask", "already a marker “Glove”")
+		b.clickOn("#ask button", "Back")
+		b.do(chromedp.KeyEvent("\x1b"))
+		b.until(`q("#placer").hidden`)
+		assert.Equal(t, "mark", eval[string](b, "document.activeElement.id"))
+
+		b.click(`[data-act="remove"]`)
+		b.click("#ask-yes")
+		b.until(`!q(".pin.marker")`)
+		assert.Empty(t, ana.node.Markers())
+	})
+}
+
+func TestPageKeepsTypedCoordinatesWhenTheMapMoves(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := b.newMarker("Glove")
+		b.enter("#placer-at", "46.59N 7.96E")
+		b.drag()
+		require.Equal(t, "46.59N 7.96E", b.value("#placer-at"))
+		b.click("#placer .primary")
+		b.sees(".row.marker", "46.59000, 7.96000")
+
+		b.click("#mark")
+		b.enter("#placer-at", "1, 2")
+		b.click("#placer-cross")
+		b.look(north(0.002), 16)
+		b.write("#placer-name", "Hat")
+		b.sees(".row.marker", "46.58700, 7.96100")
+		assert.Len(t, ana.node.Markers(), 2)
+	})
+}
+
+func TestPageSaysATypedPlaceBack(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := b.newMarker("Glove")
+		near := place.Text(north(0.005))
+		b.enter("#placer-at", "46 35.4 N 7 57.66 E")
+		b.inSight("#placer p", near)
+		b.enter("#placer-at", "46,55 7,98")
+		b.inSight("#placer p", "comma")
+
+		b.write("#placer-at", "6.585, 7.961")
+		b.sees("#ask", place.Far(north(-40), []beacons.Position{hut}))
+		assert.Empty(t, ana.node.Markers())
+		b.click("#ask-yes")
+		b.sees("#toast", "Glove is now at "+place.Text(north(-40)))
+
+		b.openTab("crew")
+		b.click("#people .row > button")
+		b.click(`[data-act="place"]`)
+		b.write("#placer-at", "46.59, 7.961")
+		b.sees("#toast", "Ana is now at "+near)
+	})
+}
+
+func TestPageKeepsTheMarkerFormOffTheCrosshair(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		b.newMarker("Glove")
+		// The lesser height is what a keyboard leaves.
+		for _, height := range []int64{b.height, 360} {
+			b.do(chromedp.EmulateViewport(b.width, height))
+			cross := b.box("#crosshair", "")
+			x, _ := cross.centre()
+			for _, y := range []float64{cross.Y, cross.Y + cross.Height} {
+				assert.True(t, eval[bool](b, `q("#surface").contains(document.elementFromPoint(%f, %f))`, x, y), "%d pixels high", height)
+			}
+			b.inSight("#placer .primary", "Save")
+		}
+	})
+}
