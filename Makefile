@@ -1,4 +1,5 @@
 GOLANGCI_LINT_VERSION := 2.12.2
+TYPESCRIPT_VERSION := 5.9.3
 FUZZTIME ?= 10s
 TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows-amd64
 
@@ -6,7 +7,7 @@ TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows
 export CGO_ENABLED := $(if $(filter 1,$(RACE)),1,0)
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build test lint proto specs soak bench fuzz dist clean
+.PHONY: build test lint types proto specs soak bench fuzz dist clean
 
 build:
 	go build -o posse-node ./cmd/posse-node
@@ -15,10 +16,14 @@ build:
 test:
 	go test $(if $(filter 1,$(RACE)),-race) ./...
 
-lint:
+lint: types
 	@golangci-lint version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \
 		GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 	env golangci-lint run --allow-serial-runners ./...
+
+# Checks the JSDoc types of the page's scripts. Needs npm.
+types:
+	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project cmd/posse-node/internal/web
 
 # Needs protoc.
 proto:
