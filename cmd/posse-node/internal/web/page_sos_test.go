@@ -167,8 +167,8 @@ func TestPageRaisesAnSOSWithManyTabsOpenAndTilesLoading(t *testing.T) {
 			tab.visit(f.url)
 			tabs = append(tabs, tab)
 		}
-		eventually(t, "tiles have every connection that they can get", func() bool { return loading.Load() >= 6 })
 		eventually(t, "the tabs share a stream", func() bool { return streams.Load() == 1 })
+		eventually(t, "it and tiles have six connections", func() bool { return loading.Load() >= 5 })
 
 		first.holdSOS()
 		for _, tab := range tabs {
