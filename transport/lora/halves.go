@@ -1,6 +1,7 @@
 package lora
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,12 +20,14 @@ const (
 	secondHalf = 0x80
 	// alwaysFits is the most data that leaves room for a region and MeshCore's longest path.
 	alwaysFits = 93
+	// maxQueuedHalves is enough for the longest call. Past it, the newest of the lowest priority go.
+	maxQueuedHalves = 32
 )
 
 // queuedHalf waits for its turn.
 type queuedHalf struct {
-	packet []byte
-	urgent bool
+	packet   []byte
+	priority transport.Priority
 }
 
 // heardHalf waits for its other half.
@@ -42,27 +45,35 @@ func (f *Flood) halve(now time.Duration, packet []byte) []byte {
 		return packet
 	}
 	dataType, data, _ := f.keys.channel.Open(p.Payload)
-	k, hops := kind(dataType), f.paths.ahead(now)
+	k, hops, priority := kind(dataType), f.paths.ahead(now), transport.Normal
 	if k == kindUrgent {
-		hops = max(hops, urgentHops-p.Hops())
+		hops, priority = max(hops, urgentHops-p.Hops()), transport.Urgent
 	}
 	if len(data) <= alwaysFits || len(packet)+hops*p.HashSize <= maxPacket {
 		return packet
 	}
 	id, rest, which := data[:frameIDLen], data[frameIDLen:], byte(k-kindBrief)
 	for piece := range slices.Chunk(rest, (len(rest)+1)/2) {
-		if len(f.halves) == maxHalves {
-			f.stats.Overflow++
-			f.halves = f.halves[1:]
-		}
 		half := f.resealed(p, kindHalf, slices.Concat(id, []byte{which}, piece))
-		f.halves, which = append(f.halves, queuedHalf{half.Bytes(), k == kindUrgent}), which|secondHalf
+		f.halves, which = append(f.halves, queuedHalf{half.Bytes(), priority}), which|secondHalf
+	}
+	slices.SortStableFunc(f.halves, func(a, b queuedHalf) int { return cmp.Compare(b.priority, a.priority) })
+	if surplus := len(f.halves) - maxQueuedHalves; surplus > 0 {
+		f.stats.Overflow += uint64(surplus)
+		f.halves = f.halves[:maxQueuedHalves]
 	}
 	if len(packet) > maxPacket {
 		return f.nextHalf(now)
 	}
 	f.pause(now, packet)
+	f.pauseUntil += f.headStart(now, packet)
 	return packet
+}
+
+// headStart returns how far a packet must be ahead of a shorter one. Repeaters wait in
+// proportion to airtime, so that one gains at every hop, and they collide if it catches up.
+func (f *Flood) headStart(now time.Duration, packet []byte) time.Duration {
+	return time.Duration(f.paths.ahead(now)) * f.settings.Airtime(len(packet))
 }
 
 // resealed returns a flood with the same path as p and other data. A region's code
@@ -75,7 +86,7 @@ func (f *Flood) resealed(p meshcore.Packet, k kind, data []byte) meshcore.Packet
 // dropHalves gives up the halves that the budget has no room for.
 func (f *Flood) dropHalves(floor transport.Priority) {
 	before := len(f.halves)
-	f.halves = slices.DeleteFunc(f.halves, func(h queuedHalf) bool { return floor == transport.Urgent && !h.urgent })
+	f.halves = slices.DeleteFunc(f.halves, func(h queuedHalf) bool { return h.priority < floor })
 	f.stats.Overflow += uint64(before - len(f.halves))
 }
 
@@ -84,6 +95,7 @@ func (f *Flood) nextHalf(now time.Duration) []byte {
 	f.halves = f.halves[1:]
 	f.usage.addSent(f.settings.Airtime(len(packet)))
 	f.pause(now, packet)
+	f.pauseUntil += f.headStart(now, packet) / 2 // What follows is no shorter, and gains only by chance.
 	return packet
 }
 

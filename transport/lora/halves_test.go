@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -147,3 +148,32 @@ func TestGoldenHalves(t *testing.T) {
 
 const goldenHalves = "19802ffefb613b3e16c25318b0f93e7e189d0275d6b1ff584b2bc651b0622d1522e9927ec5b1ff584b2bc651b0622d1522e9927ec5b1ff584b2bc651b0622d1522e9927ec53e5ce1d9f9682f22a174c630fd7291df" +
 	"19802fb5a34631cb14c20607ab2d563c9c39ecb68db1ff584b2bc651b0622d1522e9927ec5b1ff584b2bc651b0622d1522e9927ec5b1ff584b2bc651b0622d1522e9927ec53e5ce1d9f9682f22a174c630fd7291df"
+
+// A repeater waits in proportion to a packet's airtime. So a half gains on the whole
+// at every hop, and where it catches up they collide.
+func TestHalvesSurviveALongLineOfRepeaters(t *testing.T) {
+	const repeaters, tries = 12, 40
+	var line [][2]int
+	for i := range repeaters + 1 {
+		line = append(line, [2]int{i, i + 1})
+	}
+	cfg, clock := FloodConfig{HashSize: 3}, new(channel.Clock)
+	ch := channel.New(clock, channel.Config{Radio: field, Links: channel.Graph(repeaters+2, line...), Seed: 1})
+	for _, s := range ch.Stations()[1 : repeaters+1] {
+		channel.NewRepeater(s)
+	}
+	ann, bob, joined := newStation(t, "ann", cfg), newStation(t, "bob", cfg), 0
+	ch.Stations()[repeaters+1].OnReceive = func(packet []byte, _ float64) { joined += len(bob.hear(reported(t, 0, packet)...)) }
+
+	for range tries {
+		ann.hear(reported(t, repeaters, bob.send(far("here")))...)
+		ann.out = append(ann.out, far(full))
+		end := ann.now + 5*time.Minute
+		for packet := ann.next(end); packet != nil; packet = ann.next(end) {
+			clock.RunUntil(ann.now - field.Airtime(len(packet)))
+			ch.Stations()[0].Transmit(packet, func() {})
+		}
+		clock.RunUntil(end)
+	}
+	assert.Greater(t, joined, tries*3/4)
+}

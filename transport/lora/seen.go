@@ -8,7 +8,7 @@ const (
 	maxSenders = 1024 // replay windows
 	maxHeld    = 256  // brief frames waiting to be relayed
 	maxRelays  = 32   // far frames waiting to be relayed
-	maxHalves  = 64   // halves waiting to be sent, and to be joined
+	maxHalves  = 64   // halves waiting to be joined
 )
 
 // seenTable remembers brief frames, and which of them wait to be relayed.
