@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -118,6 +119,10 @@ func TestDoctorChangesNoRadioAndSaysWhatDiffers(t *testing.T) {
 		assert.Regexp(t, `warning +radio .*`+want, report)
 	}
 	assert.NotContains(t, report, "direct messages")
+
+	u.run("--radio", companion.Addr())
+	u.until(func() bool { return u.status().Radio.Up })
+	assert.Regexp(t, `(?s)running as Bo.*at 22 dBm.* allows 10 dBm.*"jura".*direct messages`, u.do("doctor"))
 }
 
 func TestDoctorNamesDamagedTracksStoppedAndRunning(t *testing.T) {
@@ -145,4 +150,22 @@ func TestDoctorsAdviceMendsADamagedStore(t *testing.T) {
 
 	require.NoError(t, os.Rename(store, store+".old"))
 	u.do("doctor")
+}
+
+func TestDoctorNamesAFlippedBitStoppedAndRunning(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.do("init", "--name", "Ann")
+	node := u.run()
+	u.do("send", "Meet at the north hut")
+	node.stop()
+	assert.NotContains(t, u.do("doctor"), "damaged")
+
+	store := filepath.Join(u.dir, "messages.db")
+	stored, err := os.ReadFile(store)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(store, bytes.ReplaceAll(stored, []byte("north"), []byte("nortj")), 0o600))
+	assert.Regexp(t, `warning +data +damaged messages`, u.do("doctor"))
+	u.run()
+	assert.Regexp(t, `(?s)running as Ann.*warning +data +damaged messages`, u.do("doctor"))
 }
