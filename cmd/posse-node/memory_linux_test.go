@@ -38,28 +38,27 @@ func (u user) writeLines(head string, count int, line func(int) string, tail str
 
 // peakMB returns the most memory that a process has had, or 0 if it has ended.
 // What wait reports would include the memory of the process that started it.
-func peakMB(cmd *exec.Cmd) int {
+func peakMB(cmd *exec.Cmd) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 	kB := 0
 	if m := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); m != nil {
 		kB, _ = strconv.Atoi(string(m[1]))
 	}
-	return kB * 1024 / 1e6
+	return float64(kB) * 1024 / 1e6
 }
 
 // importWithin imports a file in a process of its own, and returns what that says.
-func (u user) importWithin(limitMB int, file string) string {
+func (u user) importWithin(limitMB float64, file string) string {
 	var said buffer
 	cmd := exec.CommandContext(u.Context(), os.Args[0], "import", "--as", "Team", file)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{asProgram + "=1", "POSSE_DIR=" + u.dir}, &said, &said
 	require.NoError(u, cmd.Start())
-	peak := 0
-	for now := peakMB(cmd); now > 0; now = peakMB(cmd) {
-		peak = now
-		time.Sleep(5 * time.Millisecond)
+	ended, peak := make(chan error, 1), 0.0
+	go func() { ended <- cmd.Wait() }()
+	for ; len(ended) == 0; time.Sleep(5 * time.Millisecond) {
+		peak = max(peak, peakMB(cmd))
 	}
-	_ = cmd.Wait() // The caller judges by what it said.
-	u.Logf("import: %d MB", peak)
+	u.Logf("import: %.0f MB", peak)
 	assert.Less(u, peak, limitMB, "MB for the command")
 	return said.String()
 }
@@ -73,8 +72,8 @@ func TestNestedXMLIsRefusedInLittleMemory(t *testing.T) {
 	assert.Contains(t, u.importWithin(100, file), "nested")
 	node, _, _ := u.process(nil, "run", "--http", "127.0.0.1:0")
 	assert.Contains(t, u.importWithin(100, file), "nested")
-	t.Logf("node: %d MB", peakMB(node))
-	assert.Less(t, peakMB(node), 100, "MB for the node")
+	t.Logf("node: %.0f MB", peakMB(node))
+	assert.Less(t, peakMB(node), 100.0, "MB for the node")
 }
 
 func TestTheLargestImportFitsARaspberryPi(t *testing.T) {
@@ -110,8 +109,8 @@ func TestTheLargestImportFitsARaspberryPi(t *testing.T) {
 				return err == nil && !unshared
 			})
 			u.do("tracks") // It waits for the node to read its own stretches back.
-			t.Logf("node: %d MB", peakMB(node))
-			assert.Less(t, peakMB(node), 200, "MB for the node")
+			t.Logf("node: %.0f MB", peakMB(node))
+			assert.Less(t, peakMB(node), 200.0, "MB for the node")
 		})
 	}
 }
