@@ -11,6 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/sim/channel"
+	"github.com/posse-mesh/posse/internal/sim/host"
+	"github.com/posse-mesh/posse/mvds"
 )
 
 func TestReport11OnlyTheRecipientMakesItDelivered(t *testing.T) {
@@ -122,5 +125,28 @@ func TestABadTextIsRefusedWithItsCause(t *testing.T) {
 	} {
 		_, err := ana.Member.Send(c.to, c.words)
 		assert.ErrorContains(t, err, c.cause)
+	}
+}
+
+// BenchmarkReadingATextThatAllHold should cost ten times as much in a crew ten times the size.
+func BenchmarkReadingATextThatAllHold(b *testing.B) {
+	for _, members := range []int{100, 1000} {
+		b.Run(fmt.Sprint(members), func(b *testing.B) {
+			hosts := host.Crew(new(channel.Clock), members, 1)
+			require.NoError(b, host.Acquaint(hosts, func(i int, m *crew.Member) (err error) {
+				if i == members-1 {
+					_, err = m.Send("", "OK")
+				}
+				return err
+			}))
+			require.NoError(b, hosts[0].Start())
+			r, err := hosts[0].Store.Get(mvds.Seq(members + 1))
+			require.NoError(b, err)
+			for b.Loop() {
+				if text, _ := hosts[0].Member.Text(r); len(text.HeldBy) < members-10 {
+					b.Fatalf("it is held by %d", len(text.HeldBy))
+				}
+			}
+		})
 	}
 }
