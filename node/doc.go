@@ -13,7 +13,8 @@
 //
 // [Node.Send], [Node.Fix], [Node.RaiseSOS] and [Node.Mark] return once their work
 // is on the disk, with nobody in reach or not. From then on it survives a crash,
-// and any member that has it passes it on. They need Run, and wait for it.
+// and any member that has it passes it on. They need Run, and wait for it. If the
+// disk is failing, calls and positions go on from memory, and the rest are refused.
 //
 // A receiver's fixes go to [Node.Report], which waits for nothing. A phone is a
 // [Tracker]: a person of its own to the crew, for whom this member speaks.
@@ -28,9 +29,9 @@
 //
 // identity.json holds the member's key and the crew's secret, messages.db all that
 // the crew has said, and tracks.db the tracks. Copy them only while no node runs,
-// and never run two copies: each further machine needs an Init of its own. If a
-// database is damaged, move it aside with its "-wal" file: the crew gives back all
-// that had been shared.
+// and never run two copies: each further machine needs an Init of its own. A damaged
+// message or tracks.db is mended by itself. If messages.db cannot be opened, move it
+// aside with its "-wal" file: the crew gives back all that had been shared.
 //
 // # Faults
 //

@@ -29,6 +29,7 @@ type Node struct {
 	ip       *libp2p.Transport // nil when offline
 	radio    *radioLink        // nil if there is none
 	recorder *recorder
+	journal  journal
 	applied  stretchCursor
 	log      *textLog
 	sent     *sentKeys
@@ -51,8 +52,8 @@ type Node struct {
 // Open loads the member in cfg.Dir and binds its ports. It holds the directory
 // until [Node.Close], and fails with [ErrLocked] if another node does.
 //
-// Whatever reads works at once, as does [Node.Import]. Whatever speaks to the
-// crew waits for [Node.Run].
+// Whatever reads works at once, and so do imports and their edits. Whatever else
+// speaks to the crew waits for [Node.Run].
 func Open(cfg Config) (*Node, error) {
 	if cfg.Interval != 0 && cfg.Interval < time.Second {
 		return nil, invalid(fmt.Errorf("the interval is %s, and the least is 1s", cfg.Interval))
@@ -111,6 +112,7 @@ func (n *Node) open() error {
 		return err
 	}
 	n.sent = loadSentKeys(state)
+	n.replayJournal(state)
 	return nil
 }
 
@@ -140,6 +142,7 @@ func (n *Node) Run(ctx context.Context) error {
 			<-n.radio.done
 		}
 		n.driver.Do(n.member.SaveFixes)
+		_ = n.writeFixes(driving) // Close tries again, and reports it.
 		halt()
 	})
 	tasks.Go(func() { n.watch(n.life) })

@@ -62,12 +62,12 @@ func (n *Node) Who() []Person {
 // failing it goes out all the same, and [Status.StoreErr] says so.
 func (n *Node) Fix(ctx context.Context, fix beacons.Fix) error {
 	const skew = time.Minute // between our clock and the caller's
-	return n.reportDurably(ctx, func() error {
+	return despiteDisk(ctx, n.commit(ctx, func() error {
 		if now := n.member.Date(); !now.IsZero() && fix.Time.After(now.Add(skew)) {
 			return fmt.Errorf("the time %s is in the future: it is %s now", fix.Time.UTC().Format(time.RFC3339), now.Format(time.RFC3339))
 		}
-		return n.report(0, fix, true)
-	})
+		return n.reportDurably(0, fix, true)
+	}))
 }
 
 // Report takes a fix from our own receiver, as often as that has one. It waits
@@ -79,29 +79,29 @@ func (n *Node) Report(fix beacons.Fix) (err error) {
 	if n.life.Err() != nil {
 		return ErrStopped
 	}
-	n.driver.Do(func() { err = invalid(n.report(0, fix, false)) })
+	n.driver.Do(func() { _, err = n.report(0, fix, false) })
 	n.changes.fire()
-	return err
+	return invalid(err)
 }
 
 // SetGPSTime gives the true date, which from then on stands in for the machine's.
 // One that cannot be true is ignored.
 func (n *Node) SetGPSTime(t time.Time) { n.driver.Do(func() { n.member.SetGPSTime(t) }) }
 
-// report runs inside a step.
-func (n *Node) report(slot crew.Slot, fix beacons.Fix, byHand bool) error {
+// report runs inside a step. It returns the fix with the time that it was taken to have.
+func (n *Node) report(slot crew.Slot, fix beacons.Fix, byHand bool) (beacons.Fix, error) {
 	fix, err := n.member.Report(slot, fix, byHand)
 	if err == nil {
 		n.recorder.record(n.member.TrackKey(slot), fix, byHand)
 	}
-	return err
+	return fix, err
 }
 
-// reportDurably commits a step that reports a fix, and then its track point.
-func (n *Node) reportDurably(ctx context.Context, step func() error) error {
-	err := n.commit(ctx, step)
+// reportDurably is report for a fix that the next commit must make durable.
+func (n *Node) reportDurably(slot crew.Slot, fix beacons.Fix, byHand bool) error {
+	fix, err := n.report(slot, fix, byHand)
 	if err == nil {
-		err = n.explain(ctx, n.recorder.flush(ctx))
+		n.addToJournal(n.member.TrackKey(slot), fix)
 	}
-	return despiteDisk(ctx, err)
+	return err
 }

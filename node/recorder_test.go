@@ -14,7 +14,9 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 )
 
-func TestAReceiverSparesTheDiskAndTheMapKeepsUp(t *testing.T) {
+// onVirtualTime runs a test with a node whose clock moves only while the test sleeps.
+// logged returns the bytes that the node has written to its databases.
+func onVirtualTime(t *testing.T, test func(t *testing.T, n *Node, logged func() int64)) {
 	t.Parallel()
 	dir := join(t, "Ana", "")
 	synctest.Test(t, func(t *testing.T) {
@@ -33,6 +35,12 @@ func TestAReceiverSparesTheDiskAndTheMapKeepsUp(t *testing.T) {
 			}
 			return bytes
 		}
+		test(t, n, logged)
+	})
+}
+
+func TestAReceiverSparesTheDiskAndTheMapKeepsUp(t *testing.T) {
+	onVirtualTime(t, func(t *testing.T, n *Node, logged func() int64) {
 		const seconds = 185
 		before, stored := logged(), n.Status().Sync.Stored
 		for i := range seconds {
@@ -70,4 +78,25 @@ func TestAPoorFixIsNeverJoinedOnTheMap(t *testing.T) {
 		}
 		assert.Len(t, points(t, ana, "Ana"), 4, "every fix is kept")
 	}
+}
+
+func TestAPhonesReportIsDurableForAFewPages(t *testing.T) {
+	onVirtualTime(t, func(t *testing.T, n *Node, logged func() int64) {
+		require.NoError(t, failure(n.AddTracker(t.Context(), "Bea")))
+		const reports = 64
+		before := logged()
+		for i := range reports {
+			time.Sleep(10 * time.Second)
+			require.NoError(t, n.ReportTracker(t.Context(), "Bea", fixAt(46+float64(i)/1e4, now())))
+		}
+		each := (logged() - before) / reports
+		t.Log(each, "bytes a report")
+		assert.Less(t, each, int64(12_000))
+
+		crashed := t.TempDir()
+		require.NoError(t, os.CopyFS(crashed, os.DirFS(n.cfg.Dir)))
+		after := open(t, Config{Dir: crashed, Offline: true})
+		assert.Len(t, points(t, after, "Bea"), reports)
+		assert.Equal(t, person(n, "Bea").Fix.Position, person(after, "Bea").Fix.Position)
+	})
 }

@@ -46,7 +46,7 @@ func (n *Node) keepTracks(ctx context.Context) {
 		news := n.recorder.take(worth)
 		err := n.applyStretches(ctx, due)
 		if due || news != noNews {
-			err = cmp.Or(n.recorder.flush(ctx), err)
+			err = cmp.Or(n.writeFixes(ctx), err)
 		}
 		if err == nil && news != noNews {
 			err, lastCut = n.recorder.file.use(func(db *tracks.DB) error { return n.shareStretches(ctx, db) }), time.Now()
@@ -67,7 +67,7 @@ func (n *Node) keepTracks(ctx context.Context) {
 
 // updateTracks writes all that the node has.
 func (n *Node) updateTracks(ctx context.Context) error {
-	if err := n.recorder.flush(ctx); err != nil {
+	if err := n.writeFixes(ctx); err != nil {
 		return err
 	}
 	return n.applyStretches(ctx, true)

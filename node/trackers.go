@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -22,24 +23,28 @@ type Tracker struct {
 
 // AddTracker makes a tracker, under a name that nobody in the crew has.
 func (n *Node) AddTracker(ctx context.Context, name string) (Tracker, error) {
-	var t Tracker
-	err := n.decide(ctx, func() error {
-		slot, err := n.member.AddTracker(name)
-		t.ID, t.Token = n.member.TrackKey(slot), n.token(slot)
+	var slot crew.Slot
+	err := n.decide(ctx, func() (err error) {
+		slot, err = n.member.AddTracker(name)
 		return err
 	})
 	if err != nil {
 		return Tracker{}, err
 	}
-	n.driver.Do(func() { t.Name = n.member.TrackName(t.ID) })
-	return t, nil
+	var p crew.Person
+	n.driver.Do(func() { p, _ = n.member.OwnPerson(n.member.TrackKey(slot)) })
+	return n.tracker(p), nil
 }
 
-// token needs no storing, because a slot is never used twice.
-func (n *Node) token(slot crew.Slot) string {
+// tracker makes the token afresh, from the slot and tag, which no other tracker has both of.
+func (n *Node) tracker(p crew.Person) Tracker {
+	input := append([]byte("posse/1 tracker token"), byte(p.Slot))
+	if p.Tag != 0 {
+		input = binary.BigEndian.AppendUint32(input, uint32(p.Tag))
+	}
 	mac := hmac.New(sha256.New, n.identity.Seed)
-	mac.Write(append([]byte("posse/1 tracker token"), byte(slot)))
-	return codeEncoding.EncodeToString(mac.Sum(nil)[:15])
+	mac.Write(input)
+	return Tracker{p.ID, p.Name, codeEncoding.EncodeToString(mac.Sum(nil)[:15])}
 }
 
 // Trackers lists our trackers by name.
@@ -48,7 +53,7 @@ func (n *Node) Trackers() []Tracker {
 	n.driver.Do(func() { people = n.member.OwnTrackers() })
 	var all []Tracker
 	for _, p := range people {
-		all = append(all, Tracker{p.ID, p.Name, n.token(p.Slot)})
+		all = append(all, n.tracker(p))
 	}
 	return all
 }
@@ -70,20 +75,20 @@ func (n *Node) RemoveTracker(ctx context.Context, who string) error {
 }
 
 // ReportTracker takes a fix from one of our trackers, given by name or ID, and
-// returns once it is durable. With no time it is as of now, and so is one that
-// jumps into the future. A late one joins the track and leaves the marker where it is.
+// returns once it is durable or the disk has failed. With no time it is as of now, and so is
+// one that jumps into the future. A late one joins the track and leaves the marker where it is.
 func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) error {
-	return n.reportDurably(ctx, func() error {
+	return despiteDisk(ctx, n.commit(ctx, func() error {
 		p, ok := n.member.OwnPerson(who)
 		if !ok || p.Slot == 0 {
 			return errNoTracker(who)
 		}
-		err := n.report(p.Slot, fix, false)
+		err := n.reportDurably(p.Slot, fix, false)
 		if after, _ := n.member.OwnPerson(p.ID); after.ClockLead > 0 && p.ClockLead == 0 {
 			n.cfg.Logger.Warn(clockWarning(after))
 		}
 		return err
-	})
+	}))
 }
 
 // HearTracker takes a sign of life from one of our trackers, given by name or ID,

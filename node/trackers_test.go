@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/internal/crew"
 )
 
 func addTracker(t *testing.T, n *Node, name string) Tracker {
@@ -26,7 +28,7 @@ func TestTokenLastsAsLongAsItsTracker(t *testing.T) {
 	assert.Equal(t, []Tracker{dog, kid}, n.Trackers())
 	require.NoError(t, n.RemoveTracker(t.Context(), "dog"))
 	addTracker(t, n, "Dog")
-	for _, token := range []string{dog.Token, "", kid.Token[1:], n.token(0)} {
+	for _, token := range []string{dog.Token, "", kid.Token[1:], n.tracker(crew.Person{}).Token} {
 		_, ok := n.TrackerByToken(token)
 		assert.False(t, ok, token)
 	}

@@ -42,19 +42,21 @@ func (n *Node) Tracks(ctx context.Context) (all []Track, _ error) {
 	err := n.recorder.file.use(func(db *tracks.DB) error {
 		// A full disk must not keep anyone from exporting what is on it.
 		if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
-			n.cfg.Logger.Warn("the tracks lack their latest points", "err", err)
+			n.cfg.Logger.Warn("the tracks cannot be written, and may lack their latest points", "err", err)
 		}
 		keys, err := db.Keys(ctx)
-		all = n.describeTracks(keys)
+		all = n.describeTracks(keys, n.recorder.waiting())
 		return err
 	})
 	return all, n.explain(ctx, err)
 }
 
-// describeTracks leaves out those that are removed.
-func (n *Node) describeTracks(keys []string) (all []Track) {
+// describeTracks lists those that are written or waiting to be, and not removed.
+func (n *Node) describeTracks(written []string, waiting map[string][]beacons.Fix) (all []Track) {
+	keys := slices.AppendSeq(written, maps.Keys(waiting))
+	slices.Sort(keys)
 	n.driver.Do(func() {
-		for _, key := range keys {
+		for _, key := range slices.Compact(keys) {
 			if t := n.member.Track(key); !t.Removed {
 				all = append(all, publicTrack(t))
 			}
@@ -71,13 +73,23 @@ func publicTrack(t crew.Track) Track {
 // An error ends it.
 func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 	return func(yield func(Point, error) bool) {
-		db := n.recorder.file.db()
+		db, waiting := n.recorder.file.db(), n.recorder.waiting()[id]
+		var last time.Time
 		for p, err := range db.Points(ctx, id) {
 			if replaced, _ := n.recorder.file.mend(db, err); replaced {
 				err = fmt.Errorf("%w; it is set aside, and the tracks will be rebuilt: try again", err)
 			}
-			if !yield(Point(p), n.explain(ctx, err)) {
+			if last = p.Time; !yield(Point(p), n.explain(ctx, err)) || err != nil {
 				return
+			}
+		}
+		// On a full disk, the latest stay unwritten.
+		slices.SortFunc(waiting, func(a, b beacons.Fix) int { return a.Time.Compare(b.Time) })
+		for _, fix := range waiting {
+			if fix.Time.Truncate(time.Millisecond).After(last) {
+				if last = fix.Time; !yield(Point{Fix: fix}, nil) {
+					return
+				}
 			}
 		}
 	}
@@ -100,9 +112,8 @@ func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxP
 		if err != nil {
 			return err
 		}
-		trails, keys = nil, slices.AppendSeq(keys, maps.Keys(waiting))
-		slices.Sort(keys)
-		for _, t := range n.describeTracks(slices.Compact(keys)) {
+		trails = nil
+		for _, t := range n.describeTracks(keys, waiting) {
 			segments, err := db.Trail(ctx, t.ID, tracks.View{Since: since(t), MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID]})
 			if err != nil {
 				return err

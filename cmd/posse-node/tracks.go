@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -167,5 +166,6 @@ func (d dataDir) either(running func(api.Client) error, stopped func(*node.Node)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(stopped(n), n.Close())
+	defer n.Close() // What stopped changes is on disk when it returns, and a full disk must not fail an export.
+	return stopped(n)
 }

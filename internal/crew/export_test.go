@@ -11,6 +11,7 @@ import (
 
 const (
 	KindProfile = byte(kindProfile)
+	KindTracker = byte(kindTracker)
 	KindText    = byte(kindText)
 	KindReceipt = byte(kindReceipt)
 	KindSOS     = byte(kindSOS)

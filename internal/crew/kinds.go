@@ -23,12 +23,12 @@ const (
 	kindTrack   kind = 9
 
 	kindTrackEdit kind = 10
+	kindRevision  kind = 11
 )
 
 // newKindTable says how each kind is authenticated, parsed, synced and applied.
 //
-// A new kind must be signed and use normalVerdict. Nodes that do not know it
-// treat it as [unknownKind], and all peers must reach the same verdict.
+// A new kind must be made with [laterKind].
 func (m *Member) newKindTable() kindTable {
 	const signed, unsigned = true, false // The unsigned kinds are sealed instead.
 	return kindTable{
@@ -37,18 +37,34 @@ func (m *Member) newKindTable() kindTable {
 		kindText:    newKind(signed, parseText, textVerdict, ignore),
 		kindDirect:  newKind(unsigned, parseDirect, m.texts.sealedVerdict, m.texts.applyDirect),
 		kindReceipt: newKind(unsigned, parseReceipt, m.texts.sealedVerdict, m.texts.applyReceipt),
-		kindSOS:     newKind(signed, parseCall, callVerdict, m.sos.applyCall),
+		kindSOS:     newKind(signed, parseCall, m.sos.verdict, m.sos.applyCall),
 		kindAnswer:  newKind(signed, parseAnswer, answerVerdict, m.sos.applyAnswer),
 		kindMarker:  newKind(signed, parseMarker, markerVerdict, m.markers.apply),
 		kindTrack:   newKind(signed, parseStretch, stretchVerdict, ignore),
 
-		kindTrackEdit: newKind(signed, parseTrackEdit, normalVerdict, m.tracks.applyEdit),
+		kindTrackEdit: laterKind(parseTrackEdit, m.tracks.applyEdit),
+		kindRevision:  laterKind(parseRevision, m.markers.applyRevision),
 	}
 }
 
 // unknownKind is any kind that a later release adds. We check its signature and
 // carry it for those who can read it.
-var unknownKind = newKind(true, func(*reader) (struct{}, error) { return struct{}{}, nil }, normalVerdict, ignore)
+var unknownKind = laterKind(func(*reader) (struct{}, error) { return struct{}{}, nil }, ignore)
+
+// laterKind makes the row of a kind that some peers do not know. All must reach the
+// same verdict, so it is signed, normal and unkeyed, and is carried even if its
+// content cannot be read. Then it is not applied.
+func laterKind[C any](parse func(*reader) (C, error), apply func(message, C)) kindRules {
+	return newKind(true,
+		func(r *reader) ([]byte, error) { return r.rest(), nil },
+		func(message, []byte) (mvds.Verdict, error) { return mvds.Verdict{}, nil },
+		func(msg message, data []byte) {
+			r := &reader{data: data}
+			if content, err := parse(r); err == nil && !r.failed {
+				apply(msg, content)
+			}
+		})
+}
 
 // kindRules is one row of the table.
 type kindRules struct {
@@ -84,9 +100,6 @@ func (t kindTable) rules(k kind) kindRules {
 	}
 	return unknownKind
 }
-
-// normalVerdict syncs a message at normal priority, with no key.
-func normalVerdict[C any](message, C) (mvds.Verdict, error) { return mvds.Verdict{}, nil }
 
 // ignore applies a kind that is only read from the store, on demand.
 func ignore[C any](message, C) {}

@@ -29,9 +29,8 @@ func (r *roster) refreshLabels() {
 	r.labelsValid = true
 	uses := map[string]int{}
 	for _, s := range r.sources {
-		if s.foldedName = fold(s.name); !s.removed {
-			uses[s.foldedName]++
-		}
+		s.foldedName = fold(s.name)
+		uses[s.foldedName]++
 	}
 	for _, s := range r.sources {
 		s.label, s.foldedLabel = s.name, s.foldedName
@@ -40,7 +39,7 @@ func (r *roster) refreshLabels() {
 			s.foldedLabel = fold(s.label)
 		}
 	}
-	r.byLabel = slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool { return s.removed })
+	r.byLabel = slices.Clone(r.sources)
 	slices.SortStableFunc(r.byLabel[1:], func(a, b *source) int {
 		return cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label))
 	})
@@ -48,7 +47,7 @@ func (r *roster) refreshLabels() {
 	slices.SortFunc(r.members, func(a, b *source) int { return cmp.Compare(a.label, b.label) })
 }
 
-// listed returns the sources that are not removed, ourselves first and then by
+// listed returns the sources, ourselves first and then by
 // label.
 func (r *roster) listed() []*source {
 	r.refreshLabels()
@@ -61,12 +60,12 @@ func (r *roster) listedMembers() []*source {
 	return r.members
 }
 
-// withName returns a source that has a name and is not removed, or nil.
+// withName returns a source that has a name, or nil.
 func (r *roster) withName(name string) *source {
 	r.refreshLabels()
 	folded := fold(name)
 	for _, s := range r.sources {
-		if !s.removed && s.foldedName == folded {
+		if s.foldedName == folded {
 			return s
 		}
 	}
@@ -83,7 +82,6 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 	folded := fold(name)
 	for _, s := range r.sources {
 		switch {
-		case s.removed:
 		case s.foldedLabel == folded || s.id() == folded:
 			return s, nil
 		case s.foldedName == folded:

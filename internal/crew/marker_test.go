@@ -56,15 +56,33 @@ func TestAnEditBeatsWhatItsAuthorHadSeenWhateverTheClock(t *testing.T) {
 	w.until("ana has the edit", func() bool { return ana.Member.Markers()[0].By == "bo" })
 }
 
-func TestAnEditThatCannotWinIsNotCalledDone(t *testing.T) {
+func TestAMarkerWithTheLargestVersionCanStillBeEdited(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(ip)
 	content := append(binary.AppendUvarint(nil, math.MaxUint64), "\x00\x00\x00\x00\x01\x00\x00\x00\x01camp"...)
 	ana.inject("any", bo.Member.Forge(bo.Crew.Key, bo.Crew.Key, crew.KindMarker, 9, content))
+	w.run(time.Minute)
+	ana.setYear(2070)
+	for i := range 40 {
+		editor := w.members[i%2]
+		editor.mark("Camp", place(float64(i)))
+		w.run(time.Second)
+		for _, m := range w.members {
+			require.Equal(t, editor.Crew.Name, m.Member.Markers()[0].By)
+			require.Less(t, m.Member.Markers()[0].DistanceM(place(float64(i))), 0.02)
+		}
+	}
+	ana.must(func(m *crew.Member) error { return m.Unmark("camp") })
 	w.run(time.Second)
-	var err error
-	ana.Do(func() { err = ana.Member.Mark("camp", place(1)) })
-	if w.run(time.Second); err == nil {
-		assert.Equal(t, "ana", ana.Member.Markers()[0].By)
+	bo.restart()
+	assert.Empty(t, bo.Member.Markers())
+}
+
+// A peer that does not know a kind carries it unread, so we must too.
+func TestALaterKindIsCarriedEvenIfItCannotBeRead(t *testing.T) {
+	ana, bo := newWorld(t).pair(ip)
+	for _, kind := range []byte{10, 11} {
+		_, err := ana.Member.Judge(bo.Member.Forge(bo.Crew.Key, bo.Crew.Key, kind, 9, []byte{200}))
+		assert.NoError(t, err)
 	}
 }

@@ -28,10 +28,15 @@ type markers struct {
 	roster    *roster
 
 	byName map[string]storedMarker // by folded name
+	// revisions are the edits of markers whose versions have run out.
+	revisions map[string]editHistory[storedMarker]
 }
 
 func newMarkers(clock *clock, publisher *publisher, roster *roster) *markers {
-	return &markers{clock: clock, publisher: publisher, roster: roster, byName: map[string]storedMarker{}}
+	return &markers{
+		clock: clock, publisher: publisher, roster: roster,
+		byName: map[string]storedMarker{}, revisions: map[string]editHistory[storedMarker]{},
+	}
 }
 
 // markerEdit is the content of a message that sets or deletes a marker. Any
@@ -94,7 +99,7 @@ func (ms *markers) set(name string, at beacons.Position) error {
 }
 
 func (ms *markers) remove(name string) error {
-	held, ok := ms.byName[fold(name)]
+	held, ok := ms.current(fold(name))
 	if !ok || held.deleted {
 		return fmt.Errorf("there is no marker called %q", name)
 	}
@@ -105,7 +110,7 @@ func (ms *markers) remove(name string) error {
 func (ms *markers) post(e markerEdit) error {
 	last := ms.byName[fold(e.name)].version
 	if last == math.MaxUint64 {
-		return fmt.Errorf("marker %q has run out of versions; use another name", e.name)
+		return ms.postRevision(e)
 	}
 	e.version = max(last+1, uint64(timestamp(ms.clock.date())))
 	_, err := ms.publisher.post(kindMarker, e.bytes())
@@ -115,7 +120,7 @@ func (ms *markers) post(e markerEdit) error {
 func (ms *markers) list() []Marker {
 	var all []Marker
 	for _, name := range slices.Sorted(maps.Keys(ms.byName)) {
-		if held := ms.byName[name]; !held.deleted {
+		if held, _ := ms.current(name); !held.deleted {
 			all = append(all, Marker{Name: held.name, Position: held.at, By: ms.roster.name(held.author), Time: held.time})
 		}
 	}

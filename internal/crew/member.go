@@ -98,7 +98,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 
 	m.core = core
 	m.publisher = newPublisher(core, clock, group, cfg.Key)
-	m.roster = newRoster(m.publisher, key)
+	m.roster = newRoster(m.publisher, cfg.Rand, key)
 	m.own = newOwnSources(core, clock, cfg.Rand, links)
 	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
 	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
@@ -134,6 +134,7 @@ func (m *Member) restore() error {
 		return err
 	}
 	m.own.restore(state)
+	m.tracks.former.restore(state)
 	m.positions.restore(state)
 
 	for r, err := range m.store.Scan(0) {

@@ -24,7 +24,7 @@ type header struct {
 // inSequence reports whether the count is one of the sequence that an author's
 // messages share. The other kinds have counts of their own.
 func (h header) inSequence() bool {
-	return h.kind != kindSOS && h.kind != kindTrack
+	return h.kind != kindSOS && h.kind != kindTracker && h.kind != kindTrack
 }
 
 // body returns the header followed by some content.

@@ -98,12 +98,15 @@ func (o *ownSources) sources() iter.Seq[*source] {
 	}
 }
 
+// onEnded drops a tracker that has been removed or replaced.
+func (o *ownSources) onEnded(slot Slot, tag Tag) {
+	o.all = slices.DeleteFunc(o.all, func(s *ownSource) bool { return s.slot == slot })
+	o.core.Put(ownKey(slot, tag), nil)
+}
+
 // onDescribed follows a change that the roster made to one of our sources.
 func (o *ownSources) onDescribed(s *source) {
-	switch {
-	case s.removed:
-		o.all = slices.DeleteFunc(o.all, func(own *ownSource) bool { return own.source == s })
-	case o.inSlot(s.slot) == nil:
+	if o.inSlot(s.slot) == nil {
 		o.all = append(o.all, &ownSource{
 			source: s, last: beacons.Beacon{TS: beacons.FirstTS}, schedules: make([]sendSchedule, len(o.links)),
 		})

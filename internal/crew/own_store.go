@@ -9,7 +9,12 @@ import (
 )
 
 // ownKey names one of our sources in the store's State.
-func ownKey(slot Slot) string { return fmt.Sprintf("crew/own/%d", slot) }
+func ownKey(slot Slot, tag Tag) string {
+	if tag == 0 {
+		return fmt.Sprintf("crew/own/%d", slot)
+	}
+	return fmt.Sprintf("crew/own/%d-%08x", slot, tag)
+}
 
 // saveFixes saves each source whose fix has changed since it was last saved.
 func (o *ownSources) saveFixes() {
@@ -29,14 +34,14 @@ func (o *ownSources) save(s *ownSource) {
 		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
 		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
 	}
-	o.core.Put(ownKey(s.slot), value)
+	o.core.Put(ownKey(s.slot, s.tag), value)
 	s.savedVersion = s.fixVersion
 }
 
 // restore reads what save wrote, and skips a value that is missing or damaged.
 func (o *ownSources) restore(state map[string][]byte) {
 	for _, s := range o.all {
-		s.restore(state[ownKey(s.slot)], o.clock)
+		s.restore(state[ownKey(s.slot, s.tag)], o.clock)
 	}
 }
 

@@ -24,6 +24,7 @@ type Person struct {
 	Name string
 	// Slot is 0 for a member. Owner is the Name of a tracker's member.
 	Slot  Slot
+	Tag   Tag
 	Owner string
 	// Ours is true of ourselves and our trackers.
 	Ours bool
@@ -82,7 +83,7 @@ type whereabouts struct {
 
 // person gathers what each part knows of a source that is not removed.
 func (m *Member) person(s *source) Person {
-	p := Person{ID: s.id(), Name: m.roster.label(s), Slot: s.slot, Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s)}
+	p := Person{ID: s.id(), Name: m.roster.label(s), Slot: s.slot, Tag: s.tag, Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s)}
 	if s.slot != 0 {
 		p.Owner = m.roster.name(s.owner)
 	}

@@ -25,9 +25,6 @@ func (m *Member) judge(raw mvds.Message) (mvds.Verdict, error) {
 	if msg.author = msg.signer(candidates); msg.author == nil {
 		return mvds.Verdict{}, errForged
 	}
-	if c, ok := msg.content.(call); ok && msg.author.key == m.roster.self.key {
-		m.sos.checkIntent(msg, c)
-	}
 	return msg.rules.verdict(msg)
 }
 
@@ -99,8 +96,18 @@ func (m *Member) applyProfile(msg message, p profile) {
 		return
 	}
 	s := change.source
-	if change.leftCollision {
-		m.positions.forget(change.oldShort) // The beacon held could be either source's.
+	if change.leftCollision || change.ended() {
+		m.positions.forget(change.old.short) // The beacon held is nobody's, or could be either source's.
+	}
+	if change.replaced() {
+		m.tracks.former.add(change.old.id(), change.old.name)
+	}
+	if m.roster.ours(s) && change.ended() {
+		m.own.onEnded(s.slot, change.old.tag)
+		m.sos.onEnded(s.slot)
+	}
+	if s.removed {
+		return
 	}
 	if change.collides {
 		// The two share a peer name, so what one has acked the other may lack, and

@@ -184,7 +184,7 @@ func TestATrackerIsASourceOfItsOwn(t *testing.T) {
 	_, err = ana.Member.Report(slot, beacons.Fix{Position: place(4)}, false)
 	assert.ErrorContains(t, err, "no such tracker")
 	ana.restart()
-	assert.NotEqual(t, slot, ana.addTracker("dog"), "a slot is one person's for good")
+	assert.NotEqual(t, slot, ana.addTracker("dog"), "a slot is used again only when none is left")
 }
 
 func TestALateFixNeverMovesATracker(t *testing.T) {

@@ -162,7 +162,7 @@ func (p *positions) requestMissing(l *link) {
 	t.requestAt = p.clock.elapsed + l.repairPeriod()
 	// The order is random, so that a short budget does not always skip the same ones.
 	for _, i := range p.rand.Perm(len(p.roster.sources)) {
-		if s := p.roster.sources[i]; !p.roster.ours(s) && !s.removed && p.sightings[s.short] == nil {
+		if s := p.roster.sources[i]; !p.roster.ours(s) && p.sightings[s.short] == nil {
 			l.repair(beacons.Beacon{Source: s.short, TS: beacons.FirstTS})
 		}
 	}

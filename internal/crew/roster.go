@@ -2,13 +2,14 @@ package crew
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/transport"
 )
 
-// maxSources caps the roster. Further profiles and trackers are refused.
+// maxSources caps the roster. Removed trackers do not count. Further profiles and trackers are refused.
 const maxSources = 1024
 
 var errRosterFull = fmt.Errorf("the crew has %d members and trackers, which is the limit", maxSources)
@@ -16,11 +17,12 @@ var errRosterFull = fmt.Errorf("the crew has %d members and trackers, which is t
 // roster knows who is in the crew, and posts our own profiles.
 type roster struct {
 	publisher *publisher
+	rand      *rand.Rand
 
 	self     *member
 	byHandle map[handle][]*member
 	byShort  map[beacons.Source][]*source
-	sources  []*source // those described, ourselves first, removed ones included
+	sources  []*source // those listed, ourselves first
 
 	// The labels and the two lists in their order are made when they are next read.
 	labelsValid bool
@@ -28,10 +30,17 @@ type roster struct {
 	members     []*source // those that are not trackers
 
 	checkOwn bool // one of our profiles may need posting
+	// claimed has the slots of our trackers that are not yet stored, and trackerVersion
+	// is that of the last profile of any.
+	claimed        map[Slot]bool
+	trackerVersion uint64
 }
 
-func newRoster(publisher *publisher, self publicKey) *roster {
-	r := &roster{publisher: publisher, byHandle: map[handle][]*member{}, byShort: map[beacons.Source][]*source{}}
+func newRoster(publisher *publisher, rand *rand.Rand, self publicKey) *roster {
+	r := &roster{
+		publisher: publisher, rand: rand,
+		byHandle: map[handle][]*member{}, byShort: map[beacons.Source][]*source{}, claimed: map[Slot]bool{},
+	}
 	r.self = r.add(self)
 	return r
 }
@@ -90,44 +99,58 @@ func (r *roster) peerNames() (names []transport.PeerID) {
 	return names
 }
 
-// hasRoomFor reports whether a source is described already, or can be.
-func (r *roster) hasRoomFor(key publicKey, slot Slot) bool {
-	if len(r.sources) < maxSources {
+// hasRoomFor reports whether the roster can take a description of a member's source.
+func (r *roster) hasRoomFor(key publicKey, d description) bool {
+	if len(r.sources) < maxSources || d.removed {
 		return true
 	}
 	a := r.find(key)
-	return a != nil && a.sources[slot] != nil && a.sources[slot].described()
+	return a != nil && a.sources[d.slot] != nil && a.sources[d.slot].listed()
 }
 
 // sourceChange is what a new description did to the roster.
 type sourceChange struct {
 	source *source
-	// collides means that another source has the same short ID.
-	collides bool
-	// leftCollision means that the source gave up oldShort, which another has too.
-	leftCollision bool
-	oldShort      beacons.Source
+	old    source // as it was
+	// collides means that another source has the same short ID, and leftCollision that
+	// the source has given up one that did.
+	collides, leftCollision bool
 }
+
+// replaced reports whether another tracker has taken the old one's slot.
+func (c sourceChange) replaced() bool { return c.old.described() && c.old.tag != c.source.tag }
+
+// ended reports whether the old source is no longer listed.
+func (c sourceChange) ended() bool { return c.old.listed() && (c.source.removed || c.replaced()) }
 
 // describe takes a description of one of the sources of a message's author. It
 // returns false if the roster is full, which can happen although the message was
 // accepted: others in the same commit may have taken the last places.
 func (r *roster) describe(msg message, d description) (sourceChange, bool) {
 	s, short := r.reserve(msg.author, d.slot), msg.author.key.shortID(d.slot, d.salt)
-	change := sourceChange{source: s, oldShort: s.short}
-	switch {
-	case s.described():
-		change.leftCollision = s.short != short && r.collides(s.short)
-		r.releaseShortID(s)
-	case len(r.sources) >= maxSources && !r.ours(s):
+	if !r.ours(s) && !r.hasRoomFor(msg.author.key, d) {
 		return sourceChange{}, false
-	default:
-		r.sources = append(r.sources, s)
 	}
-	s.description, s.short, s.profileID, s.describedAt = d, short, msg.id, msg.time()
-	r.byShort[short] = append(r.byShort[short], s)
+	if d.slot != 0 {
+		d.tag = r.noteTracker(s, msg.count)
+	}
+	change := sourceChange{source: s, old: *s}
+	if s.listed() {
+		change.leftCollision = (s.short != short || d.removed) && r.collides(s.short)
+		r.releaseShortID(s)
+	}
+	s.description, s.short, s.profileID, s.describedAt, s.label = d, short, msg.id, msg.time(), d.name
+	switch {
+	case d.removed:
+		r.sources = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s })
+	case !change.old.listed():
+		r.sources = append(r.sources, s)
+		fallthrough
+	default:
+		r.byShort[short] = append(r.byShort[short], s)
+		change.collides = r.collides(short)
+	}
 	r.labelsValid, r.checkOwn = false, true
-	change.collides = r.collides(short)
 	return change, true
 }
 

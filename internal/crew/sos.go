@@ -78,12 +78,11 @@ func (sc *sosCalls) applyCall(msg message, c call) {
 	sc.acceptPosition(s)
 }
 
-// onDescribed does for a source's call what had to wait for its profile, and
-// drops the intent of a tracker that we have removed.
+// onEnded drops the intent of a tracker of ours that is gone.
+func (sc *sosCalls) onEnded(slot Slot) { delete(sc.intents, slot) }
+
+// onDescribed does for a source's call what had to wait for its profile.
 func (sc *sosCalls) onDescribed(s *source) {
-	if sc.roster.ours(s) && s.removed {
-		delete(sc.intents, s.slot)
-	}
 	sc.hurryProfiles(s.owner)
 	sc.acceptPosition(s)
 }

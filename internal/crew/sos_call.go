@@ -47,9 +47,12 @@ func parseCall(r *reader) (call, error) {
 	return c, checkText(c.text)
 }
 
-// callVerdict keeps a source's newest call or cancel, so a cancel wins even if it
+// verdict keeps a source's newest call or cancel, so a cancel wins even if it
 // arrives before the call. Acks of a call are passed on to the caller.
-func callVerdict(msg message, c call) (mvds.Verdict, error) {
+func (sc *sosCalls) verdict(msg message, c call) (mvds.Verdict, error) {
+	if msg.author == sc.roster.self {
+		sc.checkIntent(msg, c)
+	}
 	v := mvds.Verdict{Class: mvds.Urgent, Key: verdictKey(kindSOS, msg.author.key[:], byte(c.slot)), Version: msg.count}
 	if c.raised {
 		v.Author = peerName(msg.author.primary().short)

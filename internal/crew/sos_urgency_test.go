@@ -177,11 +177,12 @@ func TestAnAnswerToACancelledCallIsNotUrgentAfterARestart(t *testing.T) {
 }
 
 func TestAProfileIsUrgentWhileAnyCallOfItsMemberIsRaised(t *testing.T) {
-	const own, dog, cat crew.Slot = 0, 1, 2
-	cancels := func(slot crew.Slot) func(*member) {
+	const own, dog, cat = 0, 1, 2
+	slot := func(m *member, who int) crew.Slot { return m.sees([]string{"ana", "dog", "cat"}[who]).Slot }
+	cancels := func(who int) func(*member) {
 		return func(m *member) {
-			m.raiseFor(slot)
-			m.cancelFor(slot)
+			m.raiseFor(slot(m, who))
+			m.cancelFor(slot(m, who))
 		}
 	}
 	answers := func(m *member) {
@@ -189,7 +190,7 @@ func TestAProfileIsUrgentWhileAnyCallOfItsMemberIsRaised(t *testing.T) {
 		m.answer("bo")
 	}
 	for what, c := range map[string]struct {
-		raised crew.Slot
+		raised int
 		then   func(*member)
 	}{
 		"its own, and it cancels a tracker's": {own, cancels(dog)},
@@ -201,9 +202,10 @@ func TestAProfileIsUrgentWhileAnyCallOfItsMemberIsRaised(t *testing.T) {
 		t.Run(what, func(t *testing.T) {
 			w := newWorld(t)
 			ana := w.alone()
-			require.Equal(t, []crew.Slot{dog, cat}, []crew.Slot{ana.addTracker("dog"), ana.addTracker("cat")})
-			profiles := ana.records() // by slot
-			ana.raiseFor(c.raised)
+			ana.addTracker("dog")
+			ana.addTracker("cat")
+			profiles := ana.records() // in that order
+			ana.raiseFor(slot(ana, c.raised))
 			want := slices.Compact([]mvds.ID{ana.newest(), profiles[own].ID, profiles[c.raised].ID})
 			c.then(ana)
 
@@ -213,7 +215,7 @@ func TestAProfileIsUrgentWhileAnyCallOfItsMemberIsRaised(t *testing.T) {
 				ana.restart()
 			}
 
-			ana.cancelFor(c.raised)
+			ana.cancelFor(slot(ana, c.raised))
 			w.run(20 * time.Minute)
 			assert.Empty(t, ana.urgentAirings(time.Hour), "once no call is raised")
 		})

@@ -12,6 +12,10 @@ import (
 // Slot is one of a member's sources: 0 for the member, and then its trackers.
 type Slot uint8
 
+// Tag tells apart the trackers that have had one slot: in turn, or before and after a
+// backup was restored. It is 0 for a member, and for a tracker made without one.
+type Tag uint32
+
 // member is the holder of a key. The roster owns it, and other parts only read it.
 type member struct {
 	key     publicKey
@@ -27,12 +31,15 @@ func memberWithKey(key publicKey) *member {
 // id starts the [Person.ID] of each of the member's sources, and its tracks' keys.
 func (a *member) id() string { return hex.EncodeToString(a.key[:8]) }
 
-// sourceID returns the [Person.ID] of one of the member's slots.
-func (a *member) sourceID(slot Slot) string {
-	if slot == 0 {
+// sourceID returns the [Person.ID] of one of the member's sources.
+func (a *member) sourceID(slot Slot, tag Tag) string {
+	switch {
+	case slot == 0:
 		return a.id()
+	case tag == 0:
+		return fmt.Sprintf("%s-%d", a.id(), slot)
 	}
-	return fmt.Sprintf("%s-%d", a.id(), slot)
+	return fmt.Sprintf("%s-%d-%08x", a.id(), slot, tag)
 }
 
 // primary returns the source that stands for the member itself.
@@ -56,12 +63,16 @@ type source struct {
 // description is what a profile says of a member, or its owner of a tracker.
 type description struct {
 	slot    Slot
+	tag     Tag
 	salt    byte
 	removed bool
 	name    string
 }
 
-func (s *source) id() string { return s.owner.sourceID(s.slot) }
+func (s *source) id() string { return s.owner.sourceID(s.slot, s.tag) }
 
 // described is false of a source that is known only by its slot.
 func (s *source) described() bool { return s.name != "" }
+
+// listed is true of a source that is described, and not removed.
+func (s *source) listed() bool { return s.described() && !s.removed }

@@ -13,18 +13,22 @@ import (
 // tracks names tracks, and posts and reads their stretches.
 //
 // A track's key is its owner's ID, and then a suffix that the owner chooses:
-// nothing for itself, a tracker's slot, or the name of an imported track. Only
+// nothing for itself, a tracker's slot and tag, or the name of an imported track. Only
 // the suffix is sent, so nobody can add to another's track.
 type tracks struct {
 	clock     *clock
 	publisher *publisher
 	roster    *roster
 
-	edits map[string]trackHistory // by key
+	edits  map[string]editHistory[string] // of each imported track's name, by key
+	former formerNames
 }
 
 func newTracks(clock *clock, publisher *publisher, roster *roster) *tracks {
-	return &tracks{clock: clock, publisher: publisher, roster: roster, edits: map[string]trackHistory{}}
+	return &tracks{
+		clock: clock, publisher: publisher, roster: roster,
+		edits: map[string]editHistory[string]{}, former: formerNames{publisher.core, map[string]string{}},
+	}
 }
 
 // importPrefix starts the suffix of an imported track.
@@ -69,29 +73,25 @@ func (t *tracks) describe(key string) Track {
 	track := Track{Key: key, Ours: strings.HasPrefix(key, t.roster.self.id())}
 	if _, track.Name, track.Imported = strings.Cut(key, importPrefix); !track.Imported {
 		track.Name = t.sourceLabel(key)
-	} else if edits := t.edits[key].latestFirst(); len(edits) > 0 {
-		track.Name, track.Removed = edits[0].name, edits[0].name == ""
+	} else if name, edited := t.edits[key].value(); edited {
+		track.Name, track.Removed = name, name == ""
 	}
 	return track
 }
 
-func (t *tracks) sourceLabel(key string) string {
-	for _, s := range t.roster.sources {
-		if s.id() == key {
-			return t.roster.label(s)
-		}
-	}
-	return key
-}
-
-// share posts a stretch. The message has no count and is dated by the stretch,
-// so sharing it twice makes the same message.
+// share posts a stretch. The message is dated by the stretch, and its count is any
+// tracker's tag, so sharing it twice makes the same message.
 func (t *tracks) share(key string, newest time.Time, data []byte) error {
 	suffix, ours := strings.CutPrefix(key, t.roster.self.id())
 	if !ours {
 		return fmt.Errorf("track %q is not ours", key)
 	}
-	_, err := t.publisher.postSigned(t.publisher.draft(kindTrack, 0, timestamp(newest), stretch{suffix, data}.bytes()))
+	var slot Slot
+	var tag Tag
+	if _, err := fmt.Sscanf(suffix, "-%d-%x", &slot, &tag); err == nil {
+		suffix = fmt.Sprint("-", slot)
+	}
+	_, err := t.publisher.postSigned(t.publisher.draft(kindTrack, uint64(tag), timestamp(newest), stretch{suffix, data}.bytes()))
 	if errors.Is(err, mvds.ErrDuplicate) {
 		return nil
 	}
@@ -104,5 +104,8 @@ func (t *tracks) read(msg message) (key string, data []byte, ok bool) {
 	if !ok {
 		return "", nil, false
 	}
-	return msg.author.id() + s.suffix, s.data, true
+	if key = msg.author.id() + s.suffix; strings.HasPrefix(s.suffix, "-") && Tag(msg.count) != 0 {
+		key += fmt.Sprintf("-%08x", Tag(msg.count))
+	}
+	return key, s.data, true
 }

@@ -14,7 +14,7 @@ func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
 
 // TrackKey returns the key of our own track (slot 0) or a tracker's. It is the
 // [Person.ID].
-func (m *Member) TrackKey(slot Slot) string { return m.roster.self.sourceID(slot) }
+func (m *Member) TrackKey(slot Slot) string { return m.roster.reserve(m.roster.self, slot).id() }
 
 // ImportKey returns the key of a track that is handed in to us under a name.
 func (m *Member) ImportKey(name string) (string, error) {

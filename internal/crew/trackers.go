@@ -1,0 +1,74 @@
+package crew
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+var errNoTracker = errors.New("this member has no such tracker")
+
+// The count of a tracker's profile is its version, and then its tag in this many bits.
+// There the tag is out of the way of any peer that knows nothing of tags.
+const tagBits = 32
+
+func (r *roster) addTracker(name string) (Slot, error) {
+	name, err := CleanName(name)
+	if err != nil {
+		return 0, err
+	}
+	if s := r.withName(name); s != nil {
+		return 0, fmt.Errorf("the crew has a %q already", s.name)
+	}
+	slot, ok := r.freeSlot()
+	if !ok {
+		return 0, fmt.Errorf("this member has %d trackers, which is the limit; remove one", math.MaxUint8)
+	}
+	// A new salt keeps the beacons of the slot's last tracker from passing for this one's.
+	salt := r.reserve(r.self, slot).salt + 1 + byte(r.rand.UintN(math.MaxUint8))
+	err = r.postTracker(description{slot: slot, tag: 1 + Tag(r.rand.Uint32N(math.MaxUint32)), salt: salt, name: name})
+	r.claimed[slot] = err == nil
+	return slot, err
+}
+
+// freeSlot picks a slot that has never been used or, failing that, a removed tracker's.
+// It picks by chance, so as to miss those that a restored backup has forgotten.
+func (r *roster) freeSlot() (Slot, bool) {
+	var used Slot
+	for _, n := range r.rand.Perm(math.MaxUint8) {
+		switch slot, s := Slot(n+1), r.self.sources[Slot(n+1)]; {
+		case r.claimed[slot]:
+		case s == nil || !s.described():
+			return slot, true
+		case s.removed:
+			used = slot
+		}
+	}
+	return used, used != 0
+}
+
+func (r *roster) removeTracker(s *source) error {
+	d := s.description
+	d.removed = true
+	return r.postTracker(d)
+}
+
+func (r *roster) postTracker(d description) error {
+	r.trackerVersion = r.publisher.versionAfter(r.trackerVersion)
+	content := append([]byte{byte(d.slot), flag(d.removed), d.salt}, d.name...)
+	_, err := r.publisher.postCounted(kindTracker, r.trackerVersion<<tagBits|uint64(d.tag), content)
+	return err
+}
+
+// noteTracker takes the count of a tracker's stored profile, and returns its tag.
+func (r *roster) noteTracker(s *source, count uint64) Tag {
+	version := count >> tagBits
+	if r.ours(s) {
+		r.trackerVersion = max(r.trackerVersion, version)
+		delete(r.claimed, s.slot)
+	}
+	if version == 0 {
+		return 0
+	}
+	return Tag(count)
+}
