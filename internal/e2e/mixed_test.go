@@ -3,11 +3,15 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/air"
@@ -83,4 +87,42 @@ func mixedCrew(t *testing.T, one, other program) {
 	allSeeSOS("answered")
 	ana.do("sos", "--cancel")
 	allSeeSOS("")
+}
+
+func TestAReleasedNodeFollowsOurPhonesCallsAndRestores(t *testing.T) {
+	t.Parallel()
+	ana := newCrew(t, "Ana")
+	bo, phone := ana.inviteOn(released(t), "Bo"), &member{name: "Bea"}
+	bo.start()
+	ana.start(bo.addr())
+	ana.meets(bo)
+	ana.stop()
+	backup := t.TempDir()
+	require.NoError(t, os.CopyFS(backup, os.DirFS(ana.dir)))
+
+	ana.start(bo.addr())
+	var urls struct{ Traccar string }
+	require.NoError(t, json.Unmarshal([]byte(ana.do("phone", "add", "Bea", "--json")), &urls))
+	report, err := http.Get(urls.Traccar + "?accuracy=2000&location=" + latLon(hut))
+	require.NoError(t, err)
+	require.NoError(t, report.Body.Close())
+	bo.seesAt(phone, hut)
+	ana.do("sos", "drill")
+	assert.Equal(t, "raised", bo.seesAt(ana, hut).SOS, "the call has the phone's position")
+	ana.do("sos", "--cancel")
+	until(t, "Bo has the cancel", func() bool { return bo.sees(ana).SOS == "" })
+	lost := numbered("lost", 20, 20)
+	bo.sendAll(lost)
+	bo.confirms(bo.do("send", "the last"))
+	ana.stop()
+
+	ana.dir = backup
+	ana.start()
+	ana.sendAll(numbered("new", 30, 20))
+	ana.do("sos", "for real")
+	ana.kill()
+	ana.start(bo.addr())
+	until(t, "Ana has what she lost", func() bool { return len(ana.texts()) == 51 && ana.sees(phone).Name != "" })
+	until(t, "Bo has the call", func() bool { return bo.sees(ana).SOS == "raised" })
+	assert.Equal(t, "raised", ana.sees(ana).SOS)
 }
