@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"slices"
 
 	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/mvds"
@@ -82,12 +81,8 @@ func (n *Node) openRadio() error {
 	return nil
 }
 
-// Status adds the link's warnings to the transport's.
-func (l *radioLink) Status() lora.Status {
-	s := l.Transport.Status()
-	s.Warnings = slices.Concat(s.Warnings, l.warnings)
-	return s
-}
+// Warnings adds the link's own to the transport's.
+func (l *radioLink) Warnings() []string { return append(l.Transport.Warnings(), l.warnings...) }
 
 // Run ends as soon as the node is told to stop, while the driver can still save.
 func (l *radioLink) Run(ctx context.Context, h transport.Handler) error {

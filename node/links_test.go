@@ -34,7 +34,7 @@ func damageRadioState(t *testing.T, dir string) {
 }
 
 func radioWarns(n *Node, text string) bool {
-	return slices.ContainsFunc(n.Status().Radio.Warnings, func(w string) bool { return strings.Contains(w, text) })
+	return slices.ContainsFunc(n.Status().RadioWarnings, func(w string) bool { return strings.Contains(w, text) })
 }
 
 func TestAnSOSGoesDespiteDamagedRadioState(t *testing.T) {
@@ -87,7 +87,7 @@ func TestARadioWarnsOfLeavingTheInvite(t *testing.T) {
 
 	radio.Region = "#alps"
 	bo := open(t, Config{Dir: dir, Radio: radio})
-	assert.Empty(t, bo.Status().Radio.Warnings)
+	assert.Empty(t, bo.Status().RadioWarnings)
 	require.NoError(t, bo.Close())
 
 	radio.Region, radio.LoRa.SF = "Alps", 12

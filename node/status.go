@@ -23,6 +23,8 @@ type Status struct {
 	// IP is zero when offline, and Radio nil if there is none.
 	IP    IPStatus
 	Radio *RadioStatus
+	// RadioWarnings are sentences for a person, about the radio, its settings and its saved state.
+	RadioWarnings []string
 	// Sync counts the messages stored, pending and dropped, on all links.
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
@@ -82,6 +84,7 @@ func (n *Node) Status() Status {
 		if n.radio != nil {
 			every, stretched := n.member.Interval(radioLinkID)
 			status := n.radio.Status()
+			s.RadioWarnings = n.radio.Warnings()
 			s.Radio = &RadioStatus{Status: status, Interval: every, Slowed: whySlowed(status.Stats, stretched)}
 		}
 	})
@@ -94,6 +97,8 @@ func (n *Node) Status() Status {
 
 func whySlowed(s lora.FloodStats, stretched bool) string {
 	switch {
+	case s.Floor == transport.Urgent:
+		return "the airtime budget is spent or unknown, and what is left is kept for an SOS"
 	case s.Floor > transport.Live:
 		return "the airtime budget is running out, and what is left is kept for texts and SOS"
 	case !stretched:

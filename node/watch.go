@@ -79,7 +79,7 @@ func (n *Node) linkState() string {
 	}
 	if n.radio != nil {
 		s := n.radio.Status()
-		state += fmt.Sprintln(s.Up, s.Err, s.Heard, s.Stats.Airtime, s.Stats.Floor)
+		state += fmt.Sprintln(s.Up, s.Err, s.Heard, s.Stats.Airtime, s.Stats.Floor, n.radio.Warnings())
 	}
 	return state
 }

@@ -39,9 +39,9 @@ func (d *disk) config() lora.Config {
 	return cfg
 }
 
-func warnsOf(text string) func(lora.Status) bool {
-	return func(s lora.Status) bool {
-		return slices.ContainsFunc(s.Warnings, func(w string) bool { return strings.Contains(w, text) })
+func (o *operator) warnsOf(text string) func(lora.Status) bool {
+	return func(lora.Status) bool {
+		return slices.ContainsFunc(o.Warnings(), func(w string) bool { return strings.Contains(w, text) })
 	}
 }
 
@@ -69,7 +69,7 @@ func TestKeepOnAirOutlastsAFullDisk(t *testing.T) {
 	ann.tells(bob, "saved")
 	d.full.Store(true)
 	ann.tells(bob, "one", "two", "three")
-	assert.NoError(t, ann.until(warnsOf("disk full")).Status().Err)
+	assert.NoError(t, ann.until(ann.warnsOf("disk full")).Status().Err)
 	assert.Equal(t, 1, ann.logged("disk full"))
 	ann.stop()
 
@@ -79,10 +79,10 @@ func TestKeepOnAirOutlastsAFullDisk(t *testing.T) {
 	}
 	ann = operate(t, "ann", r, d.config())
 	ann.tells(bob, "after a restart")
-	ann.until(warnsOf("started on a failing disk"))
+	ann.until(ann.warnsOf("started on a failing disk"))
 
 	d.full.Store(false)
-	for i := 0; warnsOf("disk full")(ann.Status()); i++ {
+	for i := 0; ann.warnsOf("disk full")(ann.Status()); i++ {
 		ann.tells(bob, fmt.Sprint("mended ", i))
 	}
 }
@@ -99,7 +99,7 @@ func TestKeepOnAirWaitsOnlyOnceForADiskThatHangs(t *testing.T) {
 		return nil
 	}})
 	ann.tells(bob, "one", "two", "three")
-	ann.until(warnsOf("the disk does not answer"))
+	ann.until(ann.warnsOf("the disk does not answer"))
 	assert.EqualValues(t, 1, calls.Load())
 }
 
@@ -123,7 +123,7 @@ func TestKeepOnAirSendsUrgentFramesWithADamagedState(t *testing.T) {
 			cfg.State = damage(cfg.State)
 			ann = operate(t, "ann", r, cfg)
 			ann.tells(bob, "help")
-			stats := ann.until(warnsOf("only an SOS")).Status().Stats
+			stats := ann.until(ann.warnsOf("only an SOS")).Status().Stats
 			assert.Equal(t, transport.Urgent, stats.Floor)
 			assert.Greater(t, stats.Airtime, stats.Budget*9/10)
 		})
@@ -144,7 +144,7 @@ func TestACompanionsWarningsAreShownAndLoggedOnce(t *testing.T) {
 	ann.say("hello")
 	ann.until(func(s lora.Status) bool { return s.Stats.Sent > 0 })
 	for _, text := range []string{"direct messages", "at 20 dBm", "owner floods in"} {
-		assert.True(t, warnsOf(text)(ann.Status()), text)
+		assert.True(t, ann.warnsOf(text)(ann.Status()), text)
 		assert.Equal(t, 1, ann.logged(text), text)
 	}
 }
@@ -156,6 +156,6 @@ func TestAMemberInAnotherRegionIsNamed(t *testing.T) {
 	bob := operate(t, "bob", addRadio(t, a, "bob"), lora.Config{}).until(isUp)
 	ann.tells(bob, "hello")
 	bob.tells(ann, "hello to you")
-	ann.until(warnsOf(`We flood in the region "alps", and a member`))
-	bob.until(warnsOf("We flood in no region, and a member"))
+	ann.until(ann.warnsOf(`We flood in the region "alps", and a member`))
+	bob.until(bob.warnsOf("We flood in no region, and a member"))
 }

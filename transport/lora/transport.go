@@ -66,9 +66,6 @@ type Status struct {
 	// Heard is when a new frame last came from a holder of the secret, or zero.
 	Heard time.Time
 	Stats FloodStats
-	// Warnings are sentences for a person, about the radio, its settings and its
-	// saved state. Each is logged as it appears.
-	Warnings []string
 }
 
 // Transport runs a [Flood] over a radio. It rides out the radio's absence.
@@ -77,6 +74,7 @@ type Transport struct {
 	epoch     time.Time // the flood's time zero
 	woken     chan struct{}
 	published atomic.Pointer[Status]
+	warned    atomic.Pointer[[]string]
 
 	// These belong to the goroutine of Run. Others see only what is published,
 	// so no lock is held while the handler is called.

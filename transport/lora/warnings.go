@@ -8,6 +8,15 @@ import (
 	"github.com/posse-mesh/posse/internal/radiocheck"
 )
 
+// Warnings returns sentences for a person, about the radio, its settings and its saved
+// state. Each is logged as it appears. Like Status, it may be called at any time.
+func (t *Transport) Warnings() []string {
+	if warnings := t.warned.Load(); warnings != nil {
+		return slices.Clone(*warnings)
+	}
+	return nil
+}
+
 // warnings returns what a person should know now, the gravest first.
 func (t *Transport) warnings(now time.Duration) (warnings []string) {
 	add := func(holds bool, format string, values ...any) {
@@ -28,13 +37,13 @@ func (t *Transport) warnings(now time.Duration) (warnings []string) {
 	return append(warnings, t.setUpWarnings...)
 }
 
-// warn brings the status's warnings up to date, and logs the new ones.
+// warn brings the published warnings up to date, and logs the new ones.
 func (t *Transport) warn(now time.Duration) {
-	warnings := t.warnings(now)
+	old, warnings := t.Warnings(), t.warnings(now)
 	for _, w := range warnings {
-		if !slices.Contains(t.status.Warnings, w) {
+		if !slices.Contains(old, w) {
 			t.cfg.Logger.Warn(w)
 		}
 	}
-	t.status.Warnings = warnings
+	t.warned.Store(&warnings)
 }

@@ -23,7 +23,7 @@ func (s *server) status() api.Status {
 		Topic: n.Topic,
 		Addrs: orEmpty(n.Addrs),
 		Page:  PageURL(s.Addr, s.Token),
-		Radio: radioOf(n.Radio),
+		Radio: radioOf(n.Radio, n.RadioWarnings),
 		IP: api.IP{
 			Neighbours: len(n.IP.Neighbours),
 			Peers:      each(n.IP.Peers, peerOf),
@@ -53,7 +53,7 @@ func (s *server) status() api.Status {
 	return status
 }
 
-func radioOf(r *node.RadioStatus) *api.Radio {
+func radioOf(r *node.RadioStatus, warnings []string) *api.Radio {
 	if r == nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ func radioOf(r *node.RadioStatus) *api.Radio {
 		HeardTime: utc(r.Heard),
 		IntervalS: r.Interval.Seconds(),
 		Slowed:    orNil(r.Slowed),
-		Warnings:  orEmpty(r.Warnings),
+		Warnings:  orEmpty(warnings),
 		Sent:      r.Stats.Sent,
 		Received:  r.Stats.Received,
 		Foreign:   r.Stats.Foreign,
