@@ -50,7 +50,12 @@ const messageList = (parent) => list(parent, {
 });
 const [drawStrays, drawRun] = [$("strays"), $("messages")].map(messageList);
 
+function noticeScroll() {
+  following = log.scrollHeight - log.scrollTop - log.clientHeight < END_PX || (following && log.scrollTop >= top);
+}
+
 function drawLog() {
+  noticeScroll(); // Its event may be yet to come.
   const run = history();
   rows = [...drawStrays(strays()), ...drawRun(run)];
   $("no-messages").hidden = run.length > 0;
@@ -87,7 +92,7 @@ function drawCount() {
 }
 
 log.onscroll = () => {
-  following = log.scrollHeight - log.scrollTop - log.clientHeight < END_PX || (following && log.scrollTop >= top);
+  noticeScroll();
   settle();
 };
 new ResizeObserver(settle).observe(log);
@@ -120,7 +125,7 @@ $("earlier").onclick = () => attempt(async () => {
 
 watch(() => {
   if (state.tab === "chat") return drawLog();
-  following = true;
+  [following, top] = [true, 0];
   forget();
   drawCount();
 });

@@ -61,7 +61,9 @@ watch(() => {
 export function unread() {
   const seen = new Set(read.get());
   const through = bookmark.get()?.seq ?? 0;
-  return arrivals.filter((m) => !m.ours && m.seq > through && !seen.has(m.id));
+  // An event may bring a text before it is fetched.
+  const ahead = fetched.contact === state.contacts ? state.messages.filter((m) => m.seq > fetched.seq) : [];
+  return [...arrivals, ...ahead.sort((a, b) => a.seq - b.seq)].filter((m) => !m.ours && m.seq > through && !seen.has(m.id));
 }
 
 /** @param {Message[]} messages */
