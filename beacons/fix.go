@@ -44,6 +44,9 @@ type Fix struct {
 	Detail
 }
 
+// PoorAccuracyM is the accuracy beyond which a fix is probably a mast's or a network's.
+const PoorAccuracyM = 100
+
 // Detail is what else a receiver may know. Nil means unknown.
 type Detail struct {
 	AltitudeM  *float64 // above sea level

@@ -15,8 +15,8 @@ type damage struct {
 	unreadable uint64
 }
 
-// damagedRecord stays in the store until a good message takes its place. Either its
-// ID or its content is wrong, and we cannot tell which.
+// damagedRecord stays in the store until a good message takes its place. If its ID
+// and its content disagree, we cannot tell which is wrong.
 type damagedRecord struct {
 	seq        Seq
 	id, hashed ID
@@ -44,13 +44,19 @@ func (d *damage) mend(stored []Record) {
 }
 
 // Verify reports whether a record that was read from the store still hashes to its ID.
-// If not, it must not be used. The core then stops claiming to hold it, counts it in
-// [Stats.Damaged], and replaces it with a peer's copy if an open group has one.
+// If not, it must not be used, and it is given to [Core.Distrust].
 func (c *Core) Verify(r Record) bool {
-	hashed := r.Message.ID()
-	if hashed == r.ID {
-		return true
+	intact := r.Message.ID() == r.ID
+	if !intact {
+		c.Distrust(r)
 	}
+	return intact
+}
+
+// Distrust takes a stored record that is damaged. The core stops claiming to hold it,
+// counts it in [Stats.Damaged], and replaces it with a peer's copy if an open group has one.
+func (c *Core) Distrust(r Record) {
+	hashed := r.Message.ID()
 	for _, id := range []ID{r.ID, hashed} {
 		if e := c.catalog.Find(wire.ID(id)); e != nil && e.Stored() && Seq(e.Seq) == r.Seq {
 			c.exchange.Lose(e)
@@ -59,7 +65,6 @@ func (c *Core) Verify(r Record) bool {
 	if !slices.ContainsFunc(c.damage.records, func(d damagedRecord) bool { return d.seq == r.Seq }) {
 		c.damage.records = append(c.damage.records, damagedRecord{r.Seq, r.ID, hashed, r.Group, r.Key})
 	}
-	return false
 }
 
 // read returns a message that is to be sent.

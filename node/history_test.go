@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -117,4 +118,26 @@ func TestAFlippedBitInATextIsNamedAndMended(t *testing.T) {
 	go func() { _ = bo.Run(context.Background()) }()
 	eventually(t, "Ana has replaced it", func() bool { return len(bo.Status().Warnings) == 0 })
 	assert.Equal(t, []string{"meet at hut 2", "bring rope"}, words(messages(t, bo)))
+}
+
+// A node that is catching up gets the newest text first.
+func TestATextFromAFastClockIsNotBuriedByOlderOnesThatFollow(t *testing.T) {
+	t.Parallel()
+	for lead, watched := range map[time.Duration]bool{5 * time.Second: false, time.Hour: true} {
+		var store mvds.MemoryStore
+		log := textLog{
+			store: &store, basis: func() logBasis { return logBasis{date: time.Now()} },
+			read: func(r mvds.Record) (crew.Text, bool) { return crew.Text{Time: time.Unix(r.Timestamp, 0)}, true },
+		}
+		if watched {
+			require.NoError(t, failure(log.places(last(1))))
+		}
+		for i, offset := range []time.Duration{lead, -time.Minute, -time.Hour} {
+			r := mvds.Record{Seq: mvds.Seq(i + 1), Message: mvds.Message{Timestamp: time.Now().Add(offset).Unix()}}
+			require.NoError(t, store.Commit(mvds.Batch{Add: []mvds.Record{r}}))
+		}
+		order, err := log.places(last(3))
+		require.NoError(t, err)
+		assert.Equal(t, []mvds.Seq{3, 2, 1}, order, lead)
+	}
 }

@@ -113,8 +113,9 @@ func (l *textLog) catchUp() error {
 	basis, now := l.basis(), time.Now()
 	clockSet := !basis.date.IsZero() && basis.date.Sub(l.readOn.date.Add(now.Sub(l.readAt))).Abs() > time.Minute
 	if clockSet || basis.damaged != l.readOn.damaged {
-		l.entries, l.cursor, l.latest = nil, 0, 0
+		l.entries, l.cursor, l.latest, l.readOn = nil, 0, 0, logBasis{}
 	}
+	absentAt := l.readOn.date
 	l.readAt, l.readOn = now, basis
 	defer l.sortFrom(len(l.entries))
 	for r, err := range l.store.Scan(l.cursor) {
@@ -122,17 +123,22 @@ func (l *textLog) catchUp() error {
 			return err
 		}
 		if t, ok := l.read(r); ok {
-			l.entries = append(l.entries, logEntry{r.Seq, idStart(r.ID[:]), l.second(t.Time), unique.Make(t.FromID), t.Count})
+			l.entries = append(l.entries, logEntry{r.Seq, idStart(r.ID[:]), l.second(t.Time, absentAt), unique.Make(t.FromID), t.Count})
 		}
 		l.cursor = r.Seq
 	}
 	return nil
 }
 
-// second returns where to place the next text to arrive, given its date.
-func (l *textLog) second(written time.Time) int64 {
-	if now := l.basis().date; written.IsZero() || !now.IsZero() && written.After(now) {
+// second returns where to place the next text to arrive, given its date and a time
+// before it arrived, either of which may be zero.
+func (l *textLog) second(written, absentAt time.Time) int64 {
+	switch now := l.basis().date; {
+	case written.IsZero() || !now.IsZero() && written.Sub(now) > time.Minute:
+		l.latest = max(l.latest, absentAt.Unix())
 		return l.latest
+	case !now.IsZero() && written.After(now):
+		written = now
 	}
 	l.latest = max(l.latest, written.Unix())
 	return written.Unix()

@@ -31,17 +31,24 @@ type trackFile struct {
 func (n *Node) openTracks() error {
 	f := &trackFile{dir: n.cfg.Dir, notices: &n.notices}
 	var err error
-	if n.tracksEmptied() {
-		err = f.startAfresh()
-	} else if f.current, err = tracks.Open(f.path()); tracks.Damaged(err) {
-		err = f.startAfresh()
+	afresh := n.tracksEmptied()
+	if !afresh {
+		missing := !exists(f.dir, tracksFile)
+		f.current, err = tracks.Open(f.path())
+		afresh = tracks.Damaged(err) || err != nil && missing && os.Remove(f.path()) == nil
 	}
-	if err != nil {
+	if !afresh && err != nil {
 		return err
+	}
+	if afresh && f.startAfresh() != nil { // A full disk must not stop the node. Each use tries again.
+		f.current, f.lacking = tracks.Absent(), true
 	}
 	f.warn()
 	n.recorder = &recorder{file: f, anchors: map[string]beacons.Position{}}
 	n.opened = append(n.opened, n.recorder)
+	if f.lacking {
+		return nil
+	}
 	return f.use(func(db *tracks.DB) error { return n.checkCursor(n.life, db) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
@@ -43,6 +44,9 @@ func remarks(p api.Person) string {
 		if call.PositionFrom != nil {
 			notes = append(notes, "the position is that of "+*call.PositionFrom)
 		}
+	}
+	if p.AccuracyM != nil && *p.AccuracyM > beacons.PoorAccuracyM {
+		notes = append(notes, fmt.Sprintf("a poor fix, only within %.0f m", *p.AccuracyM))
 	}
 	if p.Owner != nil {
 		notes = append(notes, "a phone, through "+*p.Owner)

@@ -70,3 +70,17 @@ func TestACallThatARestartForgotComesBackToItsCaller(t *testing.T) {
 		bo.awaitSOS("ana", false)
 	})
 }
+
+func TestARelayWithAFullDiskRepeatsACallToWhoeverMissedIt(t *testing.T) {
+	w := newWorld(t)
+	ana, bo, cy := w.trio(radio, radio, radio)
+	w.run(10 * time.Minute)
+	bo.fillDisk()
+	bo.neighbours, cy.neighbours = []*member{ana}, nil
+	ana.raise("help")
+	bo.awaitSOS("ana", true)
+	ana.Crash()
+	w.run(30 * time.Second)
+	line(bo, cy)
+	cy.awaitSOS("ana", true)
+}

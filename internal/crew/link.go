@@ -107,8 +107,7 @@ func hasDetail(b beacons.Beacon) bool { return b.Fix != nil && b.Fix.Detail != (
 
 // essentials returns a beacon without its detail, unless that says that the fix is poor.
 func essentials(b beacons.Beacon) beacons.Beacon {
-	const poorM = 100 // as in package tracks, which keeps such a fix out of a line
-	if b.Fix == nil || b.Fix.AccuracyM != nil && *b.Fix.AccuracyM > poorM {
+	if b.Fix == nil || b.Fix.AccuracyM != nil && *b.Fix.AccuracyM > beacons.PoorAccuracyM {
 		return b
 	}
 	return b.Plain()

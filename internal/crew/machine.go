@@ -66,6 +66,7 @@ func (m *Member) Saved(err error) {
 // either been stored or been lost.
 func (m *Member) postPending() {
 	m.roster.postOwnProfiles(m.own.sources())
+	m.sos.reviveCallers()
 	m.texts.postReceipts()
 }
 

@@ -85,7 +85,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 		mvds.Config{Self: peerName(key.shortID(0, 0)), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
 		mvds.Env{
 			Media: cfg.Media, Rand: cfg.Rand, Get: store.Get,
-			OnStored: m.apply, OnUnsaved: m.apply, OnLive: m.onLive, OnContact: m.onContact,
+			OnStored: m.onStored, OnUnsaved: m.onStored, OnLive: m.onLive, OnContact: m.onContact,
 		},
 	)
 	if err != nil {
@@ -120,13 +120,13 @@ func (m *Member) restore() error {
 		}
 		m.core.Restore(r)
 		if r.First && bytes.HasPrefix(r.Body, []byte{byte(kindProfile)}) {
-			m.apply(r)
+			m.load(r)
 		} else if r.First {
 			trackers = append(trackers, r)
 		}
 	}
 	for _, r := range trackers {
-		m.apply(r)
+		m.load(r)
 	}
 
 	state, err := m.store.State()
@@ -142,7 +142,7 @@ func (m *Member) restore() error {
 			return err
 		}
 		if !r.First {
-			m.apply(r)
+			m.load(r)
 		}
 	}
 	m.sos.ended.restore(state)

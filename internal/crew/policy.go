@@ -60,8 +60,9 @@ func (m *Member) open(r mvds.Record) (message, bool) {
 	return msg, true
 }
 
-// apply hands a stored message to the part that its kind belongs to.
-func (m *Member) apply(r mvds.Record) {
+// load applies a message that was in the store at the start. Its verdict is stored
+// outside its hash, and a wrong version would beat every later call, so that is checked.
+func (m *Member) load(r mvds.Record) {
 	msg, ok := m.open(r)
 	if !ok {
 		if _, candidates, err := m.parse(r.Message); err == nil && len(candidates) == 0 {
@@ -69,6 +70,22 @@ func (m *Member) apply(r mvds.Record) {
 		}
 		return
 	}
+	if v, err := msg.rules.verdict(msg); err == nil && (v.Class != r.Class || v.Key != r.Key || v.Version != r.Version) {
+		m.core.Distrust(r)
+		return
+	}
+	m.apply(msg)
+}
+
+// onStored is the core's [mvds.Env.OnStored], and its [mvds.Env.OnUnsaved].
+func (m *Member) onStored(r mvds.Record) {
+	if msg, ok := m.open(r); ok {
+		m.apply(msg)
+	}
+}
+
+// apply hands a message to the part that its kind belongs to.
+func (m *Member) apply(msg message) {
 	if msg.rules.signed && msg.author == m.roster.self && msg.inSequence() {
 		m.publisher.observe(msg.count)
 	}
@@ -84,7 +101,7 @@ func (m *Member) adoptOrphans() {
 	m.orphans = nil
 	for _, seq := range orphans {
 		if r, err := m.store.Get(seq); err == nil {
-			m.apply(r)
+			m.load(r)
 		}
 	}
 }
@@ -101,10 +118,10 @@ func (m *Member) applyProfile(msg message, p profile) {
 	}
 	if change.replaced() {
 		m.tracks.former.add(change.old.id(), change.old.name)
+		m.sos.onReplaced(s)
 	}
 	if m.roster.ours(s) && change.ended() {
 		m.own.onEnded(s.slot, change.old.tag)
-		m.sos.onEnded(s.slot)
 	}
 	if s.removed {
 		return

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -96,12 +97,17 @@ func TestARestoredMemberGetsBackWhatItLostHoweverMuchItWrites(t *testing.T) {
 
 // flipBit damages the last byte of the content of a stored, signed message.
 func (m *member) flipBit(id mvds.ID) {
+	m.damage(id, func(r *mvds.Record) {
+		r.Body = slices.Clone(r.Body)
+		r.Body[len(r.Body)-ed25519.SignatureSize-1] ^= 1
+	})
+}
+
+func (m *member) damage(id mvds.ID, change func(*mvds.Record)) {
 	state, err := m.Store.State()
 	require.NoError(m.w, err)
 	records := m.records()
-	r := &records[slices.IndexFunc(records, func(r mvds.Record) bool { return r.ID == id })]
-	r.Body = slices.Clone(r.Body)
-	r.Body[len(r.Body)-ed25519.SignatureSize-1] ^= 1
+	change(&records[slices.IndexFunc(records, func(r mvds.Record) bool { return r.ID == id })])
 	m.Store = &mvds.MemoryStore{}
 	require.NoError(m.w, m.Store.Commit(mvds.Batch{Add: records, State: state}))
 }
@@ -135,4 +141,52 @@ func TestADamagedProfileHidesACallOnlyUntilItIsMended(t *testing.T) {
 		require.Equal(w, []string{"bo"}, bo.names())
 		bo.awaitSOS("ana", true)
 	})
+}
+
+// The two stores then hold as many messages as each other.
+func TestARestoredMemberGetsTheCallThatReplacedAnOldCancel(t *testing.T) {
+	onEachLink(t, func(w *world, has links) {
+		ana, bo := w.pair(has)
+		bo.raise("drill")
+		bo.cancel()
+		w.run(20 * time.Minute)
+		restore := ana.backup()
+		bo.raise("for real")
+		w.run(20 * time.Minute)
+		restore()
+		require.Nil(w, ana.sees("bo").SOS)
+		ana.awaitSOS("bo", true)
+	})
+}
+
+func TestAPhonesCallOutlastsARemovalThatABackupHid(t *testing.T) {
+	calls, goes := (*member).raiseFor, (*member).removeTracker
+	for name, deeds := range map[string][2]func(*member, crew.Slot){"removed first": {goes, calls}, "called first": {calls, goes}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			ana, bo := w.pair(ip)
+			slot := ana.addTracker("bea")
+			restore := ana.backup()
+			deeds[0](ana, slot)
+			w.run(time.Minute)
+			bo.Crash()
+			restore()
+			deeds[1](ana, slot)
+			start(bo)
+			w.run(time.Hour)
+			w.allSeeSOS("bea", "")
+		})
+	}
+}
+
+func TestAFlippedBitInAStoredVersionMutesNoCall(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(ip)
+	ana.raise("drill")
+	ana.cancel()
+	w.run(time.Minute)
+	bo.damage(ana.newest(), func(r *mvds.Record) { r.Version ^= 1 << 30 })
+	bo.restart()
+	ana.raise("for real")
+	bo.awaitSOS("ana", true)
 }

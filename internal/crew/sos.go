@@ -78,8 +78,12 @@ func (sc *sosCalls) applyCall(msg message, c call) {
 	sc.acceptPosition(s)
 }
 
-// onEnded drops the intent of a tracker of ours that is gone.
-func (sc *sosCalls) onEnded(slot Slot) { delete(sc.intents, slot) }
+// onReplaced drops the intent of a tracker of ours whose slot another has taken.
+func (sc *sosCalls) onReplaced(s *source) {
+	if sc.roster.ours(s) {
+		delete(sc.intents, s.slot)
+	}
+}
 
 // onDescribed does for a source's call what had to wait for its profile.
 func (sc *sosCalls) onDescribed(s *source) {

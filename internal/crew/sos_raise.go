@@ -1,6 +1,9 @@
 package crew
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -107,6 +110,20 @@ func (sc *sosCalls) repostOutranked() {
 		if intent := sc.intents[s.slot]; intent != nil && intent.outranked && intent.reposts < maxReposts {
 			intent.reposts++
 			_ = sc.post(s.slot, intent) // The same content was accepted before.
+		}
+	}
+}
+
+// reviveCallers brings back each removed tracker of ours whose call stands, since nobody
+// would see it. Only a restored backup lets the two come together.
+func (sc *sosCalls) reviveCallers() {
+	sources := sc.roster.self.sources
+	for _, slot := range slices.Sorted(maps.Keys(sources)) {
+		s := sources[slot]
+		if intent := sc.intents[s.slot]; s.removed && (sc.raised(s) || intent != nil && intent.call.raised) {
+			d := s.description
+			d.removed = false
+			_ = sc.roster.postTracker(d) // This fails only if the roster is full.
 		}
 	}
 }

@@ -68,6 +68,11 @@ func (p program) onFullDisk(t *testing.T) program {
 	return program(script)
 }
 
+// makeRoom undoes onFullDisk for a daemon that is running.
+func (d *daemon) makeRoom() {
+	require.NoError(d.t, unix.Prlimit(d.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil))
+}
+
 func TestANodeStartsOnAFullDiskAndCallsOverRadio(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*daemon){"stopped": (*daemon).stop, "killed": (*daemon).kill} {
@@ -101,7 +106,7 @@ func TestANodeStartsOnAFullDiskAndCallsOverRadio(t *testing.T) {
 			until(t, "Bo has the call", func() bool { return bo.sees(ana).SOS == "raised" })
 			assert.Contains(t, ana.do("who"), "held by nobody yet")
 
-			require.NoError(t, unix.Prlimit(bo.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil))
+			bo.makeRoom()
 			until(t, "Ana sees that Bo holds it", func() bool { return strings.Contains(ana.do("who"), "held by all") })
 			bo.do("sos", "--cancel")
 			until(t, "Ana lists it as ended", func() bool { return strings.Contains(ana.do("sos", "--ended"), "no room") })
@@ -109,4 +114,23 @@ func TestANodeStartsOnAFullDiskAndCallsOverRadio(t *testing.T) {
 			bo.stop()
 		})
 	}
+}
+
+func TestDamagedTracksOnAFullDiskStopNoCall(t *testing.T) {
+	t.Parallel()
+	ana := newCrew(t, "Ana")
+	ana.start()
+	ana.stop()
+	require.NoError(t, os.Truncate(filepath.Join(ana.dir, "tracks.db"), 5000))
+	ana.program = ana.program.onFullDisk(t)
+	ana.start()
+	ana.kill()
+	ana.start()
+	ana.do("sos")
+	ana.fix(hut)
+	assert.Equal(t, "raised", ana.sees(ana).SOS)
+
+	ana.makeRoom()
+	until(t, "the error clears", func() bool { return ana.status().StoreError == "" })
+	assert.Contains(t, ana.do("export", "--format", "csv"), "46.5603")
 }

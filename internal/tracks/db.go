@@ -67,6 +67,13 @@ func Open(path string) (*DB, error) {
 	return &DB{sql: handle}, nil
 }
 
+// Absent returns a database that is closed, to stand for one that cannot be made.
+func Absent() *DB {
+	handle, _ := sql.Open("sqlite", "") // It fails only for an unknown driver.
+	_ = handle.Close()
+	return &DB{sql: handle}
+}
+
 // Close closes the database.
 func (db *DB) Close() error { return db.sql.Close() }
 

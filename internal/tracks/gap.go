@@ -3,6 +3,8 @@ package tracks
 import (
 	"slices"
 	"time"
+
+	"github.com/posse-mesh/posse/beacons"
 )
 
 // The gap rule's tuning.
@@ -11,8 +13,6 @@ const (
 	missedFixes = 4 // in a row, make a gap in a sparse track
 	minJumpM    = 1000
 	minJumpMPS  = 150 // beyond any helicopter
-	// poorM is the accuracy beyond which a fix is probably a mast's or a network's.
-	poorM = 100
 )
 
 // Rule says where a track's line ends. The zero value is for a person's track.
@@ -32,7 +32,7 @@ func (r Rule) Gap(a, b Point) bool {
 	return elapsed > max(maxSilence, r.silence) || a.DistanceM(b.Position) > max(minJumpM, minJumpMPS*elapsed.Seconds())
 }
 
-func (p Point) poor() bool { return p.AccuracyM != nil && *p.AccuracyM > poorM }
+func (p Point) poor() bool { return p.AccuracyM != nil && *p.AccuracyM > beacons.PoorAccuracyM }
 
 // Pace learns how often an imported track has a point. A satellite messenger
 // logs one every ten minutes, and that is no silence.

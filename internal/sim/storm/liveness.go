@@ -59,10 +59,12 @@ func (w *world) delivered(t text) error {
 
 // stillCalls requires that the calls of n's user stand, and that it know them to be held.
 func (n *node) stillCalls(own []crew.Person) error {
-	for _, p := range own {
-		if words := n.calls[p.ID]; words != "" && p.SOS == nil {
+	for id, words := range n.calls {
+		if !slices.ContainsFunc(own, func(p crew.Person) bool { return p.ID == id && p.SOS != nil }) {
 			return fmt.Errorf("m%d's %q has vanished", n.number, words)
 		}
+	}
+	for _, p := range own {
 		if p.SOS != nil && len(p.SOS.Missing) > 0 {
 			return fmt.Errorf("m%d has no word of %q from %v", n.number, p.SOS.Text, p.SOS.Missing)
 		}

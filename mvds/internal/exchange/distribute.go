@@ -40,11 +40,11 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 	}
 }
 
-// PassOnKept sends an urgent message that could not be stored, in every session but
-// the one that it came from. It is not acked.
+// PassOnKept sends an urgent message that could not be stored, to those who lack it.
+// It is not acked.
 func (x *Exchange) PassOnKept(e *catalog.Entry, body []byte, from Origin) {
 	for _, s := range x.sessions {
-		if e.Class == catalog.Urgent && s != from.session && s.carries(e.Set) {
+		if e.Class == catalog.Urgent && s.carries(e.Set) {
 			s.passOn(e, body, from)
 		}
 	}

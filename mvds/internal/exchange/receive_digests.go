@@ -24,8 +24,7 @@ func (r *reception) onDigest(d wire.Digest) {
 			r.offers.yield(asked)
 		}
 	}
-	// A sender that holds less than it has acked has lost its store, or part of it.
-	if d.Span == wire.AllTime && d.Count < uint64(r.sender.Held(set)) {
+	if d.Span == wire.AllTime && r.hasLost(set, d.Summary) {
 		r.exchange.unlearnSet(r.sender.Peer, set)
 		r.restart(r.sender, true)
 	}
@@ -38,6 +37,15 @@ func (r *reception) onDigest(d wire.Digest) {
 	if r.sender.Lacking(set) > 0 && (r.legacy.is(r.sender.Peer) || r.offers.tries(r.sender) > 0) {
 		r.compareDigest(set, d, toUs)
 	}
+}
+
+// hasLost reports whether a summary of a whole set shows that the sender lacks something
+// that we take it to hold: it has fewer, or as many and one is another version. On a
+// radio, pulls find the latter.
+func (r *reception) hasLost(set *catalog.Set, theirs wire.Summary) bool {
+	ours := set.Summarize(wire.AllTime)
+	otherVersion := r.sender.Lacking(set) == 0 && theirs.Count == ours.Count && theirs != ours
+	return theirs.Count < uint64(r.sender.Held(set)) || otherVersion && !r.reconciles()
 }
 
 // compareDigest compares the sender's digest with ours, and decides when to offer

@@ -63,6 +63,8 @@ func (a angle) decimal() bool { return a.parts == 1 && strings.Contains(a.text, 
 // spaced reports whether only a space shows where the degrees end and the minutes begin.
 func (a angle) spaced() bool { return a.parts > 1 && !strings.Contains(a.text, "°") }
 
+func (a angle) letterLast() bool { return a.letter != "" && strings.HasSuffix(a.text, a.letter) }
+
 // looseLetter reports whether the hemisphere is a word of its own.
 func (a angle) looseLetter() bool {
 	return a.letter != "" && (strings.HasPrefix(a.text, a.letter+" ") || strings.HasSuffix(a.text, " "+a.letter))

@@ -90,6 +90,8 @@ func (p pair) doubt() error {
 		return errors.New("the dash may be a minus sign, or only part the coordinates: use a comma, as in 46.55,7.98 or 46.55,-7.98")
 	case p.oneLetter() && p.longitudeFirst() && (a.looseLetter() || b.looseLetter()):
 		return fmt.Errorf("the lone %s would put the longitude first: give both hemispheres, or neither", a.letter+b.letter)
+	case p.oneLetter() && a.parts == 1 && !a.decimal() && isAngle(a.text+" "+b.text):
+		return errOneAngle // The second may be the first's minutes.
 	case a.spaced() && b.decimal(), a.decimal() && b.spaced():
 		return errors.New("one coordinate has minutes, or a stray number, and the other has decimal degrees: give both in the same form")
 	}

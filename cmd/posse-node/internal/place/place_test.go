@@ -42,3 +42,14 @@ func TestFar(t *testing.T) {
 		assert.Contains(t, Far(slip, crew), "Did you mean 36.50000°N 18.30000°W?", slip)
 	}
 }
+
+func TestAStrayNumberOrLetterIsNoPartOfAPlace(t *testing.T) {
+	for _, text := range []string{"46.55,7.98(12)", "46.55,7.9[1]", "N46,33.5", "46, 33.5 N"} {
+		_, err := Parse(text)
+		assert.Error(t, err, text)
+	}
+	_, err := AfterName("Ridge", []string{"S", "46.55", "7.98E"})
+	assert.ErrorContains(t, err, "may end the name")
+	_, err = AfterName("Ridge", []string{"S", "46.55", "E", "7.98"})
+	assert.NoError(t, err)
+}

@@ -24,6 +24,9 @@ func AfterName(name string, words []string) (beacons.Position, error) {
 		if !given.regular() && len(words) > 1 && slices.ContainsFunc(split(tidy(name+" "+text)), rival) {
 			return beacons.Position{}, fmt.Errorf("%q may be the name, or begin the place", name)
 		}
+		if first := tidy(words[0]); first == given.first.letter && given.second.letterLast() {
+			return beacons.Position{}, fmt.Errorf("%q may end the name, or begin the place", words[0])
+		}
 		for i := 1; i < len(words); i++ {
 			if slices.ContainsFunc(split(tidy(strings.Join(words[i:], " "))), rival) {
 				return beacons.Position{}, fmt.Errorf("%q may end the name, or begin the place", strings.Join(words[:i], " "))
