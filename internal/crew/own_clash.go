@@ -19,12 +19,13 @@ func (o *ownSources) onBeacon(s *ownSource, id mvds.LinkID, heard beacons.Beacon
 }
 
 // onClash counts a beacon that we never made. If its ts is ahead of ours we jump
-// past it, because whoever accepted it would ignore our beacons until we did.
+// past it, because whoever accepted it would ignore our beacons until we did. A tracker
+// also jumps past an equal one, since it may have no next beacon.
 func (o *ownSources) onClash(s *ownSource, heard beacons.Beacon) {
 	o.clashes++
 	o.lastClash = o.clock.now()
 	s.remember(heard)
-	if heard.TS.After(s.last.TS) {
+	if heard.TS.After(s.last.TS) || heard.TS == s.last.TS && s.slot != 0 {
 		s.last.TS = heard.TS
 		s.fixVersion++ // Every link then sends again, even for a tracker.
 		o.issue(s)

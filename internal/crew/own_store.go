@@ -71,6 +71,7 @@ func (s *ownSource) restore(value []byte, c *clock) {
 	// A new beacon would make the tracker look alive.
 	if s.slot != 0 && !s.fix.Time.After(saved.TS.Time()) {
 		s.last = beacons.Beacon{Source: s.short, TS: saved.TS, Carried: true, Fix: s.fix}
+		s.remember(s.last)
 		s.issuedVersion, s.issued, s.committing, s.committed = 1, 1, 1, 1
 		for i := range s.schedules {
 			s.schedules[i].fixVersion = 1

@@ -16,7 +16,8 @@ import (
 // linkTimers says when each job of carrying is next due on one link.
 type linkTimers struct {
 	reviewAt  time.Duration
-	requestAt time.Duration // for the beacons that we lack
+	requestAt time.Duration // no request for a beacon that we lack goes before then
+	requested map[*source]instant
 
 	contactAt instant       // when a neighbour last appeared
 	viewOwed  bool          // a new neighbour is to be sent the whole view,
@@ -31,6 +32,7 @@ func (p *positions) onPull(id mvds.LinkID, room transport.Room) {
 	}
 	p.countSources(l)
 	p.own.onLinkUp(l)
+	t.requested = map[*source]instant{}
 	t.reviewAt, t.requestAt, p.tickAt = p.clock.elapsed+l.Least(), p.clock.elapsed+3*l.Every(), 0
 }
 
@@ -114,29 +116,38 @@ func (p *positions) sendView(l *link) {
 	}
 }
 
-// review sends the beacons that a link has not carried lately, and asks for those
-// that we lack. Repairs go in order of longest wait, as far as the budget allows.
+// dueRepair is a beacon to tell the neighbours, and when that was last done.
+type dueRepair struct {
+	beacons.Beacon
+	last instant
+	sent func()
+}
+
+// review sends the beacons that a link has not carried lately, and asks for those that
+// we lack. They go in order of longest wait as far as the budget allows, so none starves.
 func (p *positions) review(l *link) {
-	var due []beacons.Source
+	var due []dueRepair
 	for _, source := range p.order {
-		if p.history(source, l).behind {
+		h := p.history(source, l)
+		if h.behind {
 			p.forward(l, p.latest(source))
 		}
-		if p.needsRepair(source, l) {
-			due = append(due, source)
+		sent := func() { h.repaired, h.asked = p.clock.instant(), false }
+		if h.asked {
+			due = append(due, dueRepair{p.latest(source), 0, sent})
+		} else if p.needsRepair(source, l) {
+			due = append(due, dueRepair{p.latest(source), h.repaired, sent})
 		}
 	}
 	p.own.repairTrackers(l)
 	if !l.hasListeners() {
 		return
 	}
-	p.requestMissing(l)
-	slices.SortStableFunc(due, func(a, b beacons.Source) int {
-		return cmp.Compare(p.history(a, l).repaired, p.history(b, l).repaired)
-	})
-	for _, source := range due {
-		if l.repair(p.latest(source)) {
-			p.history(source, l).repaired = p.clock.instant()
+	due = append(p.dueRequests(l), due...)
+	slices.SortStableFunc(due, func(a, b dueRepair) int { return cmp.Compare(a.last, b.last) })
+	for _, d := range due {
+		if l.repair(d.Beacon) {
+			d.sent()
 		}
 	}
 }
@@ -151,19 +162,19 @@ func (p *positions) needsRepair(source beacons.Source, l *link) bool {
 	return !p.clock.within(wait, h.repaired) && !p.clock.within(5*l.Every()/2, h.flooded) && p.roster.identify(source) != nil
 }
 
-// requestMissing asks our neighbours for the sources of which we have no beacon,
-// by sending one with [beacons.FirstTS]. Such a source may be beyond the hop
-// limit, and our neighbours cannot tell that we do not hear it.
-func (p *positions) requestMissing(l *link) {
+// dueRequests lists the requests for the sources of which we have no beacon. Each is a
+// beacon with [beacons.FirstTS]. Such a source may be beyond the hop limit, and our
+// neighbours cannot tell that we do not hear it.
+func (p *positions) dueRequests(l *link) (due []dueRepair) {
 	t := &p.timers[l.id]
 	if p.clock.elapsed < t.requestAt {
-		return
+		return nil
 	}
-	t.requestAt = p.clock.elapsed + l.repairPeriod()
-	// The order is random, so that a short budget does not always skip the same ones.
-	for _, i := range p.rand.Perm(len(p.roster.sources)) {
-		if s := p.roster.sources[i]; !p.roster.ours(s) && p.sightings[s.short] == nil {
-			l.repair(beacons.Beacon{Source: s.short, TS: beacons.FirstTS})
+	for _, s := range p.roster.sources {
+		if last := t.requested[s]; !p.roster.ours(s) && p.sightings[s.short] == nil && !p.clock.within(l.repairPeriod(), last) {
+			request := beacons.Beacon{Source: s.short, TS: beacons.FirstTS}
+			due = append(due, dueRepair{request, last, func() { t.requested[s] = p.clock.instant() }})
 		}
 	}
+	return due
 }

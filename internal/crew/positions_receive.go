@@ -26,9 +26,9 @@ func (p *positions) onFrame(id mvds.LinkID, from transport.PeerID) {
 // onBeacon handles a beacon from a link, of a source that is not ours.
 func (p *positions) onBeacon(id mvds.LinkID, b beacons.Beacon, f transport.Frame) {
 	l := p.links[id]
-	if b.TS == beacons.FirstTS { // No real beacon has this ts: see requestMissing.
+	if b.TS == beacons.FirstTS { // No real beacon has this ts: see dueRequests.
 		if held, ok := p.view.Get(b.Source); ok {
-			l.repair(held)
+			p.history(b.Source, l).asked = !l.repair(held)
 		}
 		return
 	}
@@ -42,6 +42,8 @@ func (p *positions) onBeacon(id mvds.LinkID, b beacons.Beacon, f transport.Frame
 	// the ts that it must pass.
 	lostState := !b.Carried && !f.Relayed && held.TS.After(b.TS) && !justAdvanced
 	switch {
+	case current && p.reusesTS(b, held, f.From):
+		l.repair(held)
 	case current: // The link has carried the newest beacon, so we need not.
 		l.cancel(b.Source)
 		h.behind = false
@@ -71,6 +73,14 @@ func (p *positions) onBeacon(id mvds.LinkID, b beacons.Beacon, f transport.Frame
 	}
 	p.save(b.Source)
 	p.bridge(l, held)
+}
+
+// reusesTS reports whether a tracker's member has sent another place under the ts that
+// we hold. It has lost its state, and needs to hear ours: a silent tracker has no next beacon.
+func (p *positions) reusesTS(b, held beacons.Beacon, from transport.PeerID) bool {
+	s := p.roster.identify(b.Source)
+	return s != nil && s.slot != 0 && from == peerName(s.owner.primary().short) &&
+		b.Fix != nil && (held.Fix == nil || held.Fix.Position != b.Fix.Position)
 }
 
 // onFirstHand notes that a source is on a link, having sent a fresh beacon there.

@@ -190,3 +190,19 @@ func TestAFlippedBitInAStoredVersionMutesNoCall(t *testing.T) {
 	ana.raise("for real")
 	bo.awaitSOS("ana", true)
 }
+
+func TestOurOwnDirectTextWaitsForItsRecipientsProfile(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.add("ana", ip), w.add("bo", ip)
+	restore := ana.backup()
+	w.meet(ana, bo)
+	text := ana.record(ana.say("bo", "between us"))
+	bo.Crash()
+	restore()
+	ana.inject("any", text.Message)
+	w.run(time.Second)
+	assert.False(t, ana.Member.Holds(text.ID), "a reader that follows would pass it unread")
+	ana.inject("any", bo.records()[0].Message)
+	w.run(time.Second)
+	assert.Equal(t, []string{"between us"}, ana.reads())
+}

@@ -34,8 +34,12 @@ func parseSealed(r *reader, saltBytes int) (sealed, error) {
 	return s, nil
 }
 
-// sealedVerdict acks without delay what is addressed to us.
-func (t *texts) sealedVerdict(_ message, s sealed) (mvds.Verdict, error) {
+// sealedVerdict acks without delay what is addressed to us. One of our own that comes
+// back after a restore waits for its recipient's profile, without which it cannot be read.
+func (t *texts) sealedVerdict(msg message, s sealed) (mvds.Verdict, error) {
+	if msg.author == t.roster.self && len(t.roster.withHandle(s.to)) == 0 {
+		return mvds.Verdict{}, mvds.ErrLater
+	}
 	return mvds.Verdict{Prompt: s.to == t.roster.self.key.handle()}, nil
 }
 
