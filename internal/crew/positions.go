@@ -61,7 +61,7 @@ type linkHistory struct {
 	flooded     instant // a beacon for the whole link
 	repaired    instant // a repair, which only neighbours hear
 	detailAt    instant // a beacon with detail, sent by us
-	asked       bool    // a neighbour has asked for it, and the budget had no room to answer
+	asked       bool    // a neighbour lacks it, and the budget had no room to answer
 	behind      bool    // the view has a beacon that the link has not carried
 }
 

@@ -42,13 +42,11 @@ func (p *positions) onBeacon(id mvds.LinkID, b beacons.Beacon, f transport.Frame
 	// the ts that it must pass.
 	lostState := !b.Carried && !f.Relayed && held.TS.After(b.TS) && !justAdvanced
 	switch {
-	case current && p.reusesTS(b, held, f.From):
-		l.repair(held)
-	case current: // The link has carried the newest beacon, so we need not.
+	case current && !p.reusesTS(b, held, f.From): // The link has carried the newest beacon, so we need not.
 		l.cancel(b.Source)
-		h.behind = false
-	case repair || lostState:
-		l.repair(held)
+		h.behind, h.asked = false, h.asked && !repair
+	case current || repair || lostState:
+		h.asked = !l.repair(held)
 	}
 
 	switch {

@@ -105,3 +105,25 @@ func TestRemovedTrackersDoNotCountAgainstTheCap(t *testing.T) {
 	ana.addTracker("phone")
 	assert.Len(t, ana.people(), 8)
 }
+
+// Silent phones keep every budget for repairs spent.
+func TestSilentPhonesStarveNobodyBeyondTheHopLimit(t *testing.T) {
+	w := newWorld(t)
+	for i := range 6 {
+		w.add(fmt.Sprint("m", i), radio)
+	}
+	line(w.members...)
+	w.meet(w.members...)
+	first, last := w.members[0], w.members[5]
+	for i := range 12 {
+		m := w.members[i%6]
+		if slot := m.addTracker(fmt.Sprint("phone ", i)); i%3 > 0 {
+			m.report(slot, beacons.Fix{Position: place(9)})
+		}
+	}
+	w.run(12 * time.Hour)
+	for i := range 3 {
+		first.moveTo(place(float64(i)))
+		last.awaitAt("m0", place(float64(i)))
+	}
+}
