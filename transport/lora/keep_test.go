@@ -123,7 +123,8 @@ func TestKeepOnAirSendsUrgentFramesWithADamagedState(t *testing.T) {
 			cfg.State = damage(cfg.State)
 			ann = operate(t, "ann", r, cfg)
 			ann.tells(bob, "help")
-			stats := ann.until(ann.warnsOf("only an SOS")).Status().Stats
+			// Bob can hear the frame before Ann's status counts it.
+			stats := ann.until(ann.warnsOf("only an SOS")).until(func(s lora.Status) bool { return s.Stats.Sent > 0 }).Status().Stats
 			assert.Equal(t, transport.Urgent, stats.Floor)
 			assert.Greater(t, stats.Airtime, stats.Budget*9/10)
 		})
