@@ -19,7 +19,7 @@
 //	texts       texts, pair keys and receipts
 //	sosCalls    calls for help and their answers
 //	markers     named places
-//	tracks      track keys and stretches; it has no state
+//	tracks      track keys, names and stretches
 //
 // The table in kinds.go routes each kind of message to its part.
 package crew
