@@ -74,12 +74,18 @@ func carryOn(rows []row, fixes []beacons.Fix, from int64) []row {
 }
 
 // sketched joins a track's sketches from a time on.
-func (db *DB) sketched(ctx context.Context, key string, from int64) (rows []row, _ error) {
+func (db *DB) sketched(ctx context.Context, key string, from int64) ([]row, error) {
+	var sketches [][]byte
 	for data, err := range query(ctx, db.sql, scanValue[[]byte], `SELECT data FROM sketches
 		WHERE track = (SELECT id FROM tracks WHERE key = ?) AND start >= ? ORDER BY start`, key, floor(from, spanMillis)) {
 		if err != nil {
 			return nil, err
 		}
+		sketches = append(sketches, data)
+	}
+	rows := make([]row, 0, len(sketches)*sketchPoints)
+	for _, data := range sketches {
+		var err error
 		if rows, err = decode(rows, data); err != nil {
 			return nil, fmt.Errorf("%w: %w", errDamaged, err)
 		}
