@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
@@ -19,8 +17,8 @@ func (n *Node) warnings(stats mvds.Stats) []string {
 		all = append(all, damageWarning(stats.Damaged))
 	}
 	if stats.Unreadable > 0 {
-		all = append(all, fmt.Sprintf("the disk has failed %d times to read a message from %s, which has then not been sent: "+
-			"it may be wearing out", stats.Unreadable, storeFile))
+		all = append(all, fmt.Sprintf("The disk has failed %d times to read a message from %s, which has then not been sent. "+
+			"It may be wearing out.", stats.Unreadable, storeFile))
 	}
 	for _, p := range n.member.OwnTrackers() {
 		if p.ClockLead > 0 {
@@ -31,13 +29,12 @@ func (n *Node) warnings(stats mvds.Stats) []string {
 }
 
 func damageWarning(count int) string {
-	return fmt.Sprintf("damaged messages in %s: %d. They are not shown, and any member who holds them will replace them; "+
-		"the disk may be wearing out", storeFile, count)
+	return fmt.Sprintf("There are damaged messages in %s: %d. They are not shown, and any member who holds them will replace them. "+
+		"The disk may be wearing out.", storeFile, count)
 }
 
 func clockWarning(p crew.Person) string {
-	return fmt.Sprintf("the clock of the phone %q is %s ahead of this node's: set whichever is wrong",
-		p.Name, strings.TrimSuffix(p.ClockLead.Round(time.Minute).String(), "0s"))
+	return fmt.Sprintf("The clock of the phone %q is %.0f min ahead of this node's. Set whichever is wrong.", p.Name, p.ClockLead.Minutes())
 }
 
 // notices keeps the warnings that stand until the node is closed.

@@ -165,7 +165,7 @@ func TestDoctorNamesAFlippedBitStoppedAndRunning(t *testing.T) {
 	stored, err := os.ReadFile(store)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(store, bytes.ReplaceAll(stored, []byte("north"), []byte("nortj")), 0o600))
-	assert.Regexp(t, `warning +data +damaged messages`, u.do("doctor"))
+	assert.Regexp(t, `warning +data +There are damaged messages`, u.do("doctor"))
 	u.run()
-	assert.Regexp(t, `(?s)running as Ann.*warning +data +damaged messages`, u.do("doctor"))
+	assert.Regexp(t, `(?s)running as Ann.*warning +data +There are damaged messages`, u.do("doctor"))
 }

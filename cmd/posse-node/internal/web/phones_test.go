@@ -32,7 +32,7 @@ func TestReport28ThePhonesClockIsSaidToBeAhead(t *testing.T) {
 	status, err := ana.Status(t.Context())
 	require.NoError(t, err)
 	require.Len(t, status.Warnings, 1)
-	assert.Regexp(t, `phone "Bea" is \d+m ahead`, status.Warnings[0])
+	assert.Regexp(t, `phone "Bea" is \d+ min ahead`, status.Warnings[0])
 }
 
 func TestReport29ASecondAlarmAlarmsAgain(t *testing.T) {
