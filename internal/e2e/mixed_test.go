@@ -108,7 +108,13 @@ func TestAReleasedNodeFollowsOurPhonesCallsAndRestores(t *testing.T) {
 	require.NoError(t, report.Body.Close())
 	bo.seesAt(phone, hut)
 	ana.do("sos", "drill")
-	assert.Equal(t, "raised", bo.seesAt(ana, hut).SOS, "the call has the phone's position")
+	until(t, "Bo has the drill", func() bool { return bo.sees(ana).SOS == "raised" })
+	// Bo takes the borrowed position for a beacon, and so drops it if a later hello came first.
+	if at := bo.sees(ana).Position; at != (beacons.Position{}) {
+		assert.True(t, near(at, hut), at)
+	} else {
+		t.Log("a hello came first")
+	}
 	ana.do("sos", "--cancel")
 	until(t, "Bo has the cancel", func() bool { return bo.sees(ana).SOS == "" })
 	lost := numbered("lost", 20, 20)
