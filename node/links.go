@@ -20,7 +20,7 @@ const (
 // radioStateName is the name of the flood's state in the store.
 const radioStateName = "node/lora"
 
-func (n *Node) openLinks() ([]transport.Transport, error) {
+func (n *Node) openLinks(radioState []byte) ([]transport.Transport, error) {
 	if n.cfg.Offline {
 		return nil, nil
 	}
@@ -30,7 +30,7 @@ func (n *Node) openLinks() ([]transport.Transport, error) {
 	if n.cfg.Radio.Where == "" {
 		return []transport.Transport{n.ip}, nil
 	}
-	err := n.openRadio()
+	err := n.openRadio(radioState)
 	return []transport.Transport{n.ip, n.radio}, err
 }
 
@@ -59,16 +59,12 @@ type radioLink struct {
 	warnings []string
 }
 
-func (n *Node) openRadio() error {
-	state, err := n.store.State()
-	if err != nil {
-		return err
-	}
+func (n *Node) openRadio(state []byte) (err error) {
 	r, invite, l := n.cfg.Radio, n.identity.invite, &radioLink{node: n, done: make(chan struct{})}
 	l.Transport, err = lora.New(lora.Config{
 		Radio:  radio.Config{Where: r.Where, Settings: r.LoRa, PowerDBm: r.PowerDBm},
 		Secret: invite.crewSecret(), Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
-		State: state[radioStateName], Save: l.save, KeepOnAir: true, Logger: n.cfg.Logger,
+		State: state, Save: l.save, KeepOnAir: true, Logger: n.cfg.Logger,
 	})
 	if err != nil {
 		return invalid(err)

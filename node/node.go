@@ -87,7 +87,11 @@ func (n *Node) open() error {
 		return err
 	}
 
-	links, err := n.openLinks()
+	state, err := n.store.State()
+	if err != nil {
+		return err
+	}
+	links, err := n.openLinks(state[radioStateName])
 	if err != nil {
 		return err
 	}
@@ -107,10 +111,6 @@ func (n *Node) open() error {
 	}
 	n.driver = mvds.NewDriver(n.member, n.store, links...)
 	n.log = &textLog{store: n.store, read: n.bareText, basis: n.logBasis}
-	state, err := n.store.State()
-	if err != nil {
-		return err
-	}
 	n.sent = loadSentKeys(state)
 	n.replayJournal(state)
 	return nil

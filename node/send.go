@@ -23,6 +23,9 @@ const (
 // A direct text is sealed with its recipient's key, so it is refused until
 // [Node.Who] lists that member. The two need never be in reach of each other.
 func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
+	if err := checkTexts(texts); err != nil {
+		return nil, invalid(err)
+	}
 	var ids []mvds.ID
 	err := n.commit(ctx, func() (err error) {
 		ids, err = n.send(to, texts)
@@ -40,6 +43,9 @@ func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, 
 func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([]string, error) {
 	if key == "" || len(key) > maxKeyBytes {
 		return nil, invalid(fmt.Errorf("a key is 1 to %d bytes, not %d", maxKeyBytes, len(key)))
+	}
+	if err := checkTexts(texts); err != nil {
+		return nil, invalid(err)
 	}
 	var ids []mvds.ID
 	request := sha256.Sum256(fmt.Appendf(nil, "%q %q", to, texts))
@@ -62,11 +68,8 @@ func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([
 	return idStrings(ids), nil
 }
 
-// send runs inside a step.
+// send runs inside a step, and takes texts that have been checked.
 func (n *Node) send(to string, texts []string) (ids []mvds.ID, _ error) {
-	if err := checkTexts(texts); err != nil {
-		return nil, err
-	}
 	for _, text := range texts {
 		// Only the recipient can still be refused, and so only at the first text.
 		id, err := n.member.Send(to, text)

@@ -111,7 +111,7 @@ func (l *textLog) places(pick selection) ([]mvds.Seq, error) {
 func (l *textLog) catchUp() error {
 	// If our own clock has been set, what seemed to be in the future may not have been.
 	basis, now := l.basis(), time.Now()
-	clockSet := !basis.date.IsZero() && basis.date.Sub(l.readOn.date.Add(now.Sub(l.readAt))).Abs() > time.Minute
+	clockSet := !basis.date.IsZero() && basis.date.Sub(l.dateAt(now)).Abs() > time.Minute
 	if clockSet || basis.damaged != l.readOn.damaged {
 		l.entries, l.cursor, l.latest, l.readOn = nil, 0, 0, logBasis{}
 	}
@@ -130,14 +130,18 @@ func (l *textLog) catchUp() error {
 	return nil
 }
 
+// dateAt carries the date of the last reading on to a time on the monotonic clock.
+func (l *textLog) dateAt(t time.Time) time.Time { return l.readOn.date.Add(t.Sub(l.readAt)) }
+
 // second returns where to place the next text to arrive, given its date and a time
 // before it arrived, either of which may be zero.
 func (l *textLog) second(written, absentAt time.Time) int64 {
-	switch now := l.basis().date; {
-	case written.IsZero() || !now.IsZero() && written.Sub(now) > time.Minute:
+	known, now := !l.readOn.date.IsZero(), l.dateAt(time.Now())
+	switch {
+	case written.IsZero() || known && written.Sub(now) > time.Minute:
 		l.latest = max(l.latest, absentAt.Unix())
 		return l.latest
-	case !now.IsZero() && written.After(now):
+	case known && written.After(now):
 		written = now
 	}
 	l.latest = max(l.latest, written.Unix())

@@ -69,3 +69,12 @@ func (m *Member) ForgeReceipt(text mvds.ID, author, to ed25519.PrivateKey) (mvds
 	}
 	return mvds.Message{}, errMalformed
 }
+
+// ImportKey returns the key of a track that is handed in to us under a name.
+func (m *Member) ImportKey(name string) (string, error) {
+	name, err := CleanName(name)
+	return m.tracks.importKey(name), err
+}
+
+// TrackName returns what to call the track with a key.
+func (m *Member) TrackName(key string) string { return m.Track(key).Name }

@@ -140,17 +140,16 @@ func (r *roster) describe(msg message, d description) (sourceChange, bool) {
 		r.releaseShortID(s)
 	}
 	s.description, s.short, s.profileID, s.describedAt, s.label = d, short, msg.id, msg.time(), d.name
-	switch {
-	case d.removed:
-		r.sources = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s })
-	case !change.old.listed():
-		r.sources = append(r.sources, s)
-		fallthrough
-	default:
-		r.byShort[short] = append(r.byShort[short], s)
-		change.collides = r.collides(short)
-	}
 	r.labelsValid, r.checkOwn = false, true
+	if d.removed {
+		r.sources = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s })
+		return change, true
+	}
+	if !change.old.listed() {
+		r.sources = append(r.sources, s)
+	}
+	r.byShort[short] = append(r.byShort[short], s)
+	change.collides = r.collides(short)
 	return change, true
 }
 

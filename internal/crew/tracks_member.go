@@ -16,15 +16,6 @@ func (m *Member) ShareStretch(key string, newest time.Time, data []byte) error {
 // [Person.ID].
 func (m *Member) TrackKey(slot Slot) string { return m.roster.reserve(m.roster.self, slot).id() }
 
-// ImportKey returns the key of a track that is handed in to us under a name.
-func (m *Member) ImportKey(name string) (string, error) {
-	name, err := CleanName(name)
-	return m.tracks.importKey(name), err
-}
-
-// TrackName returns what to call the track with a key.
-func (m *Member) TrackName(key string) string { return m.Track(key).Name }
-
 // Track describes the track with a key.
 func (m *Member) Track(key string) Track { return m.tracks.describe(key) }
 
