@@ -78,9 +78,8 @@ func TestRecordedExchanges(t *testing.T) {
 				mode = InteractiveMode
 			}
 			if mode == InteractiveMode && x.Lossy {
-				// The reference ignores an offer of what it holds, so the message
-				// has to come again. We ack the offer.
-				frames = slices.Delete(frames, 5, 6)
+				// The reference sends one more offer before the message, which nobody answers.
+				frames = slices.Delete(frames, 4, 5)
 			}
 
 			w := newWorld(t, direct)

@@ -17,6 +17,7 @@ func (c *Catalog) Learn(p *Peer, e *Entry) bool {
 		return false
 	}
 	p.holds.Add(e.Seq)
+	p.requested.Remove(e.Seq)
 	if e.stored {
 		p.held[e.Set.number]++
 	}

@@ -20,9 +20,10 @@ const (
 type Peer struct {
 	Name transport.PeerID
 
-	holds SeqSet
-	held  []int  // for each set, how many of its entries are in holds
-	lost  SeqSet // what was once in holds, and wrongly
+	holds     SeqSet
+	held      []int  // for each set, how many of its entries are in holds
+	lost      SeqSet // what was once in holds, and wrongly
+	requested SeqSet // what it has requested, and not acked since
 	// frontier has, for each set, nil or an entry such that all later ones are in
 	// holds. Without it, each window of a backlog would scan all the earlier windows.
 	frontier []*Entry
@@ -37,6 +38,12 @@ func (p *Peer) Lacks(e *Entry) bool { return !p.Holds(e) && e.Set.Group.Allows(p
 // Lost reports whether p has ever turned out to lack e after all. Others may not
 // have heard that, and still take it for a holder.
 func (p *Peer) Lost(e *Entry) bool { return p.lost.Has(e.Seq) }
+
+// Requested reports whether p has requested e, and is not known to have got it.
+func (p *Peer) Requested(e *Entry) bool { return p.requested.Has(e.Seq) }
+
+// NoteRequest records that p has requested e.
+func (p *Peer) NoteRequest(e *Entry) { p.requested.Add(e.Seq) }
 
 // Held returns how many of a set's messages p is known to hold.
 func (p *Peer) Held(s *Set) int { return p.held[s.number] }

@@ -28,7 +28,7 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 	}
 	for _, s := range x.sessions {
 		// A point-to-point peer cannot overhear an ack that goes to another.
-		if s == from.session || !s.shared && !from.own() && s.neighbours.contacts[0].Holds(e) {
+		if s == from.session || !s.shared && !from.own() && s.neighbours.only().Holds(e) {
 			s.ack(e, from.Sender)
 		} else if s.reconciles() && s.carries(e.Set) {
 			s.trickle.confirm(e, from.own())

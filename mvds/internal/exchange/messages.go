@@ -96,7 +96,7 @@ func (m *messages) hurry(e *catalog.Entry) {
 	}
 }
 
-// resend sends a message that was not acked, as the RFC's batch mode does.
+// resend sends a message that was not acked, as the RFC does.
 func (m *messages) resend(e *catalog.Entry, priority transport.Priority) {
 	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now}, 0)
 }

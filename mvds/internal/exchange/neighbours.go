@@ -29,6 +29,9 @@ func newNeighbours(l *link, r *routes) *neighbours {
 // find returns p's contact, or nil.
 func (n *neighbours) find(p *catalog.Peer) *contact { return n.byPeer[p] }
 
+// only returns the one contact of a session on a point-to-point link.
+func (n *neighbours) only() *contact { return n.contacts[0] }
+
 // add returns p's contact. A new one is absent until it is heard.
 func (n *neighbours) add(p *catalog.Peer) *contact {
 	c := n.byPeer[p]

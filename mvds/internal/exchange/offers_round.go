@@ -153,15 +153,26 @@ func (o *offers) owed(c *contact, skip int) (found []*catalog.Entry, more bool) 
 	return found, more
 }
 
-// send queues an offer. To a single peer in the RFC's batch mode, it queues the
-// message itself.
+// send queues an offer or, to a single peer, perhaps the message itself.
 func (o *offers) send(f offer) {
 	switch {
 	case o.shared:
 		o.claims.add(f.priority, queuedClaim{kind: wire.Offer, id: f.ID, peers: f.peers, far: f.far, due: o.now})
-	case !o.interactive:
+	case o.resends(o.neighbours.only(), f.Entry):
 		o.messages.resend(f.Entry, f.priority)
 	default:
 		o.claims.add(f.priority, queuedClaim{kind: wire.Offer, id: f.ID, due: o.now})
 	}
+}
+
+// resends reports whether a single peer gets e itself in place of an offer. By the
+// RFC it does in batch mode, and once it has requested e.
+//
+// The reference implementation acks no offer of what it holds. It may have e from
+// elsewhere, or from before our restart, so a peer that has been up also gets e
+// after each run of unanswered offers.
+func (o *offers) resends(c *contact, e *catalog.Entry) bool {
+	const run = 8
+	tries := o.tries(c)
+	return !o.interactive || c.Requested(e) || c.wasEverNear() && tries > 0 && tries%run == 0
 }

@@ -133,6 +133,7 @@ func (r *reception) onOfferToAnother(p *catalog.Peer, e *catalog.Entry, backlog 
 func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
 	if e.Sendable() && c.toUs && r.carries(e.Set) {
 		r.exchange.unlearn(r.sender.Peer, e)
+		r.sender.NoteRequest(e)
 		r.messages.answer(e, r.sender.Peer, c.Claim, r.far())
 	}
 }
