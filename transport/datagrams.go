@@ -49,7 +49,7 @@ func (d *datagrams) Run(ctx context.Context, h Handler) error {
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
 	sender.Go(func() {
-		d.run(sending, h, c.MaxFrame, func(f Frame) {
+		d.run(sending, h, Room{Max: c.MaxFrame}, func(f Frame) {
 			_ = c.Send(sending, f.To, f.Data) // The protocol above mends a loss.
 		})
 	})

@@ -160,7 +160,7 @@ func (e *end) Run(ctx context.Context, h Handler) error {
 		introduce(e, other)
 	}
 
-	e.run(ctx, h, e.net.cfg.MaxFrame, e.send)
+	e.run(ctx, h, Room{Max: e.net.cfg.MaxFrame}, e.send)
 
 	e.net.mu.Lock()
 	e.up = false

@@ -14,15 +14,17 @@ import (
 // A recorder is a handler whose records can be read after synctest.Wait.
 type recorder struct {
 	transport.Transport
-	mu  sync.Mutex
-	out []transport.Frame
-	in  []string
-	ups []transport.PeerID
+	mu   sync.Mutex
+	out  []transport.Frame
+	in   []string
+	ups  []transport.PeerID
+	room transport.Room // the latest
 }
 
-func (r *recorder) Pull(transport.Room) (f transport.Frame, ok bool) {
+func (r *recorder) Pull(room transport.Room) (f transport.Frame, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.room = room
 	if ok = len(r.out) > 0; ok {
 		f, r.out = r.out[0], r.out[1:]
 	}

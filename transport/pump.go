@@ -2,7 +2,7 @@ package transport
 
 import "context"
 
-// A pump is the sending half of a transport that is always free to send.
+// A pump is the sending half of a transport that offers the same room every time.
 type pump chan struct{}
 
 func newPump() pump { return make(pump, 1) }
@@ -16,9 +16,9 @@ func (p pump) Wake() {
 }
 
 // run hands send every frame that h has, now and after each Wake, until ctx ends.
-func (p pump) run(ctx context.Context, h Handler, maxFrame int, send func(Frame)) {
+func (p pump) run(ctx context.Context, h Handler, room Room, send func(Frame)) {
 	for ctx.Err() == nil {
-		if f, ok := h.Pull(Room{Max: maxFrame}); ok {
+		if f, ok := h.Pull(room); ok {
 			send(f)
 			continue
 		}

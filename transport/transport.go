@@ -6,7 +6,7 @@
 // frame that fits, so priority and cancelling act until the last moment.
 //
 // [Datagrams] turns a plain send-and-receive carrier into a Transport, and
-// [Network] is a lossy one in memory.
+// [Stream] a serial line or a TCP connection. [Network] is a lossy one in memory.
 package transport
 
 import (
