@@ -45,6 +45,7 @@ type cli struct {
 	Doctor     doctorCmd     `cmd:"" group:"Operate" help:"Check the setup, and name what is wrong."`
 	Relay      relayCmd      `cmd:"" group:"Operate" help:"Run a hub, for members that cannot reach each other."`
 	Sim        simCmd        `cmd:"" group:"Operate" help:"Simulate a crew on one LoRa channel, with posse or a rival."`
+	Air        airCmd        `cmd:"" group:"Operate" help:"Run virtual radios on this machine, for nodes to use."`
 	Completion completionCmd `cmd:"" group:"Operate" help:"Print the script that completes commands in your shell."`
 	Version    versionCmd    `cmd:"" group:"Operate" help:"Print the version."`
 }

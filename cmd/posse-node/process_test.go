@@ -48,6 +48,18 @@ func TestSignalsStopTheNodeCleanly(t *testing.T) {
 	}
 }
 
+func TestSignalsStopTheAirCleanly(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		cmd, out, logs := u.process(nil, "air", "--radios", "100")
+		require.NoError(t, cmd.Process.Signal(signal))
+		assert.NoError(t, cmd.Wait(), logs)
+		assert.Regexp(t, `^(companion\+tcp://127\.0\.0\.1:\d+\n){100}$`, out.String())
+	}
+	assert.NoDirExists(t, u.dir)
+}
+
 func TestAKilledNodesTokenStaysHome(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

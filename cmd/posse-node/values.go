@@ -70,12 +70,29 @@ func (h *hostPort) UnmarshalText(text []byte) error {
 type duty float64
 
 func (d *duty) UnmarshalText(text []byte) error {
-	percent, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(string(text), "%")), 64)
-	if err != nil || !(percent/100 > 0 && percent <= 100) {
+	share, ok := readPercent(text)
+	if !ok || share == 0 {
 		return fmt.Errorf("want a percentage above 0 and at most 100, such as 10 or 0.1, not %q", text)
 	}
-	*d = duty(percent / 100)
+	*d = duty(share)
 	return nil
+}
+
+// chance is from 0 to 1, and is typed in percent.
+type chance float64
+
+func (c *chance) UnmarshalText(text []byte) error {
+	share, ok := readPercent(text)
+	if !ok {
+		return fmt.Errorf("want a percentage from 0 to 100, such as 30, not %q", text)
+	}
+	*c = chance(share)
+	return nil
+}
+
+func readPercent(text []byte) (share float64, ok bool) {
+	percent, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(string(text), "%")), 64)
+	return percent / 100, err == nil && percent >= 0 && percent <= 100
 }
 
 // hopLimit is typed as 0 for never, which [lora.Config] spells -1.

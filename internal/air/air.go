@@ -1,5 +1,5 @@
-// Package air is a LoRa channel without hardware, for tests and the demo. Its
-// radios speak MeshCore's KISS or companion protocol on loopback TCP, so whatever
+// Package air is a LoRa channel without hardware, for tests and for trying posse.
+// Its radios speak MeshCore's KISS or companion protocol on loopback TCP, so whatever
 // uses them runs the real driver.
 //
 // It models range, loss, airtime, collisions, half duplex, carrier sense and
