@@ -1,0 +1,8 @@
+package main
+
+func Example() {
+	main()
+	// Output:
+	// the valley reads: snow above 2,400 m
+	// the hut reads: the road is closed
+}
