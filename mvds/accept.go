@@ -27,6 +27,8 @@ type arrival struct {
 
 // Append adds a message of our own. It is sent once it is committed, and is
 // forgotten if that commit fails, but see [Env.OnUnsaved]. A live one is sent at once.
+//
+// If every link is a radio, it refuses a message that is too large for one, unless that is bulk.
 func (c *Core) Append(m Message) (ID, error) {
 	g := c.catalog.Group(wire.GroupID(m.Group))
 	if g == nil {
@@ -35,22 +37,22 @@ func (c *Core) Append(m Message) (ID, error) {
 	if len(m.Body) > MaxBody {
 		return ID{}, fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
 	}
-	if err := c.exchange.CheckSize(m.toWire()); err != nil {
-		return ID{}, fmt.Errorf("mvds: %w", err)
-	}
 	id := m.ID()
 	if c.catalog.Find(wire.ID(id)) != nil {
 		return id, ErrDuplicate
 	}
 	verdict, err := c.judge(m)
-	switch {
-	case err != nil:
+	if err != nil {
 		return ID{}, err
-	case verdict.Class == Live:
+	}
+	if err := c.exchange.CheckSize(m.toWire(), verdict.Class == Live); err != nil && verdict.Class != Bulk {
+		return ID{}, fmt.Errorf("mvds: %w", err)
+	}
+	if verdict.Class == Live {
 		for link := range c.env.Media {
 			c.Tell(LinkID(link), m, Telling{Key: verdict.Key, Far: true})
 		}
-	default:
+	} else {
 		c.stage(g, id, verdict, arrival{Message: m})
 	}
 	return id, nil

@@ -64,7 +64,7 @@ func (cfg Config) validate(media []transport.Medium) error {
 		return fmt.Errorf("mvds: the groups may list at most %d peers, and a name is 1 to %d bytes", catalog.MaxHearsay-1, catalog.MaxName)
 	}
 	for _, m := range media {
-		least := 64 // an ID in the RFC's encoding, with room to spare
+		least := wire.MinFrame
 		if m.Radio {
 			least = transport.RadioFrame
 			if err := cfg.validateRadio(names); err != nil {

@@ -101,11 +101,12 @@ func TestPriorities(t *testing.T) {
 }
 
 func TestBulkAndHugeMessagesStayOffTheRadio(t *testing.T) {
-	w := newWorld(t, radio)
+	w := newWorld(t, radio, direct)
 	ann, bob := w.pair(BatchMode)
+	w.lose = func(f sent, _ transport.PeerID) bool { return f.link != 0 }
 	ann.say("bulk track")
 	ann.say(strings.Repeat("x", wire.MaxFragments*wire.FragmentLen))
-	assert.Empty(t, w.run(time.Hour))
+	assert.Empty(t, where(w.run(time.Hour), func(f sent) bool { return f.link == 0 }))
 	assert.Empty(t, bob.stored)
 }
 

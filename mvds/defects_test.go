@@ -115,8 +115,8 @@ func TestDefect09FramesFitTheLink(t *testing.T) {
 	}
 	assert.Len(t, bob.stored, 3)
 
-	_, err := ann.Append(text(epoch, strings.Repeat("x", 108)))
-	assert.ErrorContains(t, err, "carries 160", "what can never go is refused")
+	ann.say(strings.Repeat("x", 108))
+	assert.Equal(t, []string{"ann: fragment", "ann: fragment", "bob: ack"}, script(w.run(time.Minute)), "one that fits no frame")
 }
 
 func TestDefect10NothingIsGivenUp(t *testing.T) {

@@ -2,6 +2,7 @@ package mvds
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -62,6 +63,19 @@ func loseFirst(n int, word string) func(sent, transport.PeerID) bool {
 	}
 }
 
+// loseAtRandom has each listener miss a share of the frames.
+func loseAtRandom(share float64, seed uint64) func(sent, transport.PeerID) bool {
+	luck := rand.New(rand.NewPCG(seed, 0))
+	return func(sent, transport.PeerID) bool { return luck.Float64() < share }
+}
+
+func bytesOf(frames []sent) (n int) {
+	for _, f := range frames {
+		n += len(f.Data)
+	}
+	return n
+}
+
 func claiming(kind wire.ClaimKind, ids ...ID) wire.Payload {
 	return wire.Payload{Claims: []wire.Claim{{Kind: kind, IDs: wireIDs(ids...)}}}
 }
@@ -104,7 +118,7 @@ func pulling(to transport.PeerID, span wire.Span, filter wire.Filter) wire.Paylo
 }
 
 func fragmentOf(m Message, index int) wire.Fragment {
-	return wire.Cut(m.toWire(), wire.ID(m.ID()), index)
+	return wire.Compact{}.Cut(m.toWire(), wire.ID(m.ID())).Fragment(index)
 }
 
 func idsOf(messages []Message) (ids []ID) {

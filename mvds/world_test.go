@@ -238,7 +238,7 @@ func (m *member) commit() {
 // codec returns the encoding that the member should use on a link.
 func (m *member) codec(link LinkID) wire.Codec {
 	if !m.w.media[link].Radio {
-		return wire.RFC{}
+		return wire.RFC{MaxFrame: m.w.media[link].MaxFrame}
 	}
 	var compact wire.Compact
 	for _, g := range groupConfigs(m.cfg.Groups) {

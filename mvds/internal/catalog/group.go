@@ -41,7 +41,7 @@ func (g *Group) Allows(name transport.PeerID) bool {
 }
 
 func (g *Group) setFor(m wire.Message, class Class) *Set {
-	if class == Bulk || wire.FragmentCount(m) > wire.MaxFragments {
+	if class == Bulk || len(m.Body) > wire.MaxRadioBody(m.Timestamp) {
 		return g.Heavy
 	}
 	return g.Light

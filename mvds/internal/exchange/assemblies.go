@@ -1,46 +1,93 @@
 package exchange
 
 import (
+	"time"
+
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 )
 
-// MaxAssemblies is how many half-received messages are kept. The oldest goes.
-const MaxAssemblies = 64
+// Caps on the half-received records that a link keeps.
+const (
+	// MaxAssemblies holds on a radio. The oldest goes.
+	MaxAssemblies = 64
+	// MaxAssemblyBytes holds elsewhere. A further record is refused until one is complete,
+	// or has been idle for assemblyPatience. If it displaced another, none might ever finish.
+	MaxAssemblyBytes = 8 << 20
+	assemblyPatience = time.Minute
 
-// assemblies gathers fragments into messages. All sessions share it.
+	// About how much memory an assembly and a fragment take, besides their content.
+	assemblyOverhead, fragmentOverhead = 512, 24
+)
+
+// assemblies gathers the fragments that come on one link. Its sessions share it.
 type assemblies struct {
-	byID *simplelru.LRU[wire.ShortID, *wire.Assembly]
+	*link
+	byID  *simplelru.LRU[wire.ShortID, *assembly]
+	bytes int
 }
 
-func newAssemblies() assemblies { return assemblies{catalog.NewCache[*wire.Assembly](MaxAssemblies)} }
+type assembly struct {
+	wire.Assembly
+	bytes   int // the most that it will take
+	addedAt time.Duration
+}
 
-// add keeps a fragment. If it was the last one missing, add returns the assembly
-// and forgets it.
-func (a assemblies) add(f wire.Fragment) (complete *wire.Assembly) {
-	id := f.ID.Short()
-	assembly, ok := a.byID.Get(id)
-	if !ok {
-		assembly = &wire.Assembly{}
-		a.byID.Add(id, assembly)
+func newAssemblies(l *link) *assemblies {
+	a, most := &assemblies{link: l}, MaxAssemblyBytes/assemblyOverhead
+	if l.rules.SavesAirtime() {
+		most = MaxAssemblies
 	}
-	assembly.Add(f)
-	if assembly.Missing() != 0 {
-		return nil
+	// Only a size below one is an error.
+	a.byID, _ = simplelru.NewLRU(most, func(_ wire.ShortID, old *assembly) { a.bytes -= old.bytes })
+	return a
+}
+
+// add takes a fragment, and reports whether there was room for it. If it was the
+// last one missing, add returns the content of all, and forgets them. One that
+// gives a different count starts its record again.
+func (a *assemblies) add(f wire.Fragment) (content []byte, taken bool) {
+	id := f.ID.Short()
+	record, ok := a.byID.Get(id)
+	if !ok || record.Count() != int(f.Count) {
+		a.byID.Remove(id)
+		if record = a.begin(id, int(f.Count)); record == nil {
+			return nil, false
+		}
+	}
+	record.Add(f)
+	record.addedAt = a.now
+	if _, missing := record.Missing().First(); missing {
+		return nil, true
 	}
 	a.byID.Remove(id)
-	return assembly
+	return record.Content(), true
+}
+
+// begin returns a new assembly, or nil if there is no room.
+func (a *assemblies) begin(id wire.ShortID, count int) *assembly {
+	bytes := assemblyOverhead + count*fragmentOverhead + min(count*min(a.maxFrame, wire.MaxContent), 2*wire.MaxContent)
+	for a.bytes+bytes > MaxAssemblyBytes {
+		if _, oldest, _ := a.byID.GetOldest(); a.now < oldest.addedAt+assemblyPatience {
+			a.drops.Overflow++
+			return nil
+		}
+		a.byID.RemoveOldest()
+	}
+	record := &assembly{Assembly: wire.NewAssembly(count), bytes: bytes}
+	a.bytes += bytes
+	a.byID.Add(id, record)
+	return record
 }
 
 // started reports whether some of a message's fragments have arrived.
-func (a assemblies) started(id wire.ID) bool { return a.byID.Contains(id.Short()) }
+func (a *assemblies) started(id wire.ID) bool { return a.byID.Contains(id.Short()) }
 
-// missing returns the fragments that a started message needs, and none for any other.
-func (a assemblies) missing(id wire.ID) wire.PartSet {
-	if assembly, ok := a.byID.Peek(id.Short()); ok {
-		return assembly.Missing()
+// missing returns the fragments that a started message needs, and nil for any other.
+func (a *assemblies) missing(id wire.ID) wire.Parts {
+	if record, ok := a.byID.Peek(id.Short()); ok {
+		return record.Missing()
 	}
-	return 0
+	return nil
 }

@@ -28,6 +28,7 @@ type queuedClaim struct {
 	peers []transport.PeerID
 	due   time.Duration
 	parts wire.PartSet
+	block uint16
 	kind  wire.ClaimKind
 	far   bool
 	own   bool // of an ack: it is ours, and does not only relay those of peers
@@ -84,15 +85,14 @@ func deletePeers(from, peers []transport.PeerID) []transport.PeerID {
 }
 
 // pack adds the claims of the packer's level that are due and, if early, all
-// acks. It drops requests that are no longer pending, and claims that no frame
-// could hold.
+// acks. It drops requests that are no longer pending.
 func (q *claimQueue) pack(p *wire.Packer, early bool, pending func(wire.ID) bool) {
 	q.byPriority[p.Level] = slices.DeleteFunc(q.byPriority[p.Level], func(c queuedClaim) bool {
 		if c.kind == wire.Request && !pending(c.id) {
 			return true
 		}
 		ready := (early && c.kind == wire.Ack || q.reached(c.due)) && (!p.Empty() || q.gate.admits(p.Level, claimRanks[c.kind]))
-		return ready && (p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts}, c.id, c.far) || q.tooLarge(c))
+		return ready && p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts, Block: c.block}, c.id, c.far)
 	})
 }
 
@@ -101,9 +101,4 @@ func (q *claimQueue) has(kind wire.ClaimKind) bool {
 	return slices.ContainsFunc(q.byPriority[:], func(queue []queuedClaim) bool {
 		return slices.ContainsFunc(queue, func(c queuedClaim) bool { return c.kind == kind })
 	})
-}
-
-func (q *claimQueue) tooLarge(c queuedClaim) bool {
-	head, each := q.codec.ClaimSize(wire.Claim{Peers: c.peers})
-	return head+each > q.maxFrame
 }

@@ -168,7 +168,7 @@ func (q queuedDigest) repeats(old queuedDigest) bool {
 	return old.set == q.set && old.span == q.span && old.answer == q.answer && old.far == q.far && (q.answer || old.to == q.to)
 }
 
-// pack adds the digests that are due, and drops those that no frame could hold.
+// pack adds the digests that are due.
 func (d *digests) pack(p *wire.Packer) {
 	d.queue = slices.DeleteFunc(d.queue, func(q queuedDigest) bool {
 		if !d.reached(q.due) || p.Empty() && !d.gate.admits(p.Level, pacing.AskBacklog) {
@@ -176,6 +176,6 @@ func (d *digests) pack(p *wire.Packer) {
 		}
 		digest := d.digest(q.set, q.span)
 		digest.Answer, digest.To = q.answer, q.to
-		return p.AddDigest(digest, q.far) || d.codec.DigestSize(digest) > d.maxFrame
+		return p.AddDigest(digest, q.far)
 	})
 }

@@ -3,6 +3,7 @@ package exchange
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
@@ -24,27 +25,24 @@ type Config struct {
 // Exchange holds the sessions of every link, and does what spans them.
 type Exchange struct {
 	*env
-	links      []*linkSessions
-	sessions   []*Session // of all links, in the order that they began
-	routes     routes
-	assemblies assemblies
-	demotions  []demotion // that are not yet due
+	links     []*linkSessions
+	sessions  []*Session // of all links, in the order that they began
+	routes    routes
+	demotions []demotion // that are not yet due
 }
 
 // linkSessions is a link with its sessions: one if it is shared, and otherwise
 // one for each peer.
 type linkSessions struct {
 	*link
+	assemblies *assemblies
 	sessions   []*Session
 	lastPulled int
 }
 
 // New returns an exchange that will make offers to the groups' listed peers.
 func New(cfg Config) *Exchange {
-	x := &Exchange{
-		env:        &env{catalog: cfg.Catalog, owner: cfg.Owner, rand: cfg.Rand, retry: cfg.Retry, interactive: cfg.Interactive},
-		assemblies: newAssemblies(),
-	}
+	x := &Exchange{env: &env{catalog: cfg.Catalog, owner: cfg.Owner, rand: cfg.Rand, retry: cfg.Retry, interactive: cfg.Interactive}}
 	for _, medium := range cfg.Media {
 		x.addLink(medium)
 	}
@@ -53,7 +51,7 @@ func New(cfg Config) *Exchange {
 
 func (x *Exchange) addLink(medium transport.Medium) {
 	l := &linkSessions{link: newLink(x.env, len(x.links), medium)}
-	x.links = append(x.links, l)
+	l.assemblies, x.links = newAssemblies(l.link), append(x.links, l)
 	if l.shared {
 		x.addSession(l, "")
 	}
@@ -78,7 +76,7 @@ func (x *Exchange) session(l *linkSessions, p *catalog.Peer) *Session {
 }
 
 func (x *Exchange) addSession(l *linkSessions, to transport.PeerID) *Session {
-	s := newSession(l.link, to, &x.routes, x.assemblies)
+	s := newSession(l.link, to, &x.routes, l.assemblies)
 	l.sessions, x.sessions = append(l.sessions, s), append(x.sessions, s)
 	return s
 }
@@ -132,15 +130,15 @@ func (x *Exchange) PeerUp(link int, name transport.PeerID) {
 	}
 }
 
-// CheckSize returns an error if some link could never carry m. Radios are not
-// asked, because what is too large for them just stays off them.
-func (x *Exchange) CheckSize(m wire.Message) error {
-	for _, l := range x.links {
-		if size := l.codec.MessageSize(m); l.rules != pacing.Radio && size > l.maxFrame {
-			return fmt.Errorf("the message takes %d bytes, and link %d carries %d", size, l.id, l.maxFrame)
-		}
+// CheckSize returns an error if m is too large for every link. Only a radio has a limit.
+func (x *Exchange) CheckSize(m wire.Message, live bool) error {
+	switch {
+	case len(x.links) == 0 || slices.ContainsFunc(x.links, func(l *linkSessions) bool { return l.takes(m, live) }):
+		return nil
+	case live:
+		return fmt.Errorf("a live message of %d bytes does not fit a radio's frame of %d, and there is no other link", len(m.Body), transport.RadioFrame)
 	}
-	return nil
+	return fmt.Errorf("a body of %d bytes is too large for a radio, which carries %d, and there is no other link", len(m.Body), wire.MaxRadioBody(m.Timestamp))
 }
 
 // Drops returns the counts so far.

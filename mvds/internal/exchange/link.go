@@ -29,7 +29,7 @@ type link struct {
 
 func newLink(v *env, id int, m transport.Medium) *link {
 	rules := pacing.For(m)
-	l := &link{env: v, id: id, shared: m.Shared, maxFrame: m.MaxFrame, codec: wire.RFC{}, rules: rules, beat: rules.DefaultBeat()}
+	l := &link{env: v, id: id, shared: m.Shared, maxFrame: m.MaxFrame, codec: wire.RFC{MaxFrame: m.MaxFrame}, rules: rules, beat: rules.DefaultBeat()}
 	if m.Radio {
 		l.shared, l.multihop, l.maxFrame, l.codec = true, true, transport.RadioFrame, compactCodec(v.catalog)
 	}
@@ -118,6 +118,17 @@ func (l *link) digest(set *catalog.Set, span wire.Span) wire.Digest {
 // carries reports whether a set's messages travel on this link.
 func (l *link) carries(s *catalog.Set) bool { return !l.rules.SavesAirtime() || !s.Heavy() }
 
+// takes reports whether a message is small enough for this link.
+func (l *link) takes(m wire.Message, live bool) bool {
+	if live {
+		return !l.multihop || l.codec.MessageSize(m) <= l.maxFrame
+	}
+	return !l.multihop || len(m.Body) <= wire.MaxRadioBody(m.Timestamp)
+}
+
+// fragments returns how many fragments carry e, or 0 if it goes whole.
+func (l *link) fragments(e *catalog.Entry) int { return l.codec.Fragments(e.Timestamp, int(e.Size)) }
+
 // backlog returns how many messages p lacks, of those that this link carries.
 func (l *link) backlog(p *catalog.Peer) (n int) {
 	for _, s := range l.catalog.Sets() {
@@ -134,7 +145,7 @@ func (l *link) cost(e *catalog.Entry) int { return l.rules.Cost(int(e.Size)) }
 // find looks up an ID that came on this link. If it is a short ID that several
 // entries share, e is nil although known is true.
 func (l *link) find(id wire.ID) (e *catalog.Entry, known bool) {
-	if l.codec.ShortIDs() {
+	if id.IsShort() {
 		e, known = l.catalog.FindShort(id.Short())
 	} else {
 		e = l.catalog.Find(id)

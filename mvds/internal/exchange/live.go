@@ -23,7 +23,7 @@ type Telling struct {
 // Tell sends a live message once, in every session of a link.
 func (x *Exchange) Tell(link int, m wire.Message, how Telling) {
 	l := x.links[link]
-	if l.codec.MessageSize(m) > l.maxFrame {
+	if !l.takes(m, true) {
 		x.drops.Overflow++
 		return
 	}

@@ -25,14 +25,13 @@ type messages struct {
 	// wherever it is in the queues.
 	queued    catalog.SeqSet
 	keptBytes int
-	// partsLeft has the fragments to send of a queued message. One that is not
-	// listed is sent in full.
-	partsLeft map[catalog.Seq]wire.PartSet
+	partsLeft partsLeft
 }
 
 type queuedMessage struct {
 	*catalog.Entry
 	body      []byte        // nil if it must be read from the store
+	cutting   *wire.Cutting // once its first fragment is due
 	keptBytes int           // its share of messages.keptBytes
 	requester *catalog.Peer // nil if nobody asked for it
 	due       time.Duration
@@ -77,13 +76,13 @@ func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 		// take turns, and a later one keeps quiet if it hears the message.
 		q.due += time.Duration(2*m.neighbours.gatewaysBefore(e))*m.frameAirtime + m.jitter(m.frameAirtime/2)
 	}
-	m.enqueue(queue, q, 0)
+	m.enqueue(queue, q)
 }
 
 // repeat sends an urgent message again, unasked.
 func (m *messages) repeat(e *catalog.Entry, far bool) {
 	if !m.isQueued(e) {
-		m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: far}, 0)
+		m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: far})
 	}
 }
 
@@ -98,7 +97,7 @@ func (m *messages) hurry(e *catalog.Entry) {
 
 // resend sends a message that was not acked, as the RFC does.
 func (m *messages) resend(e *catalog.Entry, priority transport.Priority) {
-	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now}, 0)
+	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now})
 }
 
 // answer queues a requested message. A request that names us is answered at
@@ -119,9 +118,17 @@ func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wir
 		priority = transport.History
 		waiting += m.answers[priority].len()
 	}
-	if !m.overflows(waiting) {
-		m.enqueue(&m.answers[priority], q, request.Parts)
+	if m.overflows(waiting) {
+		return
 	}
+	if request.Parts == 0 {
+		m.enqueue(&m.answers[priority], q)
+		return
+	}
+	if m.partsLeft.lists(e) || !m.isQueued(e) {
+		m.partsLeft.add(e, m.fragments(e), request)
+	}
+	m.enqueueRest(&m.answers[priority], q)
 }
 
 // answerPull queues a message that a pull asks for.
@@ -129,7 +136,7 @@ func (m *messages) answerPull(e *catalog.Entry, priority transport.Priority) {
 	if e.Class == catalog.Urgent {
 		priority = transport.Urgent
 	}
-	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true}, 0)
+	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true})
 }
 
 // waiting returns at most how many answers of a priority are queued, and 0 only if none is.
@@ -146,13 +153,14 @@ func answerRank(priority transport.Priority) pacing.Rank {
 	return pacing.AnswerNew
 }
 
-// enqueue queues the given fragments of a message, or all of it if none is given.
-func (m *messages) enqueue(queue *fifo[queuedMessage], q queuedMessage, parts wire.PartSet) {
-	if left, partial := m.partsLeft[q.Seq]; parts != 0 && (partial || !m.isQueued(q.Entry)) {
-		m.setPartsLeft(q.Entry, left|parts)
-	} else if partial {
-		delete(m.partsLeft, q.Seq)
-	}
+// enqueue queues all of a message.
+func (m *messages) enqueue(queue *fifo[queuedMessage], q queuedMessage) {
+	m.partsLeft.forget(q.Entry)
+	m.enqueueRest(queue, q)
+}
+
+// enqueueRest queues what m.partsLeft has of a message.
+func (m *messages) enqueueRest(queue *fifo[queuedMessage], q queuedMessage) {
 	m.queued.Add(q.Seq)
 	queue.push(q)
 	m.wakeBy(q.due)
@@ -163,28 +171,14 @@ func (m *messages) isQueued(e *catalog.Entry) bool { return m.queued.Has(e.Seq) 
 // cancel stops e from being sent.
 func (m *messages) cancel(e *catalog.Entry) {
 	m.queued.Remove(e.Seq)
-	if len(m.partsLeft) > 0 {
-		delete(m.partsLeft, e.Seq)
-	}
+	m.partsLeft.forget(e)
 }
 
 // cancelFragment stops one fragment of e from being sent.
 func (m *messages) cancelFragment(e *catalog.Entry, f wire.Fragment) {
-	if !m.isQueued(e) {
-		return
+	if count := m.fragments(e); m.isQueued(e) && count == int(f.Count) {
+		m.partsLeft.remove(e, count, int(f.Index))
 	}
-	left, partial := m.partsLeft[e.Seq]
-	if !partial {
-		left = wire.AllParts(int(f.Count))
-	}
-	m.setPartsLeft(e, left.Without(int(f.Index)))
-}
-
-func (m *messages) setPartsLeft(e *catalog.Entry, parts wire.PartSet) {
-	if m.partsLeft == nil {
-		m.partsLeft = map[catalog.Seq]wire.PartSet{}
-	}
-	m.partsLeft[e.Seq] = parts
 }
 
 // packAnswers adds the answers of the packer's level, in order, until one must wait.
@@ -200,7 +194,7 @@ func (m *messages) packAnswers(p *wire.Packer) {
 func (m *messages) packPushes(p *wire.Packer) {
 	queue := &m.pushes[p.Level]
 	for q := m.next(queue); q != nil && m.inFlight.canPush(p.Level) && m.reached(q.due) && m.gate.admits(p.Level, pacing.Push); q = m.next(queue) {
-		if _, begun := m.partsLeft[q.Seq]; !begun && p.Level != transport.Urgent && !m.gate.floods() {
+		if !m.partsLeft.lists(q.Entry) && p.Level != transport.Urgent && !m.gate.floods() {
 			q.far = false // The channel has filled since it was queued.
 		}
 		if !m.pack(p, q) {
@@ -240,8 +234,7 @@ func (m *messages) needed(q *queuedMessage) bool {
 }
 
 // pack adds as much of a message as fits, and reports whether it can leave the
-// queue. One that cannot be read, or fits no frame, is counted, and tried again when
-// its ack does not come.
+// queue. One that cannot be read is counted, and tried again when its ack does not come.
 func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
 	if q.offerOnly {
 		return p.AddClaim(wire.Claim{Kind: wire.Offer}, q.ID, q.far)
@@ -254,29 +247,17 @@ func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
 		q.body = body
 	}
 	msg := wire.Message{Group: q.Set.Group.ID, Timestamp: q.Timestamp, Body: q.body}
-	if count := m.codec.Fragments(msg); count > 0 {
-		return m.packFragments(p, q, msg, count)
+	if m.fragments(q.Entry) == 0 {
+		return p.AddMessage(msg, q.far)
 	}
-	if p.AddMessage(msg, q.far) {
-		return true
+	if q.cutting == nil {
+		q.cutting = m.codec.Cut(msg, q.ID)
 	}
-	tooLarge := m.codec.MessageSize(msg) > m.maxFrame
-	if tooLarge {
-		m.drops.Overflow++
+	for {
+		index, ok := m.partsLeft.first(q.Entry)
+		if !ok || !p.AddFragment(q.cutting.Fragment(index), q.far) {
+			return !ok
+		}
+		m.partsLeft.remove(q.Entry, q.cutting.Count(), index)
 	}
-	return tooLarge
-}
-
-func (m *messages) packFragments(p *wire.Packer, q *queuedMessage, msg wire.Message, count int) (done bool) {
-	left := wire.AllParts(count)
-	if some, partial := m.partsLeft[q.Seq]; partial {
-		left &= some
-	}
-	for left != 0 && p.AddFragment(wire.Cut(msg, q.ID, left.First()), q.far) {
-		left = left.Without(left.First())
-	}
-	if left != wire.AllParts(count) {
-		m.setPartsLeft(q.Entry, left)
-	}
-	return left == 0
 }

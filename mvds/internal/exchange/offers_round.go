@@ -170,9 +170,12 @@ func (o *offers) send(f offer) {
 //
 // The reference implementation acks no offer of what it holds. It may have e from
 // elsewhere, or from before our restart, so a peer that has been up also gets e
-// after each run of unanswered offers.
+// now and then, once many offers have gone unanswered.
+//
+// A message in fragments is always offered, since the peer may lack only a few.
 func (o *offers) resends(c *contact, e *catalog.Entry) bool {
-	const run = 8
+	const many, every = 8, 4
 	tries := o.tries(c)
-	return !o.interactive || c.Requested(e) || c.wasEverNear() && tries > 0 && tries%run == 0
+	ranOut := c.wasEverNear() && tries >= many && tries%every == 0
+	return (!o.interactive || c.Requested(e) || ranOut) && o.fragments(e) == 0
 }

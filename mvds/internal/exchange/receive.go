@@ -29,7 +29,6 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 		x.drops.Malformed++
 		return
 	}
-	x.drops.Malformed += uint64(payload.Malformed)
 
 	s, distance := x.session(l, sender), Neighbour
 	if f.Relayed {
@@ -44,6 +43,12 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 		s.legacy.noteVersion(r.sender, &payload)
 		s.gate.noteHeard(f)
 	}
+	r.onPayload(&payload)
+	l.wakeBy(x.now)
+}
+
+func (r *reception) onPayload(payload *wire.Payload) {
+	r.drops.Malformed += uint64(payload.Malformed)
 	for _, m := range payload.Messages {
 		r.onMessage(m)
 	}
@@ -59,7 +64,6 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 	for _, pull := range payload.Pulls {
 		r.onPull(pull)
 	}
-	l.wakeBy(x.now)
 }
 
 // group returns a group that both we and the sender are in, or counts a drop.

@@ -68,7 +68,7 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 	offeredToUs := c.Kind == wire.Offer && c.toUs
 	old, superseded := r.catalog.FindSuperseded(id.Short())
 	switch {
-	case superseded && (r.codec.ShortIDs() || old.ID == id):
+	case superseded && id.Matches(old.ID):
 		if offeredToUs {
 			r.acks.sendSuperseded(old.ID, r.far())
 			r.exchange.unlearn(r.sender.Peer, old.Replacement())
@@ -134,6 +134,9 @@ func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
 	if e.Sendable() && c.toUs && r.carries(e.Set) {
 		r.exchange.unlearn(r.sender.Peer, e)
 		r.sender.NoteRequest(e)
+		if c.Parts != 0 && !r.reconciles() { // It is gaining, although it has nothing to ack yet.
+			r.offers.endBackoff(r.sender)
+		}
 		r.messages.answer(e, r.sender.Peer, c.Claim, r.far())
 	}
 }

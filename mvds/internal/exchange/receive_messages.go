@@ -60,25 +60,33 @@ func (r *reception) onDuplicate(e *catalog.Entry) {
 }
 
 func (r *reception) onFragment(f wire.Fragment) {
-	g := r.group(f.Group)
-	if g == nil {
+	if r.multihop && r.group(f.Group) == nil { // Elsewhere only the whole message names its group.
 		return
 	}
-	if e, known := r.find(f.ID); known {
-		if e != nil {
-			r.onDuplicate(e)
-			r.messages.cancelFragment(e, f)
+	if e, known := r.find(f.ID); known && !f.Once {
+		if e != nil && e.Set.Group.Allows(r.sender.Name) {
+			r.onDuplicateFragment(e, f)
 		}
 		return
 	}
 	r.noteUnknown(f.ID)
-	complete := r.exchange.assemblies.add(f)
-	if complete == nil {
-		r.requests.noteProgress()
-		r.requests.addOffered(f.ID, r.directSender(), false)
-	} else if m, ok := complete.Message(g.ID, f.ID.Short()); ok {
-		r.onMessage(m)
+	content, taken := r.assemblies.add(f)
+	if content == nil {
+		if taken && !f.Once {
+			r.requests.addStarted(f.ID, r.directSender())
+		}
+	} else if record, ok := r.codec.Join(f, content); ok {
+		r.onPayload(&record)
 	} else {
 		r.drops.Malformed++
 	}
+}
+
+// onDuplicateFragment acks a copy once. A radio's claims are merged, so there any
+// fragment can earn the ack.
+func (r *reception) onDuplicateFragment(e *catalog.Entry, f wire.Fragment) {
+	if r.rules.SavesAirtime() || f.Index == f.Count-1 {
+		r.onDuplicate(e)
+	}
+	r.messages.cancelFragment(e, f)
 }

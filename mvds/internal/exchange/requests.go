@@ -16,7 +16,7 @@ type requests struct {
 	scope
 	claims     *claimQueue
 	gate       *gate
-	assemblies assemblies
+	assemblies *assemblies
 
 	byID       map[wire.ShortID]*pendingRequest
 	inOrder    []*pendingRequest // as first heard of; may include finished ones
@@ -55,6 +55,16 @@ func (r *requests) addOffered(id wire.ID, holder *catalog.Peer, urgent bool) {
 // addOverheard requests a message that others spoke of. holder may be nil.
 func (r *requests) addOverheard(id wire.ID, holder *catalog.Peer, urgent bool) {
 	r.add(id, holder, overheardTries, urgent)
+}
+
+// addStarted requests the rest of a message, once its fragments stop coming. holder may be nil.
+func (r *requests) addStarted(id wire.ID, holder *catalog.Peer) {
+	r.noteProgress()
+	r.addOffered(id, holder, false)
+	// A radio's few fragments need few tries. Elsewhere thousands may need dozens.
+	if p := r.byID[id.Short()]; p != nil && !r.rules.SavesAirtime() {
+		p.tries, p.due = 0, r.now+r.replyTimeout()+r.stagger()
+	}
 }
 
 func (r *requests) add(id wire.ID, holder *catalog.Peer, maxTries int, urgent bool) {
@@ -128,8 +138,7 @@ func (r *requests) sendDue() {
 		if r.byID[p.id.Short()] != p {
 			return true
 		}
-		// While answers are arriving, ours may be in the holder's queue.
-		if !p.urgent && r.progressAt > 0 && (p.tries > 0 || r.assemblies.started(p.id)) {
+		if r.progressAt > 0 && r.waitsForOthers(p) {
 			p.due = max(p.due, r.progressAt+timeout)
 		}
 		if p.due <= r.now && (p.urgent || r.gate.admits(transport.Normal, pacing.AskNew)) {
@@ -145,6 +154,16 @@ func (r *requests) sendDue() {
 	r.reached(r.nextAt) // One that is overdue waits for the gate, which wakes the link.
 }
 
+// waitsForOthers reports whether to put p off while answers are arriving, because
+// its own may be in the holder's queue. Off the radio a started message does not
+// wait, or a long backlog would leave more of them than we have room for.
+func (r *requests) waitsForOthers(p *pendingRequest) bool {
+	if r.assemblies.started(p.id) {
+		return !p.urgent && r.rules.SavesAirtime()
+	}
+	return !p.urgent && p.tries > 0
+}
+
 // send queues one try of a request, and sets the time of the next. A repeat is left
 // out while airtime is short.
 func (r *requests) send(p *pendingRequest) {
@@ -155,18 +174,28 @@ func (r *requests) send(p *pendingRequest) {
 		// The links between us and the holders may work in one direction only.
 		c.far = r.multihop && p.tries >= nearTries && r.stalled(p)
 	}
-	if r.codec.ShortIDs() {
-		c.parts = r.assemblies.missing(p.id)
-	}
 	priority, wait := transport.Normal, r.replyTimeout()
 	if p.urgent {
 		priority, wait = transport.Urgent, wait-r.answerJitter()
 	}
 	if p.urgent || !p.repeat || r.gate.retries() {
-		r.claims.add(priority, c)
+		r.queue(priority, c)
 	}
 	p.tries, p.repeat = p.tries+1, true
 	p.since, p.due = r.now, r.now+pacing.Backoff(wait, p.tries)
+}
+
+// queue adds a request for a whole message, or one for each block that lacks fragments.
+func (r *requests) queue(priority transport.Priority, c queuedClaim) {
+	missing := r.assemblies.missing(c.id)
+	if missing == nil {
+		r.claims.add(priority, c)
+	}
+	for block, parts := range missing {
+		if c.block, c.parts = uint16(block), parts; parts != 0 {
+			r.claims.add(priority, c)
+		}
+	}
 }
 
 // holderToAsk returns the holder that a request names, or nil to ask whoever

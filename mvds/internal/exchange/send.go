@@ -36,16 +36,20 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 	p := &s.packer
 	p.Start(s.codec, room)
 	for _, p.Level = range sendOrder {
-		switch {
-		case p.Level < room.Floor:
-		case p.Level == transport.Live:
+		if p.Level < room.Floor {
+			continue
+		}
+		if f, ok := p.Leftover(); ok {
+			return f, true
+		}
+		if p.Level == transport.Live {
 			if p.Empty() { // A brief frame holds nothing else.
 				if f, ok := s.live.takeBrief(); ok {
 					return f, true
 				}
 			}
 			s.live.pack(p, false)
-		default:
+		} else {
 			s.packDue(p, room.Riding)
 		}
 	}

@@ -28,16 +28,17 @@ type Session struct {
 	live                   *live
 	hello                  *hello
 
-	claims   *claimQueue
-	inFlight *inFlight
-	gate     *gate
-	legacy   *legacy
+	claims     *claimQueue
+	inFlight   *inFlight
+	gate       *gate
+	legacy     *legacy
+	assemblies *assemblies
 }
 
 // newSession builds the parts. Each is given only parts that were built before it.
-func newSession(l *link, to transport.PeerID, routes *routes, assemblies assemblies) *Session {
+func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemblies) *Session {
 	sc := scope{l, newNeighbours(l, routes)}
-	s := &Session{scope: sc, to: to}
+	s := &Session{scope: sc, to: to, assemblies: assemblies}
 
 	s.gate = &gate{scope: sc, upAt: pacing.Never}
 	s.legacy = &legacy{scope: sc, counts: map[peerSet]uint64{}}

@@ -10,10 +10,13 @@ type Codec interface {
 	ClaimSize(Claim) (head, each int)
 	DigestSize(Digest) int
 	MessageSize(Message) int
+	FragmentSize(Fragment) int
 
-	// ShortIDs reports whether only the [ShortID] of a message is sent. The
-	// rest of a decoded ID is then zero.
-	ShortIDs() bool
 	// Fragments returns how many fragments carry a message, or 0 if it goes whole.
-	Fragments(Message) int
+	Fragments(timestamp int64, bodyLen int) int
+	// Cut cuts a message that does not go whole.
+	Cut(Message, ID) *Cutting
+	// Join returns the record that some fragments carry, given one of them and the
+	// content of all. It reports whether that hashes to the ID that they came under.
+	Join(f Fragment, content []byte) (Payload, bool)
 }

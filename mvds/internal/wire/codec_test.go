@@ -25,7 +25,7 @@ var compact = Compact{Home: &home, Groups: []GroupID{home, away}}
 func flatten(p Payload) (records []string) {
 	for _, c := range p.Claims {
 		for _, id := range c.IDs {
-			records = append(records, fmt.Sprintf("claim %d %v %x %b %x", c.Kind, c.Urgent, c.Peers, c.Parts, id))
+			records = append(records, fmt.Sprintf("claim %d %v %x %b %d %x", c.Kind, c.Urgent, c.Peers, c.Parts, c.Block, id))
 		}
 	}
 	for _, d := range p.Digests {
@@ -37,7 +37,7 @@ func flatten(p Payload) (records []string) {
 		records = append(records, fmt.Sprintf("message %x %d %x", m.Group, m.Timestamp, m.Body))
 	}
 	for _, f := range p.Fragments {
-		records = append(records, fmt.Sprintf("fragment %x %x %d/%d %x", f.Group, f.ID, f.Index, f.Count, f.Data))
+		records = append(records, fmt.Sprintf("fragment %+v", f))
 	}
 	for _, pull := range p.Pulls {
 		records = append(records, fmt.Sprintf("pull %+v", pull))
@@ -103,13 +103,18 @@ func drawFrame(t *rapid.T, p *Packer) {
 			if isRadio && c.Kind == Request {
 				c.Parts = PartSet(rapid.Uint16().Draw(t, "parts"))
 			}
+			if !isRadio && c.Kind == Request && rapid.Bool().Draw(t, "has parts") {
+				c.Parts, c.Block = PartSet(rapid.Uint64Min(1).Draw(t, "parts")), rapid.Uint16().Draw(t, "block")
+				clear(id[shortLen:])
+			}
 			p.AddClaim(c, id, false)
 		case kind == 3:
 			p.AddDigest(drawDigest(t, name, isRadio), false)
 		case kind == 4 && isRadio:
 			m := drawMessage(t, 50)
 			m.Body = append(m.Body, make([]byte, rapid.IntRange(maxWhole, 1700).Draw(t, "length"))...)
-			f := Cut(m, m.ID(), rapid.IntRange(0, FragmentCount(m)-1).Draw(t, "index"))
+			cutting := compact.Cut(m, m.ID())
+			f := cutting.Fragment(rapid.IntRange(0, cutting.Count()-1).Draw(t, "index"))
 			clear(f.ID[shortLen:])
 			p.AddFragment(f, false)
 		case kind == 5 && isRadio:
@@ -126,14 +131,14 @@ func TestPackedFramesRoundTripAndTakeTheRoomClaimed(t *testing.T) {
 		codec Codec
 		room  int
 		slack int // the most by which a named claim's size is overstated
-	}{{RFC{}, 4000, 4}, {compact, transport.RadioFrame, 0}} {
+	}{{RFC{4000}, 4000, 4}, {compact, transport.RadioFrame, 0}} {
 		t.Run(fmt.Sprintf("%T", c.codec), rapid.MakeCheck(func(t *rapid.T) {
 			var p Packer
 			p.Start(c.codec, transport.Room{Max: c.room})
 			drawFrame(t, &p)
 			data := c.codec.Encode(&p.payload)
 
-			named := len(slices.DeleteFunc(slices.Clone(p.payload.Claims), func(c Claim) bool { return len(c.Peers) == 0 }))
+			named := len(slices.DeleteFunc(slices.Clone(p.payload.Claims), isPlain))
 			require.LessOrEqual(t, len(data), c.room-p.room)
 			require.GreaterOrEqual(t, len(data), c.room-p.room-named*c.slack)
 
@@ -161,27 +166,6 @@ func TestARadioFrameIsNeverOverfilledAndAlwaysMarked(t *testing.T) {
 	})
 }
 
-func TestFragmentsJoinInAnyOrder(t *testing.T) {
-	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
-		m := drawMessage(t, 20)
-		m.Body = append(m.Body, slices.Repeat([]byte("abc"), rapid.IntRange(42, 600).Draw(t, "length"))...)
-		var parts []Fragment
-		for i := range FragmentCount(m) {
-			parts = append(parts, Cut(m, m.ID(), i))
-			require.LessOrEqual(t, compact.fragmentSize(parts[i]), transport.RadioFrame)
-		}
-		var a Assembly
-		for i, f := range rapid.Permutation(parts).Draw(t, "order") {
-			a.Add(f)
-			require.Equal(t, i == len(parts)-1, a.Missing() == 0)
-		}
-		got, ok := a.Message(m.Group, m.ID().Short())
-		require.True(t, ok)
-		require.Equal(t, m, got)
-	})
-}
-
 // everyRecord has one compact record of each type.
 var everyRecord = Payload{
 	Claims: []Claim{
@@ -195,7 +179,7 @@ var everyRecord = Payload{
 		{Group: home, To: "bob", Answer: true, Span: Span{-1, 9}, Summary: Summary{1, 2}},
 	},
 	Messages:  []Message{{home, epoch, []byte("hi")}, {away, 1, []byte("ho")}},
-	Fragments: []Fragment{{home, ID{11}, 1, 2, []byte("end")}},
+	Fragments: []Fragment{{Group: home, ID: ID{11}, Index: 1, Count: 2, Data: []byte("end")}},
 }
 
 // Radios in the field send these bytes, so later releases must read them.

@@ -42,12 +42,6 @@ var reconcilesClaim = []byte{0, 0}
 
 var errMalformed = errors.New("mvds: malformed payload")
 
-// ShortIDs implements [Codec].
-func (Compact) ShortIDs() bool { return true }
-
-// Fragments implements [Codec].
-func (Compact) Fragments(m Message) int { return FragmentCount(m) }
-
 // ClaimSize implements [Codec].
 func (Compact) ClaimSize(c Claim) (head, each int) {
 	head = 2 + transport.RadioNameLen*len(c.Peers)
@@ -65,10 +59,6 @@ func (k Compact) DigestSize(d Digest) int {
 // MessageSize implements [Codec].
 func (k Compact) MessageSize(m Message) int {
 	return k.groupSize(m.Group) + 2 + contentLen(m)
-}
-
-func (k Compact) fragmentSize(f Fragment) int {
-	return k.groupSize(f.Group) + 3 + shortLen + len(f.Data)
 }
 
 func (Compact) pullSize(p Pull) int { return extensionOverhead + len(encodePull(p)) }
@@ -102,7 +92,7 @@ func (k Compact) Encode(p *Payload) []byte {
 		b = appendMessage(k.appendGroup(b, m.Group), m, flags)
 	}
 	for _, f := range p.Fragments {
-		b = append(k.appendGroup(b, f.Group), typeFragment<<5|f.Index, f.Count, byte(len(f.Data)))
+		b = append(k.appendGroup(b, f.Group), typeFragment<<5|byte(f.Index), byte(f.Count), byte(len(f.Data)))
 		b = append(append(b, f.ID[:shortLen]...), f.Data...)
 	}
 	for _, pull := range p.Pulls {
@@ -186,7 +176,7 @@ func (k Compact) Decode(data []byte) (Payload, error) {
 				ok = readExtension(m, &p)
 			}
 		case typeFragment:
-			f := Fragment{Index: low}
+			f := Fragment{Index: uint16(low)}
 			if ok = readFragment(&s, &f); ok && group != nil {
 				f.Group = *group
 				p.Fragments = append(p.Fragments, f)
@@ -224,13 +214,14 @@ func (k Compact) find(prefix []byte) *GroupID {
 
 func readClaim(s *cryptobyte.String, peers int, hasParts bool, c *Claim) bool {
 	var ids uint8
-	if !s.ReadUint8(&ids) || hasParts && !s.ReadUint16((*uint16)(&c.Parts)) {
+	var parts uint16
+	if !s.ReadUint8(&ids) || hasParts && !s.ReadUint16(&parts) {
 		return false
 	}
 	if len(*s) < peers*transport.RadioNameLen+int(ids)*shortLen {
 		return false
 	}
-	c.Peers, c.IDs = make([]transport.PeerID, peers), make([]ID, ids)
+	c.Peers, c.IDs, c.Parts = make([]transport.PeerID, peers), make([]ID, ids), PartSet(parts)
 	for i := range c.Peers {
 		readPeer(s, &c.Peers[i])
 	}
@@ -248,9 +239,10 @@ func readPeer(s *cryptobyte.String, peer *transport.PeerID) bool {
 }
 
 func readFragment(s *cryptobyte.String, f *Fragment) bool {
-	var size uint8
-	return s.ReadUint8(&f.Count) && s.ReadUint8(&size) && s.CopyBytes(f.ID[:shortLen]) &&
-		s.ReadBytes(&f.Data, int(size)) && f.Index < f.Count && f.Count <= MaxFragments
+	var count, size uint8
+	ok := s.ReadUint8(&count) && s.ReadUint8(&size) && s.CopyBytes(f.ID[:shortLen]) && s.ReadBytes(&f.Data, int(size))
+	f.Count = uint16(count)
+	return ok && f.Index < f.Count && f.Count <= MaxFragments
 }
 
 func readDigest(s *cryptobyte.String, hasSpan bool, d *Digest) bool {

@@ -1,75 +1,63 @@
 package wire
 
-import (
-	"bytes"
-	"math/bits"
-)
+import "bytes"
 
-// Fixed by the format. Every holder cuts a message at the same places, so
-// fragments add up across retries and senders.
-const (
-	maxWhole     = 123 // the longest content that is not cut
-	FragmentLen  = 116 // bytes of content in each fragment but the last
-	MaxFragments = 16  // a message that needs more cannot go by radio
-)
-
-// Fragment is one piece of a message that is too long for a radio frame. Only
-// the compact codec carries fragments.
+// Fragment is one piece of a record that is too long for a frame.
 type Fragment struct {
-	Group        GroupID
-	ID           ID // only its ShortID is sent
-	Index, Count uint8
+	Group        GroupID // only [Compact] sends it
+	ID           ID      // only its ShortID is sent
+	Index, Count uint16
 	Data         []byte
+	// Once says that the record is not a stored message, so a lost fragment
+	// cannot be requested. Only [RFC] cuts such records.
+	Once bool
 }
 
-// PartSet has bit i set for fragment i.
-type PartSet uint16
-
-// AllParts returns the set of all count fragments.
-func AllParts(count int) PartSet { return PartSet(uint32(1)<<count - 1) }
-
-// First returns the lowest index in the set.
-func (s PartSet) First() int { return bits.TrailingZeros16(uint16(s)) }
-
-// Without returns the set less one fragment.
-func (s PartSet) Without(index int) PartSet { return s &^ (1 << index) }
-
-// FragmentCount returns how many fragments carry m on a radio, or 0 if it goes whole.
-func FragmentCount(m Message) int {
-	if n := contentLen(m); n > maxWhole {
-		return (n + FragmentLen - 1) / FragmentLen
-	}
-	return 0
+// Cutting is a record cut into fragments. Every holder on a link cuts at the same
+// places, so fragments add up across retries and senders.
+type Cutting struct {
+	head    Fragment // what its fragments have in common
+	content []byte
+	each    int // bytes in each fragment but the last
 }
 
-// Cut returns one fragment of m, whose ID is id.
-func Cut(m Message, id ID, index int) Fragment {
-	rest := appendContent(nil, m)[index*FragmentLen:]
-	return Fragment{m.Group, id, uint8(index), uint8(FragmentCount(m)), rest[:min(len(rest), FragmentLen)]}
+func cut(head Fragment, content []byte, each int) *Cutting {
+	head.Count = uint16(ceilDiv(len(content), each))
+	return &Cutting{head, content, each}
 }
 
-// Assembly gathers the fragments of one message. The zero value is ready to use.
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Count returns how many fragments there are.
+func (c *Cutting) Count() int { return int(c.head.Count) }
+
+// Fragment returns one of them.
+func (c *Cutting) Fragment(index int) Fragment {
+	f, rest := c.head, c.content[index*c.each:]
+	f.Index, f.Data = uint16(index), rest[:min(len(rest), c.each)]
+	return f
+}
+
+// Assembly gathers the fragments of one record.
 type Assembly struct {
 	parts   [][]byte
-	missing PartSet
+	missing Parts
 }
 
-// Add keeps a fragment. One that gives a different count starts the assembly again.
+// NewAssembly returns an assembly that lacks all of count fragments.
+func NewAssembly(count int) Assembly { return Assembly{make([][]byte, count), AllParts(count)} }
+
+// Count returns how many fragments make the record.
+func (a *Assembly) Count() int { return len(a.parts) }
+
+// Add keeps a fragment, whose Count must be the assembly's.
 func (a *Assembly) Add(f Fragment) {
-	if len(a.parts) != int(f.Count) {
-		*a = Assembly{make([][]byte, f.Count), AllParts(int(f.Count))}
-	}
 	a.parts[f.Index] = f.Data
-	a.missing = a.missing.Without(int(f.Index))
+	a.missing.Remove(int(f.Index))
 }
 
-// Missing returns the fragments that have not been added.
-func (a *Assembly) Missing() PartSet { return a.missing }
+// Missing returns the fragments that have not been added. The caller must not change them.
+func (a *Assembly) Missing() Parts { return a.missing }
 
-// Message joins the fragments, and reports whether they hash to the ID that
-// they came under.
-func (a *Assembly) Message(group GroupID, id ShortID) (Message, bool) {
-	m := Message{Group: group}
-	ok := readContent(bytes.Join(a.parts, nil), &m)
-	return m, ok && m.ID().Short() == id
-}
+// Content joins the fragments, for [Codec.Join].
+func (a *Assembly) Content() []byte { return bytes.Join(a.parts, nil) }

@@ -8,17 +8,30 @@ import (
 // MaxBody is the most bytes in a message's body.
 const MaxBody = 60 << 10
 
+// MaxContent is the most bytes that the fragments of one record carry.
+const MaxContent = MaxBody + 64
+
 // GroupID names a set of messages that some peers keep in step.
 type GroupID [32]byte
 
 // ID is the hash of a message's content.
 type ID [32]byte
 
-// ShortID is the start of an ID: as much of it as the compact codec sends.
+// ShortID is the start of an ID: as much of it as a radio or a fragment has room for.
 type ShortID uint64
 
 // Short returns the first shortLen bytes of the ID.
 func (id ID) Short() ShortID { return ShortID(binary.BigEndian.Uint64(id[:]) >> (64 - 8*shortLen)) }
+
+// IsShort reports whether only the ShortID was sent. The rest of a decoded ID is then zero.
+func (id ID) IsShort() bool {
+	return [len(id) - shortLen]byte(id[shortLen:]) == [len(id) - shortLen]byte{}
+}
+
+// Matches reports whether id, which may be short, names the message whose ID is whole.
+func (id ID) Matches(whole ID) bool {
+	return id == whole || id.IsShort() && id.Short() == whole.Short()
+}
 
 // Message is the RFC's MESSAGE record.
 type Message struct {

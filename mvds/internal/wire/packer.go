@@ -9,6 +9,9 @@ import (
 // Packer fills one frame at a time. Each Add method adds a record if it fits,
 // and reports whether it did. A frame is either Far or not, so the first record
 // decides, and a later one that differs does not fit.
+//
+// With the [RFC] codec, a record that no frame could hold fits an empty one. It
+// leaves as several frames: the first from Finish, and the rest from Leftover.
 type Packer struct {
 	// Level is the priority of the records being added. The frame takes the highest.
 	Level transport.Priority
@@ -20,6 +23,7 @@ type Packer struct {
 	used     bool
 	far      bool
 	priority transport.Priority
+	leftover []transport.Frame
 }
 
 // Start begins an empty frame. It reuses the memory of the last one.
@@ -27,7 +31,7 @@ func (p *Packer) Start(codec Codec, room transport.Room) {
 	_, compact := codec.(Compact)
 	*p = Packer{
 		codec: codec, payload: Payload{Messages: p.payload.Messages[:0], Reconciles: compact},
-		room: room.Max, riding: room.Riding, priority: room.Floor,
+		room: room.Max, riding: room.Riding, priority: room.Floor, leftover: p.leftover,
 	}
 }
 
@@ -36,9 +40,30 @@ func (p *Packer) Empty() bool { return !p.used }
 
 // Finish encodes the frame.
 func (p *Packer) Finish() transport.Frame {
-	data := p.codec.Encode(&p.payload)
+	f := transport.Frame{Data: p.codec.Encode(&p.payload), Priority: p.priority, Far: p.far}
 	clear(p.payload.Messages) // Let the bodies be collected.
-	return transport.Frame{Data: data, Priority: p.priority, Far: p.far}
+	k, cuts := p.codec.(RFC)
+	if !cuts || len(f.Data) <= k.MaxFrame {
+		return f
+	}
+	cutting := k.cutOnce(f.Data)
+	frames := make([]transport.Frame, cutting.Count())
+	for i := range frames {
+		f.Data = p.codec.Encode(&Payload{Fragments: []Fragment{cutting.Fragment(i)}})
+		frames[i] = f
+	}
+	p.leftover = frames[1:]
+	return frames[0]
+}
+
+// Leftover returns the next frame of the latest record that Finish cut, if it is of
+// the packer's level and nothing has been added.
+func (p *Packer) Leftover() (f transport.Frame, ok bool) {
+	if len(p.leftover) == 0 || p.leftover[0].Priority != p.Level || p.used || !p.fits(len(p.leftover[0].Data), p.leftover[0].Far) {
+		return f, false
+	}
+	f, p.leftover = p.leftover[0], p.leftover[1:]
+	return f, true
 }
 
 // AddClaim adds the claim c about one message, and ignores c.IDs and c.Urgent.
@@ -48,7 +73,7 @@ func (p *Packer) AddClaim(c Claim, id ID, far bool) bool {
 	head, each := p.codec.ClaimSize(c)
 	for i := range p.payload.Claims {
 		old := &p.payload.Claims[i]
-		if old.Kind == c.Kind && old.Urgent == c.Urgent && old.Parts == c.Parts && slices.Equal(old.Peers, c.Peers) {
+		if old.Kind == c.Kind && old.Urgent == c.Urgent && old.Parts == c.Parts && old.Block == c.Block && slices.Equal(old.Peers, c.Peers) {
 			if !p.reserve(each, far) {
 				return false
 			}
@@ -85,9 +110,9 @@ func (p *Packer) AddMessage(m Message, far bool) bool {
 	return ok
 }
 
-// AddFragment adds a fragment. The codec must be [Compact].
+// AddFragment adds a fragment.
 func (p *Packer) AddFragment(f Fragment, far bool) bool {
-	ok := p.reserve(p.codec.(Compact).fragmentSize(f), far)
+	ok := p.reserve(p.codec.FragmentSize(f), far)
 	if ok {
 		p.payload.Fragments = append(p.payload.Fragments, f)
 	}
@@ -110,8 +135,15 @@ func (p *Packer) AddPull(pull Pull, own Digest, far bool) bool {
 	return ok
 }
 
+func (p *Packer) fits(size int, far bool) bool {
+	if k, ok := p.codec.(RFC); ok && !p.used {
+		size = min(size, k.MaxFrame)
+	}
+	return size <= p.room && (far == p.far || !p.used && !p.riding)
+}
+
 func (p *Packer) reserve(size int, far bool) bool {
-	if size > p.room || far != p.far && (p.used || p.riding) {
+	if !p.fits(size, far) {
 		return false
 	}
 	p.room -= size

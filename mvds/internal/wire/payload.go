@@ -45,8 +45,9 @@ type Claim struct {
 	Kind   ClaimKind
 	Urgent bool
 	Peers  []transport.PeerID
-	IDs    []ID    // see [Codec.ShortIDs]
+	IDs    []ID    // see [ID.IsShort]
 	Parts  PartSet // of a request: the fragments wanted, or none for all
+	Block  uint16  // which block of fragments Parts is of
 }
 
 // Span is a range of timestamps, both ends included.

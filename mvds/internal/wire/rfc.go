@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"math"
+
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -9,26 +11,35 @@ import (
 )
 
 // RFC is the [Codec] for every link but a radio: the RFC's protobuf encoding.
-type RFC struct{}
+type RFC struct {
+	MaxFrame int // a longer record goes in fragments
+}
 
 const rfcTagLen = 3 // of any field numbered in the thousands
 
-// ShortIDs implements [Codec].
-func (RFC) ShortIDs() bool { return false }
+// isPlain reports whether a claim is one that the RFC knows.
+func isPlain(c Claim) bool { return len(c.Peers) == 0 && c.Parts == 0 }
 
-// Fragments implements [Codec].
-func (RFC) Fragments(Message) int { return 0 }
+// idLen returns how many bytes of each ID a claim carries. Fragments name a message
+// by its short ID, and so does a request for some.
+func idLen(c Claim) int {
+	if c.Parts != 0 {
+		return shortLen
+	}
+	return len(ID{})
+}
 
 // ClaimSize implements [Codec].
 func (RFC) ClaimSize(c Claim) (head, each int) {
-	if len(c.Peers) == 0 {
+	if isPlain(c) {
 		return 0, rfcTagLen + protowire.SizeBytes(len(ID{}))
 	}
-	head = rfcTagLen + 3 + 2 // its length and its kind, at most
+	const mostForLength, forKind = 3, 2
+	head = rfcTagLen + mostForLength + forKind + proto.Size(&pb.Claim{Parts: uint64(c.Parts), Block: uint32(c.Block)})
 	for _, p := range c.Peers {
 		head += 1 + protowire.SizeBytes(len(p))
 	}
-	return head, 1 + protowire.SizeBytes(len(ID{}))
+	return head, 1 + protowire.SizeBytes(idLen(c))
 }
 
 // DigestSize implements [Codec].
@@ -37,13 +48,15 @@ func (RFC) DigestSize(d Digest) int {
 }
 
 // MessageSize implements [Codec].
-func (RFC) MessageSize(m Message) int {
-	n := rfcTagLen + protowire.SizeBytes(len(m.Group))
-	if m.Timestamp != 0 {
-		n += rfcTagLen + protowire.SizeVarint(uint64(m.Timestamp))
+func (RFC) MessageSize(m Message) int { return rfcMessageSize(m.Timestamp, len(m.Body)) }
+
+func rfcMessageSize(timestamp int64, bodyLen int) int {
+	n := rfcTagLen + protowire.SizeBytes(len(GroupID{}))
+	if timestamp != 0 {
+		n += rfcTagLen + protowire.SizeVarint(uint64(timestamp))
 	}
-	if len(m.Body) > 0 {
-		n += rfcTagLen + protowire.SizeBytes(len(m.Body))
+	if bodyLen > 0 {
+		n += rfcTagLen + protowire.SizeBytes(bodyLen)
 	}
 	return rfcTagLen + protowire.SizeBytes(n)
 }
@@ -54,19 +67,22 @@ func (RFC) Encode(p *Payload) []byte {
 	plain := [...]*[][]byte{Ack: &out.Acks, Offer: &out.Offers, Request: &out.Requests}
 	for _, c := range p.Claims {
 		ids := plain[c.Kind]
-		if len(c.Peers) > 0 {
-			named := &pb.Claim{Kind: pb.Claim_Kind(c.Kind)}
+		if !isPlain(c) {
+			named := &pb.Claim{Kind: pb.Claim_Kind(c.Kind), Parts: uint64(c.Parts), Block: uint32(c.Block)}
 			for _, peer := range c.Peers {
 				named.Peers = append(named.Peers, []byte(peer))
 			}
 			out.Claims, ids = append(out.Claims, named), &named.Ids
 		}
 		for i := range c.IDs {
-			*ids = append(*ids, c.IDs[i][:])
+			*ids = append(*ids, c.IDs[i][:idLen(c)])
 		}
 	}
 	for _, d := range p.Digests {
 		out.Digests = append(out.Digests, digestToProto(d))
+	}
+	for _, f := range p.Fragments {
+		out.Fragments = append(out.Fragments, encodeRFCFragment(f))
 	}
 	messages := make([]pb.Message, len(p.Messages))
 	out.Messages = make([]*pb.Message, len(messages))
@@ -98,15 +114,15 @@ func (RFC) Decode(data []byte) (Payload, error) {
 		return Payload{}, err
 	}
 	p := Payload{Messages: make([]Message, 0, len(in.Messages))}
-	p.addClaim(Ack, nil, in.Acks)
-	p.addClaim(Offer, nil, in.Offers)
-	p.addClaim(Request, nil, in.Requests)
+	p.addClaim(Claim{Kind: Ack}, nil, in.Acks)
+	p.addClaim(Claim{Kind: Offer}, nil, in.Offers)
+	p.addClaim(Claim{Kind: Request}, nil, in.Requests)
 	for _, c := range in.Claims {
-		if c.Kind < pb.Claim_ACK || c.Kind > pb.Claim_REQUEST || len(c.Peers) > MaxNamed {
+		if c.Kind < pb.Claim_ACK || c.Kind > pb.Claim_REQUEST || len(c.Peers) > MaxNamed || c.Block > math.MaxUint16 {
 			p.Malformed++
 			continue
 		}
-		p.addClaim(ClaimKind(c.Kind), c.Peers, c.Ids)
+		p.addClaim(Claim{Kind: ClaimKind(c.Kind), Parts: PartSet(c.Parts), Block: uint16(c.Block)}, c.Peers, c.Ids)
 	}
 	for _, d := range in.Digests {
 		if len(d.GroupId) != len(GroupID{}) || d.First > d.Last {
@@ -125,20 +141,30 @@ func (RFC) Decode(data []byte) (Payload, error) {
 		}
 		p.Messages = append(p.Messages, Message{GroupID(m.GroupId), m.Timestamp, m.Body})
 	}
+	for _, data := range in.Fragments {
+		if f, ok := decodeRFCFragment(data); ok {
+			p.Fragments = append(p.Fragments, f)
+		} else {
+			p.Malformed++
+		}
+	}
 	return p, nil
 }
 
-func (p *Payload) addClaim(kind ClaimKind, peers, ids [][]byte) {
-	c := Claim{Kind: kind, IDs: make([]ID, 0, len(ids))}
+func (p *Payload) addClaim(c Claim, peers, ids [][]byte) {
+	if c.IDs = make([]ID, 0, len(ids)); c.Parts == 0 {
+		c.Block = 0
+	}
 	for _, peer := range peers {
 		c.Peers = append(c.Peers, transport.PeerID(peer))
 	}
 	for _, id := range ids {
-		if len(id) != len(ID{}) {
+		if len(id) != idLen(c) {
 			p.Malformed++
 			continue
 		}
-		c.IDs = append(c.IDs, ID(id))
+		c.IDs = append(c.IDs, ID{})
+		copy(c.IDs[len(c.IDs)-1][:], id)
 	}
 	if len(c.IDs) > 0 {
 		p.Claims = append(p.Claims, c)
