@@ -30,9 +30,9 @@ type arrival struct {
 //
 // If every link is a radio, it refuses a message that is too large for one, unless that is bulk.
 func (c *Core) Append(m Message) (ID, error) {
-	g := c.catalog.Group(wire.GroupID(m.Group))
-	if g == nil {
-		return ID{}, fmt.Errorf("mvds: we are not in group %x", m.Group)
+	g, err := c.group(m.Group)
+	if err != nil {
+		return ID{}, err
 	}
 	if len(m.Body) > MaxBody {
 		return ID{}, fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
@@ -48,11 +48,14 @@ func (c *Core) Append(m Message) (ID, error) {
 	if err := c.exchange.CheckSize(m.toWire(), verdict.Class == Live); err != nil && verdict.Class != Bulk {
 		return ID{}, fmt.Errorf("mvds: %w", err)
 	}
-	if verdict.Class == Live {
+	switch {
+	case verdict.Class == Live:
 		for link := range c.env.Media {
 			c.Tell(LinkID(link), m, Telling{Key: verdict.Key, Far: true})
 		}
-	} else {
+	case m.Timestamp < g.Horizon():
+		return ID{}, fmt.Errorf("%w: its timestamp is %d, and our horizon %d", ErrPruned, m.Timestamp, g.Horizon())
+	default:
 		c.stage(g, id, verdict, arrival{Message: m})
 	}
 	return id, nil
@@ -74,18 +77,24 @@ func (c *Core) consider(g *catalog.Group, id wire.ID, a arrival) (live bool) {
 	}
 	verdict, err := c.judge(a.Message)
 	switch {
-	case errors.Is(err, ErrLater):
-		c.waiting.Add(id.Short(), a)
-	case err != nil:
+	case err == nil && verdict.Class == Live:
+		return true
+	case a.Timestamp < g.Horizon() || err != nil && !errors.Is(err, ErrLater):
 		c.drops.Refused++
 		c.refused.Add(id.Short(), struct{}{})
-	case verdict.Class == Live:
-		return true
+	case err != nil:
+		c.waiting.Add(id.Short(), a)
 	default:
 		c.stage(g, ID(id), verdict, a)
 	}
 	c.exchange.Arrived(id)
 	return false
+}
+
+// decline keeps a message from being requested, until the next First message or group.
+func (c *Core) decline(id wire.ID) {
+	c.refused.Add(id.Short(), struct{}{})
+	c.exchange.Arrived(id)
 }
 
 // reconsider judges the waiting messages again, and lets refused ones be asked
@@ -96,8 +105,8 @@ func (c *Core) reconsider() {
 	c.waiting.Purge()
 	for _, a := range waiting {
 		m := a.toWire()
-		if id := m.ID(); c.catalog.Find(id) == nil {
-			c.consider(c.catalog.Group(m.Group), id, a)
+		if id, g := m.ID(), c.catalog.Group(m.Group); g != nil && c.catalog.Find(id) == nil {
+			c.consider(g, id, a)
 		}
 	}
 }
@@ -117,9 +126,13 @@ func (c *Core) stage(g *catalog.Group, id ID, verdict Verdict, a arrival) {
 // Records of groups that we are not in are left alone. To find damage at once,
 // give it to [Core.Verify] too.
 func (c *Core) Restore(r Record) {
-	c.lastSeq = r.Seq
+	c.lastSeq = max(c.lastSeq, r.Seq)
 	g := c.catalog.Group(wire.GroupID(r.Group))
 	if g == nil {
+		return
+	}
+	if r.Timestamp < g.Horizon() { // It was being committed when the group was pruned.
+		c.drop(r.Seq)
 		return
 	}
 	e := c.catalog.Add(g, r.item())

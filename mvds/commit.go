@@ -8,7 +8,7 @@ import (
 )
 
 // Put adds a named value to the next commit; nil deletes it. Unlike a message,
-// it is tried again if the commit fails.
+// it is tried again if the commit fails. Names that begin with "mvds/" are the core's own.
 func (c *Core) Put(name string, value []byte) { c.pending.put(name, value) }
 
 // nextCommit returns when a commit should begin, or [Never].
@@ -21,8 +21,11 @@ func (c *Core) nextCommit() time.Duration {
 
 // Unsaved implements [Machine].
 func (c *Core) Unsaved() Batch {
-	s, drop := c.pending.begin(c.catalog)
-	batch := Batch{Add: s.records, Hold: make([]Holding, 0, len(s.holdings)), Drop: append(drop, c.damage.replacedBy(s.records)...), State: s.state}
+	if c.pending.anyDrops() {
+		c.Put(seqName, encodeNumber(c.lastSeq))
+	}
+	s, replaced := c.pending.begin(c.catalog)
+	batch := Batch{Add: s.records, Hold: make([]Holding, 0, len(s.holdings)), Drop: slices.Concat(replaced, c.damage.replacedBy(s.records), s.drops), State: s.state}
 	for i, e := range s.entries {
 		batch.Add[i].Holders = c.catalog.Holders(e.Entry)
 	}
@@ -43,7 +46,11 @@ func (c *Core) Saved(err error) {
 		return
 	}
 	for i, e := range s.entries {
-		c.catalog.Insert(e.Entry, s.records[i].placement())
+		if e.Set.Group.Left {
+			c.catalog.Discard(e.Entry)
+		} else {
+			c.catalog.Insert(e.Entry, s.records[i].placement())
+		}
 	}
 	c.damage.mend(s.records)
 	for _, r := range s.records { // The hook goes first, because it may change what is urgent.
@@ -54,13 +61,18 @@ func (c *Core) Saved(err error) {
 		}
 	}
 	for i, e := range s.entries {
-		c.exchange.Distribute(e.Entry, s.records[i].Body, e.from)
+		if e.Stored() {
+			c.exchange.Distribute(e.Entry, s.records[i].Body, e.from)
+		}
 	}
 	for _, e := range s.beaten {
 		delete(c.kept, Seq(e.Seq))
 		if newer := c.catalog.Supersede(e.Entry, e.key).Replacement(); newer != nil {
 			c.exchange.AckSuperseded(e.Entry, newer, e.from)
 		}
+	}
+	for _, g := range c.catalog.Groups() { // It may have been pruned while they were staged.
+		c.prune(g, g.Horizon())
 	}
 	if slices.ContainsFunc(s.records, func(r Record) bool { return r.First }) {
 		c.reconsider()
@@ -70,15 +82,16 @@ func (c *Core) Saved(err error) {
 // abandon forgets the messages of a failed commit, as if they had been lost on the
 // way, but for those that are kept. It stages the rest of the commit again.
 func (c *Core) abandon(s changes) {
-	again := changes{state: s.state}
+	again := changes{state: s.state, drops: s.drops}
 	var newlyKept []int
 	for i, e := range s.entries {
 		switch r := s.records[i]; {
 		case e.Sendable():
-		case c.mayKeep(r, e.from):
+		case c.mayKeep(r, e.from) && !e.Set.Group.Left:
 			c.kept[r.Seq], newlyKept = r, append(newlyKept, i)
 			c.catalog.Keep(e.Entry, r.First)
 		default:
+			delete(c.kept, r.Seq)
 			c.catalog.Discard(e.Entry)
 			continue
 		}

@@ -23,7 +23,7 @@ const (
 // Group is a set of messages and the peers who keep it in step.
 type Group struct {
 	ID GroupID
-	// Peers are members from the start. They are retried on every link whether
+	// Peers are the listed members. They are retried on every link whether
 	// or not they are heard.
 	Peers []transport.PeerID
 	// Open makes a member of whoever is heard. Use it only over transports
@@ -37,7 +37,8 @@ type Group struct {
 // Config describes one peer.
 type Config struct {
 	// Self is our name, of up to 64 bytes. Over a radio, all names are transport.RadioNameLen bytes.
-	Self   transport.PeerID
+	Self transport.PeerID
+	// Groups are those that we are in from the start. A store does not remember them.
 	Groups []Group
 	Mode   Mode
 	// Policy judges each message. If it is nil, all are ordinary.
@@ -48,8 +49,8 @@ type Config struct {
 }
 
 func (cfg Config) validate(media []transport.Medium) error {
-	if cfg.Self == "" || len(cfg.Groups) == 0 {
-		return errors.New("mvds: a Config needs a Self and at least one Group")
+	if cfg.Self == "" {
+		return errors.New("mvds: a Config needs a Self")
 	}
 	names := []transport.PeerID{cfg.Self}
 	for i, g := range cfg.Groups {

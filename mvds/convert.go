@@ -1,6 +1,8 @@
 package mvds
 
 import (
+	"slices"
+
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 )
@@ -25,9 +27,10 @@ func (v Verdict) placement() catalog.Placement {
 	return catalog.Placement{Key: v.Key, Version: v.Version, First: v.First}
 }
 
-func groupConfigs(groups []Group) (configs []catalog.GroupConfig) {
-	for _, g := range groups {
-		configs = append(configs, catalog.GroupConfig{ID: wire.GroupID(g.ID), Peers: g.Peers, Open: g.Open, Home: g.Home})
-	}
-	return configs
+func (g Group) config() catalog.GroupConfig {
+	return catalog.GroupConfig{ID: wire.GroupID(g.ID), Peers: slices.Clone(g.Peers), Open: g.Open, Home: g.Home}
+}
+
+func fromConfig(g catalog.GroupConfig) Group {
+	return Group{GroupID(g.ID), slices.Clone(g.Peers), g.Open, g.Home}
 }

@@ -29,6 +29,8 @@ type Env struct {
 	// Get reads a committed record, as [Store.Get] does. The core keeps no
 	// bodies of its own.
 	Get func(Seq) (Record, error)
+	// State is what [Store.State] returns. It is needed once [Core.Prune] has been used.
+	State map[string][]byte
 
 	// The hooks are optional, and may call the core.
 
@@ -53,13 +55,14 @@ type Core struct {
 	catalog  *catalog.Catalog   // who holds what
 	exchange *exchange.Exchange // what to send, and when
 
-	lastSeq Seq
-	pending pendingCommit
-	kept    map[Seq]Record // what [Env.OnUnsaved] was given, until it is stored
-	damage  damage
-	waiting *simplelru.LRU[wire.ShortID, arrival] // what the policy cannot judge yet
-	refused *simplelru.LRU[wire.ShortID, struct{}]
-	drops   struct{ Foreign, Refused, Overflow uint64 } // besides those of the exchange
+	lastSeq  Seq
+	horizons map[GroupID]int64 // ours, in groups that we have left too
+	pending  pendingCommit
+	kept     map[Seq]Record // what [Env.OnUnsaved] was given, until it is stored
+	damage   damage
+	waiting  *simplelru.LRU[wire.ShortID, arrival] // what the policy cannot judge yet
+	refused  *simplelru.LRU[wire.ShortID, struct{}]
+	drops    struct{ Foreign, Refused, Overflow uint64 } // besides those of the exchange
 }
 
 // NewCore returns a core that holds nothing. Give it the store's records
@@ -69,8 +72,14 @@ func NewCore(cfg Config, env Env) (*Core, error) {
 		return nil, err
 	}
 	c := &Core{
-		env: env, policy: cfg.Policy, catalog: catalog.New(cfg.Self, groupConfigs(cfg.Groups)),
+		env: env, policy: cfg.Policy, catalog: catalog.New(cfg.Self),
 		kept: map[Seq]Record{}, waiting: catalog.NewCache[arrival](maxWaiting), refused: catalog.NewCache[struct{}](maxRefused),
+	}
+	if err := c.restoreState(env.State); err != nil {
+		return nil, err
+	}
+	for _, g := range cfg.Groups {
+		c.addGroup(g, c.lastSeq > 0)
 	}
 	c.exchange = exchange.New(exchange.Config{
 		Catalog: c.catalog, Owner: owner{c}, Media: env.Media, Rand: env.Rand,
@@ -133,8 +142,8 @@ type Stats struct {
 
 	Malformed  uint64 // frames or records that could not be read
 	Foreign    uint64 // frames or messages from outside our groups
-	Refused    uint64 // messages that the policy refused
-	Overflow   uint64 // things dropped at a cap, or too large for a link
+	Refused    uint64 // messages that the policy refused, or that are beyond our horizon
+	Overflow   uint64 // things dropped at a cap, and live messages too large for a radio
 	Unreadable uint64 // times that the store could not give a message to send
 }
 

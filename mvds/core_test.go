@@ -281,13 +281,12 @@ func TestAnAmbiguousShortIDAcksNothing(t *testing.T) {
 func TestBadConfigsAndMessagesAreRefused(t *testing.T) {
 	open := []Group{{ID: home, Open: true}}
 	for want, cfg := range map[string]Config{
-		"needs a Self":       {Groups: open},
-		"at least one Group": {Self: "ann"},
-		"repeats the ID":     {Self: "ann", Groups: []Group{{ID: home}, {ID: home}}},
-		"second Home":        {Self: "ann", Groups: []Group{{ID: home, Home: true}, {ID: away, Home: true}}},
-		"a name is 1 to":     {Self: "ann", Groups: []Group{{Peers: names("")}}},
-		"a name is 3 bytes":  {Self: "anna", Groups: open},
-		"must differ":        {Self: "ann", Groups: []Group{{ID: GroupID{31: 1}}, {ID: GroupID{31: 2}}}},
+		"needs a Self":      {Groups: open},
+		"repeats the ID":    {Self: "ann", Groups: []Group{{ID: home}, {ID: home}}},
+		"second Home":       {Self: "ann", Groups: []Group{{ID: home, Home: true}, {ID: away, Home: true}}},
+		"a name is 1 to":    {Self: "ann", Groups: []Group{{Peers: names("")}}},
+		"a name is 3 bytes": {Self: "anna", Groups: open},
+		"must differ":       {Self: "ann", Groups: []Group{{ID: GroupID{31: 1}}, {ID: GroupID{31: 2}}}},
 	} {
 		_, err := NewCore(cfg, Env{Media: []transport.Medium{radio}})
 		assert.ErrorContains(t, err, want)

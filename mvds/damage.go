@@ -21,6 +21,7 @@ type damagedRecord struct {
 	seq        Seq
 	id, hashed ID
 	group      GroupID
+	timestamp  int64
 	key        string
 }
 
@@ -43,6 +44,23 @@ func (d *damage) mend(stored []Record) {
 	d.records = slices.DeleteFunc(d.records, func(old damagedRecord) bool { return slices.ContainsFunc(stored, old.replacedBy) })
 }
 
+// forget forgets the damaged records of a group that we have left.
+func (d *damage) forget(group GroupID) {
+	d.records = slices.DeleteFunc(d.records, func(r damagedRecord) bool { return r.group == group })
+}
+
+// takeBefore forgets a group's damaged records before a horizon, and returns their places.
+func (d *damage) takeBefore(group GroupID, horizon int64) (seqs []Seq) {
+	d.records = slices.DeleteFunc(d.records, func(r damagedRecord) bool {
+		old := r.group == group && r.timestamp < horizon
+		if old {
+			seqs = append(seqs, r.seq)
+		}
+		return old
+	})
+	return seqs
+}
+
 // Verify reports whether a record that was read from the store still hashes to its ID.
 // If not, it must not be used, and it is given to [Core.Distrust].
 func (c *Core) Verify(r Record) bool {
@@ -63,7 +81,7 @@ func (c *Core) Distrust(r Record) {
 		}
 	}
 	if !slices.ContainsFunc(c.damage.records, func(d damagedRecord) bool { return d.seq == r.Seq }) {
-		c.damage.records = append(c.damage.records, damagedRecord{r.Seq, r.ID, hashed, r.Group, r.Key})
+		c.damage.records = append(c.damage.records, damagedRecord{r.Seq, r.ID, hashed, r.Group, r.Timestamp, r.Key})
 	}
 }
 

@@ -1,6 +1,7 @@
 package mvds
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
@@ -14,12 +15,41 @@ func (c *Core) Holds(id ID) bool {
 }
 
 // Holders returns the other peers known to hold a message that we have. The list
-// may lag, and among honest peers never overstates.
+// may lag, and among honest peers names only those that have had it on their disk.
+// One that has pruned it since stays listed.
 func (c *Core) Holders(id ID) []transport.PeerID {
 	if e := c.catalog.Find(wire.ID(id)); e != nil && e.Sendable() {
 		return slices.Clone(c.catalog.Holders(e))
 	}
 	return nil
+}
+
+// heldBy reports whether [Node.Wait] is over, or why it never will be.
+func (c *Core) heldBy(id ID, peers []transport.PeerID) (bool, error) {
+	e := c.catalog.Find(wire.ID(id))
+	if old, ok := c.catalog.FindSuperseded(wire.ID(id).Short()); e == nil && ok && old.ID == wire.ID(id) {
+		e = old.Replacement()
+	}
+	if e == nil {
+		return false, ErrNotFound
+	}
+	g, self := e.Set.Group, c.catalog.Self().Name
+	if len(peers) == 0 {
+		peers = slices.DeleteFunc(slices.Clone(g.Peers), func(name transport.PeerID) bool { return name == self })
+	}
+	held := e.Stored() && (len(peers) > 0 || len(c.catalog.Holders(e)) > 0)
+	for _, name := range peers {
+		switch p := c.catalog.Peer(name); {
+		case name == self || p != nil && p.Holds(e):
+		case !g.Allows(name):
+			return false, fmt.Errorf("mvds: %q is not in the message's group", name)
+		case p != nil && !p.Wants(e):
+			return false, fmt.Errorf("%w: that of %q", ErrPruned, name)
+		default:
+			held = false
+		}
+	}
+	return held, nil
 }
 
 // Forget discards what we know that a peer holds. Use it if a name turns out to

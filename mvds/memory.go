@@ -1,8 +1,10 @@
 package mvds
 
 import (
+	"cmp"
 	"iter"
 	"maps"
+	"slices"
 	"sync"
 )
 
@@ -11,27 +13,33 @@ import (
 type MemoryStore struct {
 	mu sync.RWMutex
 	// pages holds each record at its Seq, so that growing copies none.
-	pages map[Seq]*[pageLen]Record
-	last  Seq
+	pages []*page // in order
 	state map[string][]byte
 }
 
 const pageLen = 64
 
+// page has the places of some Seqs in a row. It goes when its last record does.
+type page struct {
+	number  Seq
+	used    int
+	records [pageLen]Record
+}
+
 // Commit implements [Store].
 func (s *MemoryStore) Commit(b Batch) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.pages == nil {
-		s.pages, s.state = map[Seq]*[pageLen]Record{}, map[string][]byte{}
+	if s.state == nil {
+		s.state = map[string][]byte{}
 	}
 	for _, r := range b.Add {
-		page := s.pages[r.Seq/pageLen]
-		if page == nil {
-			page = new([pageLen]Record)
-			s.pages[r.Seq/pageLen] = page
+		i, found := s.page(r.Seq)
+		if !found {
+			s.pages = slices.Insert(s.pages, i, &page{number: r.Seq / pageLen})
 		}
-		page[r.Seq%pageLen], s.last = r, r.Seq
+		s.pages[i].records[r.Seq%pageLen] = r
+		s.pages[i].used++
 	}
 	for _, h := range b.Hold {
 		if r := s.find(h.Seq); r != nil {
@@ -40,8 +48,13 @@ func (s *MemoryStore) Commit(b Batch) error {
 	}
 	for _, seq := range b.Drop {
 		if r := s.find(seq); r != nil {
+			i, _ := s.page(seq)
 			*r = Record{}
+			s.pages[i].used--
 		}
+	}
+	if len(b.Drop) > 0 {
+		s.pages = slices.DeleteFunc(s.pages, func(p *page) bool { return p.used == 0 })
 	}
 	for name, value := range b.State {
 		if s.state[name] = value; value == nil {
@@ -51,9 +64,22 @@ func (s *MemoryStore) Commit(b Batch) error {
 	return nil
 }
 
+// page returns the place that the page of seq has, or would have.
+func (s *MemoryStore) page(seq Seq) (i int, found bool) {
+	number := seq / pageLen
+	if len(s.pages) > 0 { // If there is no gap after it, counting back finds it.
+		if back := s.pages[len(s.pages)-1].number - number; back < Seq(len(s.pages)) {
+			if i = len(s.pages) - 1 - int(back); s.pages[i].number == number {
+				return i, true
+			}
+		}
+	}
+	return slices.BinarySearchFunc(s.pages, number, func(p *page, number Seq) int { return cmp.Compare(p.number, number) })
+}
+
 func (s *MemoryStore) find(seq Seq) *Record {
-	if page := s.pages[seq/pageLen]; page != nil && page[seq%pageLen].Seq != 0 {
-		return &page[seq%pageLen]
+	if i, found := s.page(seq); found && s.pages[i].records[seq%pageLen].Seq != 0 {
+		return &s.pages[i].records[seq%pageLen]
 	}
 	return nil
 }
@@ -80,9 +106,12 @@ func (s *MemoryStore) Scan(after Seq) iter.Seq2[Record, error] {
 func (s *MemoryStore) next(after Seq) (Record, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for ; after < s.last; after++ {
-		if r := s.find(after + 1); r != nil {
-			return *r, true
+	first, _ := s.page(after)
+	for _, p := range s.pages[first:] {
+		for i := range p.records {
+			if p.records[i].Seq > after {
+				return p.records[i], true
+			}
 		}
 	}
 	return Record{}, false

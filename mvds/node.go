@@ -28,7 +28,8 @@ type Node struct {
 	live   chan Message
 	loaded Seq // the last that was in the store when it was opened
 	// repeats has the last timestamp given to each body that is sent often.
-	repeats *simplelru.LRU[wire.ShortID, int64]
+	repeats  *simplelru.LRU[wire.ShortID, int64]
+	changing groupChanges
 }
 
 // Open loads a store, and returns a node that syncs it over the given links
@@ -39,6 +40,9 @@ func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) 
 	for _, t := range links {
 		env.Media = append(env.Media, t.Medium())
 	}
+	// A store that cannot give its state can still do all but prune.
+	env.State, n.changing.stateErr = store.State()
+	n.changing.turn = make(chan struct{}, 1)
 	var err error
 	if n.core, err = NewCore(cfg, env); err != nil {
 		return nil, err
@@ -60,13 +64,17 @@ func (n *Node) Run(ctx context.Context) error { return n.driver.Run(ctx) }
 
 // Send stores bodies as new messages, in one commit, and returns their IDs
 // once they are durable. It needs [Node.Run] to be running. Each is stamped
-// with the time, or with a later second if an equal message is held.
+// with the time, or with a later second if an equal message is held or the
+// group has been pruned beyond now.
 //
 // If one is refused, those before it are still sent, and their IDs returned.
 func (n *Node) Send(ctx context.Context, group GroupID, bodies ...[]byte) ([]ID, error) {
 	ids, now := make([]ID, 0, len(bodies)), time.Now().Unix()
 	var refusal error
 	err := n.driver.Commit(ctx, func() error {
+		if horizon, ok := n.core.horizons[group]; ok {
+			now = max(now, horizon)
+		}
 		for _, body := range bodies {
 			id, err := n.append(Message{group, now, body})
 			if refusal = err; err != nil {
@@ -106,7 +114,7 @@ func (n *Node) append(m Message) (ID, error) {
 //
 // Keep the Seq of the last one handled, and pass it after a restart, to see
 // each message once. A slow reader delays nobody. Of a key, it may see only
-// the newest version. A message that was damaged when the store was opened is left
+// the newest version, and it misses what is pruned first. A message that was damaged when the store was opened is left
 // out, and comes as a new one if a peer replaces it.
 func (n *Node) Follow(ctx context.Context, after Seq) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
@@ -135,6 +143,32 @@ func (n *Node) onLive(_ LinkID, m Message, _ transport.Frame) {
 func (n *Node) Holders(id ID) (holders []transport.PeerID) {
 	n.driver.Do(func() { holders = n.core.Holders(id) })
 	return holders
+}
+
+// Wait returns once the given peers have acked a message, or a newer version of its key.
+// With none given, it waits for all that its group lists or, if there are none, for anyone.
+//
+// It fails with [ErrNotFound] if we do not hold the message, with [ErrPruned] if it is too
+// old for one of the peers, and also if one is not in the group, or ctx or Run ends.
+func (n *Node) Wait(ctx context.Context, id ID, peers ...transport.PeerID) error {
+	for ended := false; ; {
+		changed := n.driver.Changed()
+		var held bool
+		var err error
+		if n.driver.Do(func() { held, err = n.core.heldBy(id, peers) }); held || err != nil {
+			return err
+		}
+		if ended {
+			return ErrStopped
+		}
+		select {
+		case <-changed:
+		case <-n.driver.ended:
+			ended = true
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // Stats is [Core.Stats].

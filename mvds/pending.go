@@ -24,6 +24,7 @@ const commitPause = time.Second
 type pendingCommit struct {
 	staged, saving changes
 	running        bool
+	asked          bool // a commit is wanted even if it is empty, to wake those who wait on one
 	retryAt        time.Duration
 	lastLen        int // records in the last commit, as a guess at the next one's
 }
@@ -34,6 +35,7 @@ type changes struct {
 	entries   []stagedEntry // one for each record
 	bodyBytes int
 	state     map[string][]byte
+	drops     []Seq // records that were pruned or dropped
 
 	// These are filled in when the commit begins.
 	beaten   []beatenEntry
@@ -52,7 +54,18 @@ type beatenEntry struct {
 	key string
 }
 
-func (p *pendingCommit) empty() bool { return len(p.staged.records)+len(p.staged.state) == 0 }
+func (p *pendingCommit) empty() bool {
+	return len(p.staged.records)+len(p.staged.state)+len(p.staged.drops) == 0 && !p.asked
+}
+
+func (p *pendingCommit) ask() { p.asked = true }
+
+// anyRecords reports whether any messages are staged or being committed.
+func (p *pendingCommit) anyRecords() bool { return len(p.staged.records)+len(p.saving.records) > 0 }
+
+func (p *pendingCommit) drop(seqs []Seq) { p.staged.drops = append(p.staged.drops, seqs...) }
+
+func (p *pendingCommit) anyDrops() bool { return len(p.staged.drops) > 0 }
 
 func (p *pendingCommit) full() bool {
 	return len(p.staged.records) >= maxUnsaved || p.staged.bodyBytes >= maxUnsavedBytes
@@ -84,7 +97,7 @@ func (p *pendingCommit) begin(c *catalog.Catalog) (saving *changes, drop []Seq) 
 	last := p.saving
 	p.saving, p.staged = p.staged, changes{entries: last.entries[:0]}
 	p.saving.holdings = c.TakeChanged(last.holdings)
-	p.running = true
+	p.running, p.asked = true, false
 	if n := len(p.saving.records); n > 0 {
 		p.lastLen = n
 	}
@@ -104,7 +117,7 @@ func (p *pendingCommit) retry(again changes, now time.Duration) {
 	p.retryAt = now + commitPause
 	s := &p.staged
 	s.records, s.entries = slices.Concat(again.records, s.records), slices.Concat(again.entries, s.entries)
-	s.bodyBytes += again.bodyBytes
+	s.bodyBytes, s.drops = s.bodyBytes+again.bodyBytes, append(s.drops, again.drops...)
 	if again.state != nil {
 		state := maps.Clone(again.state)
 		maps.Copy(state, s.state)

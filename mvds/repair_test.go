@@ -258,3 +258,14 @@ func TestRefusedMessagesDoNotStarveOlderOnes(t *testing.T) {
 	require.NotZero(t, bob.Stats().Refused)
 	assert.Equal(t, []string{"good"}, bob.stored)
 }
+
+func TestASteadyStreamDoesNotPutOffALostRequest(t *testing.T) {
+	w := newWorld(t, direct)
+	ann, bob := w.pair(InteractiveMode)
+	w.lose = loseFirst(1, "request")
+	for _, m := range texts("new", 100) {
+		ann.append(m)
+		w.run(100 * time.Millisecond)
+	}
+	assert.Len(t, bob.stored, 100)
+}

@@ -35,7 +35,8 @@ type Batch struct {
 	// Hold and Drop ignore a Seq that is not stored.
 	Hold []Holding
 	Drop []Seq
-	// State sets small named values for the application. A nil value deletes.
+	// State sets small named values. A nil value deletes. Names that begin with
+	// "mvds/" are this package's, and the rest the application's.
 	State map[string][]byte
 }
 

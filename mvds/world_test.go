@@ -113,8 +113,8 @@ func (f sent) mentions(kind wire.ClaimKind, id ID) bool {
 // String is the frame in a word or two, such as "ann: offer".
 func (f sent) String() string {
 	words := []string{string(f.From) + ":"}
-	for i, n := range []int{len(f.ids(wire.Ack)), len(f.ids(wire.Offer)), len(f.ids(wire.Request)), len(f.Messages), len(f.Fragments), len(f.Pulls), len(f.Digests)} {
-		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "pull", "digest"}[i:i+1], n)...)
+	for i, n := range []int{len(f.ids(wire.Ack)), len(f.ids(wire.Offer)), len(f.ids(wire.Request)), len(f.Messages), len(f.Fragments), len(f.Pulls), len(f.Digests), len(f.Horizons)} {
+		words = append(words, slices.Repeat([]string{"ack", "offer", "request", "message", "fragment", "pull", "digest", "horizon"}[i:i+1], n)...)
 	}
 	return strings.Join(words, " ")
 }
@@ -168,14 +168,15 @@ func (w *world) pair(mode Mode) (ann, bob *member) {
 
 // restart forgets all but the store.
 func (m *member) restart() {
-	var err error
+	state, err := m.store.State()
+	require.NoError(m.w.t, err)
 	m.used = 0
 	var onUnsaved func(Record)
 	if m.keeps {
 		onUnsaved = func(r Record) { m.unsaved = append(m.unsaved, string(r.Body)) }
 	}
 	m.Core, err = NewCore(m.cfg, Env{
-		Media: m.w.media, Get: m.get, OnUnsaved: onUnsaved, Rand: rand.New(rand.NewPCG(1+m.w.seed, uint64(slices.Index(m.w.members, m)))),
+		Media: m.w.media, Get: m.get, State: state, OnUnsaved: onUnsaved, Rand: rand.New(rand.NewPCG(1+m.w.seed, uint64(slices.Index(m.w.members, m)))),
 		OnStored: func(r Record) {
 			if m.stored = append(m.stored, string(r.Body)); m.onStored != nil {
 				m.onStored(r)
@@ -189,6 +190,54 @@ func (m *member) restart() {
 		require.NoError(m.w.t, err)
 		m.Restore(r)
 	}
+}
+
+// join joins a group, or changes its members, for this run and the next.
+func (m *member) join(g Group) {
+	m.commit()
+	require.NoError(m.w.t, m.Join(g, m.records(g.ID)))
+	m.cfg.Groups = append(m.groupsBut(g.ID), g)
+}
+
+func (m *member) leave(group GroupID) {
+	m.Leave(group)
+	m.cfg.Groups = m.groupsBut(group)
+}
+
+func (m *member) groupsBut(group GroupID) []Group {
+	return slices.DeleteFunc(slices.Clone(m.cfg.Groups), func(g Group) bool { return g.ID == group })
+}
+
+// dropAll leaves a group and deletes it, as [Node.Drop] does.
+func (m *member) dropAll(group GroupID) {
+	m.leave(group)
+	m.commit()
+	var seqs []Seq
+	for _, r := range m.records(group) {
+		seqs = append(seqs, r.Seq)
+	}
+	m.dropGroup(group, seqs)
+	m.commit()
+}
+
+func (m *member) pruneTo(horizon int64) { require.NoError(m.w.t, m.Prune(home, horizon)) }
+
+// records returns what the store has of a group.
+func (m *member) records(group GroupID) (records []Record) {
+	for r, err := range m.store.Scan(0) {
+		if require.NoError(m.w.t, err); r.Group == group {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// ids is records as IDs.
+func (m *member) ids(group GroupID) (ids []ID) {
+	for _, r := range m.records(group) {
+		ids = append(ids, r.ID)
+	}
+	return ids
 }
 
 func (m *member) get(seq Seq) (Record, error) {
@@ -241,7 +290,7 @@ func (m *member) codec(link LinkID) wire.Codec {
 		return wire.RFC{MaxFrame: m.w.media[link].MaxFrame}
 	}
 	var compact wire.Compact
-	for _, g := range groupConfigs(m.cfg.Groups) {
+	for _, g := range m.catalog.Groups() {
 		compact.Groups = append(compact.Groups, g.ID)
 		if g.Home {
 			compact.Home = &g.ID

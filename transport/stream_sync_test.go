@@ -99,6 +99,19 @@ func TestABacklogCrossesASlowLineOnce(t *testing.T) {
 	}
 }
 
+// An offer and a request add about 45 bytes each.
+func TestInteractiveModeRepeatsLittleOnASlowLine(t *testing.T) {
+	t.Parallel()
+	for _, bothWays := range []bool{false, true} {
+		for _, stored := range []bool{false, true} {
+			c := backlog{messages: 500, size: 100, bothWays: bothWays, stored: stored, mode: mvds.InteractiveMode, link: transport.StreamConfig{Baud: 9600}}
+			cost, took := c.sync(t)
+			t.Logf("both ways %t, stored %t: %.2f bytes a byte of body, in %v", bothWays, stored, cost, took)
+			assert.Less(t, cost, 3.6)
+		}
+	}
+}
+
 func TestABacklogCrossesANoisyLine(t *testing.T) {
 	t.Parallel()
 	c := backlog{messages: 500, size: 100, bothWays: true, noise: 1e-3, link: transport.StreamConfig{Baud: 9600}}

@@ -9,7 +9,6 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -35,15 +34,9 @@ type Catalog struct {
 	holderLists holderLists
 }
 
-// New returns a catalog that holds nothing.
-func New(self transport.PeerID, groups []GroupConfig) *Catalog {
+// New returns a catalog that is in no group.
+func New(self transport.PeerID) *Catalog {
 	c := &Catalog{index: index{}, superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
-	for _, cfg := range groups {
-		g := &Group{GroupConfig: cfg, newest: map[string]Version{}}
-		g.SetRoster(append([]transport.PeerID{self}, cfg.Peers...))
-		g.Light, g.Heavy = newSet(g, len(c.sets)), newSet(g, len(c.sets)+1)
-		c.groups, c.sets = append(c.groups, g), append(c.sets, g.Light, g.Heavy)
-	}
 	c.Rename(self)
 	return c
 }
@@ -83,10 +76,13 @@ func (c *Catalog) Add(g *Group, item Item) *Entry {
 	return e
 }
 
-// Discard forgets an entry that was added, but could not be committed.
+// Discard forgets an entry that is in no set, such as one that could not be committed.
 func (c *Catalog) Discard(e *Entry) {
 	c.index.remove(e)
 	c.release(e)
+	for _, p := range c.peers {
+		p.forget(e)
+	}
 }
 
 // Keep lets an entry be sent although its commit failed. It joins no set, so no
@@ -106,11 +102,31 @@ func (c *Catalog) release(e *Entry) {
 
 // Remove forgets a stored entry, as if we had never had it.
 func (c *Catalog) Remove(e *Entry) {
+	c.takeOut(e)
+	c.Discard(e)
+	e.Set.Group.forgetRemovedVersions()
+}
+
+// removeWithin is Remove for all of a group's entries within a span. It returns their Seqs.
+func (c *Catalog) removeWithin(g *Group, span wire.Span) (removed []Seq) {
+	for _, set := range g.Sets() {
+		for _, e := range slices.Collect(set.Newest(span)) {
+			c.takeOut(e)
+			c.Discard(e)
+			removed = append(removed, e.Seq)
+		}
+	}
+	if len(removed) > 0 {
+		g.forgetRemovedVersions()
+	}
+	return removed
+}
+
+// takeOut takes a stored entry out of its set.
+func (c *Catalog) takeOut(e *Entry) {
 	e.Set.remove(e)
-	c.adjustHeld(e, -1)
-	c.index.remove(e)
+	c.adjustSettled(e, -1)
 	e.stored = false
-	maps.DeleteFunc(e.Set.Group.newest, func(_ string, v Version) bool { return v.Entry == e })
 }
 
 // Placement says where a committed entry stands among the others.
@@ -124,8 +140,7 @@ type Placement struct {
 func (c *Catalog) Insert(e *Entry, at Placement) {
 	if g := e.Set.Group; at.Key != "" {
 		if old, ok := g.newest[at.Key]; ok {
-			old.Set.remove(old.Entry)
-			c.adjustHeld(old.Entry, -1)
+			c.takeOut(old.Entry)
 			c.Supersede(old.Entry, at.Key)
 		}
 		g.newest[at.Key] = Version{e, at.Version}
@@ -133,7 +148,7 @@ func (c *Catalog) Insert(e *Entry, at Placement) {
 	c.release(e)
 	e.stored, e.first = true, at.First
 	e.Set.add(e)
-	c.adjustHeld(e, 1)
+	c.adjustSettled(e, 1)
 	if at.First || e.Class == Urgent {
 		e.Set.offerFirst = append(e.Set.offerFirst, e)
 	}

@@ -23,9 +23,48 @@ type Group struct {
 	// are compared apart, so that two radio neighbours' digests can match.
 	Light, Heavy *Set
 
-	newest map[string]Version // by key
-	roster func() wire.Roster
+	// Audited says that peers may take us to hold what we have dropped.
+	Audited bool
+	// Left says that we are no longer in the group. Joining it again makes a new Group.
+	Left bool
+
+	newest   map[string]Version // by key
+	roster   func() wire.Roster
+	horizons map[*Peer]int64 // of those that are known to have one
+	horizon  int64           // ours
 }
+
+// Join adds a group, which holds nothing.
+func (c *Catalog) Join(cfg GroupConfig, audited bool) *Group {
+	g := &Group{Audited: audited, newest: map[string]Version{}, horizons: map[*Peer]int64{}, horizon: NoHorizon}
+	g.Light, g.Heavy = newSet(g), newSet(g)
+	c.groups, c.sets = append(c.groups, g), append(c.sets, g.Light, g.Heavy)
+	c.Configure(g, cfg)
+	return g
+}
+
+// Configure says who is in a group. What peers are known to hold stays known.
+func (c *Catalog) Configure(g *Group, cfg GroupConfig) {
+	g.GroupConfig = cfg
+	g.SetRoster(append([]transport.PeerID{c.self.Name}, cfg.Peers...))
+}
+
+// Leave forgets a group and its stored entries.
+func (c *Catalog) Leave(g *Group) {
+	c.removeWithin(g, wire.AllTime)
+	for _, e := range slices.Clone(c.kept) {
+		if e.Set.Group == g {
+			c.release(e)
+		}
+	}
+	g.Left = true
+	// The lists are replaced, because a caller may be going through them.
+	c.groups = slices.DeleteFunc(slices.Clone(c.groups), func(g *Group) bool { return g.Left })
+	c.sets = slices.DeleteFunc(slices.Clone(c.sets), func(s *Set) bool { return s.Group.Left })
+}
+
+// Sets returns the group's two sets.
+func (g *Group) Sets() [2]*Set { return [...]*Set{g.Light, g.Heavy} }
 
 // SetRoster gives the names over which holder sets are bitmaps. It keeps the list.
 func (g *Group) SetRoster(names []transport.PeerID) {
@@ -36,7 +75,7 @@ func (g *Group) SetRoster(names []transport.PeerID) {
 func (g *Group) Roster() wire.Roster { return g.roster() }
 
 // Allows reports whether a peer is a member.
-func (g *Group) Allows(name transport.PeerID) bool {
+func (g *GroupConfig) Allows(name transport.PeerID) bool {
 	return g.Open || slices.Contains(g.Peers, name)
 }
 
@@ -68,6 +107,11 @@ func (c *Catalog) Home() *Group {
 		}
 	}
 	return nil
+}
+
+// AnyAllows reports whether a peer is a member of any group.
+func (c *Catalog) AnyAllows(name transport.PeerID) bool {
+	return slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Allows(name) })
 }
 
 // AnyOpen reports whether any group makes a member of whoever is heard.

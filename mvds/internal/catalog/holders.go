@@ -13,13 +13,13 @@ func (c *Catalog) AddHolder(p *Peer, e *Entry) { p.holds.Add(e.Seq) }
 
 // Learn records that p holds e, and reports whether that is a change.
 func (c *Catalog) Learn(p *Peer, e *Entry) bool {
-	if !p.Lacks(e) {
+	if p.Holds(e) || !e.Set.Group.Allows(p.Name) {
 		return false
 	}
 	p.holds.Add(e.Seq)
 	p.requested.Remove(e.Seq)
-	if e.stored {
-		p.held[e.Set.number]++
+	if e.stored && p.Wants(e) {
+		e.Set.of(p).settled++
 	}
 	c.MarkChanged(e)
 	return true
@@ -28,33 +28,33 @@ func (c *Catalog) Learn(p *Peer, e *Entry) bool {
 // Unlearn records that p lacks an entry after all, as a peer restored from
 // a backup does. It reports whether that is a change.
 func (c *Catalog) Unlearn(p *Peer, e *Entry) bool {
-	if !p.Holds(e) || !e.Set.Group.Allows(p.Name) {
+	if !p.Holds(e) || !p.Wants(e) || !e.Set.Group.Allows(p.Name) {
 		return false
 	}
 	p.holds.Remove(e.Seq)
 	p.lost.Add(e.Seq)
 	if e.stored {
-		p.held[e.Set.number]--
+		e.Set.of(p).settled--
 	}
-	p.frontier[e.Set.number] = nil
+	e.Set.of(p).frontier = nil
 	c.MarkChanged(e)
 	return true
 }
 
-// adjustHeld updates every peer's count after e has joined (1) or left (-1) its set.
-func (c *Catalog) adjustHeld(e *Entry, by int) {
+// adjustSettled updates every peer's count after e has joined (1) or left (-1) its set.
+func (c *Catalog) adjustSettled(e *Entry, by int) {
 	for _, p := range c.peers {
-		if p.Holds(e) && e.Set.Group.Allows(p.Name) {
-			p.held[e.Set.number] += by
+		if state := e.Set.of(p); p.settled(e) {
+			state.settled += by
 		} else {
-			p.frontier[e.Set.number] = nil
+			state.frontier = nil
 		}
 	}
 }
 
-// AnyHolder reports whether any peer is known to hold e.
-func (c *Catalog) AnyHolder(e *Entry) bool {
-	return slices.ContainsFunc(c.peers, func(p *Peer) bool { return p.Holds(e) })
+// AnySettled reports whether any peer is known to hold e, or not to want it.
+func (c *Catalog) AnySettled(e *Entry) bool {
+	return slices.ContainsFunc(c.peers, func(p *Peer) bool { return p.settled(e) })
 }
 
 // holderLists lets a run of messages with the same holders share one slice.
@@ -81,7 +81,10 @@ func (c *Catalog) Holders(e *Entry) []transport.PeerID {
 // HoldersOfSpan lists the other peers known to hold all of a set's messages within a span.
 func (c *Catalog) HoldersOfSpan(s *Set, within wire.Span) (names []transport.PeerID) {
 	for _, p := range c.peers {
-		if p != c.self && s.Group.Allows(p.Name) && !p.LacksIn(s, within) {
+		if p == c.self || !s.Group.Allows(p.Name) || p.LacksIn(s, within) {
+			continue
+		}
+		if s.Group.HorizonOf(p) <= within.First || uint64(p.HeldIn(s, within)) == s.Summarize(within).Count {
 			names = append(names, p.Name)
 		}
 	}

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
@@ -20,20 +19,25 @@ const (
 type Peer struct {
 	Name transport.PeerID
 
+	index     int // its place in Catalog.peers
 	holds     SeqSet
-	held      []int  // for each set, how many of its entries are in holds
 	lost      SeqSet // what was once in holds, and wrongly
 	requested SeqSet // what it has requested, and not acked since
-	// frontier has, for each set, nil or an entry such that all later ones are in
-	// holds. Without it, each window of a backlog would scan all the earlier windows.
-	frontier []*Entry
+}
+
+func (p *Peer) forget(e *Entry) {
+	p.holds.Remove(e.Seq)
+	p.lost.Remove(e.Seq)
+	p.requested.Remove(e.Seq)
 }
 
 // Holds reports whether p is known to hold e.
 func (p *Peer) Holds(e *Entry) bool { return p.holds.Has(e.Seq) }
 
-// Lacks reports whether p is in e's group, and is not known to hold e.
-func (p *Peer) Lacks(e *Entry) bool { return !p.Holds(e) && e.Set.Group.Allows(p.Name) }
+// Lacks reports whether p is in e's group, wants e, and is not known to hold it.
+func (p *Peer) Lacks(e *Entry) bool { return !p.settled(e) && e.Set.Group.Allows(p.Name) }
+
+func (p *Peer) settled(e *Entry) bool { return p.Holds(e) || !p.Wants(e) }
 
 // Lost reports whether p has ever turned out to lack e after all. Others may not
 // have heard that, and still take it for a holder.
@@ -45,15 +49,25 @@ func (p *Peer) Requested(e *Entry) bool { return p.requested.Has(e.Seq) }
 // NoteRequest records that p has requested e.
 func (p *Peer) NoteRequest(e *Entry) { p.requested.Add(e.Seq) }
 
-// Held returns how many of a set's messages p is known to hold.
-func (p *Peer) Held(s *Set) int { return p.held[s.number] }
+// HeldIn returns how many of a set's messages within a span p is known to hold.
+func (p *Peer) HeldIn(s *Set, within wire.Span) (held int) {
+	if within == wire.AllTime && s.Group.HorizonOf(p) == NoHorizon {
+		return s.of(p).settled
+	}
+	s.Each(within, func(e *Entry) {
+		if p.Holds(e) {
+			held++
+		}
+	})
+	return held
+}
 
 // Lacking returns how many of a set's messages p lacks.
 func (p *Peer) Lacking(s *Set) int {
 	if !s.Group.Allows(p.Name) {
 		return 0
 	}
-	return s.entries.Len() - p.Held(s)
+	return s.entries.Len() - s.of(p).settled
 }
 
 // LacksIn reports whether p lacks any of a set's messages within a span.
@@ -62,27 +76,26 @@ func (p *Peer) LacksIn(s *Set, within wire.Span) bool {
 		return lacking > 0
 	}
 	for e := range s.Newest(within) {
-		if !p.Holds(e) {
+		if !p.settled(e) {
 			return true
 		}
 	}
 	return false
 }
 
-// EachLacked visits what p is not known to hold of a set, newest first, until
-// visit returns false.
+// EachLacked visits what p lacks of a set, newest first, until visit returns false.
 func (p *Peer) EachLacked(s *Set, visit func(*Entry) bool) {
-	left, frontier := p.Lacking(s), &p.frontier[s.number]
-	from := cmp.Or(*frontier, &Entry{Timestamp: math.MaxInt64, Seq: math.MaxUint64})
-	*frontier = nil
+	left, from := p.Lacking(s), cmp.Or(s.of(p).frontier, &Entry{Timestamp: math.MaxInt64, Seq: math.MaxUint64})
+	var frontier *Entry
 	s.entries.Descend(from, func(e *Entry) bool {
-		if p.Holds(e) {
+		if p.settled(e) {
 			return true
 		}
-		*frontier = cmp.Or(*frontier, e)
+		frontier = cmp.Or(frontier, e)
 		left--
 		return visit(e) && left > 0
 	})
+	s.of(p).frontier = frontier
 }
 
 // ValidName reports whether a peer may have this name.
@@ -105,7 +118,7 @@ func (c *Catalog) Peer(name transport.PeerID) *Peer { return c.byName[name] }
 func (c *Catalog) AddPeer(name transport.PeerID, limit int) *Peer {
 	p := c.byName[name]
 	if p == nil && ValidName(name) && len(c.peers) < limit {
-		p = &Peer{Name: name, held: make([]int, len(c.sets)), frontier: make([]*Entry, len(c.sets))}
+		p = &Peer{Name: name, index: len(c.peers)}
 		c.byName[name], c.peers = p, append(c.peers, p)
 	}
 	return p
@@ -114,7 +127,7 @@ func (c *Catalog) AddPeer(name transport.PeerID, limit int) *Peer {
 // Admit is AddPeer for a name that came over a link. It also returns nil for
 // our own name, and for one that no group allows.
 func (c *Catalog) Admit(name transport.PeerID, limit int) *Peer {
-	if name == c.self.Name || !slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Allows(name) }) {
+	if name == c.self.Name || !c.AnyAllows(name) {
 		return nil
 	}
 	return c.AddPeer(name, limit)

@@ -16,17 +16,33 @@ import (
 type Set struct {
 	Group *Group
 
-	number     int // its place in Catalog.sets
 	entries    *btree.BTreeG[*Entry]
 	sum        uint64
 	offerFirst []*Entry
+	peers      []peerState // by Peer.index
 }
 
-func newSet(g *Group, number int) *Set {
+// peerState is how much of a set one peer has.
+type peerState struct {
+	settled int // entries that it holds, or that are beyond its horizon
+	// frontier is nil, or an entry such that all later ones are settled. Without it,
+	// each window of a backlog would scan all the earlier windows.
+	frontier *Entry
+}
+
+// of returns p's state. The pointer holds until it is called for another peer.
+func (s *Set) of(p *Peer) *peerState {
+	for len(s.peers) <= p.index {
+		s.peers = append(s.peers, peerState{})
+	}
+	return &s.peers[p.index]
+}
+
+func newSet(g *Group) *Set {
 	earlier := func(a, b *Entry) bool {
 		return a.Timestamp < b.Timestamp || a.Timestamp == b.Timestamp && a.Seq < b.Seq
 	}
-	return &Set{Group: g, number: number, entries: btree.NewBTreeGOptions(earlier, btree.Options{NoLocks: true})}
+	return &Set{Group: g, entries: btree.NewBTreeGOptions(earlier, btree.Options{NoLocks: true})}
 }
 
 // Heavy reports whether this is the set that radios do not carry.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
@@ -29,6 +30,10 @@ func (g *Group) Newest(key string) (Version, bool) {
 	return v, ok
 }
 
+func (g *Group) forgetRemovedVersions() {
+	maps.DeleteFunc(g.newest, func(_ string, v Version) bool { return !v.stored })
+}
+
 // Superseded is what is remembered of a message that a newer version replaced,
 // so that it is not requested again.
 type Superseded struct {
@@ -44,7 +49,6 @@ func (s Superseded) Replacement() *Entry { return s.group.newest[s.key].Entry }
 // version of key replaced it.
 func (c *Catalog) Supersede(e *Entry, key string) Superseded {
 	old := Superseded{e.ID, e.Set.Group, key}
-	e.stored = false
 	c.Discard(e)
 	c.superseded.Add(e.ID.Short(), old)
 	return old

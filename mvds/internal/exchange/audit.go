@@ -16,6 +16,8 @@ import (
 // that takes us to hold more than our digest counts forgets what it believed. New
 // messages can hide the loss from a count, so we ask only a neighbour that holds all
 // that we do, and ask again if the answer differs.
+//
+// That is on a shared link. A group that we may have dropped is audited on every link.
 type audit struct {
 	scope
 	digests *digests
@@ -37,11 +39,22 @@ const (
 	enoughMatches = 4
 	// maxMismatches ends the audit of a neighbour that holds something we refuse.
 	maxMismatches = 8
+	// maxUnanswered ends the audit of a single peer until it next appears. It may speak only the RFC.
+	maxUnanswered = 16
 )
 
 // begin starts the audit afresh.
 func (a *audit) begin() {
-	a.states, a.asks, a.nextAt = nil, 0, 0
+	a.states = nil
+	a.resume()
+}
+
+// resume asks again about what has not been matched.
+func (a *audit) resume() {
+	for _, state := range a.states {
+		*state = auditState{matched: slices.DeleteFunc(state.matched, func(set *catalog.Set) bool { return set.Group.Left })}
+	}
+	a.asks, a.nextAt = 0, 0
 	a.wakeBy(a.now)
 }
 
@@ -49,7 +62,8 @@ func (a *audit) begin() {
 func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
 	switch state := a.states.of(c); {
 	case slices.Contains(state.matched, set):
-	case d.Summary == set.Summarize(wire.AllTime):
+	case d.First > max(set.Group.Horizon(), set.Group.HorizonOf(c.Peer)): // It was cut short for another.
+	case d.Summary == set.Summarize(d.Span):
 		state.matched, a.asks = append(state.matched, set), 0
 	case d.Answer && d.To == a.catalog.Self().Name && state.due != 0 && c.Lacking(set) == 0:
 		state.mismatches++
@@ -59,24 +73,29 @@ func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
 // unmatched returns the sets whose digests c has yet to match.
 func (a *audit) unmatched(c *contact) (sets []*catalog.Set) {
 	for _, set := range a.catalog.Sets() {
-		if set.Group.Open && a.carries(set) && !slices.Contains(a.states.of(c).matched, set) {
+		if g := set.Group; (g.Audited || g.Open && a.shared) && a.carries(set) && !slices.Contains(a.states.of(c).matched, set) {
 			sets = append(sets, set)
 		}
 	}
 	return sets
 }
 
+// askable returns those of them that c may be asked about.
+func (a *audit) askable(c *contact) []*catalog.Set {
+	return slices.DeleteFunc(a.unmatched(c), func(set *catalog.Set) bool { return !set.Group.Allows(c.Name) })
+}
+
 // sendDue asks the neighbour that has waited longest, if it is time to.
 func (a *audit) sendDue() {
-	if !a.shared || !a.reached(a.nextAt) {
+	if !a.shared && a.asks >= maxUnanswered || !a.reached(a.nextAt) {
 		return
 	}
 	c := a.next()
 	if c == nil || !a.reached(a.states.of(c).due) {
 		return
 	}
-	for _, set := range a.unmatched(c) {
-		a.digests.ask(c, set)
+	for _, set := range a.askable(c) {
+		a.digests.ask(c, set, false)
 	}
 	a.asks++
 	a.nextAt = a.now + a.about(pacing.Backoff(2*a.ackTimeout(), a.asks))
@@ -94,7 +113,7 @@ func (a *audit) next() (first *contact) {
 			if matches++; matches == enoughMatches {
 				return nil
 			}
-		case state.mismatches < maxMismatches && a.backlog(c.Peer) == 0:
+		case state.mismatches < maxMismatches && a.backlog(c.Peer) == 0 && len(a.askable(c)) > 0:
 			if state.due == 0 { // Its digest may come unasked.
 				state.due = a.now + a.about(4*a.ackTimeout())
 			}

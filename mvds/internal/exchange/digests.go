@@ -58,15 +58,15 @@ func (d *digests) compare(c *contact) bool {
 	far := d.multihop && (!c.near(d.now) || state.unanswered >= distantFarTry)
 	for _, set := range d.catalog.Sets() {
 		if d.carries(set) && c.Lacking(set) > 0 {
-			d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: c.Name, far: far})
+			d.ask(c, set, far)
 		}
 	}
 	return true
 }
 
-// ask sends a neighbour our digest of a whole set, and asks for its own.
-func (d *digests) ask(c *contact, set *catalog.Set) {
-	d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: c.Name})
+// ask sends c our digest of all of a set that it wants, and asks for its own.
+func (d *digests) ask(c *contact, set *catalog.Set, far bool) {
+	d.enqueue(queuedDigest{set: set, span: wire.AllTime.From(set.Group.HorizonOf(c.Peer)), to: c.Name, far: far})
 }
 
 // answer sends our digest of a span to a peer that asked for it.
@@ -83,9 +83,14 @@ func (d *digests) declare() {
 	d.declared = true
 	for _, set := range d.catalog.Sets() {
 		if d.carries(set) && set.Group.Open {
-			d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: d.catalog.Self().Name, answer: true})
+			d.announce(set)
 		}
 	}
+}
+
+// announce sends our digest of a whole set, unasked.
+func (d *digests) announce(set *catalog.Set) {
+	d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: d.catalog.Self().Name, answer: true})
 }
 
 // split asks c about the parts of a span that differs, unless offers are cheaper.
@@ -171,6 +176,9 @@ func (q queuedDigest) repeats(old queuedDigest) bool {
 // pack adds the digests that are due.
 func (d *digests) pack(p *wire.Packer) {
 	d.queue = slices.DeleteFunc(d.queue, func(q queuedDigest) bool {
+		if q.set.Group.Left || !d.neighbours.mayHear(q.set.Group) {
+			return true
+		}
 		if !d.reached(q.due) || p.Empty() && !d.gate.admits(p.Level, pacing.AskBacklog) {
 			return false
 		}

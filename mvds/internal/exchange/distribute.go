@@ -100,15 +100,31 @@ func (x *Exchange) Lose(e *catalog.Entry) {
 	}
 }
 
-// Forget discards what we know that p holds, so that it is all offered again.
+// Forget discards what we know that p holds and wants, so that it is all offered again.
 func (x *Exchange) Forget(p *catalog.Peer) {
 	for _, set := range x.catalog.Sets() {
-		x.unlearnSet(p, set)
+		x.learnHorizon(p, set.Group, catalog.NoHorizon)
+		x.unlearnWithin(p, set, wire.AllTime)
 	}
 }
 
-func (x *Exchange) unlearnSet(p *catalog.Peer, set *catalog.Set) {
-	set.Each(wire.AllTime, func(e *catalog.Entry) { x.unlearn(p, e) })
+func (x *Exchange) unlearnWithin(p *catalog.Peer, set *catalog.Set, span wire.Span) {
+	set.Each(span, func(e *catalog.Entry) { x.unlearn(p, e) })
+}
+
+// learnHorizon records p's horizon in a group. What is left for p, or wanted again,
+// is then offered without backoff.
+func (x *Exchange) learnHorizon(p *catalog.Peer, g *catalog.Group, horizon int64) {
+	if !g.SetHorizonOf(p, horizon) {
+		return
+	}
+	for _, s := range x.sessions {
+		if c := s.neighbours.find(p); c != nil && s.backlog(p) > 0 {
+			s.offers.endBackoff(c)
+			s.offers.schedule(c, s.ackTimeout())
+		}
+	}
+	x.owner.OnHorizon()
 }
 
 // unlearn records that p lacks e after all, and has e offered to it in every

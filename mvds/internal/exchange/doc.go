@@ -19,10 +19,11 @@
 //	pullAnswers  answers the pulls that name us
 //	legacy       says which peers still get a claim for each message
 //
-// Five more are our additions on every link:
+// Six more are our additions on every link:
 //
 //	digests      compares a backlog before it is offered, so that less of it is
 //	audit        swaps digests after a start, in case our store has lost something
+//	horizons     says how far we have pruned, so that nothing older is offered
 //	urgent       retries each urgent message on its own timer
 //	live         sends messages that are never stored or acked
 //	hello        says that we are here when there is nothing else to send
@@ -33,6 +34,7 @@
 //	neighbours   who is present, and how far off
 //	claimQueue   the offers, requests and acks that wait for a frame
 //	inFlight     the messages whose acks are awaited, and the send window
+//	assemblies   the fragments of messages that have not all arrived
 //
 // Only a part's own methods change its fields. A part may call the parts that it
 // is built from in [newSession], and never the session: what one part must tell a

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -37,6 +38,7 @@ type linkSessions struct {
 	*link
 	assemblies *assemblies
 	sessions   []*Session
+	byPeer     map[transport.PeerID]*Session // if it is not shared
 	lastPulled int
 }
 
@@ -50,34 +52,43 @@ func New(cfg Config) *Exchange {
 }
 
 func (x *Exchange) addLink(medium transport.Medium) {
-	l := &linkSessions{link: newLink(x.env, len(x.links), medium)}
+	l := &linkSessions{link: newLink(x.env, len(x.links), medium), byPeer: map[transport.PeerID]*Session{}}
 	l.assemblies, x.links = newAssemblies(l.link), append(x.links, l)
 	if l.shared {
 		x.addSession(l, "")
 	}
 	for _, g := range x.catalog.Groups() {
-		for _, name := range g.Peers {
-			if p := x.catalog.Admit(name, catalog.MaxPeers); p != nil {
-				s := x.session(l, p)
-				s.offers.schedule(s.neighbours.addListed(p), 0)
-			}
+		for _, p := range x.listed(g) {
+			s := x.session(l, p)
+			s.offers.schedule(s.neighbours.addListed(p), 0)
 		}
 	}
 }
 
+// listed returns the other peers that a group lists.
+func (x *Exchange) listed(g *catalog.Group) (peers []*catalog.Peer) {
+	for _, name := range g.Peers {
+		if p := x.catalog.AddPeer(name, math.MaxInt); p != x.catalog.Self() {
+			peers = append(peers, p)
+		}
+	}
+	return peers
+}
+
 // session returns the session in which a link reaches p, and begins it if need be.
 func (x *Exchange) session(l *linkSessions, p *catalog.Peer) *Session {
-	for _, s := range l.sessions {
-		if l.shared || s.to == p.Name {
-			return s
-		}
+	if l.shared {
+		return l.sessions[0]
+	}
+	if s := l.byPeer[p.Name]; s != nil {
+		return s
 	}
 	return x.addSession(l, p.Name)
 }
 
 func (x *Exchange) addSession(l *linkSessions, to transport.PeerID) *Session {
 	s := newSession(l.link, to, &x.routes, l.assemblies)
-	l.sessions, x.sessions = append(l.sessions, s), append(x.sessions, s)
+	l.sessions, x.sessions, l.byPeer[to] = append(l.sessions, s), append(x.sessions, s), s
 	return s
 }
 
@@ -126,7 +137,7 @@ func (x *Exchange) PeerUp(link int, name transport.PeerID) {
 		if p == nil {
 			s.restartListed()
 		}
-		s.hello.send(askWhoIsHere)
+		s.hello.ask()
 	}
 }
 

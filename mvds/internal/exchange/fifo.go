@@ -4,6 +4,7 @@ package exchange
 type fifo[T any] struct {
 	items []T
 	head  int
+	swept int // its length after the last sweep
 }
 
 func (q *fifo[T]) len() int { return len(q.items) - q.head }
@@ -26,6 +27,23 @@ func (q *fifo[T]) pop() {
 		clear(q.items[n:])
 		q.items, q.head = q.items[:n], 0
 	}
+}
+
+// sweep drops the items that are gone, if the queue has doubled since it last did. That
+// bounds the queue of a link that is down, and so takes nothing from it.
+func (q *fifo[T]) sweep(gone func(*T) bool) {
+	const least = 1024
+	if q.swept = min(q.swept, q.len()); q.len() < max(2*q.swept, least) {
+		return
+	}
+	kept := q.items[:0]
+	for i := q.head; i < len(q.items); i++ {
+		if !gone(&q.items[i]) {
+			kept = append(kept, q.items[i])
+		}
+	}
+	clear(q.items[len(kept):])
+	*q = fifo[T]{items: kept, swept: len(kept)}
 }
 
 // appendCapped appends v, and drops the oldest item if there are then more than limit.

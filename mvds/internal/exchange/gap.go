@@ -29,8 +29,11 @@ func (g gap) sameAs(other gap) bool {
 	return g.from == other.from && g.set == other.set && g.span == other.span
 }
 
-// isOpen reports whether it is our turn to pull, given what we hold in the span.
-func (g gap) isOpen(ours wire.Summary) bool { return g.theirs != ours && g.theirs.Count >= ours.Count }
+// isOpen reports whether it is our turn to pull, given what we hold in the span. One that
+// reaches back beyond our horizon never is: what we lack there may be what we have pruned.
+func (g gap) isOpen(ours wire.Summary) bool {
+	return g.theirs != ours && g.theirs.Count >= ours.Count && g.span.First >= g.set.Group.Horizon()
+}
 
 // size returns the fewest messages that we lack in an open gap.
 func (g gap) size(ours wire.Summary) uint64 { return max(g.theirs.Count-ours.Count, 1) }

@@ -24,10 +24,17 @@ const (
 
 func newHello(sc scope) *hello {
 	h := &hello{scope: sc}
-	if h.shared && !h.multihop && h.catalog.AnyOpen() {
-		h.owed = askWhoIsHere
+	if h.catalog.AnyOpen() {
+		h.ask()
 	}
 	return h
+}
+
+// ask asks who is here, on a link where that can be asked.
+func (h *hello) ask() {
+	if h.shared && !h.multihop {
+		h.send(askWhoIsHere)
+	}
 }
 
 // asksWhoIsHere reports whether a received frame is that greeting. On a multihop

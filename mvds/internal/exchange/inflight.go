@@ -52,7 +52,15 @@ func (f *inFlight) addPushed(e *catalog.Entry, priority transport.Priority) {
 func (f *inFlight) addOffered(e *catalog.Entry) { f.add(&f.offered, e, f.cost(e)) }
 
 // watch waits for the acks of e, without using a window.
-func (f *inFlight) watch(e *catalog.Entry) { f.add(&f.watched, e, 0) }
+func (f *inFlight) watch(e *catalog.Entry) {
+	f.watched.sweep(func(m *awaited) bool {
+		if !m.Sendable() {
+			f.all.Remove(m.Seq)
+		}
+		return !m.Sendable()
+	})
+	f.add(&f.watched, e, 0)
+}
 
 func (f *inFlight) pushQueue(priority transport.Priority) *ackQueue {
 	if priority == transport.Bulk {

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -42,6 +43,11 @@ func (l *legacy) noteCount(c *contact, set *catalog.Set, count uint64) {
 		l.noteProgress()
 	}
 	l.counts[peerSet{c, set}] = count
+}
+
+// forgetLeft drops the counts of the groups that we have left.
+func (l *legacy) forgetLeft() {
+	maps.DeleteFunc(l.counts, func(of peerSet, _ uint64) bool { return of.set.Group.Left })
 }
 
 // is reports whether p is known to take no part in digests and pulls.

@@ -46,6 +46,13 @@ func compactCodec(c *catalog.Catalog) (codec wire.Compact) {
 	return codec
 }
 
+// noteGroups is called when the catalog's groups have changed.
+func (l *link) noteGroups() {
+	if l.multihop {
+		l.codec = compactCodec(l.catalog)
+	}
+}
+
 // wakeBy asks for a pull no later than the given time.
 func (l *link) wakeBy(at time.Duration) { l.wakeAt = min(l.wakeAt, at) }
 
@@ -110,8 +117,10 @@ func (l *link) spanPriority(set *catalog.Set, span wire.Span) transport.Priority
 // frames returns the airtime of a number of full frames.
 func (l *link) frames(n float64) time.Duration { return time.Duration(n * float64(l.frameAirtime)) }
 
-// digest returns our digest of a span, for whoever hears it.
+// digest returns our digest of a span, for whoever hears it. It leaves out the time
+// before our horizon, or we would seem to have lost what we pruned.
 func (l *link) digest(set *catalog.Set, span wire.Span) wire.Digest {
+	span = span.From(set.Group.Horizon())
 	return wire.Digest{Group: set.Group.ID, Heavy: set.Heavy(), Answer: true, To: l.catalog.Self().Name, Span: span, Summary: set.Summarize(span)}
 }
 

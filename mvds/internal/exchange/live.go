@@ -58,7 +58,6 @@ func (x *Exchange) Queued(link int, key string) bool {
 // live sends the messages that go once, and are never stored or acked.
 type live struct {
 	scope
-	to    transport.PeerID // empty on a shared link
 	queue []liveMessage
 }
 
@@ -113,7 +112,7 @@ func (l *live) takeBrief() (transport.Frame, bool) {
 // ones, and drops those that the audience may not hear.
 func (l *live) pack(p *wire.Packer, early bool) {
 	l.queue = slices.DeleteFunc(l.queue, func(m liveMessage) bool {
-		if g := l.catalog.Group(m.Group); g == nil || !l.shared && !g.Allows(l.to) {
+		if g := l.catalog.Group(m.Group); g == nil || !l.neighbours.mayHear(g) {
 			return true
 		}
 		return !m.Brief && (early || l.reached(m.due)) && p.AddMessage(m.Message, m.Far)

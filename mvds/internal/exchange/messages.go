@@ -55,6 +55,7 @@ func priorityOf(e *catalog.Entry) transport.Priority {
 // interactive mode, and when it is forwarded to a single peer, who may have it.
 func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 	queue := &m.pushes[priorityOf(e)]
+	queue.sweep(m.releaseIfGone)
 	thrifty := m.rules.SavesAirtime() && e.Class != catalog.Urgent
 	if thrifty && m.overflows(queue.len()) {
 		m.inFlight.watch(e)
@@ -215,22 +216,36 @@ func (m *messages) next(queue *fifo[queuedMessage]) *queuedMessage {
 }
 
 func (m *messages) pop(queue *fifo[queuedMessage]) {
-	q := queue.first()
+	m.release(queue.first())
+	queue.pop()
+}
+
+// release is called for a message that leaves its queue.
+func (m *messages) release(q *queuedMessage) {
 	m.cancel(q.Entry)
 	m.keptBytes -= q.keptBytes
-	queue.pop()
+}
+
+// releaseIfGone releases a message that has been pruned or replaced, and reports whether it has.
+func (m *messages) releaseIfGone(q *queuedMessage) bool {
+	if !q.Sendable() {
+		m.release(q)
+	}
+	return !q.Sendable()
 }
 
 func (m *messages) needed(q *queuedMessage) bool {
 	switch {
 	case !m.isQueued(q.Entry) || !q.Sendable():
 		return false
+	case !m.shared && !m.neighbours.only().Lacks(q.Entry):
+		return false
 	case q.pulled:
 		return true
 	case q.requester != nil:
-		return !q.requester.Holds(q.Entry) || m.neighbours.anyLacks(q.Entry)
+		return q.requester.Lacks(q.Entry) || m.neighbours.anyLacks(q.Entry)
 	}
-	return m.neighbours.anyLacks(q.Entry) || !m.catalog.AnyHolder(q.Entry)
+	return m.neighbours.anyLacks(q.Entry) || !m.catalog.AnySettled(q.Entry)
 }
 
 // pack adds as much of a message as fits, and reports whether it can leave the

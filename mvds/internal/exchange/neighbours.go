@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // neighbours knows which peers are present in a session, how far off each is,
@@ -32,6 +33,9 @@ func (n *neighbours) find(p *catalog.Peer) *contact { return n.byPeer[p] }
 // only returns the one contact of a session on a point-to-point link.
 func (n *neighbours) only() *contact { return n.contacts[0] }
 
+// mayHear reports whether the audience may be sent what concerns a group.
+func (n *neighbours) mayHear(g *catalog.Group) bool { return n.shared || g.Allows(n.only().Name) }
+
 // add returns p's contact. A new one is absent until it is heard.
 func (n *neighbours) add(p *catalog.Peer) *contact {
 	c := n.byPeer[p]
@@ -42,11 +46,19 @@ func (n *neighbours) add(p *catalog.Peer) *contact {
 	return c
 }
 
-// addListed makes p a neighbour for good.
+// addListed makes p a neighbour for as long as a group lists it.
 func (n *neighbours) addListed(p *catalog.Peer) *contact {
 	c := n.add(p)
-	c.listed = true
+	c.listed, n.recountAt = true, 0
 	return c
+}
+
+// unlistOthers leaves all but some contacts to be present only while they are heard.
+func (n *neighbours) unlistOthers(listed map[transport.PeerID]bool) {
+	for _, c := range n.contacts {
+		c.listed = c.listed && listed[c.Name]
+	}
+	n.recountAt = 0
 }
 
 // hear marks c present at a distance. It reports whether c has appeared: it has

@@ -40,7 +40,7 @@ func (round *offerRound) add(e *catalog.Entry, to transport.PeerID, priority tra
 
 // sendDue runs a round: each peer that is due gets offers, or a digest.
 func (o *offers) sendDue() {
-	if !o.reached(o.nextAt) || !o.gate.admits(transport.Normal, pacing.Announce) || o.reconciles() && o.claims.has(wire.Offer) {
+	if !o.reached(o.nextAt) || !o.gate.admits(transport.Normal, pacing.Announce) || o.claims.has(wire.Offer) {
 		return
 	}
 	anyDue := slices.ContainsFunc(o.retries, func(r *offerRetry) bool { return r.scheduled && r.due <= o.now })

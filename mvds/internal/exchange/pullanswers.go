@@ -16,7 +16,7 @@ type pullAnswers struct {
 	gate     *gate
 	messages *messages
 
-	sent    catalog.SeqSet // what we have answered with since we started
+	sent    catalog.SeqSet // what we have answered with; it starts again at maxSentWords
 	endings []ending
 	queued  []answer
 }
@@ -44,10 +44,15 @@ const (
 	maxSplit = 4
 	// MaxEndings is how many such digests are queued. The oldest goes.
 	MaxEndings = 2 * maxSplit
+	// maxSentWords caps the memory of pullAnswers.sent, at up to 64 messages a word.
+	maxSentWords = 1024
 )
 
 func (a *pullAnswers) answer(to transport.PeerID, set *catalog.Set, pull wire.Pull) {
 	priority := a.spanPriority(set, pull.Span)
+	if len(a.sent) > maxSentWords {
+		a.sent = nil
+	}
 	a.queued = slices.DeleteFunc(a.queued, func(q answer) bool { return !a.messages.isQueued(q.Entry) })
 	for _, e := range a.missing(set, pull) {
 		if a.messages.waiting(priority) < maxAnswers && !a.messages.isQueued(e) {
@@ -121,6 +126,9 @@ func endingSpans(set *catalog.Set, pull wire.Pull) []wire.Span {
 // pack adds the endings of the packer's level, once its answers have left.
 func (a *pullAnswers) pack(p *wire.Packer) {
 	a.endings = slices.DeleteFunc(a.endings, func(next ending) bool {
+		if next.set.Group.Left {
+			return true
+		}
 		if next.priority != p.Level || a.messages.waiting(p.Level) > 0 || p.Empty() && !a.gate.admits(p.Level, answerRank(p.Level)) {
 			return false
 		}

@@ -123,6 +123,9 @@ func (p *pulls) behind(set *catalog.Set) bool {
 	})
 }
 
+// forgetLeft drops the gaps of the groups that we have left.
+func (p *pulls) forgetLeft() { p.drop(func(g gap) bool { return g.set.Group.Left }) }
+
 func (p *pulls) drop(test func(gap) bool) { p.gaps = slices.DeleteFunc(p.gaps, test) }
 
 // pack adds a pull, if one of the packer's level is due.

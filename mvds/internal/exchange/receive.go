@@ -49,6 +49,11 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 
 func (r *reception) onPayload(payload *wire.Payload) {
 	r.drops.Malformed += uint64(payload.Malformed)
+	for _, h := range payload.Horizons {
+		if g := r.group(h.Group); g != nil {
+			r.exchange.learnHorizon(r.sender.Peer, g, h.First)
+		}
+	}
 	for _, m := range payload.Messages {
 		r.onMessage(m)
 	}

@@ -76,6 +76,7 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 	case c.Kind == wire.Request:
 		r.requests.postpone(id)
 	case offeredToUs:
+		r.horizons.sendAll(r.far() || r.frame.Relayed)
 		r.requests.addOffered(id, r.directSender(), c.Urgent)
 	case r.shared && r.legacy.is(r.sender.Peer):
 		r.requests.addOverheard(id, r.directSender(), c.Urgent)
@@ -131,7 +132,7 @@ func (r *reception) onOfferToAnother(p *catalog.Peer, e *catalog.Entry, backlog 
 
 // onRequest sends e. The request shows that the sender lacks it, whatever it acked before.
 func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
-	if e.Sendable() && c.toUs && r.carries(e.Set) {
+	if e.Sendable() && c.toUs && r.carries(e.Set) && r.sender.Wants(e) {
 		r.exchange.unlearn(r.sender.Peer, e)
 		r.sender.NoteRequest(e)
 		if c.Parts != 0 && !r.reconciles() { // It is gaining, although it has nothing to ack yet.

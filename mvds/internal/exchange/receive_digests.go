@@ -20,16 +20,18 @@ func (r *reception) onDigest(d wire.Digest) {
 		if toUs {
 			r.digests.answer(r.sender, set, d.Span, r.far())
 		}
+		if toUs && d.First < g.Horizon() {
+			r.horizons.send(g, r.far())
+		}
 		if asked := r.catalog.Peer(d.To); asked != nil {
 			r.offers.yield(asked)
 		}
 	}
-	if d.Span == wire.AllTime && r.hasLost(set, d.Summary) {
-		r.exchange.unlearnSet(r.sender.Peer, set)
-		r.restart(r.sender, true)
+	if d.First < g.HorizonOf(r.sender.Peer) { // It has dropped the group, or lost its store.
+		r.exchange.learnHorizon(r.sender.Peer, g, d.First)
 	}
-	if d.Span == wire.AllTime {
-		r.audit.noteDigest(r.sender, set, d)
+	if d.IsWhole() {
+		r.onWholeDigest(set, d, toUs)
 	}
 	if r.reconciles() {
 		r.reconcile(set, d)
@@ -39,13 +41,26 @@ func (r *reception) onDigest(d wire.Digest) {
 	}
 }
 
-// hasLost reports whether a summary of a whole set shows that the sender lacks something
-// that we take it to hold: it has fewer, or as many and one is another version. On a
+// onWholeDigest acts on what a digest shows of the sender's store as a whole.
+func (r *reception) onWholeDigest(set *catalog.Set, d wire.Digest, toUs bool) {
+	declared := d.Answer && d.To == r.sender.Name
+	switch {
+	case r.hasLost(set, d):
+		r.exchange.unlearnWithin(r.sender.Peer, set, d.Span)
+		r.restart(r.sender, true)
+	case (declared || toUs && !d.Answer) && !r.reconciles() && r.sender.Lacking(set) > 0:
+		r.offers.endBackoff(r.sender) // It may have only now joined the group, or listed us.
+	}
+	r.audit.noteDigest(r.sender, set, d)
+}
+
+// hasLost reports whether a whole digest shows that the sender lacks something that
+// we take it to hold: it has fewer, or as many and one is another version. On a
 // radio, pulls find the latter.
-func (r *reception) hasLost(set *catalog.Set, theirs wire.Summary) bool {
-	ours := set.Summarize(wire.AllTime)
-	otherVersion := r.sender.Lacking(set) == 0 && theirs.Count == ours.Count && theirs != ours
-	return theirs.Count < uint64(r.sender.Held(set)) || otherVersion && !r.reconciles()
+func (r *reception) hasLost(set *catalog.Set, d wire.Digest) bool {
+	ours := set.Summarize(d.Span)
+	otherVersion := r.sender.Lacking(set) == 0 && d.Count == ours.Count && d.Summary != ours
+	return d.Count < uint64(r.sender.HeldIn(set, d.Span)) || otherVersion && !r.reconciles()
 }
 
 // compareDigest compares the sender's digest with ours, and decides when to offer

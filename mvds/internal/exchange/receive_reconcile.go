@@ -9,13 +9,14 @@ import (
 // reconcile takes a digest that was heard on a radio to the pulls and the trickle.
 func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
 	ours, takesPulls := set.Summarize(d.Span), !r.frame.Relayed && !r.legacy.is(r.sender.Peer)
-	if d.Span == wire.AllTime {
+	if d.IsWhole() && d.First <= set.Group.HorizonOf(r.sender.Peer) {
 		r.legacy.noteCount(r.sender, set, d.Count)
 	}
 	if takesPulls {
 		r.pullsFor(set, d.Span).noteDigest(r.sender, set, d, ours)
 	}
 	switch {
+	case d.Count > ours.Count && d.First < set.Group.Horizon(): // It counts what we have pruned.
 	case d.Count >= ours.Count:
 		r.trickle.heardAsMuch(set, d.Span)
 	case takesPulls && !r.pulling: // One that is pulling is being served already.
@@ -43,12 +44,12 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 		if p == nil || !p.LacksIn(set, d.Span) {
 			continue
 		}
-		held := p.Held(set)
+		lacking := p.Lacking(set)
 		set.Each(d.Span, func(e *catalog.Entry) { r.learn(p, e) })
-		if p.Held(set) > held && !r.legacy.is(r.sender.Peer) {
+		if p.Lacking(set) < lacking && !r.legacy.is(r.sender.Peer) {
 			r.legacy.noteProgress()
 		}
-		if d.Span == wire.AllTime && p.Lacking(set) == 0 { // Any member may be the author of something in it.
+		if d.IsWhole() && p.Lacking(set) == 0 { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
 	}

@@ -16,6 +16,7 @@ type requests struct {
 	scope
 	claims     *claimQueue
 	gate       *gate
+	horizons   *horizons
 	assemblies *assemblies
 
 	byID       map[wire.ShortID]*pendingRequest
@@ -79,6 +80,9 @@ func (r *requests) add(id wire.ID, holder *catalog.Peer, maxTries int, urgent bo
 		}
 		p = &pendingRequest{id: id, since: r.now, due: r.now + r.firstWait(id, offered, urgent)}
 		r.byID[id.Short()], r.inOrder = p, append(r.inOrder, p)
+		if offered && !r.shared { // The holder's answers may be waiting behind its offers.
+			r.noteProgress()
+		}
 	case offered && p.maxTries == overheardTries:
 		p.due = min(p.due, r.now+r.firstWait(id, offered, urgent))
 	case offered:
@@ -104,6 +108,8 @@ func (r *requests) firstWait(id wire.ID, offered, urgent bool) time.Duration {
 }
 
 func (r *requests) isPending(id wire.ID) bool { return r.byID[id.Short()] != nil }
+
+func (r *requests) anyPending() bool { return len(r.byID) > 0 }
 
 // noteProgress records that answers are arriving.
 func (r *requests) noteProgress() { r.progressAt = r.now }
@@ -154,14 +160,15 @@ func (r *requests) sendDue() {
 	r.reached(r.nextAt) // One that is overdue waits for the gate, which wakes the link.
 }
 
-// waitsForOthers reports whether to put p off while answers are arriving, because
-// its own may be in the holder's queue. Off the radio a started message does not
-// wait, or a long backlog would leave more of them than we have room for.
+// waitsForOthers reports whether to put p off while answers are arriving, because its
+// own may be in the holder's queue. Off the radio it does not once it is offered
+// again, or has begun to arrive: a steady stream would put it off for ever.
 func (r *requests) waitsForOthers(p *pendingRequest) bool {
-	if r.assemblies.started(p.id) {
-		return !p.urgent && r.rules.SavesAirtime()
+	started := r.assemblies.started(p.id)
+	if r.rules.SavesAirtime() {
+		return !p.urgent && (p.tries > 0 || started)
 	}
-	return !p.urgent && p.tries > 0
+	return !p.urgent && p.repeat && !started
 }
 
 // send queues one try of a request, and sets the time of the next. A repeat is left
@@ -187,6 +194,7 @@ func (r *requests) send(p *pendingRequest) {
 
 // queue adds a request for a whole message, or one for each block that lacks fragments.
 func (r *requests) queue(priority transport.Priority, c queuedClaim) {
+	r.horizons.sendAll(c.far)
 	missing := r.assemblies.missing(c.id)
 	if missing == nil {
 		r.claims.add(priority, c)

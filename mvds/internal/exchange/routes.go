@@ -12,6 +12,10 @@ type routes struct{ tables []*neighbours }
 
 func (r *routes) add(n *neighbours) { r.tables = append(r.tables, n) }
 
+func (r *routes) remove(n *neighbours) {
+	r.tables = slices.DeleteFunc(r.tables, func(other *neighbours) bool { return other == n })
+}
+
 // closerThan reports whether some session has p at less than a distance.
 func (r *routes) closerThan(p *catalog.Peer, d Distance) bool {
 	return slices.ContainsFunc(r.tables, func(n *neighbours) bool { return n.distance(p) < d })

@@ -83,6 +83,9 @@ func (s *Session) runTimers() {
 
 // packDue adds the records of the packer's level that are due.
 func (s *Session) packDue(p *wire.Packer, riding bool) {
+	if p.Level == transport.Normal {
+		s.horizons.pack(p)
+	}
 	s.claims.pack(p, false, s.requests.isPending)
 	if p.Level == transport.Normal {
 		s.digests.pack(p)

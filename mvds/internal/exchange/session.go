@@ -27,6 +27,7 @@ type Session struct {
 	urgent                 *urgent
 	live                   *live
 	hello                  *hello
+	horizons               *horizons
 
 	claims     *claimQueue
 	inFlight   *inFlight
@@ -46,13 +47,14 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemb
 	s.inFlight = &inFlight{scope: sc}
 
 	s.hello = newHello(sc)
-	s.live = &live{scope: sc, to: to}
+	s.live = &live{scope: sc}
+	s.horizons = &horizons{scope: sc, gate: s.gate}
 	s.digests = &digests{scope: sc, gate: s.gate}
 	s.audit = &audit{scope: sc, digests: s.digests}
 	s.acks = &acks{scope: sc, claims: s.claims}
 	s.messages = &messages{scope: sc, inFlight: s.inFlight, gate: s.gate}
 	s.requests = &requests{
-		scope: sc, claims: s.claims, gate: s.gate, assemblies: assemblies,
+		scope: sc, claims: s.claims, gate: s.gate, horizons: s.horizons, assemblies: assemblies,
 		byID: map[wire.ShortID]*pendingRequest{}, nextAt: pacing.Never,
 	}
 	s.offers = &offers{
@@ -97,6 +99,9 @@ func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
 func (s *Session) restart(c *contact, wasAway bool) {
 	s.offers.reset(c)
 	s.digests.reset(c)
+	if !s.shared {
+		s.audit.resume()
+	}
 	if wasAway {
 		s.newPulls.reset(c)
 		s.backlogPulls.reset(c)

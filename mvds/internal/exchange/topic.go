@@ -12,7 +12,8 @@ import (
 
 // topic is some messages of which the [trickle] has a digest to send: a whole set,
 // or the instant of one new message. That one is then found and confirmed even
-// while the rest of the sets differ.
+// while the rest of the sets differ. A neighbour that has pruned can compare only
+// from its horizon on, so the whole set from there is a topic too.
 type topic struct {
 	set  *catalog.Set
 	span wire.Span
@@ -42,7 +43,7 @@ func newTopic(set *catalog.Set, span wire.Span) *topic {
 	return o
 }
 
-func (o *topic) whole() bool                            { return o.span == wire.AllTime }
+func (o *topic) whole() bool                            { return o.span.IsWhole() }
 func (o *topic) pending(r reason) bool                  { return o.due[r] != pacing.Never }
 func (o *topic) next() time.Duration                    { return slices.Min(o.due[:]) }
 func (o *topic) dueBy(r reason, at time.Duration)       { o.due[r] = min(o.due[r], at) }

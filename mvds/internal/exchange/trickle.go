@@ -23,6 +23,9 @@ type trickle struct {
 	topics       []*topic
 }
 
+// maxTopics caps the topics that neighbours' horizons can add. Further ones are left to [offers].
+const maxTopics = 128
+
 // ack tells the neighbours that we hold e, which has just come by radio.
 func (t *trickle) ack(e *catalog.Entry) {
 	o, at := t.confirm(e, false), t.ackTime()
@@ -131,20 +134,22 @@ func (t *trickle) holdersGap() time.Duration { return t.answerJitter() }
 
 // isTopic reports whether a span is one that we keep a topic for.
 func (t *trickle) isTopic(set *catalog.Set, span wire.Span) bool {
-	return span == wire.AllTime || t.isNew(set, span)
+	return span.IsWhole() || span.Last >= set.Group.Horizon() && t.isNew(set, span)
 }
 
 func (t *trickle) find(set *catalog.Set, span wire.Span) *topic {
-	if i := slices.IndexFunc(t.topics, func(o *topic) bool { return o.set == set && o.span == span }); i >= 0 {
+	horizon := set.Group.Horizon()
+	same := func(o *topic) bool { return o.set == set && o.span.From(horizon) == span.From(horizon) }
+	if i := slices.IndexFunc(t.topics, same); i >= 0 {
 		return t.topics[i]
 	}
 	return nil
 }
 
-// topic returns the topic of a span that is new, and otherwise that of the whole
+// topic returns the topic of a span that is one, and otherwise that of the whole
 // set. It adds the topic if need be.
 func (t *trickle) topic(set *catalog.Set, span wire.Span) *topic {
-	if !t.isTopic(set, span) {
+	if !t.isTopic(set, span) || span.IsWhole() && len(t.topics) >= maxTopics {
 		span = wire.AllTime
 	}
 	o := t.find(set, span)

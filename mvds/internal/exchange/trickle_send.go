@@ -3,6 +3,7 @@ package exchange
 import (
 	"slices"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
@@ -27,7 +28,7 @@ func (t *trickle) review() {
 			o.cancel(toOffer, toAck, toRelay, toConfirm)
 		}
 	}
-	t.topics = slices.DeleteFunc(t.topics, func(o *topic) bool { return o.next() == pacing.Never })
+	t.topics = slices.DeleteFunc(t.topics, func(o *topic) bool { return o.next() == pacing.Never || o.set.Group.Left })
 }
 
 // unconfirmed reports whether anyone is not known to hold a topic: a neighbour or,
@@ -77,6 +78,9 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	}
 	if !p.AddDigest(d, asks && t.asksFar(o)) {
 		return
+	}
+	if g := o.set.Group; o.whole() && d.First == g.Horizon() && d.First != catalog.NoHorizon {
+		p.AddHorizon(wire.Horizon{Group: g.ID, First: d.First}, false) // If it fits, it saves the offers that would draw it.
 	}
 	o.cancel(toOffer, toAck)
 	if d.Holders != nil {

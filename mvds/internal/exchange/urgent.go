@@ -134,7 +134,7 @@ func (u *urgent) needed(e *catalog.Entry) bool {
 
 // unheard reports whether e should be sent with nobody to address: no peer is
 // known to hold it, and the link may have listeners whom we cannot hear.
-func (u *urgent) unheard(e *catalog.Entry) bool { return u.multihop && !u.catalog.AnyHolder(e) }
+func (u *urgent) unheard(e *catalog.Entry) bool { return u.multihop && !u.catalog.AnySettled(e) }
 
 // sendDue retries the messages that are due, and stops the timers that are not needed.
 func (u *urgent) sendDue() {

@@ -10,6 +10,7 @@ type Codec interface {
 	ClaimSize(Claim) (head, each int)
 	DigestSize(Digest) int
 	MessageSize(Message) int
+	HorizonSize(Horizon) int
 	FragmentSize(Fragment) int
 
 	// Fragments returns how many fragments carry a message, or 0 if it goes whole.

@@ -42,6 +42,9 @@ func flatten(p Payload) (records []string) {
 	for _, pull := range p.Pulls {
 		records = append(records, fmt.Sprintf("pull %+v", pull))
 	}
+	for _, h := range p.Horizons {
+		records = append(records, fmt.Sprintf("horizon %+v", h))
+	}
 	slices.Sort(records)
 	return records
 }
@@ -92,7 +95,7 @@ func drawFrame(t *rapid.T, p *Packer) {
 	}
 	name := rapid.Custom(func(t *rapid.T) transport.PeerID { return transport.PeerID(drawBytes(t, nameLen, nameLen)) })
 	for range rapid.IntRange(0, 12).Draw(t, "records") {
-		switch kind := rapid.IntRange(0, 6).Draw(t, "kind"); {
+		switch kind := rapid.IntRange(0, 7).Draw(t, "kind"); {
 		case kind <= int(Request):
 			var id ID
 			c := Claim{Kind: ClaimKind(kind), Peers: rapid.SliceOfN(name, 0, MaxNamed).Draw(t, "peers")}
@@ -119,6 +122,8 @@ func drawFrame(t *rapid.T, p *Packer) {
 			p.AddFragment(f, false)
 		case kind == 5 && isRadio:
 			p.AddPull(drawPull(t, name), drawDigest(t, name, isRadio), false)
+		case kind == 6:
+			p.AddHorizon(Horizon{drawMessage(t, 0).Group, rapid.Int64().Draw(t, "horizon")}, false)
 		default:
 			p.AddMessage(drawMessage(t, 200), false)
 		}

@@ -61,6 +61,9 @@ func (k Compact) MessageSize(m Message) int {
 	return k.groupSize(m.Group) + 2 + contentLen(m)
 }
 
+// HorizonSize implements [Codec].
+func (Compact) HorizonSize(h Horizon) int { return extensionOverhead + len(encodeHorizon(h)) }
+
 func (Compact) pullSize(p Pull) int { return extensionOverhead + len(encodePull(p)) }
 
 func (k Compact) groupSize(g GroupID) int { return len(k.appendGroup(nil, g)) }
@@ -97,6 +100,9 @@ func (k Compact) Encode(p *Payload) []byte {
 	}
 	for _, pull := range p.Pulls {
 		b = appendExtension(b, pull.Group, extensionPull, encodePull(pull))
+	}
+	for _, h := range p.Horizons {
+		b = appendExtension(b, h.Group, extensionHorizon, encodeHorizon(h))
 	}
 	return b
 }

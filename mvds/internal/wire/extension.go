@@ -20,6 +20,7 @@ type extension int64
 const (
 	extensionHolders extension = 1
 	extensionPull    extension = 2
+	extensionHorizon extension = 3
 
 	extensionOverhead = 1 + GroupPrefixLen + 3
 
@@ -54,9 +55,15 @@ func readExtension(m Message, p *Payload) bool {
 	case extensionPull:
 		p.Pulls = append(p.Pulls, Pull{Group: m.Group})
 		return readPull(m.Body, &p.Pulls[len(p.Pulls)-1])
+	case extensionHorizon:
+		first, n := binary.Varint(m.Body)
+		p.Horizons = append(p.Horizons, Horizon{m.Group, first})
+		return n > 0
 	}
 	return true
 }
+
+func encodeHorizon(h Horizon) []byte { return binary.AppendVarint(nil, h.First) }
 
 func encodeHolders(h Holders) []byte {
 	b := []byte{byte(len(h.Bitmap))}

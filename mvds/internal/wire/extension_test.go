@@ -61,6 +61,10 @@ var extensionSamples = map[string]struct {
 		}},
 		plainDigest + ofHome + "8006" + "04" + "626f62" + "00" + "00",
 	},
+	"a horizon": {
+		Payload{Reconciles: true, Digests: annsDigest(home, AllTime, nil), Horizons: []Horizon{{home, epoch}}},
+		plainDigest + ofHome + "8006" + "06" + "80c49fd50c",
+	},
 	"a pull with every field": {
 		Payload{Reconciles: true, Digests: annsDigest(home, AllTime, nil), Pulls: []Pull{{
 			Group: home, To: "bob", Span: Span{epoch, epoch + 300}, From: epoch + 1,
@@ -92,8 +96,8 @@ func TestToVersion1AnExtensionIsAMessageOfAnotherGroup(t *testing.T) {
 	reader := Compact{Home: &home, Groups: slices.Concat(compact.Groups, others)}
 	for what, sample := range extensionSamples {
 		t.Run(what, func(t *testing.T) {
-			want, extensions := sample.payload, len(sample.payload.Pulls)
-			want.Pulls, want.Digests = nil, slices.Clone(want.Digests)
+			want, extensions := sample.payload, len(sample.payload.Pulls)+len(sample.payload.Horizons)
+			want.Pulls, want.Horizons, want.Digests = nil, nil, slices.Clone(want.Digests)
 			for i := range want.Digests {
 				if d := &want.Digests[i]; d.Holders != nil {
 					d.Holders, extensions = nil, extensions+1
@@ -123,7 +127,7 @@ func TestAnUnknownExtensionIsSkipped(t *testing.T) {
 	want, err := compact.Decode(unhex(t, plainDigest+plainHi))
 	require.NoError(t, err)
 	for what, record := range map[string]string{
-		"kind 3":                         ofHome + "8004" + "06" + "c0ffee",
+		"kind 9":                         ofHome + "8004" + "12" + "c0ffee",
 		"kind 0":                         ofHome + "8001" + "00",
 		"a long kind":                    ofHome + "8003" + "8101" + "ff",
 		"a pull of a group we're not in": "e0" + "fcffffff" + "8006" + "04" + "626f62" + "0000",

@@ -81,17 +81,19 @@ func TestAnyRecordCrossesTheSmallestFrame(t *testing.T) {
 	})
 }
 
-func TestRFCFragmentsGolden(t *testing.T) {
+func TestRFCFragmentsAndHorizonsGolden(t *testing.T) {
 	p := Payload{
-		Claims: []Claim{{Kind: Request, Parts: 0b101, Block: 1, IDs: []ID{{10}}}},
+		Claims:   []Claim{{Kind: Request, Parts: 0b101, Block: 1, IDs: []ID{{10}}}},
+		Horizons: []Horizon{{home, -2}},
 		Fragments: []Fragment{
 			{ID: ID{11}, Index: 1, Count: 2, Data: []byte("end")},
 			{ID: ID{12}, Index: 0, Count: 258, Data: []byte("x"), Once: true},
 		},
 	}
-	const golden = "eabe0215" + "0802" + "1a060a0000000000" + "210500000000000000" + "2801" + // request for fragments 64 and 66
+	golden := "eabe0215" + "0802" + "1a060a0000000000" + "210500000000000000" + "2801" + // request for fragments 64 and 66
 		"fabe020d" + "0b0000000000" + "0001" + "0002" + "656e64" + // fragment of a stored message
-		"fabe020b" + "0c0000000000" + "0000" + "8102" + "78" // fragment of another record
+		"fabe020b" + "0c0000000000" + "0000" + "8102" + "78" + // fragment of another record
+		"82bf0224" + "0a20" + hex.EncodeToString(home[:]) + "1003" // horizon
 	assert.Equal(t, golden, hex.EncodeToString(RFC{}.Encode(&p)))
 	got, err := RFC{}.Decode(unhex(t, golden))
 	require.NoError(t, err)

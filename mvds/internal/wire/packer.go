@@ -101,6 +101,15 @@ func (p *Packer) AddDigest(d Digest, far bool) bool {
 	return ok
 }
 
+// AddHorizon adds a horizon.
+func (p *Packer) AddHorizon(h Horizon, far bool) bool {
+	ok := p.reserve(p.codec.HorizonSize(h), far)
+	if ok {
+		p.payload.Horizons = append(p.payload.Horizons, h)
+	}
+	return ok
+}
+
 // AddMessage adds a whole message.
 func (p *Packer) AddMessage(m Message, far bool) bool {
 	ok := p.reserve(p.codec.MessageSize(m), far)

@@ -13,6 +13,7 @@ type Payload struct {
 	Messages  []Message
 	Fragments []Fragment
 	Pulls     []Pull
+	Horizons  []Horizon
 	Malformed int // records skipped in decoding
 
 	// Reconciles says that the sender knows pulls and holder sets. Only [Compact]
@@ -64,6 +65,19 @@ func (s Span) IsInstant() bool { return s.First == s.Last }
 
 // AllTime is the span of every timestamp.
 var AllTime = Span{math.MinInt64, math.MaxInt64}
+
+// IsWhole reports whether the span runs to the end of time. It is then all of a set,
+// less what its sender or its asker has pruned.
+func (s Span) IsWhole() bool { return s.Last == AllTime.Last }
+
+// From returns what is left of the span from a timestamp on, or else that instant.
+func (s Span) From(first int64) Span { return Span{max(s.First, first), max(s.Last, first)} }
+
+// Horizon says that its sender takes no message of a group with a timestamp before First.
+type Horizon struct {
+	Group GroupID
+	First int64
+}
 
 // Summary identifies a set of messages by their number and a sum of their IDs.
 type Summary struct{ Count, Sum uint64 }

@@ -47,6 +47,11 @@ func (RFC) DigestSize(d Digest) int {
 	return rfcTagLen + protowire.SizeBytes(proto.Size(digestToProto(d)))
 }
 
+// HorizonSize implements [Codec].
+func (RFC) HorizonSize(h Horizon) int {
+	return rfcTagLen + protowire.SizeBytes(proto.Size(horizonToProto(h)))
+}
+
 // MessageSize implements [Codec].
 func (RFC) MessageSize(m Message) int { return rfcMessageSize(m.Timestamp, len(m.Body)) }
 
@@ -81,6 +86,9 @@ func (RFC) Encode(p *Payload) []byte {
 	for _, d := range p.Digests {
 		out.Digests = append(out.Digests, digestToProto(d))
 	}
+	for _, h := range p.Horizons {
+		out.Horizons = append(out.Horizons, horizonToProto(h))
+	}
 	for _, f := range p.Fragments {
 		out.Fragments = append(out.Fragments, encodeRFCFragment(f))
 	}
@@ -97,6 +105,8 @@ func (RFC) Encode(p *Payload) []byte {
 	}
 	return data
 }
+
+func horizonToProto(h Horizon) *pb.Horizon { return &pb.Horizon{GroupId: h.Group[:], First: h.First} }
 
 func digestToProto(d Digest) *pb.Digest {
 	return &pb.Digest{
@@ -140,6 +150,13 @@ func (RFC) Decode(data []byte) (Payload, error) {
 			continue
 		}
 		p.Messages = append(p.Messages, Message{GroupID(m.GroupId), m.Timestamp, m.Body})
+	}
+	for _, h := range in.Horizons {
+		if len(h.GroupId) != len(GroupID{}) {
+			p.Malformed++
+			continue
+		}
+		p.Horizons = append(p.Horizons, Horizon{GroupID(h.GroupId), h.First})
 	}
 	for _, data := range in.Fragments {
 		if f, ok := decodeRFCFragment(data); ok {

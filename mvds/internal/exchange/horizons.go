@@ -1,0 +1,60 @@
+package exchange
+
+import (
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// horizons tells peers how far we have pruned, whenever they may be about to send
+// us something older. Like an ack it is sent once: if it is lost, the next offer or
+// message earns another.
+type horizons struct {
+	scope
+	gate  *gate
+	queue []queuedHorizon
+}
+
+type queuedHorizon struct {
+	group *catalog.Group
+	due   time.Duration
+	far   bool
+}
+
+// send queues our horizon in a group, if we have one.
+func (h *horizons) send(g *catalog.Group, far bool) {
+	if g.Horizon() != catalog.NoHorizon {
+		h.enqueue(queuedHorizon{g, h.now + h.stagger(), far})
+	}
+}
+
+// sendAll queues all that the audience may need, to leave ahead of any request. An ID
+// shows neither the group nor the age of its message, so only a holder can tell.
+func (h *horizons) sendAll(far bool) {
+	for _, g := range h.catalog.Groups() {
+		if g.Horizon() != catalog.NoHorizon && h.neighbours.mayHear(g) {
+			h.enqueue(queuedHorizon{g, h.now, far})
+		}
+	}
+}
+
+func (h *horizons) enqueue(q queuedHorizon) {
+	h.wakeBy(q.due)
+	if i := slices.IndexFunc(h.queue, func(old queuedHorizon) bool { return old.group == q.group && old.far == q.far }); i >= 0 {
+		h.queue[i].due = min(h.queue[i].due, q.due)
+	} else {
+		h.queue = append(h.queue, q)
+	}
+}
+
+// pack adds the horizons that are due.
+func (h *horizons) pack(p *wire.Packer) {
+	h.queue = slices.DeleteFunc(h.queue, func(q queuedHorizon) bool {
+		ready := h.reached(q.due) && (!p.Empty() || h.gate.admits(transport.Normal, pacing.AskNew))
+		return q.group.Left || ready && p.AddHorizon(wire.Horizon{Group: q.group.ID, First: q.group.Horizon()}, q.far)
+	})
+}
