@@ -18,6 +18,9 @@ import (
 // Every test closes its nodes, so this shows that Close leaves no goroutine.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// timeLimit is when a wait is given up.
+const timeLimit = time.Minute
+
 var fastLoRa = meshcore.Settings{FrequencyHz: 915_000_000, BandwidthHz: 500_000, SF: 7, CR: 5}
 
 // join makes a member of the crew of the one in another directory, or of a new crew.
@@ -83,7 +86,7 @@ func radios(t *testing.T) (a, b Radio) {
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	require.Eventually(t, holds, time.Minute, 20*time.Millisecond, what)
+	require.Eventually(t, holds, timeLimit, 20*time.Millisecond, what)
 }
 
 func failure[T any](_ T, err error) error { return err }

@@ -127,7 +127,9 @@ func TestATextFromAFastClockIsNotBuriedByOlderOnesThatFollow(t *testing.T) {
 		var store mvds.MemoryStore
 		log := textLog{
 			store: &store, basis: func() logBasis { return logBasis{date: time.Now()} },
-			read: func(r mvds.Record) (crew.Text, bool) { return crew.Text{Time: time.Unix(r.Timestamp, 0)}, true },
+			read: func(r mvds.Record) (crew.Text, bool) {
+				return crew.Text{Heading: crew.Heading{Time: time.Unix(r.Timestamp, 0)}}, true
+			},
 		}
 		if watched {
 			require.NoError(t, failure(log.places(last(1))))

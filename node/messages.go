@@ -110,24 +110,12 @@ func (n *Node) selected(pick selection) iter.Seq2[Message, error] {
 // each once, across restarts. It ends with an error: the disk's, ctx's or
 // [ErrStopped].
 func (n *Node) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, error] {
-	return func(yield func(Message, error) bool) {
-		waiting, cancel := either(ctx, n.ended)
-		defer cancel()
-		for r, err := range n.driver.Follow(waiting, mvds.Seq(after)) {
-			if err != nil {
-				yield(Message{}, n.explain(ctx, err))
-				return
-			}
-			if m, ok := n.message(r); ok && !yield(m, nil) {
-				return
-			}
-		}
-	}
+	return follow(ctx, n, after, n.message)
 }
 
 // text takes the driver's lock for one record, so that no link waits on a reader.
 func (n *Node) text(r mvds.Record, read func(mvds.Record) (crew.Text, bool)) (t crew.Text, ok bool) {
-	if r.Seq != 0 && r.Class == mvds.Normal && r.Key == "" {
+	if plain(r) {
 		n.driver.Do(func() { t, ok = read(r) })
 	}
 	return t, ok

@@ -65,7 +65,7 @@ func TestLogOrder(t *testing.T) {
 		rng, begin := rand.New(rand.NewPCG(seed, 0)), now()
 		texts := make([]crew.Text, 60)
 		for i := range texts {
-			texts[i] = crew.Text{FromID: fmt.Sprint(rng.IntN(3)), Count: uint64(i + 1), Time: begin.Add(time.Duration(i/7) * time.Second)}
+			texts[i].Heading = crew.Heading{FromID: fmt.Sprint(rng.IntN(3)), Count: uint64(i + 1), Time: begin.Add(time.Duration(i/7) * time.Second)}
 		}
 		rng.Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
 		read := func(r mvds.Record) (crew.Text, bool) { return texts[r.Seq-1], true }

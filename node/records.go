@@ -1,7 +1,9 @@
 package node
 
 import (
+	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -43,3 +45,31 @@ func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
 	}
 	return records, nil
 }
+
+// follow yields what read makes of the records beyond a cursor, and then of each new one.
+func follow[T any](ctx context.Context, n *Node, after Cursor, read func(mvds.Record) (T, bool)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		waiting, cancel := either(ctx, n.ended)
+		defer cancel()
+		readEach(ctx, n, n.driver.Follow(waiting, mvds.Seq(after)), read)(yield)
+	}
+}
+
+// readEach yields what read makes of each record that it accepts. An error ends it.
+func readEach[T any](ctx context.Context, n *Node, records iter.Seq2[mvds.Record, error], read func(mvds.Record) (T, bool)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for r, err := range records {
+			if err != nil {
+				var none T
+				yield(none, n.explain(ctx, err))
+				return
+			}
+			if item, ok := read(r); ok && !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
+
+// plain reports whether a record could be a text or a payload.
+func plain(r mvds.Record) bool { return r.Seq != 0 && r.Class == mvds.Normal && r.Key == "" }

@@ -55,14 +55,28 @@ func (m *Member) Send(to, words string) (mvds.ID, error) {
 	if err := CheckText(words); err != nil {
 		return mvds.ID{}, err
 	}
+	return m.send(to, kindText, kindDirect, []byte(words))
+}
+
+// SendPayload is Send for an application's own data, of a type that it names.
+func (m *Member) SendPayload(to, typ string, data []byte) (mvds.ID, error) {
+	p := payload{typ, data}
+	if err := p.check(); err != nil {
+		return mvds.ID{}, err
+	}
+	return m.send(to, kindPayload, kindDirectPayload, p.bytes())
+}
+
+// send posts content as one kind if it is for the crew, and as another if it is for one member.
+func (m *Member) send(to string, toCrew, direct kind, content []byte) (mvds.ID, error) {
 	if to == "" {
-		return m.texts.sendToCrew(words)
+		return m.publisher.post(toCrew, content)
 	}
 	recipient, err := m.roster.lookUp(to, m.lastActive)
 	if err != nil {
 		return mvds.ID{}, err
 	}
-	return m.texts.sendDirect(recipient, words)
+	return m.texts.sendDirect(direct, recipient, content)
 }
 
 // RaiseSOS calls the crew for ourselves (slot 0) or for a tracker. It needs no

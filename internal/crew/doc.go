@@ -1,6 +1,6 @@
 // Package crew is what a member does: it keeps the roster, sends beacons and
-// carries other people's, and reads and writes texts, SOS calls, markers and
-// tracks, all as MVDS messages.
+// carries other people's, and reads and writes texts, payloads, SOS calls, markers
+// and tracks, all as MVDS messages.
 //
 // A [Member] is an [mvds.Machine]. It does no I/O and reads no clock, so the
 // daemon and the simulator run the same one. What a method adds is durable, and
@@ -16,7 +16,7 @@
 //	roster      members, their trackers, short IDs and labels
 //	ownSources  the fixes and beacons of ourselves and our trackers
 //	positions   the view of everyone else, and carrying it between links
-//	texts       texts, pair keys and receipts
+//	texts       texts, payloads, pair keys and receipts
 //	sosCalls    calls for help and their answers
 //	markers     named places
 //	tracks      track keys, names and stretches

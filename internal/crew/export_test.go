@@ -2,6 +2,7 @@ package crew
 
 import (
 	"crypto/ed25519"
+	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
@@ -16,6 +17,9 @@ const (
 	KindReceipt = byte(kindReceipt)
 	KindSOS     = byte(kindSOS)
 	KindMarker  = byte(kindMarker)
+
+	KindPayload       = byte(kindPayload)
+	KindDirectPayload = byte(kindDirectPayload)
 
 	Kinds = int(kindTrack)
 
@@ -46,6 +50,12 @@ func (m *Member) Forge(author, signer ed25519.PrivateKey, k byte, count uint64, 
 		return msg
 	}
 	return sign(signer, msg)
+}
+
+// SignAgain returns a message with its signature replaced by that of a key.
+func SignAgain(key ed25519.PrivateKey, msg mvds.Message) mvds.Message {
+	msg.Body = slices.Clone(msg.Body[:len(msg.Body)-ed25519.SignatureSize])
+	return sign(key, msg)
 }
 
 // ForgeProfile returns the true profile of a member who need not exist.

@@ -3,6 +3,7 @@ package crew_test
 import (
 	"crypto/ed25519"
 	"encoding/binary"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,12 +15,12 @@ import (
 
 // sight is what a user can see that must outlive a restart.
 type sight struct {
-	names, calls, texts, tracks []string
-	markers                     []crew.Marker
+	names, calls, texts, payloads, tracks []string
+	markers                               []crew.Marker
 }
 
 func (m *member) sight() sight {
-	v := sight{names: m.names(), texts: m.reads(), markers: m.Member.Markers()}
+	v := sight{names: m.names(), texts: m.reads(), payloads: m.payloads(""), markers: m.Member.Markers()}
 	for _, p := range m.people() {
 		if p.SOS != nil {
 			v.calls = append(v.calls, p.ID+p.SOS.Text)
@@ -40,7 +41,7 @@ func (m *member) sight() sight {
 // FuzzPolicy has bo sign anything at all, and also sends the bytes bare.
 func FuzzPolicy(f *testing.F) {
 	g := readGolden(f)
-	for _, msg := range g.Messages {
+	for _, msg := range slices.Concat(g.Messages, readSample(f, payloadSample).Messages[2:]) {
 		body := unhex(f, msg.Body)
 		count, n := binary.Uvarint(body[4:])
 		content := body[4+n:]
@@ -71,6 +72,7 @@ func FuzzPolicy(f *testing.F) {
 		require.ElementsMatch(t, before.names, after.names)
 		require.ElementsMatch(t, before.calls, after.calls)
 		require.Equal(t, before.texts, after.texts)
+		require.Equal(t, before.payloads, after.payloads)
 		require.Equal(t, before.tracks, after.tracks)
 		require.Equal(t, before.markers, after.markers)
 	})

@@ -42,8 +42,10 @@ func unhex(t testing.TB, text string) []byte {
 	return data
 }
 
-func readGolden(t testing.TB) (g golden) {
-	data, err := os.ReadFile("testdata/v1.json")
+func readGolden(t testing.TB) golden { return readSample(t, "testdata/v1.json") }
+
+func readSample(t testing.TB, path string) (g golden) {
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(data, &g))
 	return g

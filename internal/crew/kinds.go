@@ -24,6 +24,9 @@ const (
 
 	kindTrackEdit kind = 10
 	kindRevision  kind = 11
+
+	kindPayload       kind = 12
+	kindDirectPayload kind = 13
 )
 
 // newKindTable says how each kind is authenticated, parsed, synced and applied.
@@ -34,7 +37,7 @@ func (m *Member) newKindTable() kindTable {
 	return kindTable{
 		kindProfile: newKind(signed, parseProfile, m.roster.profileVerdict, m.applyProfile),
 		kindTracker: newKind(signed, parseTracker, m.roster.profileVerdict, m.applyProfile),
-		kindText:    newKind(signed, parseText, textVerdict, ignore),
+		kindText:    newKind(signed, parseText, toCrewVerdict, ignore),
 		kindDirect:  newKind(unsigned, parseDirect, m.texts.sealedVerdict, m.texts.applyDirect),
 		kindReceipt: newKind(unsigned, parseReceipt, m.texts.sealedVerdict, m.texts.applyReceipt),
 		kindSOS:     newKind(signed, parseCall, m.sos.verdict, m.sos.applyCall),
@@ -42,28 +45,48 @@ func (m *Member) newKindTable() kindTable {
 		kindMarker:  newKind(signed, parseMarker, markerVerdict, m.markers.apply),
 		kindTrack:   newKind(signed, parseStretch, stretchVerdict, ignore),
 
-		kindTrackEdit: laterKind(parseTrackEdit, m.tracks.applyEdit),
-		kindRevision:  laterKind(parseRevision, m.markers.applyRevision),
+		kindTrackEdit: laterKind(parseTrackEdit, plainVerdict, m.tracks.applyEdit),
+		kindRevision:  laterKind(parseRevision, plainVerdict, m.markers.applyRevision),
+
+		kindPayload:       laterKind(parsePayload, toCrewVerdict, ignore),
+		kindDirectPayload: laterKind(parseDirectPayload, m.texts.sealedVerdict, m.texts.applyDirect),
 	}
 }
 
 // unknownKind is any kind that a later release adds. We check its signature and
 // carry it for those who can read it.
-var unknownKind = laterKind(func(*reader) (struct{}, error) { return struct{}{}, nil }, ignore)
+var unknownKind = laterKind(func(*reader) (struct{}, error) { return struct{}{}, nil }, plainVerdict, ignore)
 
 // laterKind makes the row of a kind that some peers do not know. All must reach the
-// same verdict, so it is signed, normal and unkeyed, and is carried even if its
-// content cannot be read. Then it is not applied.
-func laterKind[C any](parse func(*reader) (C, error), apply func(message, C)) kindRules {
-	return newKind(true,
-		func(r *reader) ([]byte, error) { return r.rest(), nil },
-		func(message, []byte) (mvds.Verdict, error) { return mvds.Verdict{}, nil },
-		func(msg message, data []byte) {
-			r := &reader{data: data}
+// same verdict, so it is signed, normal and unkeyed: its own verdict may only say how
+// it is acked, or put it off. It is carried even if its content cannot be read. Then
+// the content is nil, and it is not applied.
+func laterKind[C any](
+	parse func(*reader) (C, error),
+	verdict func(message, C) (mvds.Verdict, error),
+	apply func(message, C),
+) kindRules {
+	return kindRules{
+		signed: true,
+		parse: func(body *reader) (any, error) {
+			r := &reader{data: body.rest()}
 			if content, err := parse(r); err == nil && !r.failed {
+				return content, nil
+			}
+			return nil, nil
+		},
+		verdict: func(msg message) (v mvds.Verdict, err error) {
+			if content, ok := msg.content.(C); ok {
+				v, err = verdict(msg, content)
+			}
+			return mvds.Verdict{Prompt: v.Prompt, Author: v.Author}, err
+		},
+		apply: func(msg message) {
+			if content, ok := msg.content.(C); ok {
 				apply(msg, content)
 			}
-		})
+		},
+	}
 }
 
 // kindRules is one row of the table.
@@ -100,6 +123,9 @@ func (t kindTable) rules(k kind) kindRules {
 	}
 	return unknownKind
 }
+
+// plainVerdict asks for nothing but to be stored and carried.
+func plainVerdict[C any](message, C) (mvds.Verdict, error) { return mvds.Verdict{}, nil }
 
 // ignore applies a kind that is only read from the store, on demand.
 func ignore[C any](message, C) {}

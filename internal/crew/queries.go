@@ -34,25 +34,35 @@ func (m *Member) Clashes() (count int, age *time.Duration) {
 
 // Text reads a stored message, if it is a text to the crew, to us or from us.
 func (m *Member) Text(r mvds.Record) (Text, bool) {
-	t, ok := m.readText(r)
-	if !ok {
-		return Text{}, false
+	t, ok := m.BareText(r)
+	if ok {
+		m.texts.addDelivery(&t.Heading)
 	}
-	return m.texts.withDelivery(t), true
+	return t, ok
 }
 
 // BareText is Text without word of who holds it, whose cost grows with the crew.
 func (m *Member) BareText(r mvds.Record) (Text, bool) {
-	t, ok := m.readText(r)
-	return t.Text, ok
-}
-
-func (m *Member) readText(r mvds.Record) (readText, bool) {
 	msg, ok := m.open(r)
 	if !ok {
-		return readText{}, false
+		return Text{}, false
 	}
 	return m.texts.read(msg)
+}
+
+// Payload reads a stored message, if it is a payload to the crew, to us or from us,
+// and has a type. The empty type stands for all.
+func (m *Member) Payload(r mvds.Record, typ string) (Payload, bool) {
+	msg, ok := m.open(r)
+	if !ok {
+		return Payload{}, false
+	}
+	p, ok := m.texts.readPayload(msg)
+	if !ok || typ != "" && p.Type != typ {
+		return Payload{}, false
+	}
+	m.texts.addDelivery(&p.Heading)
+	return p, true
 }
 
 // EndedCalls lists the latest calls that we have seen cancelled, oldest first.

@@ -9,29 +9,36 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// Text is a message that we can read.
-type Text struct {
+// Heading is what a text or a payload says of itself, besides its content.
+type Heading struct {
 	ID   mvds.ID
 	From string
 	To   string // empty for the whole crew
 	// FromID and ToID are the [Person.ID] of each.
 	FromID, ToID string
-	Text         string
 	Time         time.Time // by its author's clock; zero if that did not know the date
-	// Count orders one author's texts.
+	// Count orders one author's messages.
 	Count uint64
 	// Ours means that we wrote it.
 	Ours bool
 	// HeldBy names the members known to hold it, apart from its author, and
 	// Missing those whom it is for that are not.
 	HeldBy, Missing []string
-	// Delivered means that a direct text's recipient has sent its receipt, or
-	// that a crew text is held by every other member.
+	// Delivered means that its one recipient has sent a receipt or, if it is for
+	// the crew, that every other member holds it.
 	Delivered bool
+
+	author, recipient *member // recipient is nil for the whole crew
 }
 
-// texts writes and reads texts, and keeps the receipts for direct ones. The texts
-// themselves stay in the store.
+// Text is a message that we can read.
+type Text struct {
+	Heading
+	Text string
+}
+
+// texts writes and reads texts and payloads, and keeps the receipts for direct ones.
+// The messages themselves stay in the store.
 type texts struct {
 	core      *mvds.Core
 	clock     *clock
@@ -59,61 +66,56 @@ func parseText(r *reader) (crewText, error) {
 	return crewText(words), checkText(words)
 }
 
-// textVerdict has acks passed on to the author, who shows who holds the text.
-func textVerdict(msg message, _ crewText) (mvds.Verdict, error) {
+// toCrewVerdict has acks passed on to the author, who shows who holds the message.
+func toCrewVerdict[C any](msg message, _ C) (mvds.Verdict, error) {
 	return mvds.Verdict{Author: peerName(msg.author.primary().short)}, nil
 }
 
-func (t *texts) sendToCrew(words string) (mvds.ID, error) {
-	return t.publisher.post(kindText, []byte(words))
-}
-
-func (t *texts) sendDirect(to *source, words string) (mvds.ID, error) {
+// sendDirect posts content of a kind that is sealed to one member.
+func (t *texts) sendDirect(k kind, to *source, content []byte) (mvds.ID, error) {
 	switch {
 	case to.slot != 0:
-		return mvds.ID{}, fmt.Errorf("%q is a tracker, and cannot read texts; %q speaks for it", to.name, t.roster.name(to.owner))
+		return mvds.ID{}, fmt.Errorf("%q is a tracker, and cannot read messages; %q speaks for it", to.name, t.roster.name(to.owner))
 	case t.roster.ours(to):
 		return mvds.ID{}, fmt.Errorf("%q is this member", to.name)
 	}
 	salt := binary.BigEndian.AppendUint64(nil, t.rand.Uint64())[:saltLen]
-	return t.postSealed(kindDirect, to.owner, t.publisher.nextCount(), timestamp(t.clock.date()), salt, []byte(words))
-}
-
-// readText is a text without word of who holds it.
-type readText struct {
-	Text
-	author, recipient *member // recipient is nil for the whole crew
+	return t.postSealed(k, to.owner, t.publisher.nextCount(), timestamp(t.clock.date()), salt, content)
 }
 
 // read opens a message, if it is a text to the crew, to us or from us.
-func (t *texts) read(msg message) (readText, bool) {
-	out := readText{Text: Text{ID: msg.id, Time: msg.time(), Count: msg.count}, author: msg.author}
+func (t *texts) read(msg message) (Text, bool) {
 	switch msg.kind {
 	case kindText:
-		out.Text.Text = string(msg.content.(crewText))
+		return Text{t.heading(msg, msg.author, nil), string(msg.content.(crewText))}, true
 	case kindDirect:
-		opened, ok := t.unseal(msg, msg.content.(sealed))
-		if !ok || checkText(string(opened.plain)) != nil {
-			return readText{}, false
+		if opened, ok := t.unseal(msg, msg.content.(sealed)); ok && checkText(string(opened.plain)) == nil {
+			return Text{t.heading(msg, opened.from, opened.to), string(opened.plain)}, true
 		}
-		out.author, out.recipient = opened.from, opened.to
-		out.Text.Text, out.To, out.ToID = string(opened.plain), t.roster.name(opened.to), opened.to.id()
-	default:
-		return readText{}, false
 	}
-	out.From, out.FromID, out.Ours = t.roster.name(out.author), out.author.id(), out.author == t.roster.self
-	return out, true
+	return Text{}, false
 }
 
-// withDelivery adds to a text who holds it, and whether it is delivered.
-func (t *texts) withDelivery(r readText) Text {
-	out, held := r.Text, t.roster.holding(t.core.Holders(r.ID))
-	if r.recipient != nil && (r.recipient == t.roster.self || t.receipts[receipt{refTo(r.ID), r.recipient}]) {
-		out.Delivered, held.known[r.recipient] = true, true
+// heading describes a message, without word of who holds it.
+func (t *texts) heading(msg message, author, recipient *member) Heading {
+	h := Heading{
+		ID: msg.id, From: t.roster.name(author), FromID: author.id(), Time: msg.time(), Count: msg.count,
+		Ours: author == t.roster.self, author: author, recipient: recipient,
 	}
-	out.HeldBy, out.Missing = held.names(r.author, r.recipient)
-	if r.recipient == nil {
-		out.Delivered = len(out.Missing) == 0 && len(out.HeldBy) > 0
+	if recipient != nil {
+		h.To, h.ToID = t.roster.name(recipient), recipient.id()
 	}
-	return out
+	return h
+}
+
+// addDelivery adds to a heading who holds the message, and whether it is delivered.
+func (t *texts) addDelivery(h *Heading) {
+	held := t.roster.holding(t.core.Holders(h.ID))
+	if h.recipient != nil && (h.recipient == t.roster.self || t.receipts[receipt{refTo(h.ID), h.recipient}]) {
+		h.Delivered, held.known[h.recipient] = true, true
+	}
+	h.HeldBy, h.Missing = held.names(h.author, h.recipient)
+	if h.recipient == nil {
+		h.Delivered = len(h.Missing) == 0 && len(h.HeldBy) > 0
+	}
 }

@@ -27,12 +27,12 @@ type pendingReceipt struct {
 	timestamp int64
 }
 
-// applyDirect schedules the receipt for a text to us.
+// applyDirect schedules the receipt for a text or a payload to us.
 func (t *texts) applyDirect(msg message, s sealed) {
 	opened, ok := t.unseal(msg, s)
 	switch self, ref := t.roster.self, refTo(msg.id); {
 	case !ok:
-	case opened.from == self: // It has no signature, so only now is it known to be ours.
+	case opened.from == self: // A text has no signature, so only now is it known to be ours.
 		t.publisher.observe(msg.count)
 	case !t.receipts[receipt{ref, self}]:
 		t.pending[ref] = pendingReceipt{opened.from, msg.count, msg.raw.Timestamp}

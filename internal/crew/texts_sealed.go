@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"crypto/ed25519"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -10,12 +11,12 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// sealed is the content of a direct text or a receipt. It is encrypted under the
-// pair key of its two ends, so nobody else can read or forge it.
+// sealed is the content of a direct text, a direct payload or a receipt. It is encrypted
+// under the pair key of its two ends, so nobody else can read or forge it.
 type sealed struct {
 	to handle
 	// salt keeps the nonce unique even if the sender has lost its count. It is
-	// random in a text, and in a receipt it is the textRef.
+	// random in a text or a payload, and in a receipt it is the textRef.
 	salt       []byte
 	ciphertext []byte
 }
@@ -23,12 +24,12 @@ type sealed struct {
 // saltLen is the length of a direct text's salt. The protocol fixes it.
 const saltLen = 6
 
-func parseDirect(r *reader) (sealed, error)  { return parseSealed(r, saltLen) }
-func parseReceipt(r *reader) (sealed, error) { return parseSealed(r, len(textRef{})) }
+func parseDirect(r *reader) (sealed, error)  { return parseSealed(r, saltLen, MaxText) }
+func parseReceipt(r *reader) (sealed, error) { return parseSealed(r, len(textRef{}), MaxText) }
 
-func parseSealed(r *reader, saltBytes int) (sealed, error) {
+func parseSealed(r *reader, saltBytes, maxPlain int) (sealed, error) {
 	s := sealed{to: r.handle(), salt: r.bytes(saltBytes), ciphertext: r.rest()}
-	if n := len(s.ciphertext) - chacha20poly1305.Overhead; n < 0 || n > MaxText {
+	if n := len(s.ciphertext) - chacha20poly1305.Overhead; n < 0 || n > maxPlain {
 		return s, errMalformed
 	}
 	return s, nil
@@ -58,6 +59,9 @@ func (t *texts) postSealed(k kind, to *member, count uint64, timestamp int64, sa
 	recipient := to.key.handle()
 	msg := t.publisher.draft(k, count, timestamp, append(recipient[:], salt...))
 	msg.Body = aead.Seal(msg.Body, nonce(t.roster.self, msg), plain, nil)
+	if k == kindDirectPayload { // A member that does not know the kind carries it only if it is signed.
+		return t.publisher.postSigned(msg)
+	}
 	return t.core.Append(msg)
 }
 
@@ -70,9 +74,13 @@ type unsealed struct {
 // unseal decrypts a message to or from us. Members may share a handle, so it
 // tries each pair that fits.
 func (t *texts) unseal(msg message, s sealed) (unsealed, bool) {
-	self, head := t.roster.self, msg.raw
+	self, head, senders := t.roster.self, msg.raw, t.roster.withHandle(msg.from)
+	if msg.rules.signed {
+		// Only the signer will do, or one who shares its handle could sign the box again, and double it.
+		head.Body, senders = head.Body[:len(head.Body)-ed25519.SignatureSize], []*member{msg.author}
+	}
 	head.Body = head.Body[:len(head.Body)-len(s.ciphertext)]
-	for _, from := range t.roster.withHandle(msg.from) {
+	for _, from := range senders {
 		for _, to := range t.roster.withHandle(s.to) {
 			if (from == self) == (to == self) {
 				continue // Exactly one end must be us.
