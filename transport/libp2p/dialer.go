@@ -29,6 +29,7 @@ type dialer struct {
 	timing     timing
 	news       signal
 	configured []*target
+	borrowed   bool // the host is the caller's, and so are the addresses that it knows
 
 	mu      sync.Mutex
 	targets map[peer.ID]*target
@@ -111,10 +112,14 @@ func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
 	ctx, cancel := context.WithTimeout(ctx, d.timing.dial)
 	defer cancel()
 	// Dial only where we were told to, not where the peer says that it is.
-	h.Peerstore().ClearAddrs(info.ID)
+	if !d.borrowed {
+		h.Peerstore().ClearAddrs(info.ID)
+	}
 	// Lift libp2p's backoff, which grows to five minutes. WithForceDirectDial
 	// would skip it too, but panics if the host closes during the dial.
-	h.Network().(*swarm.Swarm).Backoff().Clear(info.ID)
+	if s, ok := h.Network().(*swarm.Swarm); ok {
+		s.Backoff().Clear(info.ID)
+	}
 	err := h.Connect(ctx, info)
 
 	d.mu.Lock()

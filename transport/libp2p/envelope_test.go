@@ -3,7 +3,6 @@ package libp2p
 import (
 	"bytes"
 	"encoding/hex"
-	"math"
 	"os"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/posse-mesh/posse/transport"
 )
@@ -82,23 +80,6 @@ func TestRestartNeedsNoClock(t *testing.T) {
 			assert.Equal(t, want, drop)
 		}
 	}
-}
-
-func TestWindowAgainstASet(t *testing.T) {
-	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
-		var w window
-		var top uint64
-		seen := map[uint64]bool{}
-		base := rapid.SampledFrom([]uint64{0, math.MaxUint64 - 4*windowLen}).Draw(t, "base")
-		for range 100 {
-			c := base + windowLen*rapid.Uint64Range(0, 3).Draw(t, "lap") + rapid.Uint64Range(0, 70).Draw(t, "step")
-			top = max(top, c)
-			want := !seen[c] && top-c < windowLen
-			require.Equal(t, want, w.admit(c), "counter %d", c)
-			seen[c] = true
-		}
-	})
 }
 
 func FuzzEnvelope(f *testing.F) {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/posse-mesh/posse/internal/replay"
 )
 
 // maxSessions is how many sessions a gate remembers. At the cap it forgets
@@ -19,7 +21,7 @@ type gate struct {
 	crew ed25519.PublicKey
 
 	mu      sync.Mutex
-	windows *simplelru.LRU[sender, *window]
+	windows *simplelru.LRU[sender, *replay.Window]
 }
 
 // A sender is one run of an author. Its pass is part of it, and so has been
@@ -31,7 +33,7 @@ type sender struct {
 }
 
 func newGate(crew ed25519.PublicKey) *gate {
-	return &gate{crew: crew, windows: must(simplelru.NewLRU[sender, *window](maxSessions, nil))}
+	return &gate{crew: crew, windows: must(simplelru.NewLRU[sender, *replay.Window](maxSessions, nil))}
 }
 
 // admit returns kept, or why the envelope must go no further.
@@ -49,10 +51,10 @@ func (g *gate) admit(envelope []byte, author peer.ID) Drop {
 		if !h.pass.admits(g.crew, author) {
 			return DropForeign
 		}
-		w = new(window)
+		w = new(replay.Window)
 		g.windows.Add(from, w)
 	}
-	if !w.admit(h.counter) {
+	if !w.Admit(h.counter) {
 		return DropReplay
 	}
 	return kept

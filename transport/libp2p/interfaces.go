@@ -33,19 +33,26 @@ func (i *interfaces) own() ([]multiaddr.Multiaddr, bool) {
 // addrs returns the addresses at which h can be dialled, with /p2p/, and with
 // loopback last.
 func (i *interfaces) addrs(h host.Host) []multiaddr.Multiaddr {
-	var near, far []multiaddr.Multiaddr
+	var addrs []multiaddr.Multiaddr
 	for _, bound := range h.Network().ListenAddresses() {
-		for _, addr := range i.expand(bound) {
-			if manet.IsIPLoopback(addr) {
-				near = append(near, addr)
-			} else if !manet.IsIP6LinkLocal(addr) {
-				far = append(far, addr)
-			}
+		addrs = append(addrs, i.expand(bound)...)
+	}
+	return withID(h.ID(), loopbackLast(addrs))
+}
+
+// loopbackLast returns addrs in order, without those that no peer could dial.
+func loopbackLast(addrs []multiaddr.Multiaddr) []multiaddr.Multiaddr {
+	var near, far []multiaddr.Multiaddr
+	for _, addr := range addrs {
+		if manet.IsIPLoopback(addr) {
+			near = append(near, addr)
+		} else if !manet.IsIP6LinkLocal(addr) {
+			far = append(far, addr)
 		}
 	}
 	slices.SortFunc(far, multiaddr.Multiaddr.Compare)
 	slices.SortFunc(near, multiaddr.Multiaddr.Compare)
-	return withID(h.ID(), append(far, near...))
+	return append(far, near...)
 }
 
 // expand turns a wildcard address into one for each interface.

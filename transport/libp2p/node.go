@@ -16,6 +16,8 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 	manet "github.com/multiformats/go-multiaddr/net"
+
+	"github.com/posse-mesh/posse/transport"
 )
 
 // A node is what a member and a hub have in common: a host, a router, and the
@@ -28,14 +30,20 @@ type node struct {
 	topics     []string
 	dialer     *dialer
 	interfaces interfaces
+	borrowed   bool // the host is the caller's
 
 	life  context.Context // ends on close
 	close func() error
+
+	closing sync.Mutex     // keeps subscribe and close apart
+	undo    []func() error // what close does, last first
 }
 
 type nodeConfig struct {
 	key           ed25519.PrivateKey
 	listen, peers []multiaddr.Multiaddr
+	host          host.Host      // the caller's, if any
+	gossip        *pubsub.PubSub // the same
 	topics        []string
 	mesh          pubsub.GossipSubParams
 	timing        timing
@@ -53,23 +61,37 @@ func newNode(cfg nodeConfig) (_ *node, err error) {
 	if n.dialer, err = newDialer(cfg.peers, cfg.timing); err != nil {
 		return nil, err
 	}
-	if n.host, err = newHost(cfg.key, meter{tally: n.tally, watch: n.watch}); err != nil {
-		return nil, err
+	n.dialer.borrowed = cfg.host != nil
+	begin := n.makeHost
+	if cfg.host != nil {
+		begin = n.borrowHost
 	}
 	life, end := context.WithCancel(context.Background())
-	n.life, n.close = life, sync.OnceValue(func() error {
+	n.life, n.close = life, sync.OnceValue(func() (err error) {
+		n.closing.Lock()
+		defer n.closing.Unlock()
 		end()
-		return n.host.Close()
+		for _, step := range slices.Backward(n.undo) {
+			err = errors.Join(err, step())
+		}
+		return err
 	})
-	n.host.Network().Notify(&network.NotifyBundle{ConnectedF: n.connected})
-
-	if n.gossip, err = newGossip(life, n.host, cfg.topics, cfg.mesh, n.tracer); err == nil {
-		err = listen(n.host, cfg.listen)
-	}
-	if err != nil {
+	if err := begin(cfg); err != nil {
 		return nil, errors.Join(err, n.close())
 	}
 	return n, nil
+}
+
+func (n *node) makeHost(cfg nodeConfig) (err error) {
+	if n.host, err = newHost(cfg.key, meter{tally: n.tally, watch: n.watch}); err != nil {
+		return err
+	}
+	n.undo = append(n.undo, n.host.Close)
+	n.host.Network().Notify(&network.NotifyBundle{ConnectedF: n.connected})
+	if n.gossip, err = newGossip(n.life, n.host, cfg.topics, cfg.mesh, n.tracer); err != nil {
+		return err
+	}
+	return listen(n.host, cfg.listen)
 }
 
 // join puts a crew's gate on its topic. For a member, open then opens each
@@ -104,7 +126,32 @@ func (n *node) join(topic string, open func(*pubsub.Message) Drop) (*pubsub.Topi
 	if err := n.gossip.RegisterTopicValidator(topic, validate, pubsub.WithValidatorInline(true)); err != nil {
 		return nil, err
 	}
-	return n.gossip.Join(topic)
+	n.giveBack(func() { _ = n.gossip.UnregisterTopicValidator(topic) })
+	joined, err := n.gossip.Join(topic)
+	if err == nil {
+		n.giveBack(func() { _ = joined.Close() })
+	}
+	return joined, err
+}
+
+// subscribe returns the envelopes of others that have been opened on a topic.
+func (n *node) subscribe(topic *pubsub.Topic) (*pubsub.Subscription, error) {
+	n.closing.Lock()
+	defer n.closing.Unlock()
+	if err := n.life.Err(); err != nil {
+		return nil, err
+	}
+	sub, err := topic.Subscribe(
+		pubsub.WithBufferSize(queueLen),
+		pubsub.WithMessageFilter(func(m *pubsub.Message) bool {
+			_, opened := m.ValidatorData.(*transport.Frame)
+			return opened
+		}),
+	)
+	if err == nil {
+		n.giveBack(sub.Cancel)
+	}
+	return sub, err
 }
 
 // run keeps the links up and runs jobs beside them, until ctx ends or the node
@@ -183,7 +230,12 @@ func (n *node) neighbours() []peer.ID {
 	return slices.Compact(peers)
 }
 
-func (n *node) addrs() []multiaddr.Multiaddr { return n.interfaces.addrs(n.host) }
+func (n *node) addrs() []multiaddr.Multiaddr {
+	if n.borrowed {
+		return withID(n.host.ID(), loopbackLast(n.host.Addrs()))
+	}
+	return n.interfaces.addrs(n.host)
+}
 
 func (n *node) status() Status {
 	s := n.tally.status()

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
+	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
@@ -46,6 +47,15 @@ type Config struct {
 	LAN bool
 	// Logger is told if this machine hinders us. Nil means [slog.Default].
 	Logger *slog.Logger
+
+	// Host is a host of your own to use, in place of Key, Listen and LAN. It stays
+	// yours: we never close it or hang up on its peers, so its own limits and keep-alives
+	// stand in for ours, and [Status] counts no bytes. It must answer libp2p's ping.
+	Host host.Host
+	// PubSub is the gossipsub router of Host, if it has one. A host can have only one,
+	// so start yours first; otherwise we run our own until we are closed. It must sign
+	// messages, allow the crew's [Topic] and take 263,339 bytes, as it does by default.
+	PubSub *pubsub.PubSub
 }
 
 // Transport is a shared [transport.Transport] that is not a radio. Every
@@ -63,13 +73,16 @@ type Transport struct {
 func New(cfg Config) (*Transport, error) { return newTransport(cfg, defaultTiming) }
 
 func newTransport(cfg Config, timing timing) (*Transport, error) {
+	if err := cfg.checkHost(); err != nil {
+		return nil, fmt.Errorf("libp2p: %w", err)
+	}
 	t := &Transport{wake: newSignal()}
 	if cfg.LAN {
 		t.lan, cfg.Listen = lanService(cfg.Secret), lanListen(cfg.Listen)
 	}
 	topic := Topic(cfg.Secret)
 	n, err := newNode(nodeConfig{
-		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers,
+		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers, host: cfg.Host, gossip: cfg.PubSub,
 		topics: []string{topic}, mesh: memberMesh(), timing: timing, logger: cfg.Logger,
 	})
 	if err != nil {
@@ -81,6 +94,9 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 		m.ValidatorData = &frame
 		return drop
 	})
+	if err == nil && cfg.PubSub != nil {
+		err = n.followTopic(t.topic)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
 	}
@@ -97,10 +113,7 @@ func (t *Transport) Medium() transport.Medium {
 // publish would reach a new neighbour, and again once that neighbour forwards
 // to us, as answers from beyond it may have been lost until then.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
-	sub, err := t.topic.Subscribe(
-		pubsub.WithBufferSize(queueLen),
-		pubsub.WithMessageFilter(func(m *pubsub.Message) bool { return m.GetFrom() != t.sealer.author }),
-	)
+	sub, err := t.node.subscribe(t.topic)
 	if t.node.life.Err() != nil {
 		return nil // Close came first.
 	} else if err != nil {
@@ -128,7 +141,8 @@ func (t *Transport) Addrs() []multiaddr.Multiaddr { return t.node.addrs() }
 // Status reports on peers and traffic.
 func (t *Transport) Status() Status { return t.node.status() }
 
-// Close frees the addresses, and ends Run. It may be called more than once.
+// Close frees the addresses, or leaves a [Config.Host] as it was, and ends Run.
+// It may be called more than once.
 func (t *Transport) Close() error { return t.node.close() }
 
 func receive(ctx context.Context, sub *pubsub.Subscription, h transport.Handler) {
