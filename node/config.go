@@ -2,13 +2,17 @@ package node
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
+	pubsub "github.com/libp2p/go-libp2p-pubsub"
+	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
+	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
@@ -26,13 +30,31 @@ type Config struct {
 	Peers []string
 	// LAN listens on all interfaces, and finds the crew's nodes by mDNS.
 	LAN bool
+	// Host is a libp2p host to use in place of one that the node makes, so Listen and
+	// LAN must not be set. The node never closes it, and hangs up on none of its peers.
+	// If it runs gossipsub already, give that as PubSub: see [libp2p.Config].
+	Host   host.Host
+	PubSub *pubsub.PubSub
+	// NoIP leaves out libp2p, so that the node binds no port. The fields above, but
+	// for Dir, must then not be set.
+	NoIP bool
+
 	// Radio is the LoRa radio, if there is one.
 	Radio Radio
+
+	// Links are transports of your own, which [Node.Run] runs, so each Open needs new
+	// ones. They may name their peers in any way, and carry strangers too: the node seals
+	// each frame under the crew's secret, which takes 32 bytes of a MaxFrame of at least 96.
+	// A Medium may be shared or point to point, but not a Radio. Point to point, it is
+	// enough that one of two members knows of the other.
+	//
+	// If one's Run ends, the node carries on without it: see [LinkStatus].
+	Links []transport.Transport
 
 	// Interval is the time between beacons, from one second. The default is a
 	// minute, or two while still. A shortage of airtime stretches it.
 	Interval time.Duration
-	// Offline leaves out both links, whatever else is set, so that the node binds
+	// Offline leaves out every link, whatever else is set, so that the node binds
 	// no port and sends nothing. It is for reading or importing into a directory.
 	Offline bool
 	// Logger is told of faults as they come and go. The default is [slog.Default].
@@ -61,6 +83,17 @@ type Radio struct {
 	// HashSize is how many bytes name each relay in our floods, from 1 to 3. The
 	// default is the invite's, or 1.
 	HashSize int
+}
+
+// check finds the mistakes that show without opening anything.
+func (c Config) check() error {
+	switch {
+	case c.Interval != 0 && c.Interval < time.Second:
+		return fmt.Errorf("the interval is %s, and the least is 1s", c.Interval)
+	case c.NoIP && !c.Offline && (len(c.Listen)+len(c.Peers) > 0 || c.LAN || c.Host != nil || c.PubSub != nil):
+		return errors.New("NoIP leaves out libp2p, so Listen, Peers, LAN, Host and PubSub must not be set")
+	}
+	return nil
 }
 
 // withDefaults fills in what the config leaves to the invite.

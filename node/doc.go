@@ -1,6 +1,6 @@
 // Package node is a whole member of a crew, to embed in a program. It shows where
 // everyone is, and carries texts that arrive, over MeshCore LoRa radios, over IP,
-// or across both.
+// over links of your own, or across all of them.
 //
 // # Starting
 //
@@ -24,6 +24,12 @@
 // [Node.Who], [Node.Markers], [Node.Latest] and [Node.Status] give the present,
 // and [Node.Changed] says when to ask again. [Node.Follow] yields each text once.
 // [Node.Tracks] gives where everyone has been. No reader can hold up a link.
+//
+// # Building on it
+//
+// [Node.SendPayload] and [Node.FollowPayloads] carry a program's own typed data as
+// a text is carried, but out of the chat. A [Config] can give the node any transport
+// as a link, or a libp2p host that the program has already, or leave libp2p out.
 //
 // # The directory
 //

@@ -2,7 +2,9 @@ package node
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/posse-mesh/posse/internal/ownlink"
 	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
@@ -11,47 +13,88 @@ import (
 	"github.com/posse-mesh/posse/transport/lora/radio"
 )
 
-// The links, in the order that openLinks gives them.
-const (
-	ipLinkID mvds.LinkID = iota
-	radioLinkID
-)
-
 // radioStateName is the name of the flood's state in the store.
 const radioStateName = "node/lora"
 
-func (n *Node) openLinks(radioState []byte) ([]transport.Transport, error) {
+// openLinks returns the node's links. The place of each in the list is its id.
+func (n *Node) openLinks(radioState []byte) (links []transport.Transport, _ error) {
 	if n.cfg.Offline {
 		return nil, nil
 	}
-	if err := n.openIP(); err != nil {
-		return nil, err
+	add := func(t transport.Transport) mvds.LinkID {
+		links = append(links, t)
+		return mvds.LinkID(len(links) - 1)
 	}
-	if n.cfg.Radio.Where == "" {
-		return []transport.Transport{n.ip}, nil
+	if !n.cfg.NoIP {
+		if err := n.openIP(); err != nil {
+			return nil, err
+		}
+		n.ip.id = add(n.ip)
 	}
-	err := n.openRadio(radioState)
-	return []transport.Transport{n.ip, n.radio}, err
+	if n.cfg.Radio.Where != "" {
+		if err := n.openRadio(radioState); err != nil {
+			return nil, err
+		}
+		n.radio.id = add(n.radio)
+	}
+	for i, t := range n.cfg.Links {
+		sealed, err := ownlink.New(t, n.identity.invite.crewSecret())
+		if err != nil {
+			return nil, invalid(fmt.Errorf("link %d cannot be used: %w", i, err))
+		}
+		l := &ownLink{Link: sealed, place: i, notices: &n.notices}
+		l.id = add(l)
+		n.own = append(n.own, l)
+	}
+	return links, nil
+}
+
+type ipLink struct {
+	*libp2p.Transport
+	id mvds.LinkID
 }
 
 func (n *Node) openIP() (err error) {
-	cfg := libp2p.Config{Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), LAN: n.cfg.LAN, Logger: n.cfg.Logger}
+	cfg := libp2p.Config{Secret: n.identity.invite.crewSecret(), Host: n.cfg.Host, PubSub: n.cfg.PubSub, LAN: n.cfg.LAN, Logger: n.cfg.Logger}
+	if cfg.Host == nil {
+		cfg.Key = n.identity.key()
+	}
 	if cfg.Listen, err = parseAddrs("listen", n.cfg.Listen); err != nil {
 		return err
 	}
 	if cfg.Peers, err = parsePeers("peer", n.cfg.Peers); err != nil {
 		return err
 	}
-	if n.ip, err = libp2p.New(cfg); err != nil {
+	t, err := libp2p.New(cfg)
+	if err != nil && (cfg.Host != nil || cfg.PubSub != nil) {
+		return invalid(err) // Nothing was bound, so the fault is in what we were given.
+	} else if err != nil {
 		return err
 	}
-	n.opened = append(n.opened, n.ip)
+	n.ip, n.opened = &ipLink{Transport: t}, append(n.opened, t)
+	return nil
+}
+
+// ownLink is one of [Config.Links], sealed.
+type ownLink struct {
+	*ownlink.Link
+	id      mvds.LinkID
+	place   int // in Config.Links
+	notices *notices
+}
+
+// Run keeps a failure from the driver, which would stop every other link too.
+func (l *ownLink) Run(ctx context.Context, h transport.Handler) error {
+	if err := l.Link.Run(ctx, h); err != nil {
+		l.notices.add(fmt.Sprintf("Link %d has ended, and the node goes on without it: %v.", l.place, err))
+	}
 	return nil
 }
 
 // radioLink is a LoRa transport that keeps its state in the node's store.
 type radioLink struct {
 	*lora.Transport
+	id      mvds.LinkID
 	node    *Node
 	driving context.Context // the driver commits until this ends
 	done    chan struct{}

@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/mvds/sqlite"
 	"github.com/posse-mesh/posse/transport"
-	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
 // Node is one member of a crew. Its methods are safe for concurrent use.
@@ -25,9 +23,10 @@ type Node struct {
 	identity identity
 	store    *sqlite.Store
 	driver   *mvds.Driver
-	member   *crew.Member      // only for use inside a step of the driver
-	ip       *libp2p.Transport // nil when offline
-	radio    *radioLink        // nil if there is none
+	member   *crew.Member // only for use inside a step of the driver
+	ip       *ipLink      // nil if there is none
+	radio    *radioLink   // the same
+	own      []*ownLink
 	recorder *recorder
 	journal  journal
 	applied  stretchCursor
@@ -55,8 +54,8 @@ type Node struct {
 // Whatever reads works at once, and so do imports and their edits. Whatever else
 // speaks to the crew waits for [Node.Run].
 func Open(cfg Config) (*Node, error) {
-	if cfg.Interval != 0 && cfg.Interval < time.Second {
-		return nil, invalid(fmt.Errorf("the interval is %s, and the least is 1s", cfg.Interval))
+	if err := cfg.check(); err != nil {
+		return nil, invalid(err)
 	}
 	id, err := readIdentity(cfg.Dir)
 	if err != nil {
@@ -99,9 +98,13 @@ func (n *Node) open() error {
 	for _, l := range links {
 		media = append(media, l.Medium())
 	}
+	var own []mvds.LinkID
+	for _, l := range n.own {
+		own = append(own, l.id)
+	}
 	n.member, err = crew.Load(crew.Config{
 		Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
-		Media: media, Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
+		Media: media, OwnLinks: own, Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
 	}, n.store, time.Now())
 	if err != nil {
 		return err
@@ -118,7 +121,7 @@ func (n *Node) open() error {
 
 // Run keeps the node in step with its crew until ctx ends or the node is closed,
 // and then returns nil, as it does if Close came first. It rides out a failing
-// disk, radio or peer: see [Node.Status]. A node runs only once.
+// disk, link or peer: see [Node.Status]. A node runs only once.
 func (n *Node) Run(ctx context.Context) error {
 	if n.ran.Swap(true) {
 		if n.life.Err() != nil {

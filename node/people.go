@@ -40,6 +40,7 @@ const (
 	ViaSelf  Via = "self"
 	ViaRadio Via = "radio"
 	ViaIP    Via = "ip"
+	ViaLink  Via = "link" // one of [Config.Links]
 )
 
 // Who lists every member and tracker, ourselves first and then by name.

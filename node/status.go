@@ -20,16 +20,18 @@ type Status struct {
 	// Addrs are the multiaddrs at which others can dial us, each with /p2p/.
 	Addrs []string
 
-	// IP is zero when offline, and Radio nil if there is none.
+	// IP is zero, and Radio nil, if there is no such link.
 	IP    IPStatus
 	Radio *RadioStatus
+	// Links has one for each of [Config.Links], unless the node is offline.
+	Links []LinkStatus
 	// RadioWarnings are sentences for a person, about the radio, its settings and its saved state.
 	RadioWarnings []string
 	// Sync counts the messages stored, pending and dropped, on all links.
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
-	// Warnings are sentences for a person, about damaged data and wrong clocks.
+	// Warnings are sentences for a person, about damaged data, wrong clocks and links that have ended.
 	Warnings []string
 
 	// Clashes counts signs of another node with our identity: beacons in our name,
@@ -62,6 +64,17 @@ type RadioStatus struct {
 	Slowed string
 }
 
+// LinkStatus is the state of one of [Config.Links].
+type LinkStatus struct {
+	// Heard is when a member's frame last arrived, or zero.
+	Heard time.Time
+	// FramesIn counts the frames taken from members, FramesOut those given to the
+	// transport, and Foreign those that arrived and that no member had sealed.
+	FramesIn, FramesOut, Foreign uint64
+	// Err is why the transport's Run has ended, or nil if it has not. It is not run again.
+	Err error
+}
+
 // Status reports on the node. It does no I/O.
 func (n *Node) Status() Status {
 	s := Status{
@@ -74,15 +87,18 @@ func (n *Node) Status() Status {
 			s.Addrs = append(s.Addrs, addr.String())
 		}
 	}
+	for _, l := range n.own {
+		s.Links = append(s.Links, LinkStatus(l.Status()))
+	}
 	n.driver.Do(func() {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		s.Clashes, s.ClashAge = n.member.Clashes()
 		s.Warnings = n.warnings(s.Sync)
 		if n.ip != nil {
-			s.IP.Interval, _ = n.member.Interval(ipLinkID)
+			s.IP.Interval, _ = n.member.Interval(n.ip.id)
 		}
 		if n.radio != nil {
-			every, stretched := n.member.Interval(radioLinkID)
+			every, stretched := n.member.Interval(n.radio.id)
 			status := n.radio.Status()
 			s.RadioWarnings = n.radio.Warnings()
 			s.Radio = &RadioStatus{Status: status, Interval: every, Slowed: whySlowed(status.Stats, stretched)}

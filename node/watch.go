@@ -81,5 +81,9 @@ func (n *Node) linkState() string {
 		s := n.radio.Status()
 		state += fmt.Sprintln(s.Up, s.Err, s.Heard, s.Stats.Airtime, s.Stats.Floor, n.radio.Warnings())
 	}
+	for _, l := range n.own {
+		s := l.Status()
+		state += fmt.Sprintln(s.FramesIn, s.Err)
+	}
 	return state
 }

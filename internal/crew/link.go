@@ -2,6 +2,7 @@ package crew
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -30,6 +31,7 @@ type link struct {
 	group mvds.GroupID
 	id    mvds.LinkID
 	radio bool
+	via   Via
 
 	beacons.Schedule
 	up   bool // the transport has pulled, so the Schedule knows its airtime
@@ -41,15 +43,14 @@ type link struct {
 	spentAt time.Duration
 }
 
-func newLink(core *mvds.Core, clock *clock, group mvds.GroupID, id mvds.LinkID, medium transport.Medium, interval time.Duration) *link {
-	return &link{core: core, clock: clock, group: group, id: id, radio: medium.Radio, Schedule: beacons.Schedule{Interval: interval}}
-}
-
-func (l *link) via() Via {
+func newLink(core *mvds.Core, clock *clock, group mvds.GroupID, id mvds.LinkID, medium transport.Medium, cfg Config) *link {
+	l := &link{core: core, clock: clock, group: group, id: id, radio: medium.Radio, via: ViaIP, Schedule: beacons.Schedule{Interval: cfg.Interval}}
 	if l.radio {
-		return ViaRadio
+		l.via = ViaRadio
+	} else if slices.Contains(cfg.OwnLinks, id) {
+		l.via = ViaLink
 	}
-	return ViaIP
+	return l
 }
 
 // onPull takes the transport's airtime and load, and reports whether the link

@@ -24,6 +24,8 @@ type Config struct {
 
 	// Media describes the links, which must all be shared.
 	Media []transport.Medium
+	// OwnLinks lists those that are the application's own, and so neither radio nor IP.
+	OwnLinks []mvds.LinkID
 	// Rand is the only source of chance.
 	Rand *rand.Rand
 	// OnFix, if set, is given each fix that a beacon adds to the view, with the
@@ -93,7 +95,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	}
 	links := make([]*link, len(cfg.Media))
 	for id, medium := range cfg.Media {
-		links[id] = newLink(core, clock, group, mvds.LinkID(id), medium, cfg.Interval)
+		links[id] = newLink(core, clock, group, mvds.LinkID(id), medium, cfg)
 	}
 
 	m.core = core

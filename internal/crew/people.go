@@ -14,6 +14,7 @@ const (
 	ViaSelf  Via = "self"
 	ViaRadio Via = "radio"
 	ViaIP    Via = "ip"
+	ViaLink  Via = "link" // a link of the application's own
 )
 
 // Person is a member or a tracker, as we know it now.

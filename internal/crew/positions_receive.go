@@ -18,7 +18,7 @@ func (p *positions) onFrame(id mvds.LinkID, from transport.PeerID) {
 	l.onFrame()
 	if source, ok := peerShortID(from); ok {
 		if s := p.sightings[source]; s != nil {
-			s.heard, s.via = p.clock.now(), l.via()
+			s.heard, s.via = p.clock.now(), l.via
 		}
 	}
 }
@@ -33,7 +33,7 @@ func (p *positions) onBeacon(id mvds.LinkID, b beacons.Beacon, f transport.Frame
 		return
 	}
 
-	advanced := p.accept(b, l.via())
+	advanced := p.accept(b, l.via)
 	s, h, held := p.sightings[b.Source], p.history(b.Source, l), p.latest(b.Source)
 	current, repair := held.TS == b.TS, isRepair(b, f)
 	justAdvanced := p.clock.within(copyWindow, s.advanced)

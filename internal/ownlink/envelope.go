@@ -1,0 +1,124 @@
+package ownlink
+
+import (
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/posse-mesh/posse/internal/replay"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// The protocol fixes all of these. docs/protocol.md gives the layout.
+const (
+	version   = 1
+	sealLabel = "posse/1 link seal"
+
+	flagFar   = 1 << 0
+	flagHello = 1 << 1
+
+	counterAt  = 1 + len(session{})
+	headerLen  = counterAt + 3 // The header is the nonce.
+	maxCounter = 1<<24 - 1
+
+	// overhead is how many bytes an envelope adds to its data.
+	overhead = headerLen + 1 + len(name{}) + chacha20poly1305.Overhead
+)
+
+// maxSessions is how many senders' sessions are remembered. At the cap, the one
+// silent for longest is forgotten. Only a member can begin a session.
+const maxSessions = 4096
+
+// A session names one run of a sender on one link. It is random, so that a restart
+// needs neither a saved counter nor a true clock.
+type session [8]byte
+
+// A name is a member's peer name.
+type name [transport.RadioNameLen]byte
+
+// body is what an envelope seals.
+type body struct {
+	flags byte
+	from  name
+	data  []byte
+}
+
+// A sealer makes our envelopes, and opens each of the crew's once.
+type sealer struct {
+	aead    cipher.AEAD
+	session session
+	counter uint32 // of the next envelope
+	windows *simplelru.LRU[session, *replay.Window]
+}
+
+func newSealer(secret [32]byte) (_ *sealer, err error) {
+	key, err := hkdf.Key(sha256.New, secret[:], nil, sealLabel, chacha20poly1305.KeySize)
+	if err != nil {
+		return nil, err
+	}
+	s := new(sealer)
+	s.newSession()
+	if s.aead, err = chacha20poly1305.New(key); err != nil {
+		return nil, err
+	}
+	s.windows, err = simplelru.NewLRU[session, *replay.Window](maxSessions, nil)
+	return s, err
+}
+
+func (s *sealer) newSession() {
+	rand.Read(s.session[:])
+	s.counter = 0
+}
+
+// seal returns b in the next envelope.
+func (s *sealer) seal(b body) []byte {
+	e := append(make([]byte, 0, overhead+len(b.data)), version)
+	e = append(e, s.session[:]...)
+	e = append(e, byte(s.counter>>16), byte(s.counter>>8), byte(s.counter), b.flags)
+	e = append(e, b.from[:]...)
+	e = append(e, b.data...)
+	s.admit(s.session, s.counter) // If it comes back to us, it is a repeat.
+	if s.counter++; s.counter > maxCounter {
+		s.newSession()
+	}
+	return s.aead.Seal(e[:headerLen], e[:headerLen], e[headerLen:], nil)
+}
+
+// An outcome is what became of an envelope that arrived.
+type outcome int
+
+const (
+	opened   outcome = iota
+	foreign          // not an envelope of this version, sealed by a member
+	repeated         // seen before, or too old to tell
+)
+
+// open returns the body of an envelope, and the session of its author.
+func (s *sealer) open(e []byte) (body, session, outcome) {
+	if len(e) < overhead || e[0] != version {
+		return body{}, session{}, foreign
+	}
+	plain, err := s.aead.Open(nil, e[:headerLen], e[headerLen:], nil)
+	if err != nil {
+		return body{}, session{}, foreign
+	}
+	author, c := session(e[1:]), e[counterAt:]
+	if !s.admit(author, uint32(c[0])<<16|uint32(c[1])<<8|uint32(c[2])) {
+		return body{}, session{}, repeated
+	}
+	return body{flags: plain[0], from: name(plain[1:]), data: plain[1+len(name{}):]}, author, opened
+}
+
+// admit records an envelope, and reports whether it is new.
+func (s *sealer) admit(author session, counter uint32) bool {
+	w, known := s.windows.Get(author)
+	if !known {
+		w = new(replay.Window)
+		s.windows.Add(author, w)
+	}
+	return w.Admit(uint64(counter))
+}
