@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	golibp2p "github.com/libp2p/go-libp2p"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
@@ -26,11 +28,16 @@ func only(dir string, link transport.Transport) Config {
 	return Config{Dir: dir, NoIP: true, Links: []transport.Transport{link}}
 }
 
-// everythingCrosses checks each kind of traffic from Ana to Cy, and the answers.
-func everythingCrosses(t *testing.T, ana, cy *Node) {
+// everythingCrosses checks each kind of traffic from Ana to Cy, and the answers. Each
+// must come within a limit.
+func everythingCrosses(t *testing.T, ana, cy *Node, limit time.Duration) {
 	t.Helper()
 	ctx := t.Context()
-	eventually(t, "they meet", func() bool { return person(ana, "Cy").Name != "" && person(cy, "Ana").Name != "" })
+	until := func(what string, holds func() bool) {
+		t.Helper()
+		require.Eventually(t, holds, limit, 50*time.Millisecond, what)
+	}
+	until("they meet", func() bool { return person(ana, "Cy").Name != "" && person(cy, "Ana").Name != "" })
 	require.NoError(t, ana.Fix(ctx, fixAt(46.5, now())))
 	require.NoError(t, ana.Mark(ctx, "Camp", fixAt(46.6, now()).Position))
 	require.NoError(t, ana.RaiseSOS(ctx, "", "Broken leg"))
@@ -39,46 +46,65 @@ func everythingCrosses(t *testing.T, ana, cy *Node) {
 	sendPayload(t, ana, "", "level", []byte{1})
 	sendPayload(t, ana, "Cy", "valve", []byte{2})
 
-	eventually(t, "Cy has the call and the marker", func() bool { return person(cy, "Ana").SOS != nil && len(cy.Markers()) == 1 })
+	until("Cy has the call and the marker", func() bool { return person(cy, "Ana").SOS != nil && len(cy.Markers()) == 1 })
 	require.NoError(t, cy.AnswerSOS(ctx, "Ana"))
 	require.NoError(t, cy.Fix(ctx, fixAt(46.7, now())))
-	eventually(t, "Ana has the answer", func() bool { return len(person(ana, "Ana").SOS.AnsweredBy) > 0 })
-	eventually(t, "each sees the other", func() bool { return person(cy, "Ana").Fix != nil && person(ana, "Cy").Fix != nil })
-	eventually(t, "Ana learns that all hold the texts", func() bool {
+	until("Ana has the answer", func() bool { return len(person(ana, "Ana").SOS.AnsweredBy) > 0 })
+	until("each sees the other", func() bool { return person(cy, "Ana").Fix != nil && person(ana, "Cy").Fix != nil })
+	until("Ana learns that all hold the texts", func() bool {
 		return !slices.ContainsFunc(messages(t, ana), func(m Message) bool { return !m.Delivered })
 	})
-	awaitPayloadsDelivered(t, ana)
+	until("and the payloads", func() bool { return payloadsDelivered(ana) })
 	assert.ElementsMatch(t, []string{"to all", "to Cy"}, words(messages(t, cy)))
 	assert.Len(t, take(t, -1, cy.Payloads("", 0)), 2)
+}
+
+// lossyLimit is far beyond the backoff that follows a long run of losses.
+const lossyLimit = time.Hour
+
+// onAVirtualClock runs a test in which waiting costs nothing, at a date that a node believes.
+func onAVirtualClock(t *testing.T, test func(t *testing.T)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)))
+		test(t)
+	})
 }
 
 func TestACrewWorksOnALossyLinkOfItsOwn(t *testing.T) {
 	t.Parallel()
 	for _, shape := range []string{"shared", "mesh", "chain"} {
-		t.Run(shape, func(t *testing.T) {
-			t.Parallel()
-			link := transport.NewNetwork(transport.NetworkConfig{Shared: shape == "shared", Loss: 0.15, Duplicate: 0.2})
-			if shape == "chain" {
-				link.Cut("the first", "the third")
-			}
-			ana := start(t, only(join(t, "Ana", ""), link.Join("the first")))
-			start(t, only(join(t, "Bo", ana.cfg.Dir), link.Join("the second")))
-			cy := start(t, only(join(t, "Cy", ana.cfg.Dir), link.Join("the third")))
-			stranger := start(t, only(join(t, "Di", ""), link.Join("the fourth")))
-			send(t, stranger, "", "from another crew")
-			everythingCrosses(t, ana, cy)
-
-			assert.Len(t, ana.Who(), 3)
-			assert.Len(t, stranger.Who(), 1)
-			assert.Equal(t, ViaLink, person(cy, "Ana").Via)
-			eventually(t, "the stranger's frames are counted", func() bool { return ana.Status().Links[0].Foreign > 0 })
-			s := ana.Status()
-			assert.Empty(t, s.Addrs)
-			assert.Zero(t, s.IP)
-			assert.True(t, s.Links[0].FramesIn > 0 && s.Links[0].FramesOut > 0 && !s.Links[0].Heard.IsZero() && s.Links[0].Err == nil, s.Links)
-			assert.Zero(t, stranger.Status().Links[0].Heard)
-		})
+		t.Run(shape, func(t *testing.T) { onAVirtualClock(t, func(t *testing.T) { lossyCrew(t, shape) }) })
 	}
+}
+
+// lossyCrew has three members and a stranger on the smallest frames, at 30% loss.
+func lossyCrew(t *testing.T, shape string) {
+	link := transport.NewNetwork(transport.NetworkConfig{Shared: shape == "shared", MaxFrame: 96, Loss: 0.3, Duplicate: 0.2})
+	if shape == "chain" {
+		link.Cut("the first", "the third")
+	}
+	ana := start(t, only(join(t, "Ana", ""), link.Join("the first")))
+	start(t, only(join(t, "Bo", ana.cfg.Dir), link.Join("the second")))
+	cy := start(t, only(join(t, "Cy", ana.cfg.Dir), link.Join("the third")))
+	stranger := start(t, only(join(t, "Di", ""), link.Join("the fourth")))
+	send(t, stranger, "", "from another crew")
+	everythingCrosses(t, ana, cy, lossyLimit)
+
+	data := bytes.Repeat([]byte("four"), 1000)
+	sendPayload(t, ana, "Cy", "photo", data)
+	require.Eventually(t, func() bool { return payloadsDelivered(ana) }, lossyLimit, time.Second)
+	assert.Equal(t, data, take(t, 1, cy.Payloads("photo", 0))[0].Data)
+
+	assert.Len(t, ana.Who(), 3)
+	assert.Len(t, stranger.Who(), 1)
+	assert.Equal(t, ViaLink, person(cy, "Ana").Via)
+	eventually(t, "the stranger's frames are counted", func() bool { return ana.Status().Links[0].Foreign > 0 })
+	s := ana.Status()
+	assert.Empty(t, s.Addrs)
+	assert.Zero(t, s.IP)
+	assert.True(t, s.Links[0].FramesIn > 0 && s.Links[0].FramesOut > 0 && !s.Links[0].Heard.IsZero() && s.Links[0].Err == nil, s.Links)
+	assert.Zero(t, stranger.Status().Links[0].Heard)
 }
 
 func TestAGatewayJoinsALinkOfItsOwnToAnyOther(t *testing.T) {
@@ -99,7 +125,7 @@ func TestAGatewayJoinsALinkOfItsOwnToAnyOther(t *testing.T) {
 			}
 			gateway := start(t, gate)
 			cy.Peers = gateway.Status().Addrs
-			everythingCrosses(t, ana, start(t, cy))
+			everythingCrosses(t, ana, start(t, cy), timeLimit)
 			assert.Equal(t, []Via{ViaLink, via}, []Via{person(gateway, "Ana").Via, person(gateway, "Cy").Via})
 			assert.Equal(t, via == ViaRadio, gateway.Status().Radio != nil)
 		})
@@ -139,7 +165,7 @@ func TestClientsMeetThroughAServerThatKnowsNoneOfThem(t *testing.T) {
 		return start(t, only(join(t, name, bo.cfg.Dir), link))
 	}
 	ana, cy := client("Ana"), client("Cy")
-	everythingCrosses(t, ana, cy)
+	everythingCrosses(t, ana, cy, timeLimit)
 
 	for i := range 3 {
 		send(t, ana, "", slices.Repeat([]string{fmt.Sprint("burst ", i)}, 500)...)
@@ -156,7 +182,7 @@ func TestACrewWorksOnAStream(t *testing.T) {
 	}
 	a, b := net.Pipe()
 	ana := start(t, only(join(t, "Ana", ""), line(a)))
-	everythingCrosses(t, ana, start(t, only(join(t, "Cy", ana.cfg.Dir), line(b))))
+	everythingCrosses(t, ana, start(t, only(join(t, "Cy", ana.cfg.Dir), line(b))), timeLimit)
 }
 
 func TestANodeOutlivesALinkOfItsOwn(t *testing.T) {
@@ -169,7 +195,7 @@ func TestANodeOutlivesALinkOfItsOwn(t *testing.T) {
 	})}})
 	eventually(t, "it warns", func() bool { return strings.Contains(fmt.Sprint(ana.Status().Warnings), "Link 0 has ended") })
 	assert.ErrorIs(t, ana.Status().Links[0].Err, unplugged)
-	everythingCrosses(t, ana, beside(t, ana, "Cy"))
+	everythingCrosses(t, ana, beside(t, ana, "Cy"), timeLimit)
 }
 
 type radioMedium struct{ transport.Transport }
@@ -218,7 +244,7 @@ func TestANodeUsesAHostThatIsNotItsOwn(t *testing.T) {
 			ana := start(t, cfg)
 			assert.Equal(t, []string{fmt.Sprint(h.Addrs()[0], "/p2p/", h.ID())}, ana.Status().Addrs)
 			cy := beside(t, ana, "Cy")
-			everythingCrosses(t, ana, cy)
+			everythingCrosses(t, ana, cy, timeLimit)
 
 			require.NoError(t, ana.Close())
 			data := bytes.Repeat([]byte{7}, MaxPayloadBytes)

@@ -14,7 +14,8 @@ const (
 	// MaxPayloadBytes is the most that [Node.SendPayload] takes.
 	MaxPayloadBytes = 60_000
 	// MaxRadioPayloadBytes is the most that is sure to cross a radio, in 16 frames.
-	// A payload that is too large for a link stays off it, and waits for another.
+	// A payload that is too large for a radio travels only on other links, and a node
+	// that has no other refuses it.
 	MaxRadioPayloadBytes = 1600
 )
 

@@ -42,16 +42,18 @@ func firstError(payloads iter.Seq2[Payload, error]) error {
 	return nil
 }
 
+func payloadsDelivered(n *Node) bool {
+	for p, err := range n.Payloads("", 0) {
+		if err != nil || p.Ours && !p.Delivered {
+			return false
+		}
+	}
+	return true
+}
+
 func awaitPayloadsDelivered(t testing.TB, n *Node) {
 	t.Helper()
-	eventually(t, "every payload is delivered", func() bool {
-		for p, err := range n.Payloads("", 0) {
-			if err != nil || p.Ours && !p.Delivered {
-				return false
-			}
-		}
-		return true
-	})
+	eventually(t, "every payload is delivered", func() bool { return payloadsDelivered(n) })
 }
 
 func TestPayloadsGoToTheCrewOrToOneMember(t *testing.T) {
@@ -120,13 +122,17 @@ func TestEachPayloadIsFollowedOnceAcrossRestarts(t *testing.T) {
 func TestTheLargestRadioPayloadCrossesARadio(t *testing.T) {
 	t.Parallel()
 	a, b := radios(t)
-	ana := start(t, Config{Dir: join(t, "Ana", ""), Radio: a})
+	ana := start(t, Config{Dir: join(t, "Ana", ""), Radio: a, NoIP: true})
 	bo := start(t, Config{Dir: join(t, "Bo", ana.cfg.Dir), Radio: b})
 	eventually(t, "they meet", func() bool { return person(ana, "Bo").Name != "" })
 	data := bytes.Repeat([]byte{7}, MaxRadioPayloadBytes)
 	sendPayload(t, ana, "Bo", strings.Repeat("t", 64), data)
 	awaitPayloadsDelivered(t, ana)
 	assert.Equal(t, data, take(t, 1, bo.Payloads("", 0))[0].Data)
+
+	_, err := ana.SendPayload(t.Context(), "", "t", make([]byte, 2000))
+	assert.ErrorIs(t, err, ErrInvalid)
+	assert.ErrorContains(t, err, "too large for a radio")
 }
 
 func TestABadPayloadIsRefusedWithItsCause(t *testing.T) {
