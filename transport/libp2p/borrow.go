@@ -7,13 +7,19 @@ import (
 	"time"
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
+	pb "github.com/libp2p/go-libp2p-pubsub/pb"
 	"github.com/libp2p/go-libp2p/core/host"
+	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
 )
 
-// meshWait is how long a router that we cannot trace may take to begin forwarding to
-// a new neighbour: two of gossipsub's default heartbeats.
-const meshWait = 2 * time.Second
+const (
+	// meshWait is how long a router that we cannot trace may take to begin forwarding to
+	// a new neighbour: two of gossipsub's default heartbeats.
+	meshWait = 2 * time.Second
+	// partingWait is how long peers are given to notice that our router has gone.
+	partingWait = 500 * time.Millisecond
+)
 
 func (cfg Config) checkHost() error {
 	switch {
@@ -44,8 +50,17 @@ func (n *node) borrowHost(cfg nodeConfig) (err error) {
 		stop()
 		removeRouter(n.host)
 	})
-	n.gossip, err = newGossip(routing, n.host, cfg.topics, cfg.mesh, n.tracer)
+	n.gossip, err = newGossip(routing, n.host, cfg.topics, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(implySubscription))
 	return err
+}
+
+// implySubscription takes a peer that sends us a message to be on its topic. Pubsub forgets
+// a peer's topics when its stream to the peer dies, and we cannot hang up to hear them again.
+func implySubscription(_ peer.ID, rpc *pubsub.RPC) error {
+	if messages := rpc.GetPublish(); len(messages) > 0 && len(rpc.GetSubscriptions()) == 0 {
+		rpc.Subscriptions = []*pb.RPC_SubOpts{{Topicid: messages[0].Topic, Subscribe: new(true)}}
+	}
+	return nil
 }
 
 // giveBack has a borrowed host restored by f when the node closes. Our own is simply closed.
@@ -61,13 +76,17 @@ func removeRouter(h host.Host) {
 	for _, id := range pubsub.GossipSubDefaultProtocols {
 		h.RemoveStreamHandler(id)
 	}
+	var wait time.Duration
 	for _, c := range h.Network().Conns() {
 		for _, s := range c.GetStreams() {
 			if isGossip(s.Protocol()) {
-				_ = s.Reset()
+				_, wait = s.Reset(), partingWait
 			}
 		}
 	}
+	// A peer forgets our topics when it sees its stream end, and is told them only once
+	// on a stream. So the next router had better not speak before then.
+	time.Sleep(wait)
 }
 
 // followTopic stands in for the tracer on the caller's router, until the node closes.

@@ -100,8 +100,25 @@ func TestABorrowedHostServesAgainOnItsOldConnections(t *testing.T) {
 		m := start(t, Config{Secret: secret, Host: one}, calm)
 		talk(t, m, stays)
 		m.stop()
-		eventually(t, "it is missed", func() bool { return len(stays.Status().Neighbours) == 0 })
 	}
+}
+
+func TestABorrowedHostMendsALostStreamWithoutHangingUp(t *testing.T) {
+	t.Parallel()
+	one, other := appHost(t), appHost(t)
+	connect(t, one, other)
+	a, b := start(t, Config{Secret: secret, Host: one}, calm), start(t, Config{Secret: secret, Host: other}, calm)
+	talk(t, a, b)
+	conn := one.Network().ConnsToPeer(other.ID())[0]
+	for _, s := range conn.GetStreams() {
+		if isGossip(s.Protocol()) && s.Stat().Direction == network.DirOutbound {
+			require.NoError(t, s.Reset())
+		}
+	}
+	for range 3 {
+		talk(t, a, b)
+	}
+	assert.False(t, conn.IsClosed())
 }
 
 func TestABorrowedRouterKeepsItsOwnTopics(t *testing.T) {

@@ -36,8 +36,8 @@ func hubMesh() pubsub.GossipSubParams {
 
 // newGossip starts a router. Messages keep pubsub's default ID and signature:
 // a content hash would swallow retransmissions, and the gate needs the author.
-func newGossip(ctx context.Context, h host.Host, topics []string, mesh pubsub.GossipSubParams, t tracer) (*pubsub.PubSub, error) {
-	return pubsub.NewGossipSub(ctx, h,
+func newGossip(ctx context.Context, h host.Host, topics []string, mesh pubsub.GossipSubParams, t tracer, more ...pubsub.Option) (*pubsub.PubSub, error) {
+	return pubsub.NewGossipSub(ctx, h, append(more,
 		pubsub.WithLogger(gologshim.Logger("pubsub")),
 		pubsub.WithGossipSubParams(mesh),
 		pubsub.WithFloodPublish(true), // Our own frames do not wait for the mesh.
@@ -47,5 +47,5 @@ func newGossip(ctx context.Context, h host.Host, topics []string, mesh pubsub.Go
 		pubsub.WithValidateWorkers(1), // Frames stay in order.
 		pubsub.WithSubscriptionFilter(pubsub.NewAllowlistSubscriptionFilter(topics...)),
 		pubsub.WithRawTracer(t),
-	)
+	)...)
 }
