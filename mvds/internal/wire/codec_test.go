@@ -9,8 +9,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/posse-mesh/posse/mvds/internal/pb"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -227,6 +229,29 @@ func FuzzRFCCodec(f *testing.F) {
 		f.Add([]byte(v.Hex))
 	}
 	fuzzCodec(f, RFC{})
+}
+
+// The fields that are coded by hand must read as the generated code reads them.
+func FuzzRFCCodecAgainstGenerated(f *testing.F) {
+	for _, v := range payloadVectors(f) {
+		f.Add([]byte(v.Hex))
+	}
+	f.Add(RFC{}.Encode(&everyRecord))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var generated pb.Payload
+		refusal := proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, &generated)
+		got, err := RFC{}.Decode(data)
+		require.Equal(t, refusal == nil, err == nil)
+		if err != nil {
+			return
+		}
+		clean, err := proto.Marshal(&generated)
+		require.NoError(t, err)
+		want, err := RFC{}.Decode(clean)
+		require.NoError(t, err)
+		require.Equal(t, flatten(want), flatten(got))
+		require.Equal(t, want.Malformed, got.Malformed)
+	})
 }
 
 func FuzzCompactCodec(f *testing.F) {

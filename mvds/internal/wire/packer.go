@@ -24,14 +24,18 @@ type Packer struct {
 	far      bool
 	priority transport.Priority
 	leftover []transport.Frame
+	spareIDs []ID // memory for the next frame's first claim
 }
 
 // Start begins an empty frame. It reuses the memory of the last one.
 func (p *Packer) Start(codec Codec, room transport.Room) {
 	_, compact := codec.(Compact)
+	if len(p.payload.Claims) > 0 {
+		p.spareIDs = p.payload.Claims[0].IDs[:0]
+	}
 	*p = Packer{
 		codec: codec, payload: Payload{Messages: p.payload.Messages[:0], Reconciles: compact},
-		room: room.Max, riding: room.Riding, priority: room.Floor, leftover: p.leftover,
+		room: room.Max, riding: room.Riding, priority: room.Floor, leftover: p.leftover, spareIDs: p.spareIDs,
 	}
 }
 
@@ -87,7 +91,7 @@ func (p *Packer) AddClaim(c Claim, id ID, far bool) bool {
 	if !p.reserve(head+each, far) {
 		return false
 	}
-	c.IDs = []ID{id}
+	c.IDs, p.spareIDs = append(p.spareIDs, id), nil
 	p.payload.Claims = append(p.payload.Claims, c)
 	return true
 }

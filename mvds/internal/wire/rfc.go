@@ -1,13 +1,10 @@
 package wire
 
 import (
-	"math"
-
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/posse-mesh/posse/mvds/internal/pb"
-	"github.com/posse-mesh/posse/transport"
 )
 
 // RFC is the [Codec] for every link but a radio: the RFC's protobuf encoding.
@@ -15,7 +12,26 @@ type RFC struct {
 	MaxFrame int // a longer record goes in fragments
 }
 
-const rfcTagLen = 3 // of any field numbered in the thousands
+// The fields of mvds.proto that are coded by hand, because they are nearly all of a
+// busy link's bytes. The generated code does the rest.
+const (
+	fieldAcks      = 5001
+	fieldOffers    = 5002
+	fieldRequests  = 5003
+	fieldMessages  = 5004
+	fieldClaims    = 5101
+	fieldDigests   = 5102
+	fieldFragments = 5103
+	fieldHorizons  = 5104
+
+	fieldGroup     = 6001
+	fieldTimestamp = 6002
+	fieldBody      = 6003
+
+	rfcTagLen = 3 // of any of them
+)
+
+var plainFields = [...]protowire.Number{Ack: fieldAcks, Offer: fieldOffers, Request: fieldRequests}
 
 // isPlain reports whether a claim is one that the RFC knows.
 func isPlain(c Claim) bool { return len(c.Peers) == 0 && c.Parts == 0 }
@@ -56,6 +72,11 @@ func (RFC) HorizonSize(h Horizon) int {
 func (RFC) MessageSize(m Message) int { return rfcMessageSize(m.Timestamp, len(m.Body)) }
 
 func rfcMessageSize(timestamp int64, bodyLen int) int {
+	return rfcTagLen + protowire.SizeBytes(rfcMessageLen(timestamp, bodyLen))
+}
+
+// rfcMessageLen is a message's size without its own tag and length.
+func rfcMessageLen(timestamp int64, bodyLen int) int {
 	n := rfcTagLen + protowire.SizeBytes(len(GroupID{}))
 	if timestamp != 0 {
 		n += rfcTagLen + protowire.SizeVarint(uint64(timestamp))
@@ -63,50 +84,88 @@ func rfcMessageSize(timestamp int64, bodyLen int) int {
 	if bodyLen > 0 {
 		n += rfcTagLen + protowire.SizeBytes(bodyLen)
 	}
-	return rfcTagLen + protowire.SizeBytes(n)
+	return n
 }
 
 // Encode implements [Codec].
-func (RFC) Encode(p *Payload) []byte {
-	var out pb.Payload
-	plain := [...]*[][]byte{Ack: &out.Acks, Offer: &out.Offers, Request: &out.Requests}
-	for _, c := range p.Claims {
-		ids := plain[c.Kind]
-		if !isPlain(c) {
-			named := &pb.Claim{Kind: pb.Claim_Kind(c.Kind), Parts: uint64(c.Parts), Block: uint32(c.Block)}
-			for _, peer := range c.Peers {
-				named.Peers = append(named.Peers, []byte(peer))
+func (k RFC) Encode(p *Payload) []byte {
+	b := make([]byte, 0, k.size(p))
+	for kind, field := range plainFields {
+		for _, c := range p.Claims {
+			for i := 0; i < len(c.IDs) && isPlain(c) && c.Kind == ClaimKind(kind); i++ {
+				b = appendField(b, field, c.IDs[i][:])
 			}
-			out.Claims, ids = append(out.Claims, named), &named.Ids
 		}
-		for i := range c.IDs {
-			*ids = append(*ids, c.IDs[i][:idLen(c)])
+	}
+	for i := range p.Messages {
+		b = appendRFCMessage(b, &p.Messages[i])
+	}
+	for _, c := range p.Claims {
+		if !isPlain(c) {
+			b = appendProto(b, fieldClaims, claimToProto(c))
 		}
 	}
 	for _, d := range p.Digests {
-		out.Digests = append(out.Digests, digestToProto(d))
-	}
-	for _, h := range p.Horizons {
-		out.Horizons = append(out.Horizons, horizonToProto(h))
+		b = appendProto(b, fieldDigests, digestToProto(d))
 	}
 	for _, f := range p.Fragments {
-		out.Fragments = append(out.Fragments, encodeRFCFragment(f))
+		b = appendRFCFragment(b, f)
 	}
-	messages := make([]pb.Message, len(p.Messages))
-	out.Messages = make([]*pb.Message, len(messages))
-	for i := range messages {
-		from, to := &p.Messages[i], &messages[i]
-		to.GroupId, to.Timestamp, to.Body = from.Group[:], from.Timestamp, from.Body
-		out.Messages[i] = to
+	for _, h := range p.Horizons {
+		b = appendProto(b, fieldHorizons, horizonToProto(h))
 	}
-	data, err := proto.Marshal(&out)
+	return b
+}
+
+// size returns how many bytes a payload's messages, fragments and claims take at most.
+func (k RFC) size(p *Payload) (n int) {
+	for _, c := range p.Claims {
+		head, each := k.ClaimSize(c)
+		n += head + each*len(c.IDs)
+	}
+	for i := range p.Messages {
+		n += rfcMessageSize(p.Messages[i].Timestamp, len(p.Messages[i].Body))
+	}
+	for _, f := range p.Fragments {
+		n += k.FragmentSize(f)
+	}
+	return n
+}
+
+func appendField(b []byte, field protowire.Number, value []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(b, field, protowire.BytesType), value)
+}
+
+func appendRFCMessage(b []byte, m *Message) []byte {
+	b = protowire.AppendTag(b, fieldMessages, protowire.BytesType)
+	b = appendField(protowire.AppendVarint(b, uint64(rfcMessageLen(m.Timestamp, len(m.Body)))), fieldGroup, m.Group[:])
+	if m.Timestamp != 0 {
+		b = protowire.AppendVarint(protowire.AppendTag(b, fieldTimestamp, protowire.VarintType), uint64(m.Timestamp))
+	}
+	if len(m.Body) > 0 {
+		b = appendField(b, fieldBody, m.Body)
+	}
+	return b
+}
+
+func appendProto(b []byte, field protowire.Number, record proto.Message) []byte {
+	value, err := proto.Marshal(record)
 	if err != nil {
 		panic(err) // Only a string field can fail to encode, and there is none.
 	}
-	return data
+	return appendField(b, field, value)
 }
 
-func horizonToProto(h Horizon) *pb.Horizon { return &pb.Horizon{GroupId: h.Group[:], First: h.First} }
+func claimToProto(c Claim) *pb.Claim {
+	out := &pb.Claim{Kind: pb.Claim_Kind(c.Kind), Parts: uint64(c.Parts), Block: uint32(c.Block)}
+	for _, peer := range c.Peers {
+		out.Peers = append(out.Peers, []byte(peer))
+	}
+	for i := range c.IDs {
+		out.Ids = append(out.Ids, c.IDs[i][:idLen(c)])
+	}
+	return out
+}
 
 func digestToProto(d Digest) *pb.Digest {
 	return &pb.Digest{
@@ -115,75 +174,4 @@ func digestToProto(d Digest) *pb.Digest {
 	}
 }
 
-// Decode implements [Codec]. It skips a record whose ID or group is not 32 bytes
-// long, and keeps the rest. Groups of other lengths would let two messages share
-// an ID.
-func (RFC) Decode(data []byte) (Payload, error) {
-	var in pb.Payload
-	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, &in); err != nil {
-		return Payload{}, err
-	}
-	p := Payload{Messages: make([]Message, 0, len(in.Messages))}
-	p.addClaim(Claim{Kind: Ack}, nil, in.Acks)
-	p.addClaim(Claim{Kind: Offer}, nil, in.Offers)
-	p.addClaim(Claim{Kind: Request}, nil, in.Requests)
-	for _, c := range in.Claims {
-		if c.Kind < pb.Claim_ACK || c.Kind > pb.Claim_REQUEST || len(c.Peers) > MaxNamed || c.Block > math.MaxUint16 {
-			p.Malformed++
-			continue
-		}
-		p.addClaim(Claim{Kind: ClaimKind(c.Kind), Parts: PartSet(c.Parts), Block: uint16(c.Block)}, c.Peers, c.Ids)
-	}
-	for _, d := range in.Digests {
-		if len(d.GroupId) != len(GroupID{}) || d.First > d.Last {
-			p.Malformed++
-			continue
-		}
-		p.Digests = append(p.Digests, Digest{
-			Group: GroupID(d.GroupId), Heavy: d.Heavy, Answer: d.Answer, To: transport.PeerID(d.To),
-			Span: Span{d.First, d.Last}, Summary: Summary{d.Count, d.Sum},
-		})
-	}
-	for _, m := range in.Messages {
-		if len(m.GroupId) != len(GroupID{}) || len(m.Body) > MaxBody {
-			p.Malformed++
-			continue
-		}
-		p.Messages = append(p.Messages, Message{GroupID(m.GroupId), m.Timestamp, m.Body})
-	}
-	for _, h := range in.Horizons {
-		if len(h.GroupId) != len(GroupID{}) {
-			p.Malformed++
-			continue
-		}
-		p.Horizons = append(p.Horizons, Horizon{GroupID(h.GroupId), h.First})
-	}
-	for _, data := range in.Fragments {
-		if f, ok := decodeRFCFragment(data); ok {
-			p.Fragments = append(p.Fragments, f)
-		} else {
-			p.Malformed++
-		}
-	}
-	return p, nil
-}
-
-func (p *Payload) addClaim(c Claim, peers, ids [][]byte) {
-	if c.IDs = make([]ID, 0, len(ids)); c.Parts == 0 {
-		c.Block = 0
-	}
-	for _, peer := range peers {
-		c.Peers = append(c.Peers, transport.PeerID(peer))
-	}
-	for _, id := range ids {
-		if len(id) != idLen(c) {
-			p.Malformed++
-			continue
-		}
-		c.IDs = append(c.IDs, ID{})
-		copy(c.IDs[len(c.IDs)-1][:], id)
-	}
-	if len(c.IDs) > 0 {
-		p.Claims = append(p.Claims, c)
-	}
-}
+func horizonToProto(h Horizon) *pb.Horizon { return &pb.Horizon{GroupId: h.Group[:], First: h.First} }

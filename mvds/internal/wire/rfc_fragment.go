@@ -64,12 +64,13 @@ func (RFC) FragmentSize(f Fragment) int {
 	return rfcTagLen + protowire.SizeBytes(fragmentHeadLen+len(f.Data))
 }
 
-func encodeRFCFragment(f Fragment) []byte {
+func appendRFCFragment(b []byte, f Fragment) []byte {
 	if f.Once {
 		f.Count |= flagOnce
 	}
-	b := append(make([]byte, 0, fragmentHeadLen+len(f.Data)), f.ID[:shortLen]...)
-	return append(binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(b, f.Index), f.Count), f.Data...)
+	b = protowire.AppendVarint(protowire.AppendTag(b, fieldFragments, protowire.BytesType), uint64(fragmentHeadLen+len(f.Data)))
+	b = binary.BigEndian.AppendUint16(append(b, f.ID[:shortLen]...), f.Index)
+	return append(binary.BigEndian.AppendUint16(b, f.Count), f.Data...)
 }
 
 func decodeRFCFragment(s cryptobyte.String) (f Fragment, ok bool) {
