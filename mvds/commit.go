@@ -41,6 +41,9 @@ func (c *Core) Unsaved() Batch {
 // an ack promises that a message is on our disk.
 func (c *Core) Saved(err error) {
 	s := c.pending.end()
+	if c.inMemory {
+		defer c.pending.recycle(s.records)
+	}
 	if err != nil {
 		c.abandon(s)
 		return

@@ -50,8 +50,10 @@ type Env struct {
 // Core is the MVDS state machine. It does no I/O, reads no clock, and is not
 // safe for concurrent use. Most programs want a [Node], which runs one.
 type Core struct {
-	env      Env
-	policy   Policy
+	env    Env
+	policy Policy
+	// inMemory says that the store is a [MemoryStore], which keeps no batch and damages no record.
+	inMemory bool
 	catalog  *catalog.Catalog   // who holds what
 	exchange *exchange.Exchange // what to send, and when
 

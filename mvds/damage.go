@@ -95,7 +95,7 @@ func (c *Core) read(seq Seq) (Record, error) {
 	case errors.Is(err, ErrNotFound): // The commit that is ending has replaced it.
 	case err != nil:
 		c.damage.unreadable++
-	case !c.Verify(r):
+	case !c.inMemory && !c.Verify(r):
 		err = errDamaged
 	}
 	return r, err

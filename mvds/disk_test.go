@@ -115,7 +115,8 @@ func TestADamagedBodyIsNeverSentAndIsReplaced(t *testing.T) {
 		ann.say("go north")
 		w.run(time.Hour)
 		ann.off = true
-		bob.store.find(1).Body = []byte("go south")
+		_, slot := bob.store.find(1)
+		slot.body = []byte("go south")
 		cat := w.add(Config{Self: "cat"})
 		w.run(time.Hour)
 		assert.Empty(t, cat.stored)

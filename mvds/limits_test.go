@@ -339,6 +339,8 @@ func FuzzReceive(f *testing.F) {
 		{Claims: []wire.Claim{{Kind: wire.Request, Parts: 0xFFF0, IDs: wireIDs(long.ID())}}},
 		{Fragments: []wire.Fragment{{Group: wire.GroupID(home), ID: wire.ID(long.ID()), Index: 15, Count: 16}}},
 		{Digests: []wire.Digest{{Group: wire.GroupID(home), To: "ann", Answer: true, Span: wire.AllTime, Summary: wire.Summary{Count: 15, Sum: 1}}}},
+		{Horizons: []wire.Horizon{{Group: wire.GroupID(home), First: epoch + 5}}},
+		{Claims: []wire.Claim{{Kind: wire.Request, Parts: 1, Block: 9, IDs: wireIDs(long.ID())}}},
 		pulling("ann", wire.AllTime, fullFilter), pulling("bob", wire.Instant(epoch), wire.Filter{}),
 		naming(digesting("eve", wire.Instant(epoch+1), history[1]), wire.Holders{Names: names("cat"), Asks: true}),
 	} {
@@ -346,7 +348,7 @@ func FuzzReceive(f *testing.F) {
 		f.Add(wire.RFC{}.Encode(&p), uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
-		for _, medium := range []transport.Medium{direct, topic, radio} {
+		for _, medium := range []transport.Medium{direct, topic, radio, {MaxFrame: 64}} {
 			w := newWorld(t, medium)
 			crew := w.crew(BatchMode, "ann", "bob", "eve")
 			ann, bob := crew[0], crew[1]

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/posse-mesh/posse/transport"
 )
 
 // MemoryStore is a [Store] that lasts as long as the process. The zero value
@@ -15,46 +17,61 @@ type MemoryStore struct {
 	// pages holds each record at its Seq, so that growing copies none.
 	pages []*page // in order
 	state map[string][]byte
+	last  *traits // the latest made
 }
 
 const pageLen = 64
 
 // page has the places of some Seqs in a row. It goes when its last record does.
 type page struct {
-	number  Seq
-	used    int
-	records [pageLen]Record
+	number Seq
+	used   int
+	slots  [pageLen]slot
+}
+
+// slot is a record, or empty if it has no traits.
+type slot struct {
+	*traits
+	body      []byte
+	timestamp int64
+	id        ID
+}
+
+// traits is what a run of records tends to have in common. It never changes.
+type traits struct {
+	group   GroupID
+	verdict Verdict
+	holders []transport.PeerID
+}
+
+func (s *MemoryStore) traitsOf(group *GroupID, verdict *Verdict, holders []transport.PeerID) *traits {
+	if t := s.last; t == nil || t.group != *group || t.verdict != *verdict || !slices.Equal(t.holders, holders) {
+		s.last = &traits{*group, *verdict, holders}
+	}
+	return s.last
+}
+
+func (s *slot) record(seq Seq) Record {
+	return Record{seq, s.id, Message{s.group, s.timestamp, s.body}, s.verdict, s.holders}
 }
 
 // Commit implements [Store].
 func (s *MemoryStore) Commit(b Batch) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.state == nil {
-		s.state = map[string][]byte{}
-	}
-	for _, r := range b.Add {
-		i, found := s.page(r.Seq)
-		if !found {
-			s.pages = slices.Insert(s.pages, i, &page{number: r.Seq / pageLen})
-		}
-		s.pages[i].records[r.Seq%pageLen] = r
-		s.pages[i].used++
+	for i := range b.Add {
+		s.add(&b.Add[i])
 	}
 	for _, h := range b.Hold {
-		if r := s.find(h.Seq); r != nil {
-			r.Holders = h.Holders
+		if _, slot := s.find(h.Seq); slot != nil {
+			slot.traits = s.traitsOf(&slot.group, &slot.verdict, h.Holders)
 		}
 	}
 	for _, seq := range b.Drop {
-		if r := s.find(seq); r != nil {
-			i, _ := s.page(seq)
-			*r = Record{}
-			s.pages[i].used--
-		}
+		s.drop(seq)
 	}
-	if len(b.Drop) > 0 {
-		s.pages = slices.DeleteFunc(s.pages, func(p *page) bool { return p.used == 0 })
+	if s.state == nil {
+		s.state = map[string][]byte{}
 	}
 	for name, value := range b.State {
 		if s.state[name] = value; value == nil {
@@ -62,6 +79,27 @@ func (s *MemoryStore) Commit(b Batch) error {
 		}
 	}
 	return nil
+}
+
+func (s *MemoryStore) add(r *Record) {
+	i, found := s.page(r.Seq)
+	if !found {
+		s.pages = slices.Insert(s.pages, i, &page{number: r.Seq / pageLen})
+	}
+	p := s.pages[i]
+	p.slots[r.Seq%pageLen] = slot{s.traitsOf(&r.Group, &r.Verdict, r.Holders), r.Body, r.Timestamp, r.ID}
+	p.used++
+}
+
+func (s *MemoryStore) drop(seq Seq) {
+	i, old := s.find(seq)
+	if old == nil {
+		return
+	}
+	*old = slot{}
+	if s.pages[i].used--; s.pages[i].used == 0 {
+		s.pages = slices.Delete(s.pages, i, i+1)
+	}
 }
 
 // page returns the place that the page of seq has, or would have.
@@ -77,19 +115,20 @@ func (s *MemoryStore) page(seq Seq) (i int, found bool) {
 	return slices.BinarySearchFunc(s.pages, number, func(p *page, number Seq) int { return cmp.Compare(p.number, number) })
 }
 
-func (s *MemoryStore) find(seq Seq) *Record {
-	if i, found := s.page(seq); found && s.pages[i].records[seq%pageLen].Seq != 0 {
-		return &s.pages[i].records[seq%pageLen]
+// find returns a record's slot and the place of its page, or nil.
+func (s *MemoryStore) find(seq Seq) (int, *slot) {
+	if i, found := s.page(seq); found && s.pages[i].slots[seq%pageLen].traits != nil {
+		return i, &s.pages[i].slots[seq%pageLen]
 	}
-	return nil
+	return 0, nil
 }
 
 // Get implements [Store].
 func (s *MemoryStore) Get(seq Seq) (Record, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if r := s.find(seq); r != nil {
-		return *r, nil
+	if _, slot := s.find(seq); slot != nil {
+		return slot.record(seq), nil
 	}
 	return Record{}, ErrNotFound
 }
@@ -108,9 +147,9 @@ func (s *MemoryStore) next(after Seq) (Record, bool) {
 	defer s.mu.RUnlock()
 	first, _ := s.page(after)
 	for _, p := range s.pages[first:] {
-		for i := range p.records {
-			if p.records[i].Seq > after {
-				return p.records[i], true
+		for i := range p.slots {
+			if seq := p.number*pageLen + Seq(i); seq > after && p.slots[i].traits != nil {
+				return p.slots[i].record(seq), true
 			}
 		}
 	}

@@ -47,6 +47,7 @@ func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) 
 	if n.core, err = NewCore(cfg, env); err != nil {
 		return nil, err
 	}
+	_, n.core.inMemory = store.(*MemoryStore)
 	for r, err := range store.Scan(0) {
 		if err != nil {
 			return nil, fmt.Errorf("mvds: reading the store: %w", err)

@@ -26,7 +26,8 @@ type pendingCommit struct {
 	running        bool
 	asked          bool // a commit is wanted even if it is empty, to wake those who wait on one
 	retryAt        time.Duration
-	lastLen        int // records in the last commit, as a guess at the next one's
+	spare          []Record // memory for the next commit's records
+	lastLen        int      // records in the last commit, as a guess at the next one's
 }
 
 // changes is the content of one commit.
@@ -73,7 +74,7 @@ func (p *pendingCommit) full() bool {
 
 func (p *pendingCommit) add(r *Record, e stagedEntry) {
 	if p.staged.records == nil {
-		p.staged.records = make([]Record, 0, p.lastLen)
+		p.staged.records, p.spare = slices.Grow(p.spare, p.lastLen), nil
 	}
 	p.staged.add(r, e)
 }
@@ -109,6 +110,14 @@ func (p *pendingCommit) end() changes {
 	ended := p.saving
 	p.running, p.saving.records = false, nil
 	return ended
+}
+
+// recycle takes back the records of a commit that has been dealt with, if the store has not kept them.
+func (p *pendingCommit) recycle(records []Record) {
+	if cap(records) > cap(p.spare) {
+		clear(records)
+		p.spare = records[:0]
+	}
 }
 
 // retry stages what is left of a failed commit, ahead of what has been staged since,

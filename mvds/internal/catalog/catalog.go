@@ -36,7 +36,7 @@ type Catalog struct {
 
 // New returns a catalog that is in no group.
 func New(self transport.PeerID) *Catalog {
-	c := &Catalog{index: index{}, superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
+	c := &Catalog{index: newIndex(), superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
 	c.Rename(self)
 	return c
 }

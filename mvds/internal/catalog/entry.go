@@ -25,8 +25,7 @@ type Entry struct {
 	Set       *Set
 	Author    *Peer // who wants to learn its holders, or nil
 	Receipts  Receipts
-	collision *Entry // the next entry with the same short ID
-	Size      int32  // of the body
+	Size      int32 // of the body
 	Class     Class
 	Prompt    bool // its ack does not wait for other traffic
 	stored    bool

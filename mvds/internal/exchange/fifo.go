@@ -2,48 +2,53 @@ package exchange
 
 // fifo is a queue that reuses its memory.
 type fifo[T any] struct {
-	items []T
-	head  int
-	swept int // its length after the last sweep
+	ring         []T // its length is 0 or a power of two
+	head, length int
+	swept        int // its length after the last sweep
 }
 
-func (q *fifo[T]) len() int { return len(q.items) - q.head }
+func (q *fifo[T]) len() int { return q.length }
+
+func (q *fifo[T]) at(i int) *T { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
 
 // first returns the oldest item, or nil.
 func (q *fifo[T]) first() *T {
-	if q.len() == 0 {
+	if q.length == 0 {
 		return nil
 	}
-	return &q.items[q.head]
+	return q.at(0)
 }
 
-func (q *fifo[T]) push(item T) { q.items = append(q.items, item) }
+func (q *fifo[T]) push(item T) {
+	if q.length == len(q.ring) {
+		ring := make([]T, max(2*q.length, 4))
+		copy(ring[copy(ring, q.ring[q.head:]):], q.ring[:q.head])
+		q.ring, q.head = ring, 0
+	}
+	*q.at(q.length) = item
+	q.length++
+}
 
 func (q *fifo[T]) pop() {
 	var zero T
-	q.items[q.head] = zero
-	if q.head++; q.head >= q.len() {
-		n := copy(q.items, q.items[q.head:])
-		clear(q.items[n:])
-		q.items, q.head = q.items[:n], 0
-	}
+	*q.at(0) = zero
+	q.head, q.length = (q.head+1)&(len(q.ring)-1), q.length-1
 }
 
 // sweep drops the items that are gone, if the queue has doubled since it last did. That
 // bounds the queue of a link that is down, and so takes nothing from it.
-func (q *fifo[T]) sweep(gone func(*T) bool) {
+func (q *fifo[T]) sweep(gone func(T) bool) {
 	const least = 1024
-	if q.swept = min(q.swept, q.len()); q.len() < max(2*q.swept, least) {
+	if q.swept = min(q.swept, q.length); q.length < max(2*q.swept, least) {
 		return
 	}
-	kept := q.items[:0]
-	for i := q.head; i < len(q.items); i++ {
-		if !gone(&q.items[i]) {
-			kept = append(kept, q.items[i])
+	for range q.length {
+		item := *q.first()
+		if q.pop(); !gone(item) {
+			q.push(item)
 		}
 	}
-	clear(q.items[len(kept):])
-	*q = fifo[T]{items: kept, swept: len(kept)}
+	q.swept = q.length
 }
 
 // appendCapped appends v, and drops the oldest item if there are then more than limit.

@@ -53,7 +53,7 @@ func (f *inFlight) addOffered(e *catalog.Entry) { f.add(&f.offered, e, f.cost(e)
 
 // watch waits for the acks of e, without using a window.
 func (f *inFlight) watch(e *catalog.Entry) {
-	f.watched.sweep(func(m *awaited) bool {
+	f.watched.sweep(func(m awaited) bool {
 		if !m.Sendable() {
 			f.all.Remove(m.Seq)
 		}

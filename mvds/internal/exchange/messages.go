@@ -227,9 +227,9 @@ func (m *messages) release(q *queuedMessage) {
 }
 
 // releaseIfGone releases a message that has been pruned or replaced, and reports whether it has.
-func (m *messages) releaseIfGone(q *queuedMessage) bool {
+func (m *messages) releaseIfGone(q queuedMessage) bool {
 	if !q.Sendable() {
-		m.release(q)
+		m.release(&q)
 	}
 	return !q.Sendable()
 }
