@@ -44,7 +44,7 @@ type Config struct {
 
 	// Links are transports of your own, which [Node.Run] runs, so each Open needs new
 	// ones. They may name their peers in any way, and carry strangers too: the node seals
-	// each frame under the crew's secret, which takes 32 bytes of a MaxFrame of at least 96.
+	// each frame under the crew's secret, which takes 32 bytes of a MaxFrame of at least 64.
 	// A Medium may be shared or point to point, but not a Radio. Point to point, it is
 	// enough that one of two members knows of the other.
 	//

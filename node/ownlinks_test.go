@@ -80,7 +80,7 @@ func TestACrewWorksOnALossyLinkOfItsOwn(t *testing.T) {
 
 // lossyCrew has three members and a stranger on the smallest frames, at 30% loss.
 func lossyCrew(t *testing.T, shape string) {
-	link := transport.NewNetwork(transport.NetworkConfig{Shared: shape == "shared", MaxFrame: 96, Loss: 0.3, Duplicate: 0.2})
+	link := transport.NewNetwork(transport.NetworkConfig{Shared: shape == "shared", MaxFrame: 64, Loss: 0.3, Duplicate: 0.2})
 	if shape == "chain" {
 		link.Cut("the first", "the third")
 	}
@@ -208,7 +208,7 @@ func TestLinksThatWillNotDoAreRefusedUnlessOffline(t *testing.T) {
 	t.Parallel()
 	dir := join(t, "Ana", "")
 	for cause, cfg := range map[string]Config{
-		"95 bytes, and the least is 96":    only(dir, transport.NewNetwork(transport.NetworkConfig{MaxFrame: 95}).Join("a")),
+		"63 bytes, and the least is 64":    only(dir, transport.NewNetwork(transport.NetworkConfig{MaxFrame: 63}).Join("a")),
 		"link 0 cannot be used: it is nil": only(dir, nil),
 		"is a Radio":                       only(dir, radioMedium{}),
 		"NoIP leaves out libp2p":           {Dir: dir, NoIP: true, Listen: []string{"/ip4/127.0.0.1/tcp/0"}},

@@ -18,8 +18,8 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// MinFrame is the least MaxFrame of a carrier: the 64 bytes that sync needs, in an envelope.
-const MinFrame = 64 + overhead
+// MinFrame is the least MaxFrame of a carrier: the 32 bytes that sync needs, in an envelope.
+const MinFrame = 32 + overhead
 
 // Status is how a [Link] is doing.
 type Status struct {
