@@ -43,8 +43,10 @@ func main() {
 		break // Follow would wait for the next.
 	}
 
-	_, err = valley.Send(ctx, notes.ID, []byte("the road is closed"))
+	ids, err := valley.Send(ctx, notes.ID, []byte("the road is closed"))
 	check(err)
+	check(valley.Wait(ctx, ids[0], "hut"))
+	fmt.Println("the valley knows that the hut has its answer")
 	for record, err := range hut.Follow(ctx, 1) { // The hut's first record is its own.
 		check(err)
 		fmt.Printf("the hut reads: %s\n", record.Body)
