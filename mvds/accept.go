@@ -91,12 +91,6 @@ func (c *Core) consider(g *catalog.Group, id wire.ID, a arrival) (live bool) {
 	return false
 }
 
-// decline keeps a message from being requested, until the next First message or group.
-func (c *Core) decline(id wire.ID) {
-	c.refused.Add(id.Short(), struct{}{})
-	c.exchange.Arrived(id)
-}
-
 // reconsider judges the waiting messages again, and lets refused ones be asked
 // for again, because the policy now knows more.
 func (c *Core) reconsider() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/exchange"
 )
 
@@ -49,11 +50,10 @@ func (c *Core) Saved(err error) {
 		return
 	}
 	for i, e := range s.entries {
-		if e.Set.Group.Left {
-			c.catalog.Discard(e.Entry)
-		} else {
-			c.catalog.Insert(e.Entry, s.records[i].placement())
-		}
+		c.catalog.Insert(e.Entry, s.records[i].placement())
+	}
+	for _, g := range c.catalog.Groups() { // It may have been pruned while they were staged.
+		c.prune(g, g.Horizon())
 	}
 	c.damage.mend(s.records)
 	for _, r := range s.records { // The hook goes first, because it may change what is urgent.
@@ -70,12 +70,9 @@ func (c *Core) Saved(err error) {
 	}
 	for _, e := range s.beaten {
 		delete(c.kept, Seq(e.Seq))
-		if newer := c.catalog.Supersede(e.Entry, e.key).Replacement(); newer != nil {
+		if newer := c.catalog.Supersede(catalog.Version{Entry: e.Entry, Number: e.version}, e.key).Replacement(); newer != nil {
 			c.exchange.AckSuperseded(e.Entry, newer, e.from)
 		}
-	}
-	for _, g := range c.catalog.Groups() { // It may have been pruned while they were staged.
-		c.prune(g, g.Horizon())
 	}
 	if slices.ContainsFunc(s.records, func(r Record) bool { return r.First }) {
 		c.reconsider()

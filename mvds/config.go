@@ -52,15 +52,18 @@ func (cfg Config) validate(media []transport.Medium) error {
 	if cfg.Self == "" {
 		return errors.New("mvds: a Config needs a Self")
 	}
-	names := []transport.PeerID{cfg.Self}
+	names, ids, homes := []transport.PeerID{cfg.Self}, map[GroupID]bool{}, 0
 	for i, g := range cfg.Groups {
-		names = append(names, g.Peers...)
-		for _, other := range cfg.Groups[:i] {
-			if g.ID == other.ID || g.Home && other.Home {
-				return fmt.Errorf("mvds: group %d repeats the ID of another, or is a second Home", i)
-			}
+		if names = append(names, g.Peers...); g.Home {
+			homes++
 		}
+		if ids[g.ID] || homes > 1 {
+			return fmt.Errorf("mvds: group %d repeats the ID of another, or is a second Home", i)
+		}
+		ids[g.ID] = true
 	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	if len(names) > catalog.MaxHearsay || slices.ContainsFunc(names, func(name transport.PeerID) bool { return !catalog.ValidName(name) }) {
 		return fmt.Errorf("mvds: the groups may list at most %d peers, and a name is 1 to %d bytes", catalog.MaxHearsay-1, catalog.MaxName)
 	}

@@ -57,6 +57,7 @@ type Core struct {
 	catalog  *catalog.Catalog   // who holds what
 	exchange *exchange.Exchange // what to send, and when
 
+	waiters  int // calls of [Node.Wait]
 	lastSeq  Seq
 	horizons map[GroupID]int64 // ours, in groups that we have left too
 	pending  pendingCommit

@@ -33,10 +33,10 @@ func (c *Core) Join(group Group, stored []Record) error {
 			c.Restore(r)
 			c.Verify(r)
 		}
-		c.refused.Purge()
+		c.refused.Purge() // It may have been beyond a horizon that has been dropped.
 	}
 	c.exchange.Regroup(g, old)
-	c.pending.ask()
+	c.wakeWaiters()
 	return nil
 }
 
@@ -55,7 +55,7 @@ func (c *Core) Leave(group GroupID) {
 		c.catalog.Leave(g)
 		c.damage.forget(group)
 		c.exchange.Regroup(g, g.GroupConfig)
-		c.pending.ask()
+		c.wakeWaiters()
 	}
 }
 

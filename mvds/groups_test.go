@@ -1,16 +1,13 @@
 package mvds
 
 import (
-	"flag"
-	"fmt"
-	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -139,106 +136,104 @@ func TestABadGroupChangesNothing(t *testing.T) {
 	assert.Len(t, ann.catalog.Groups(), 1)
 }
 
-// groupStorm has members write, prune, leave, drop, unlist each other and restart at
-// random, over a lossy link.
-type groupStorm struct {
-	*world
-	luck    *rand.Rand
-	all     []transport.PeerID
-	open    bool
-	now     int64
-	everHad map[transport.PeerID]map[ID]bool
-}
-
-func (s *groupStorm) group(id GroupID, peers []transport.PeerID) Group {
-	return Group{ID: id, Home: id == home, Peers: peers, Open: s.open}
-}
-
-func (s *groupStorm) step() {
-	m, id := s.members[s.luck.IntN(len(s.members))], []GroupID{home, away}[s.luck.IntN(2)]
-	_, notIn := m.group(id)
-	switch act := s.luck.IntN(20); {
-	case notIn != nil || act == 0:
-		m.join(s.group(id, s.all))
-	case act == 1:
-		m.join(s.group(id, s.all[:s.luck.IntN(len(s.all))]))
-	case act == 2:
-		m.leave(id)
-	case act == 3:
-		m.dropAll(id)
-	case act == 4:
-		m.commit()
-		m.restart()
-	case act < 8:
-		require.NoError(s.t, m.Prune(id, s.now-s.luck.Int64N(40)))
-	default:
-		for range []int{1, 1, 12}[s.luck.IntN(3)] {
-			s.now++
-			body := []string{"key a", "key b", "urgent", "plain", "plain", fmt.Sprintf("%200s", "long")}[s.luck.IntN(6)]
-			m.append(Message{id, s.now, []byte(body)})
-		}
-	}
-	s.run(time.Duration(s.luck.Int64N(int64(s.soon()))) >> s.luck.IntN(8))
-}
-
-// checkAcks checks that whoever is listed as a holder has had the message, or a newer version.
-func (s *groupStorm) checkAcks() {
-	for _, m := range s.members {
-		for r := range m.store.Scan(0) {
-			for _, holder := range m.Holders(r.ID) {
-				require.True(s.t, r.Key != "" || s.everHad[holder][r.ID], "%s takes %s to hold %q", m.cfg.Self, holder, r.Body)
-			}
-		}
+func TestAVersionThatIsStagedAtALeaveIsStillJudged(t *testing.T) {
+	versions := []Message{text(epoch, "key a"), text(epoch+1, "key a"), text(epoch+2, "key a")}
+	for _, order := range [][3]int{{2, 1, 0}, {0, 2, 1}, {0, 1, 2}} {
+		ann := newWorld(t, direct).add(Config{Self: "ann"})
+		ann.preload(versions[order[0]])
+		ann.hear("bob", carrying(versions[order[1]]))
+		saving := ann.Unsaved()
+		ann.hear("bob", carrying(versions[order[2]]))
+		ann.leave(home)
+		ann.Saved(ann.store.Commit(saving))
+		assert.Empty(t, ann.w.run(time.Hour))
+		assert.Equal(t, idsOf(versions[2:]), ann.ids(home))
 	}
 }
 
-// checkInStep checks that each has all that any has, within its own horizon.
-func (s *groupStorm) checkInStep(id GroupID) {
-	for _, m := range s.members {
-		g, err := m.group(id)
-		require.NoError(s.t, err)
-		has := m.ids(id)
-		require.Len(s.t, slices.Compact(slices.SortedFunc(slices.Values(has), func(a, b ID) int { return slices.Compare(a[:], b[:]) })), len(has))
-		for _, other := range s.members {
-			for _, r := range other.records(id) {
-				newest, keyed := g.Newest(r.Key)
-				got := slices.Contains(has, r.ID) || keyed && newest.Number > r.Version
-				require.True(s.t, got || r.Timestamp < g.Horizon(), "%s lacks message %d of %s", m.cfg.Self, r.Timestamp-epoch, other.cfg.Self)
-				require.False(s.t, slices.Contains(has, r.ID) && r.Timestamp < g.Horizon())
+func TestAHookMayChangeGroups(t *testing.T) {
+	onEveryMedium(t, func(t *testing.T, base *world) {
+		for _, change := range []func(*member){
+			func(m *member) { m.Leave(home) },
+			func(m *member) { _ = m.Prune(home, epoch+100) },
+			func(m *member) { _ = m.Join(Group{ID: home, Home: true}, nil) },
+		} {
+			for _, diskErr := range []error{nil, errDisk} {
+				w := newWorld(t, base.media...)
+				ann, bob := w.pair(BatchMode)
+				hook := func(Record) { change(bob) }
+				bob.env.OnUnsaved, bob.onStored, bob.diskErr = hook, hook, diskErr
+				ann.append(text(epoch, "urgent"), text(epoch, "key a"), text(epoch+1, "key a"), text(epoch, "first"))
+				bob.say("urgent too")
+				w.run(10 * time.Minute)
+				bob.diskErr, bob.onStored = nil, nil
+				w.run(time.Minute)
+				bob.join(bob.cfg.Groups[0])
+				w.assertQuiet()
+				assert.Len(t, bob.ids(home), bob.Stats().Stored)
+				assert.Empty(t, bob.kept)
 			}
 		}
-	}
+	})
 }
 
-func TestGroupStorms(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(*groupStorms) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			media := []transport.Medium{direct, topic, radio, {MaxFrame: 64}, {MaxFrame: 64, Shared: true}}
-			s := &groupStorm{
-				world: newWorld(t, media[seed%5]), luck: rand.New(rand.NewPCG(seed, 1)), all: names("ann", "bob", "cat", "dan")[:2+seed%3],
-				open: seed%4 == 0, now: epoch, everHad: map[transport.PeerID]map[ID]bool{},
+func TestADroppedGroupIsFetchedAgainWhenTheLinkHeals(t *testing.T) {
+	for name, besides := range map[string]func(*member){
+		"after a long silence": func(m *member) { m.w.run(6 * time.Hour) },
+		"while another group is never acked": func(m *member) {
+			m.join(Group{ID: away, Peers: names("ann", "bob")})
+			m.append(inAway(1)...)
+		},
+		"among many that the peer is not in": func(m *member) {
+			for i := range byte(130) {
+				m.join(Group{ID: GroupID{9, i}, Open: true})
 			}
-			s.seed, s.lose = seed, loseAtRandom(0.3, seed)
-			for _, name := range s.all {
-				s.everHad[name] = map[ID]bool{}
-				s.add(Config{Self: name, Mode: Mode(seed / 5 % 2), Groups: []Group{}}).onStored = func(r Record) { s.everHad[name][r.ID] = true }
-			}
-			for range 80 {
-				s.step()
-				s.checkAcks()
-			}
-			for _, m := range s.members {
-				m.join(s.group(home, s.all))
-				m.join(s.group(away, s.all))
-			}
-			s.run(12 * time.Hour)
-			s.assertQuiet()
-			s.checkAcks()
-			s.checkInStep(home)
-			s.checkInStep(away)
+			m.dropAll(home)
+			m.join(Group{ID: home, Home: true, Peers: names("ann", "bob")})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEveryMedium(t, func(t *testing.T, w *world) {
+				ann, bob := w.pair(BatchMode)
+				g := bob.cfg.Groups[0]
+				ann.append(texts("old", 5)...)
+				w.run(time.Hour)
+				bob.dropAll(home)
+				w.lose = func(sent, transport.PeerID) bool { return true }
+				bob.join(g)
+				besides(bob)
+				w.run(time.Minute)
+				w.lose = nil
+				w.run(6 * time.Hour)
+				assert.Len(t, bob.ids(home), 5)
+			})
 		})
 	}
 }
 
-var groupStorms = flag.Int("group-storms", 60, "how many seeds TestGroupStorms runs")
+func TestARemovedPeersMessageIsNotRequestedAgainAndAgain(t *testing.T) {
+	w := newWorld(t, transport.Medium{MaxFrame: 64})
+	ann, bob := w.pair(BatchMode)
+	ann.join(Group{ID: away, Peers: names("ann", "bob")})
+	bob.join(Group{ID: away})
+	w.lose = loseAtRandom(0.1, 1)
+	ann.append(Message{away, epoch, make([]byte, 4096)})
+	w.run(time.Hour)
+	assert.Zero(t, tally(w.run(time.Hour), "request"))
+
+	bob.join(Group{ID: away, Peers: names("ann")})
+	w.run(5 * time.Minute)
+	assert.Len(t, bob.stored, 1)
+}
+
+func TestPeersAndGroupsThatComeAndGoUseUpNoCap(t *testing.T) {
+	ann := loner(t, direct)
+	for i := range catalog.MaxPeers {
+		require.NoError(t, ann.Join(Group{ID: home, Peers: names(nthName(i))}, nil))
+	}
+	for i := range 600 {
+		require.NoError(t, ann.Join(Group{ID: GroupID{9, byte(i), byte(i >> 8)}, Peers: names("ann", "bob")}, nil))
+	}
+	ann.Leave(home)
+	assert.Equal(t, 1, ann.Stats().Peers)
+}

@@ -24,23 +24,31 @@ func (c *Core) Holders(id ID) []transport.PeerID {
 	return nil
 }
 
+// wakeWaiters has [Node.Wait] look again, which it does after each commit, even an empty one.
+func (c *Core) wakeWaiters() {
+	if c.waiters > 0 {
+		c.pending.ask()
+	}
+}
+
 // heldBy reports whether [Node.Wait] is over, or why it never will be.
 func (c *Core) heldBy(id ID, peers []transport.PeerID) (bool, error) {
+	var holders []transport.PeerID
 	e := c.catalog.Find(wire.ID(id))
 	if old, ok := c.catalog.FindSuperseded(wire.ID(id).Short()); e == nil && ok && old.ID == wire.ID(id) {
-		e = old.Replacement()
+		e, holders = old.Replacement(), c.catalog.HoldersSince(old)
 	}
 	if e == nil {
 		return false, ErrNotFound
 	}
 	g, self := e.Set.Group, c.catalog.Self().Name
 	if len(peers) == 0 {
-		peers = slices.DeleteFunc(slices.Clone(g.Peers), func(name transport.PeerID) bool { return name == self })
+		peers = without(g.Peers, self)
 	}
-	held := e.Stored() && (len(peers) > 0 || len(c.catalog.Holders(e)) > 0)
+	held := e.Stored() && len(peers)+len(holders)+len(c.catalog.Holders(e)) > 0
 	for _, name := range peers {
 		switch p := c.catalog.Peer(name); {
-		case name == self || p != nil && p.Holds(e):
+		case name == self || p != nil && p.Holds(e) || slices.Contains(holders, name):
 		case !g.Allows(name):
 			return false, fmt.Errorf("mvds: %q is not in the message's group", name)
 		case p != nil && !p.Wants(e):

@@ -34,14 +34,15 @@ type Node struct {
 
 // Open loads a store, and returns a node that syncs it over the given links
 // once it is run.
+//
+// A store whose State fails is taken never to have pruned, and cannot prune.
 func Open(cfg Config, store Store, links ...transport.Transport) (*Node, error) {
 	n := &Node{store: store, live: make(chan Message, maxUnreadLive), repeats: catalog.NewCache[int64](maxRepeats)}
 	env := Env{Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), Get: store.Get, OnLive: n.onLive}
 	for _, t := range links {
 		env.Media = append(env.Media, t.Medium())
 	}
-	// A store that cannot give its state can still do all but prune.
-	env.State, n.changing.stateErr = store.State()
+	env.State, n.changing.refusal = store.State()
 	n.changing.turn = make(chan struct{}, 1)
 	var err error
 	if n.core, err = NewCore(cfg, env); err != nil {
@@ -152,6 +153,8 @@ func (n *Node) Holders(id ID) (holders []transport.PeerID) {
 // It fails with [ErrNotFound] if we do not hold the message, with [ErrPruned] if it is too
 // old for one of the peers, and also if one is not in the group, or ctx or Run ends.
 func (n *Node) Wait(ctx context.Context, id ID, peers ...transport.PeerID) error {
+	n.driver.Do(func() { n.core.waiters++ })
+	defer n.driver.Do(func() { n.core.waiters-- })
 	for ended := false; ; {
 		changed := n.driver.Changed()
 		var held bool

@@ -14,7 +14,7 @@ import (
 // step of the driver, so they take turns.
 type groupChanges struct {
 	turn     chan struct{} // full during one
-	stateErr error         // why the store gave no state when it was opened
+	refusal  error         // why the store can never prune, if that is known
 	canPrune bool          // the store has been seen to keep state
 	// unsaved says that a commit may yet change the records of a group that we have left.
 	// It is used only inside a step.
@@ -22,6 +22,9 @@ type groupChanges struct {
 }
 
 func (g *groupChanges) inTurn(ctx context.Context, do func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case g.turn <- struct{}{}:
 		defer func() { <-g.turn }()
@@ -93,21 +96,25 @@ func (n *Node) Leave(group GroupID) {
 
 // AddPeer lists a peer in a group. It is then sent all of the group that it lacks.
 func (n *Node) AddPeer(group GroupID, name transport.PeerID) error {
-	return n.changePeers(group, name, name)
+	return n.changePeers(group, func(peers []transport.PeerID) []transport.PeerID { return append(without(peers, name), name) })
 }
 
 // RemovePeer takes a peer off a group's list. Unless the group is open, it is then
 // neither sent the group's messages nor believed. On a shared link it can still overhear.
 func (n *Node) RemovePeer(group GroupID, name transport.PeerID) error {
-	return n.changePeers(group, name)
+	return n.changePeers(group, func(peers []transport.PeerID) []transport.PeerID { return without(peers, name) })
 }
 
-func (n *Node) changePeers(group GroupID, remove transport.PeerID, add ...transport.PeerID) (err error) {
+func without(peers []transport.PeerID, name transport.PeerID) []transport.PeerID {
+	return slices.DeleteFunc(slices.Clone(peers), func(other transport.PeerID) bool { return other == name })
+}
+
+func (n *Node) changePeers(group GroupID, change func([]transport.PeerID) []transport.PeerID) (err error) {
 	n.driver.Do(func() {
 		g, notIn := n.core.group(group)
 		if err = notIn; err == nil {
 			changed := fromConfig(g.GroupConfig)
-			changed.Peers = append(slices.DeleteFunc(changed.Peers, func(name transport.PeerID) bool { return name == remove }), add...)
+			changed.Peers = change(changed.Peers)
 			err = n.core.Join(changed, nil)
 		}
 	})
@@ -163,7 +170,7 @@ func (n *Node) checkStore() error {
 	}
 	var last []byte
 	n.driver.Do(func() { last = encodeNumber(n.core.lastSeq) })
-	err := n.changing.stateErr
+	err := n.changing.refusal
 	if err == nil {
 		err = n.store.Commit(Batch{Drop: []Seq{0}, State: map[string][]byte{seqName: last}})
 	}
@@ -184,7 +191,8 @@ func (n *Node) checkStore() error {
 func (n *Node) checkDropped(seqs []Seq) error {
 	if len(seqs) > 0 {
 		if _, err := n.store.Get(seqs[0]); err == nil {
-			return fmt.Errorf("mvds: the store has kept the messages, because it ignores a batch's Drop: %w", errors.ErrUnsupported)
+			n.changing.canPrune, n.changing.refusal = false, errors.ErrUnsupported
+			return fmt.Errorf("mvds: the store has kept the messages, which are no longer synced, because it ignores a batch's Drop: %w", errors.ErrUnsupported)
 		}
 	}
 	return nil

@@ -127,6 +127,51 @@ func TestAWaitForAKeyEndsWithItsNewestVersion(t *testing.T) {
 		require.ErrorIs(t, wait(t, n, first), context.DeadlineExceeded, "an open group waits for anyone")
 		start(t, bob, &mvds.MemoryStore{}, network.Join("bob"))
 		assert.NoError(t, wait(t, n, first))
+
+		network.Cut("ann", "bob")
+		third := send(t, n, "3")
+		assert.NoError(t, wait(t, n, first, "bob"), "he has acked the second")
+		assert.ErrorIs(t, wait(t, n, third, "bob"), context.DeadlineExceeded)
+	})
+}
+
+func TestAWaitEndsAlthoughItsKeyChangesFasterThanAnAckComes(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		network, ann, bob := transport.NewNetwork(transport.NetworkConfig{}), inGroups("ann", pair), inGroups("bob", pair)
+		ann.Policy = func(m mvds.Message) (mvds.Verdict, error) {
+			return mvds.Verdict{Key: "k", Version: uint64(m.Body[0])}, nil
+		}
+		bob.Policy = ann.Policy
+		n, _ := start(t, ann, &mvds.MemoryStore{}, network.Join("ann"))
+		start(t, bob, &slowStore{}, network.Join("bob"))
+		time.Sleep(time.Second)
+		first := send(t, n, "0")
+		var writer sync.WaitGroup
+		defer writer.Wait()
+		writer.Go(func() {
+			for version := '1'; version <= 'z'; version++ {
+				time.Sleep(time.Millisecond)
+				send(t, n, string(version))
+			}
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		assert.NoError(t, n.Wait(ctx, first))
+	})
+}
+
+func TestACancelledCallDeletesNothing(t *testing.T) {
+	inBubble(t, func(t *testing.T, _ *transport.Network) {
+		ann, _ := start(t, inGroups("ann", pair), &mvds.MemoryStore{})
+		send(t, ann, "kept")
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		for range 20 {
+			require.ErrorIs(t, ann.Prune(ctx, group, time.Now().Add(time.Hour)), context.Canceled)
+			require.ErrorIs(t, ann.Drop(ctx, group), context.Canceled)
+		}
+		assert.Equal(t, 1, ann.Stats().Stored)
 	})
 }
 
@@ -200,7 +245,9 @@ func TestAStoreThatCannotPruneSaysSoAndGoesOn(t *testing.T) {
 				require.NoError(t, err)
 				time.Sleep(time.Minute)
 
-				assert.ErrorIs(t, ann.Prune(t.Context(), group, time.Now()), c.want)
+				for range 2 {
+					assert.ErrorIs(t, ann.Prune(t.Context(), group, time.Now()), c.want)
+				}
 				assert.ErrorIs(t, ann.Drop(t.Context(), other.ID), c.want)
 				assert.Equal(t, 2, count(t, c.store))
 

@@ -15,9 +15,7 @@ func (o owner) Consider(g *catalog.Group, id wire.ID, m wire.Message, from excha
 	return o.core.consider(g, id, arrival{fromWire(m), from})
 }
 
-func (o owner) Decline(id wire.ID) { o.core.decline(id) }
-
-func (o owner) OnHorizon() { o.core.pending.ask() }
+func (o owner) OnUnsavedNews() { o.core.wakeWaiters() }
 
 func (o owner) Declined(id wire.ShortID) bool {
 	return o.core.waiting.Contains(id) || o.core.refused.Contains(id)

@@ -52,7 +52,8 @@ type stagedEntry struct {
 // is a newer version of its key.
 type beatenEntry struct {
 	stagedEntry
-	key string
+	key     string
+	version uint64
 }
 
 func (p *pendingCommit) empty() bool {
@@ -160,7 +161,7 @@ func (s *changes) keepNewestVersions() (drop []Seq) {
 	for i, r := range s.records {
 		e := s.entries[i]
 		if r.Key != "" && newest[key{e.Set.Group, r.Key}].Entry != e.Entry {
-			s.beaten = append(s.beaten, beatenEntry{e, r.Key})
+			s.beaten = append(s.beaten, beatenEntry{e, r.Key, r.Version})
 			continue
 		}
 		if old, ok := e.Set.Group.Newest(r.Key); ok {

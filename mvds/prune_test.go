@@ -2,6 +2,7 @@ package mvds
 
 import (
 	"fmt"
+	"math"
 	"testing"
 	"time"
 
@@ -135,6 +136,52 @@ func TestAPruneCatchesWhatIsBeingCommitted(t *testing.T) {
 		assert.Empty(t, ann.ids(home))
 		assert.Zero(t, ann.Stats().Stored)
 	}
+}
+
+func TestWhatArrivesJustBeforeAPruneIsNotAcked(t *testing.T) {
+	ann := loner(t, direct)
+	ann.hear("bob", carrying(text(epoch, "old")))
+	ann.pruneTo(epoch + 1)
+	assert.Zero(t, tally(ann.w.run(time.Minute), "ack"))
+}
+
+func TestTheNewestVersionMayBeBeyondAPeersHorizon(t *testing.T) {
+	onEveryMedium(t, func(t *testing.T, w *world) {
+		byCounter := func(m Message) (Verdict, error) { return Verdict{Key: "k", Version: uint64(m.Body[0])}, nil }
+		ann, bob := w.add(Config{Self: "ann", Policy: byCounter}, "bob"), w.add(Config{Self: "bob", Policy: byCounter}, "ann")
+		ann.preload(text(epoch, "2"))
+		bob.preload(text(epoch, "0"))
+		bob.pruneTo(epoch + 5)
+		bob.preload(text(epoch+10, "1"))
+		w.assertQuiet()
+	})
+}
+
+func TestHorizonsAtTheEndsOfTime(t *testing.T) {
+	onEveryMedium(t, func(t *testing.T, base *world) {
+		first, last := text(math.MinInt64, "first of all"), text(math.MaxInt64, "last")
+		for _, horizon := range []int64{math.MinInt64 + 1, -1, math.MaxInt64} {
+			w := newWorld(t, base.media...)
+			ann, bob := w.listedOpenPair(BatchMode)
+			ann.append(append(texts("old", 30), first, last)...)
+			bob.pruneTo(horizon)
+			w.assertQuiet()
+			assert.True(t, bob.Holds(last.ID()))
+			assert.Empty(t, ann.Holders(first.ID()))
+		}
+	})
+}
+
+func TestAHorizonIsSentOnceWhileNothingIsLost(t *testing.T) {
+	w := newWorld(t, direct)
+	ann, bob := w.pair(InteractiveMode)
+	bob.pruneTo(epoch)
+	horizons := 0
+	for _, m := range texts("new", 5) {
+		ann.append(m)
+		horizons += tally(w.run(time.Minute), "horizon")
+	}
+	assert.Equal(t, 1, horizons)
 }
 
 func TestAPruneOutlastsAFailingDisk(t *testing.T) {

@@ -24,11 +24,12 @@ type Catalog struct {
 
 	index      index
 	kept       []*Entry
-	superseded *simplelru.LRU[wire.ShortID, Superseded]
+	superseded *simplelru.LRU[wire.ShortID, *Superseded]
 
-	self   *Peer
-	peers  []*Peer // self included
-	byName map[transport.PeerID]*Peer
+	self       *Peer
+	peers      []*Peer // self included
+	peersAdded int
+	byName     map[transport.PeerID]*Peer
 
 	changed     changedEntries
 	holderLists holderLists
@@ -36,7 +37,7 @@ type Catalog struct {
 
 // New returns a catalog that is in no group.
 func New(self transport.PeerID) *Catalog {
-	c := &Catalog{index: newIndex(), superseded: NewCache[Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
+	c := &Catalog{index: newIndex(), superseded: NewCache[*Superseded](MaxSuperseded), byName: map[transport.PeerID]*Peer{}}
 	c.Rename(self)
 	return c
 }
@@ -107,23 +108,29 @@ func (c *Catalog) Remove(e *Entry) {
 	e.Set.Group.forgetRemovedVersions()
 }
 
-// removeWithin is Remove for all of a group's entries within a span. It returns their Seqs.
+// removeWithin forgets a group's stored entries within a span, but not that they are
+// the newest of their keys. It returns their Seqs.
 func (c *Catalog) removeWithin(g *Group, span wire.Span) (removed []Seq) {
 	for _, set := range g.Sets() {
 		for _, e := range slices.Collect(set.Newest(span)) {
-			c.takeOut(e)
+			c.unset(e)
 			c.Discard(e)
 			removed = append(removed, e.Seq)
 		}
-	}
-	if len(removed) > 0 {
-		g.forgetRemovedVersions()
+		if len(removed) > 0 {
+			set.tidyOfferFirst()
+		}
 	}
 	return removed
 }
 
 // takeOut takes a stored entry out of its set.
 func (c *Catalog) takeOut(e *Entry) {
+	c.unset(e)
+	e.Set.tidyOfferFirst()
+}
+
+func (c *Catalog) unset(e *Entry) {
 	e.Set.remove(e)
 	c.adjustSettled(e, -1)
 	e.stored = false
@@ -136,14 +143,20 @@ type Placement struct {
 	First   bool // offer it ahead of any backlog
 }
 
-// Insert marks a committed entry as stored, which makes it available to peers.
+// Insert marks a committed entry as stored, which makes it available to peers. It
+// discards one of a group that we have left.
 func (c *Catalog) Insert(e *Entry, at Placement) {
-	if g := e.Set.Group; at.Key != "" {
-		if old, ok := g.newest[at.Key]; ok {
+	g := e.Set.Group
+	if at.Key != "" {
+		if old, ok := g.newest[at.Key]; ok && !g.Left {
 			c.takeOut(old.Entry)
-			c.Supersede(old.Entry, at.Key)
+			c.Supersede(old, at.Key)
 		}
 		g.newest[at.Key] = Version{e, at.Version}
+	}
+	if g.Left {
+		c.Discard(e)
+		return
 	}
 	c.release(e)
 	e.stored, e.first = true, at.First

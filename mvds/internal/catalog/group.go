@@ -49,7 +49,8 @@ func (c *Catalog) Configure(g *Group, cfg GroupConfig) {
 	g.SetRoster(append([]transport.PeerID{c.self.Name}, cfg.Peers...))
 }
 
-// Leave forgets a group and its stored entries.
+// Leave forgets a group and its stored entries. The Group still knows the newest version of
+// each key, against which those that await a commit are judged.
 func (c *Catalog) Leave(g *Group) {
 	c.removeWithin(g, wire.AllTime)
 	for _, e := range slices.Clone(c.kept) {

@@ -29,7 +29,10 @@ func (c *Catalog) Prune(g *Group, horizon int64) (removed []Seq) {
 	if g.horizon = max(g.horizon, horizon); g.horizon == NoHorizon {
 		return nil
 	}
-	return c.removeWithin(g, wire.Span{First: wire.AllTime.First, Last: g.horizon - 1})
+	if removed = c.removeWithin(g, wire.Span{First: wire.AllTime.First, Last: g.horizon - 1}); len(removed) > 0 {
+		g.forgetRemovedVersions()
+	}
+	return removed
 }
 
 // SetHorizonOf records a peer's horizon, and reports whether that is a change.

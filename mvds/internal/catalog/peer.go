@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
@@ -19,7 +20,7 @@ const (
 type Peer struct {
 	Name transport.PeerID
 
-	index     int // its place in Catalog.peers
+	index     int // how many peers were added before it
 	holds     SeqSet
 	lost      SeqSet // what was once in holds, and wrongly
 	requested SeqSet // what it has requested, and not acked since
@@ -118,10 +119,22 @@ func (c *Catalog) Peer(name transport.PeerID) *Peer { return c.byName[name] }
 func (c *Catalog) AddPeer(name transport.PeerID, limit int) *Peer {
 	p := c.byName[name]
 	if p == nil && ValidName(name) && len(c.peers) < limit {
-		p = &Peer{Name: name, index: len(c.peers)}
+		p = &Peer{Name: name, index: c.peersAdded}
+		c.peersAdded++
 		c.byName[name], c.peers = p, append(c.peers, p)
 	}
 	return p
+}
+
+// RemoveStranger forgets the peer of that name, and what it holds, if no group allows it.
+func (c *Catalog) RemoveStranger(name transport.PeerID) {
+	if p := c.byName[name]; p != nil && p != c.self && !c.AnyAllows(name) {
+		delete(c.byName, name)
+		c.peers = slices.DeleteFunc(c.peers, func(other *Peer) bool { return other == p })
+		for _, g := range c.groups {
+			delete(g.horizons, p)
+		}
+	}
 }
 
 // Admit is AddPeer for a name that came over a link. It also returns nil for

@@ -103,5 +103,9 @@ func (s *Set) add(e *Entry) {
 func (s *Set) remove(e *Entry) {
 	s.entries.Delete(e)
 	s.sum -= summand(e)
-	s.offerFirst = slices.DeleteFunc(s.offerFirst, func(other *Entry) bool { return other == e })
+}
+
+// tidyOfferFirst drops the entries that have been removed.
+func (s *Set) tidyOfferFirst() {
+	s.offerFirst = slices.DeleteFunc(s.offerFirst, func(e *Entry) bool { return !e.stored })
 }

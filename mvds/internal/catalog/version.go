@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // MaxSuperseded is how many superseded messages are remembered. The oldest goes.
@@ -37,25 +38,49 @@ func (g *Group) forgetRemovedVersions() {
 // Superseded is what is remembered of a message that a newer version replaced,
 // so that it is not requested again.
 type Superseded struct {
-	ID    wire.ID
-	group *Group
-	key   string
+	ID      wire.ID
+	number  uint64
+	group   *Group
+	key     string
+	holders []transport.PeerID // those that had acked it, or have since
 }
 
-// Replacement returns the version that is stored in its place.
-func (s Superseded) Replacement() *Entry { return s.group.newest[s.key].Entry }
+// Replacement returns the version that is stored in its place, or nil.
+func (s *Superseded) Replacement() *Entry {
+	if s.group.Left {
+		return nil
+	}
+	return s.group.newest[s.key].Entry
+}
 
-// Supersede forgets an entry that is in no set, and remembers that a newer
-// version of key replaced it.
-func (c *Catalog) Supersede(e *Entry, key string) Superseded {
-	old := Superseded{e.ID, e.Set.Group, key}
-	c.Discard(e)
-	c.superseded.Add(e.ID.Short(), old)
+// NoteAck records a late ack.
+func (s *Superseded) NoteAck(name transport.PeerID) {
+	if !slices.Contains(s.holders, name) && s.group.Allows(name) {
+		s.holders = append(slices.Clip(s.holders), name)
+	}
+}
+
+// Supersede forgets a version that is in no set, and remembers that a newer one of key replaced it.
+func (c *Catalog) Supersede(v Version, key string) *Superseded {
+	old := &Superseded{v.ID, v.Number, v.Set.Group, key, c.Holders(v.Entry)}
+	c.Discard(v.Entry)
+	c.superseded.Add(v.ID.Short(), old)
 	return old
 }
 
 // FindSuperseded returns what is remembered of a superseded message.
-func (c *Catalog) FindSuperseded(id wire.ShortID) (Superseded, bool) {
+func (c *Catalog) FindSuperseded(id wire.ShortID) (*Superseded, bool) {
 	s, ok := c.superseded.Peek(id)
 	return s, ok && s.Replacement() != nil
+}
+
+// HoldersSince lists the peers that have acked s, or a newer version that is superseded too.
+func (c *Catalog) HoldersSince(s *Superseded) (names []transport.PeerID) {
+	for _, other := range c.superseded.Values() {
+		older := other.number < s.number || other.number == s.number && slices.Compare(other.ID[:], s.ID[:]) < 0
+		if other.group == s.group && other.key == s.key && !older {
+			names = append(names, other.holders...)
+		}
+	}
+	return names
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ type audit struct {
 }
 
 type auditState struct {
-	matched    []*catalog.Set
+	matched    map[*catalog.Set]bool
 	due        time.Duration // zero until it is first seen as a neighbour
 	mismatches int           // answers that differed
 }
@@ -39,8 +40,10 @@ const (
 	enoughMatches = 4
 	// maxMismatches ends the audit of a neighbour that holds something we refuse.
 	maxMismatches = 8
-	// maxUnanswered ends the audit of a single peer until it next appears. It may speak only the RFC.
-	maxUnanswered = 16
+	// After manyUnanswered questions a single peer is asked seldom. It may speak only the RFC.
+	manyUnanswered, seldom = 16, time.Hour
+	// maxAsked is the most sets in one question. It leaves the queue room for answers.
+	maxAsked = MaxDigests / 2
 )
 
 // begin starts the audit afresh.
@@ -52,7 +55,8 @@ func (a *audit) begin() {
 // resume asks again about what has not been matched.
 func (a *audit) resume() {
 	for _, state := range a.states {
-		*state = auditState{matched: slices.DeleteFunc(state.matched, func(set *catalog.Set) bool { return set.Group.Left })}
+		maps.DeleteFunc(state.matched, func(set *catalog.Set, _ bool) bool { return set.Group.Left })
+		*state = auditState{matched: state.matched}
 	}
 	a.asks, a.nextAt = 0, 0
 	a.wakeBy(a.now)
@@ -61,10 +65,13 @@ func (a *audit) resume() {
 // noteDigest takes a neighbour's digest of a whole set.
 func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
 	switch state := a.states.of(c); {
-	case slices.Contains(state.matched, set):
+	case state.matched[set]:
 	case d.First > max(set.Group.Horizon(), set.Group.HorizonOf(c.Peer)): // It was cut short for another.
 	case d.Summary == set.Summarize(d.Span):
-		state.matched, a.asks = append(state.matched, set), 0
+		if state.matched == nil {
+			state.matched = map[*catalog.Set]bool{}
+		}
+		state.matched[set], a.asks = true, 0
 	case d.Answer && d.To == a.catalog.Self().Name && state.due != 0 && c.Lacking(set) == 0:
 		state.mismatches++
 	}
@@ -73,32 +80,43 @@ func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
 // unmatched returns the sets whose digests c has yet to match.
 func (a *audit) unmatched(c *contact) (sets []*catalog.Set) {
 	for _, set := range a.catalog.Sets() {
-		if g := set.Group; (g.Audited || g.Open && a.shared) && a.carries(set) && !slices.Contains(a.states.of(c).matched, set) {
+		if g := set.Group; (g.Audited || g.Open && a.shared) && a.carries(set) && !a.states.of(c).matched[set] {
 			sets = append(sets, set)
 		}
 	}
 	return sets
 }
 
-// askable returns those of them that c may be asked about.
+// askable returns those of them whose group c is in, and holds all that we do of.
 func (a *audit) askable(c *contact) []*catalog.Set {
-	return slices.DeleteFunc(a.unmatched(c), func(set *catalog.Set) bool { return !set.Group.Allows(c.Name) })
+	lacks := func(set *catalog.Set) bool { return a.carries(set) && c.Lacking(set) > 0 }
+	return slices.DeleteFunc(a.unmatched(c), func(set *catalog.Set) bool {
+		return !set.Group.Allows(c.Name) || lacks(set.Group.Light) || lacks(set.Group.Heavy)
+	})
 }
 
 // sendDue asks the neighbour that has waited longest, if it is time to.
 func (a *audit) sendDue() {
-	if !a.shared && a.asks >= maxUnanswered || !a.reached(a.nextAt) {
+	if !a.reached(a.nextAt) {
 		return
 	}
 	c := a.next()
 	if c == nil || !a.reached(a.states.of(c).due) {
 		return
 	}
-	for _, set := range a.askable(c) {
+	sets := a.askable(c)
+	if len(sets) > maxAsked {
+		a.rand.Shuffle(len(sets), func(i, j int) { sets[i], sets[j] = sets[j], sets[i] })
+	}
+	for _, set := range sets[:min(len(sets), maxAsked)] {
 		a.digests.ask(c, set, false)
 	}
 	a.asks++
-	a.nextAt = a.now + a.about(pacing.Backoff(2*a.ackTimeout(), a.asks))
+	wait := pacing.Backoff(2*a.ackTimeout(), a.asks)
+	if !a.shared && a.asks > manyUnanswered {
+		wait = max(wait, seldom)
+	}
+	a.nextAt = a.now + a.about(wait)
 	a.states.of(c).due = a.nextAt
 	a.wakeBy(a.nextAt)
 }
@@ -113,7 +131,7 @@ func (a *audit) next() (first *contact) {
 			if matches++; matches == enoughMatches {
 				return nil
 			}
-		case state.mismatches < maxMismatches && a.backlog(c.Peer) == 0 && len(a.askable(c)) > 0:
+		case state.mismatches < maxMismatches && len(a.askable(c)) > 0:
 			if state.due == 0 { // Its digest may come unasked.
 				state.due = a.now + a.about(4*a.ackTimeout())
 			}

@@ -124,7 +124,7 @@ func (x *Exchange) learnHorizon(p *catalog.Peer, g *catalog.Group, horizon int64
 			s.offers.schedule(c, s.ackTimeout())
 		}
 	}
-	x.owner.OnHorizon()
+	x.owner.OnUnsavedNews()
 }
 
 // unlearn records that p lacks e after all, and has e offered to it in every

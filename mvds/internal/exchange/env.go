@@ -16,8 +16,6 @@ type Owner interface {
 	// whether it is live. For any other that it takes or declines, it calls
 	// [Exchange.Arrived].
 	Consider(g *catalog.Group, id wire.ID, m wire.Message, from Origin) (live bool)
-	// Decline refuses a message, and calls [Exchange.Arrived].
-	Decline(wire.ID)
 	// Declined reports whether a message was refused or awaits judgement, so that
 	// a request for it would be wasted.
 	Declined(wire.ShortID) bool
@@ -25,8 +23,8 @@ type Owner interface {
 	Body(*catalog.Entry) ([]byte, error)
 	// OnLive is given each live message, with the frame that it came in.
 	OnLive(link int, m wire.Message, f transport.Frame)
-	// OnHorizon says that what we know of a peer's horizon has changed.
-	OnHorizon()
+	// OnUnsavedNews says that we have learned something of a peer that no commit will save.
+	OnUnsavedNews()
 	// OnContact says that a neighbour has appeared or come back.
 	OnContact(link int, name transport.PeerID)
 }

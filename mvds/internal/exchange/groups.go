@@ -17,19 +17,24 @@ func (x *Exchange) Regroup(g *catalog.Group, old catalog.GroupConfig) {
 		}
 	}
 	for _, name := range old.Peers {
-		wasListed[name] = true
+		if wasListed[name] = true; !listed[name] {
+			x.catalog.RemoveStranger(name)
+		}
+	}
+	var peers []*catalog.Peer
+	if !g.Left {
+		peers = x.listed(g)
 	}
 	for _, l := range x.links {
 		l.noteGroups()
 		x.endForeignSessions(l, listed)
-		for _, p := range x.listed(g) {
-			if !g.Left {
-				x.session(l, p).neighbours.addListed(p)
-			}
+		for _, p := range peers {
+			x.session(l, p).neighbours.addListed(p)
 		}
 	}
 	for _, s := range x.sessions {
 		s.neighbours.unlistOthers(listed)
+		s.requests.forgetForeign()
 		if g.Left {
 			s.forgetLeft()
 			continue
@@ -80,4 +85,5 @@ func (s *Session) forgetLeft() {
 	s.newPulls.forgetLeft()
 	s.backlogPulls.forgetLeft()
 	s.legacy.forgetLeft()
+	s.horizons.reset()
 }

@@ -17,6 +17,7 @@ type horizons struct {
 	scope
 	gate  *gate
 	queue []queuedHorizon
+	told  map[*catalog.Group]int64 // the last that was queued
 }
 
 type queuedHorizon struct {
@@ -33,16 +34,27 @@ func (h *horizons) send(g *catalog.Group, far bool) {
 }
 
 // sendAll queues all that the audience may need, to leave ahead of any request. An ID
-// shows neither the group nor the age of its message, so only a holder can tell.
-func (h *horizons) sendAll(far bool) {
+// shows neither the group nor the age of its message, so only a holder can tell. Those
+// that were sent before go only if again is set.
+func (h *horizons) sendAll(again, far bool) {
 	for _, g := range h.catalog.Groups() {
-		if g.Horizon() != catalog.NoHorizon && h.neighbours.mayHear(g) {
+		if g.Horizon() == catalog.NoHorizon || !h.neighbours.mayHear(g) {
+			continue
+		}
+		if told, ok := h.told[g]; again || !ok || told != g.Horizon() {
 			h.enqueue(queuedHorizon{g, h.now, far})
 		}
 	}
 }
 
+// reset forgets what was sent, because the audience or the groups have changed.
+func (h *horizons) reset() { h.told = nil }
+
 func (h *horizons) enqueue(q queuedHorizon) {
+	if h.told == nil {
+		h.told = map[*catalog.Group]int64{}
+	}
+	h.told[q.group] = q.group.Horizon()
 	h.wakeBy(q.due)
 	if i := slices.IndexFunc(h.queue, func(old queuedHorizon) bool { return old.group == q.group && old.far == q.far }); i >= 0 {
 		h.queue[i].due = min(h.queue[i].due, q.due)

@@ -72,11 +72,15 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 		if offeredToUs {
 			r.acks.sendSuperseded(old.ID, r.far())
 			r.exchange.unlearn(r.sender.Peer, old.Replacement())
+		} else if c.Kind == wire.Ack {
+			old.NoteAck(r.sender.Name)
+			r.owner.OnUnsavedNews()
 		}
 	case c.Kind == wire.Request:
 		r.requests.postpone(id)
 	case offeredToUs:
-		r.horizons.sendAll(r.far() || r.frame.Relayed)
+		again := r.requests.isPending(id) || r.owner.Declined(id.Short())
+		r.horizons.sendAll(again, r.far() || r.frame.Relayed)
 		r.requests.addOffered(id, r.directSender(), c.Urgent)
 	case r.shared && r.legacy.is(r.sender.Peer):
 		r.requests.addOverheard(id, r.directSender(), c.Urgent)

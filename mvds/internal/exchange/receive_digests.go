@@ -43,6 +43,7 @@ func (r *reception) onDigest(d wire.Digest) {
 
 // onWholeDigest acts on what a digest shows of the sender's store as a whole.
 func (r *reception) onWholeDigest(set *catalog.Set, d wire.Digest, toUs bool) {
+	r.audit.noteDigest(r.sender, set, d)
 	declared := d.Answer && d.To == r.sender.Name
 	switch {
 	case r.hasLost(set, d):
@@ -51,7 +52,6 @@ func (r *reception) onWholeDigest(set *catalog.Set, d wire.Digest, toUs bool) {
 	case (declared || toUs && !d.Answer) && !r.reconciles() && r.sender.Lacking(set) > 0:
 		r.offers.endBackoff(r.sender) // It may have only now joined the group, or listed us.
 	}
-	r.audit.noteDigest(r.sender, set, d)
 }
 
 // hasLost reports whether a whole digest shows that the sender lacks something that

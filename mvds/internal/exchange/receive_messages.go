@@ -13,7 +13,9 @@ func (r *reception) isRepair() bool { return r.shared && !r.frame.Far }
 func (r *reception) onMessage(m wire.Message) {
 	g := r.group(m.Group)
 	if g == nil {
-		r.onForeignMessage(m)
+		if r.requests.anyPending() {
+			r.requests.finishForeign(m.ID(), r.directSender())
+		}
 		return
 	}
 	id := m.ID()
@@ -29,14 +31,6 @@ func (r *reception) onMessage(m wire.Message) {
 		r.horizons.send(g, false)
 	} else if r.reconciles() && r.isRepair() && r.catalog.Find(id) != nil {
 		r.pullsFor(g.Light, wire.Instant(m.Timestamp)).noteMessage(r.sender)
-	}
-}
-
-// onForeignMessage stops us from requesting a message of a group that we are not in.
-// Its holders go on offering it if they list us, as they do once we have left.
-func (r *reception) onForeignMessage(m wire.Message) {
-	if r.catalog.Group(m.Group) == nil && r.requests.anyPending() && r.requests.isPending(m.ID()) {
-		r.owner.Decline(m.ID())
 	}
 }
 

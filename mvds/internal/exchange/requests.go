@@ -20,9 +20,10 @@ type requests struct {
 	assemblies *assemblies
 
 	byID       map[wire.ShortID]*pendingRequest
-	inOrder    []*pendingRequest // as first heard of; may include finished ones
-	nextAt     time.Duration     // when the earliest is due
-	progressAt time.Duration     // when a requested message or a fragment last arrived
+	inOrder    []*pendingRequest    // as first heard of; may include finished ones
+	nextAt     time.Duration        // when the earliest is due
+	foreign    map[heldMessage]bool // requested in vain; it starts again at maxForeign
+	progressAt time.Duration        // when a requested message or a fragment last arrived
 }
 
 // pendingRequest is one message that we want.
@@ -36,6 +37,14 @@ type pendingRequest struct {
 	urgent   bool
 	repeat   bool // we have asked since we last heard of it
 }
+
+// heldMessage is a message, and a neighbour that has it or nil.
+type heldMessage struct {
+	id     wire.ShortID
+	holder *catalog.Peer
+}
+
+const maxForeign = 4096
 
 // How many times a message is requested.
 const (
@@ -69,7 +78,7 @@ func (r *requests) addStarted(id wire.ID, holder *catalog.Peer) {
 }
 
 func (r *requests) add(id wire.ID, holder *catalog.Peer, maxTries int, urgent bool) {
-	if r.owner.Declined(id.Short()) {
+	if r.owner.Declined(id.Short()) || r.foreign[heldMessage{id.Short(), holder}] {
 		return
 	}
 	p, offered := r.byID[id.Short()], maxTries == OfferedTries
@@ -125,6 +134,22 @@ func (r *requests) finish(id wire.ID) {
 		r.inOrder = r.inOrder[:0]
 	}
 }
+
+// finishForeign ends the request for a message that has come from outside its group, or
+// is of a group that we are not in. That holder's offers of it are then ignored: it goes
+// on making them if it still lists us.
+func (r *requests) finishForeign(id wire.ID, holder *catalog.Peer) {
+	if !r.isPending(id) {
+		return
+	}
+	if r.finish(id); r.foreign == nil || len(r.foreign) == maxForeign {
+		r.foreign = map[heldMessage]bool{}
+	}
+	r.foreign[heldMessage{id.Short(), holder}] = true
+}
+
+// forgetForeign is called when our groups have changed.
+func (r *requests) forgetForeign() { r.foreign = nil }
 
 // postpone delays our request for a message, because another peer has just made it.
 func (r *requests) postpone(id wire.ID) {
@@ -186,6 +211,7 @@ func (r *requests) send(p *pendingRequest) {
 		priority, wait = transport.Urgent, wait-r.answerJitter()
 	}
 	if p.urgent || !p.repeat || r.gate.retries() {
+		r.horizons.sendAll(p.tries > 0, c.far)
 		r.queue(priority, c)
 	}
 	p.tries, p.repeat = p.tries+1, true
@@ -194,7 +220,6 @@ func (r *requests) send(p *pendingRequest) {
 
 // queue adds a request for a whole message, or one for each block that lacks fragments.
 func (r *requests) queue(priority transport.Priority, c queuedClaim) {
-	r.horizons.sendAll(c.far)
 	missing := r.assemblies.missing(c.id)
 	if missing == nil {
 		r.claims.add(priority, c)

@@ -87,6 +87,10 @@ func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
 	returned := anew || !c.present(s.now)
 	if appeared := s.neighbours.hear(c, d, anew); appeared {
 		s.restart(c, returned || !s.reconciles())
+		s.horizons.reset()
+		if anew && !s.shared {
+			s.audit.resume()
+		}
 		if d == Neighbour {
 			s.owner.OnContact(s.id, p.Name)
 		}
@@ -99,9 +103,6 @@ func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
 func (s *Session) restart(c *contact, wasAway bool) {
 	s.offers.reset(c)
 	s.digests.reset(c)
-	if !s.shared {
-		s.audit.resume()
-	}
 	if wasAway {
 		s.newPulls.reset(c)
 		s.backlogPulls.reset(c)
