@@ -42,18 +42,20 @@ func outside(t *testing.T) (goCommand func(args ...string) string) {
 		write(name, source, err)
 	}
 	write("positions/main.go", []byte(positionsAlone), nil)
-	sums, err := os.ReadFile("../go.sum")
-	write("go.sum", sums, err)
+	// These stand for what go mod tidy would write, which needs a network.
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, err := os.ReadFile("../" + name)
+		write(name, data, err)
+	}
 
 	goCommand = func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-mod=mod -buildvcs=false", "GOPROXY=off", "GOWORK=off")
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOWORK=off")
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		return string(out)
 	}
-	goCommand("mod", "init", "example.com/outside")
-	goCommand("mod", "edit", "-require="+module+"@v0.0.0", "-replace="+module+"="+checkout)
+	goCommand("mod", "edit", "-module=example.com/outside", "-require="+module+"@v0.0.0", "-replace="+module+"="+checkout)
 	return goCommand
 }
 

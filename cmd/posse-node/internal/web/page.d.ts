@@ -14,7 +14,7 @@ interface Person {
   ours: boolean;
   lat: number | null;
   lon: number | null;
-  via: "radio" | "ip" | "self" | null;
+  via: "radio" | "ip" | "link" | "self" | null;
   fix_age_s: number | null;
   heard_age_s: number | null;
   accuracy_m: number | null;

@@ -34,7 +34,7 @@ const drawRows = list($("people"), {
       heard: heardText(p),
       fix: fixText(p),
       doubt: doubtText(p),
-      via: p.via && { radio: "radio", ip: "IP", self: "" }[p.via],
+      via: p.via && { radio: "radio", ip: "IP", link: "a program's link", self: "" }[p.via],
       battery: p.battery_pct !== null && `${Math.round(p.battery_pct)}%`,
       at: isPlaced(p) && coordinates(p),
       detail: detail(p),
