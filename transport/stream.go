@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 )
@@ -18,6 +19,8 @@ const (
 	defaultStreamFrame = 256
 	// The wait before a stream is opened again doubles from the first to the second.
 	minReopen, maxReopen = 100 * time.Millisecond, 5 * time.Second
+	// echoMemory is of how many of our openings an echo is recognised.
+	echoMemory = 16
 )
 
 // StreamConfig describes a byte stream to one peer, such as a serial line, a TCP
@@ -27,7 +30,9 @@ type StreamConfig struct {
 	Peer PeerID
 	// Open opens a port, dials, or accepts a connection. Whenever it fails, or
 	// its stream fails or ends, it is called again, after at most five seconds.
-	// The transport closes each stream that it returns.
+	// The transport closes each stream that it returns. It uses one at a time,
+	// and silence does not end it, so a listener should close the old connection
+	// when a new one arrives. A port that echoes should have its input flushed.
 	Open func(context.Context) (io.ReadWriteCloser, error)
 	// Baud is the line's speed in bits a second, at ten bits a byte. Frames are
 	// written no faster, so none goes stale in a buffer and is sent again. Set it
@@ -77,7 +82,8 @@ func (c StreamConfig) lineTime(n int) time.Duration {
 
 type stream struct {
 	pump
-	cfg StreamConfig
+	cfg  StreamConfig
+	tags []uint32 // of our latest openings, the newest last
 }
 
 func (s *stream) Medium() Medium { return Medium{MaxFrame: s.cfg.MaxFrame} }
@@ -107,6 +113,7 @@ func (s *stream) carry(ctx context.Context, conn io.ReadWriteCloser, h Handler) 
 	defer closeSoon(conn)
 	ctx, fail := context.WithCancelCause(ctx)
 	tag := rand.Uint32()
+	s.tags = append(s.tags[max(0, len(s.tags)+1-echoMemory):], tag)
 	h.PeerUp(s.cfg.Peer)
 
 	var sender sync.WaitGroup
@@ -144,7 +151,7 @@ func (s *stream) receive(ctx context.Context, r io.Reader, h Handler, ours uint3
 		for p := range packets.feed(buf[:n]) {
 			// A terminal or a modem may echo. Our own message, taken for the
 			// peer's, would count as proof that the peer holds it.
-			if p.tag == ours {
+			if slices.Contains(s.tags, p.tag) {
 				continue
 			}
 			if p.tag != theirs {

@@ -171,6 +171,28 @@ func TestStreamIgnoresItsEcho(t *testing.T) {
 	})
 }
 
+func TestStreamIgnoresALateEchoOfItsLastOpening(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		loop := newWire(t.Context(), 9600, 0, 0)
+		unplugged := make(chan struct{})
+		open := always(fake{
+			read:  func([]byte) (int, error) { <-unplugged; return 0, io.EOF },
+			write: func(b []byte) (int, error) { loop.deliver(b...); return len(b), nil },
+			close: func() {},
+		})
+		a, _ := runStream(t, transport.StreamConfig{Peer: "b", Open: func(ctx context.Context) (io.ReadWriteCloser, error) {
+			defer func() { open = opener(loop, loop) }()
+			return open(ctx)
+		}})
+		a.send("b", "hi")
+		pass(time.Second)
+		close(unplugged)
+		pass(time.Minute)
+		assert.Len(t, a.ups, 2)
+		assert.Empty(t, a.in)
+	})
+}
+
 func TestStreamKeepsToItsBaud(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		x, y := newWire(t.Context(), 9600, 0, 0), newWire(t.Context(), 9600, 0, 0)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -15,14 +14,15 @@ import (
 
 var weather = mvds.GroupID{1}
 
-// judge makes a reading, "SENSOR=VALUE", a version of its sensor's key. Every node then
-// keeps only the newest.
+// judge makes a reading, "#COUNT SENSOR VALUE", a version of its sensor's key. Every node then
+// keeps only the newest. A timestamp is in whole seconds, so the sensor counts its readings.
 func judge(m mvds.Message) (mvds.Verdict, error) {
-	sensor, _, ok := strings.Cut(string(m.Body), "=")
-	if !ok {
-		return mvds.Verdict{}, fmt.Errorf("%q is not a reading", m.Body)
+	var count uint64
+	var sensor string
+	if _, err := fmt.Sscanf(string(m.Body), "#%d %s", &count, &sensor); err != nil {
+		return mvds.Verdict{}, fmt.Errorf("%q is not a reading: %w", m.Body, err)
 	}
-	return mvds.Verdict{Key: sensor, Version: uint64(m.Timestamp)}, nil
+	return mvds.Verdict{Key: sensor, Version: count}, nil
 }
 
 func main() {
@@ -49,11 +49,11 @@ func main() {
 		check(err)
 		check(sensor.Wait(ctx, ids[0], "base"))
 	}
-	report(river, "river=1.2 m")
-	report(ridge, "ridge=-3 °C")
-	time.Sleep(time.Second) // Timestamps, and so these versions, are whole seconds.
+	report(river, "#1 river 1.2 m")
+	report(ridge, "#1 ridge -3 °C")
+	time.Sleep(time.Second) // Pruning goes by timestamps.
 	cutoff := time.Now()
-	report(ridge, "ridge=-5 °C")
+	report(ridge, "#2 ridge -5 °C")
 	show("the base has", readings)
 
 	// The river has gone quiet. Its last reading goes, and no peer brings it back.

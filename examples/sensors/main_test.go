@@ -3,7 +3,7 @@ package main
 func Example() {
 	main()
 	// Output:
-	// the base has: river=1.2 m
-	// the base has: ridge=-5 °C
-	// after pruning: ridge=-5 °C
+	// the base has: #1 river 1.2 m
+	// the base has: #2 ridge -5 °C
+	// after pruning: #2 ridge -5 °C
 }

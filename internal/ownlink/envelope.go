@@ -20,6 +20,8 @@ const (
 
 	flagFar   = 1 << 0
 	flagHello = 1 << 1
+	// flagUrgent keeps a frame urgent for those who pass it on.
+	flagUrgent = 1 << 2
 
 	counterAt  = 1 + len(session{})
 	headerLen  = counterAt + 3 // The header is the nonce.

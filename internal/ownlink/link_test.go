@@ -97,8 +97,13 @@ func (e *end) PeerUp(transport.PeerID) {
 }
 
 func (e *end) sendTo(to transport.PeerID, data string) {
+	e.queue(transport.Frame{To: to, Data: []byte(data)})
+}
+
+func (e *end) queue(f transport.Frame) {
 	e.mu.Lock()
-	e.out = append(e.out, transport.Frame{From: e.name, To: to, Data: []byte(data)})
+	f.From = e.name
+	e.out = append(e.out, f)
 	e.mu.Unlock()
 	e.Wake()
 	synctest.Wait()
@@ -177,9 +182,45 @@ func TestEveryMemberGetsEachFrameOnceInAnyShape(t *testing.T) {
 	}
 }
 
-func TestAListOfNeighboursThatIsCutShortLosesNothing(t *testing.T) {
+func TestAListOfNeighboursTooLongForAHelloIsStillLearned(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		allHearAll(t, crew(t, transport.NewNetwork(transport.NetworkConfig{MaxFrame: MinFrame}), 20, all))
+		const members = 20
+		net := transport.NewNetwork(transport.NetworkConfig{MaxFrame: MinFrame})
+		ends := crew(t, net, members, all)
+		assert.Equal(t, members*(members-1), allHearAll(t, ends))
+
+		net.Cut(addr(3), addr(17))
+		settle(2 * silence)
+		allHearAll(t, ends)
+	})
+}
+
+// urgentOnly is a carrier with no room for anything less.
+type urgentOnly struct{ transport.Transport }
+
+func (c urgentOnly) Run(ctx context.Context, h transport.Handler) error {
+	return c.Transport.Run(ctx, urgentPuller{h})
+}
+
+type urgentPuller struct{ transport.Handler }
+
+func (p urgentPuller) Pull(room transport.Room) (transport.Frame, bool) {
+	room.Floor = transport.Urgent
+	return p.Handler.Pull(room)
+}
+
+func TestOnlyUrgentFramesCrossAChainThatIsShortOfRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		net := transport.NewNetwork(transport.NetworkConfig{})
+		net.Cut(addr(0), addr(2))
+		var ends []*end
+		for i, name := range []transport.PeerID{"ana", "ben", "cat"} {
+			ends = append(ends, run(t, name, linkOver(t, urgentOnly{net.Join(addr(i))})))
+		}
+		settle(time.Minute)
+		ends[0].send("news")
+		ends[0].queue(transport.Frame{Data: []byte("help"), Priority: transport.Urgent})
+		assert.Equal(t, map[string]int{"ana help": 1}, ends[2].heard())
 	})
 }
 
@@ -242,8 +283,8 @@ func TestAStrangerReadsNothingAndAddsNothing(t *testing.T) {
 
 func TestACrowdOfStrangersPushesOutNoMember(t *testing.T) {
 	var m mesh
-	self, now := tag{1}, time.Now()
-	require.True(t, m.hearHello("member", tag{2}, self, self[:], now))
+	self, now := tag(1), time.Now()
+	require.True(t, m.hearHello("member", 2, self, encodeTags([]tag{self}), now))
 	for i := range 3 * maxPeers {
 		m.introduce(addr(i))
 	}

@@ -19,17 +19,13 @@ const (
 	silence = 6 * mostHelloWait
 )
 
-// A tag stands for a session in a hello.
-type tag [4]byte
-
-func (s session) tag() tag { return tag(s[:]) }
-
 // A mesh knows which peers of a point-to-point carrier are members, and whom each of
 // them hears, so that every frame can reach all of them. It does no I/O and reads no clock.
 type mesh struct {
 	peers   []*peer
 	helloAt time.Time // of the last round
 	wait    time.Duration
+	listed  tag // where the last hellos left off in our list of neighbours
 }
 
 // A peer is whoever has one name on the carrier.
@@ -38,10 +34,10 @@ type peer struct {
 	introduced bool      // by the carrier, so it is greeted whether or not it answers
 	heardAt    time.Time // when a member's envelope last came from it
 
-	// These are from its last hello.
+	// These are from its hellos.
 	tag   tag
-	up    bool  // it hears us, and so is a neighbour
-	hears []tag // its other neighbours
+	up    bool    // it hears us, and so is a neighbour
+	hears tagList // its neighbours
 }
 
 // A hello is the data of one, and whom it is for.
@@ -73,16 +69,16 @@ func (m *mesh) introduce(addr transport.PeerID) bool {
 
 // hearHello takes a hello, and reports whether it makes a new neighbour of its author.
 func (m *mesh) hearHello(addr transport.PeerID, author, self tag, data []byte, now time.Time) (met bool) {
-	var tags []tag
-	for ; len(data) >= len(tag{}); data = data[len(tag{}):] {
-		tags = append(tags, tag(data))
-	}
+	tags := decodeTags(data)
 	p, up := m.find(addr), len(tags) > 0 && tags[0] == self
 	changed := p.tag != author || p.up != up
 	if changed {
-		m.wait = leastHelloWait
+		m.wait, p.hears = leastHelloWait, nil
 	}
-	p.heardAt, p.tag, p.up, p.hears = now, author, up, tags[min(1, len(tags)):min(maxPeers, len(tags))]
+	p.heardAt, p.tag, p.up = now, author, up
+	if up {
+		p.hears = p.hears.with(tags[1:])
+	}
 	return changed && up
 }
 
@@ -112,23 +108,34 @@ func (m *mesh) neighbours() (addrs []transport.PeerID) {
 func (m *mesh) nextHellos() time.Time { return m.helloAt.Add(m.wait) }
 
 // hellos returns one for each peer, of at most room bytes, if they are due. A list of
-// neighbours that is cut short only costs frames that are passed on for nothing.
+// neighbours that is too long for one round goes on in the next.
 func (m *mesh) hellos(now time.Time, room int) (all []hello) {
 	if now.Before(m.nextHellos()) {
 		return nil
 	}
 	m.helloAt, m.wait = now, min(max(2*m.wait, leastHelloWait), mostHelloWait)
 	m.forgetSilent(now)
+	var run []tag
+	run, m.listed = m.list().run(m.listed, room/tagLen-1)
 	for _, to := range m.peers {
-		data := slices.Clone(to.tag[:])
-		for _, p := range m.peers {
-			if to.up && p.up && p != to && len(data)+len(tag{}) <= room {
-				data = append(data, p.tag[:]...)
-			}
+		tags := []tag{to.tag}
+		if to.up {
+			tags = append(tags, run...)
 		}
-		all = append(all, hello{to.addr, data})
+		all = append(all, hello{to.addr, encodeTags(tags)})
 	}
 	return all
+}
+
+func (m *mesh) list() tagList {
+	list := tagList{firstTag, lastTag}
+	for _, p := range m.peers {
+		if p.up {
+			list = append(list, p.tag)
+		}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 func (m *mesh) forgetSilent(now time.Time) {
@@ -139,7 +146,7 @@ func (m *mesh) forgetSilent(now time.Time) {
 		if p.up {
 			m.wait = leastHelloWait
 		}
-		p.tag, p.up, p.hears = tag{}, false, nil
+		p.tag, p.up, p.hears = 0, false, nil
 		return !p.introduced
 	})
 }

@@ -42,7 +42,7 @@ func (l *Link) take(f transport.Frame) (a arrival) {
 
 	if b.flags&flagHello == 0 {
 		a.frame = transport.Frame{From: from, Data: b.data, Far: b.flags&flagFar != 0}
-		a.wake = l.mesh != nil && l.passOn(f.Data, l.mesh.hearFrame(f.From, author.tag(), now))
+		a.wake = l.mesh != nil && l.passOn(f.Data, b.flags, l.mesh.hearFrame(f.From, author.tag(), now))
 	} else if l.mesh != nil {
 		a.met, a.wake = l.mesh.hearHello(f.From, author.tag(), l.sealer.session.tag(), b.data, now), true
 		if b.from != (name{}) { // It stands for the hello of the protocol above, which is rarer, and may be lost.
@@ -53,10 +53,14 @@ func (l *Link) take(f transport.Frame) (a arrival) {
 }
 
 // passOn queues another member's envelope, and reports whether it is for anyone.
-func (l *Link) passOn(envelope []byte, to []transport.PeerID) bool {
+func (l *Link) passOn(envelope []byte, flags byte, to []transport.PeerID) bool {
 	if len(to) == 0 {
 		return false
 	}
-	l.onward.push(parcel{envelope, transport.Normal, to})
+	p := parcel{envelope, transport.Normal, to}
+	if flags&flagUrgent != 0 {
+		p.priority = transport.Urgent
+	}
+	l.onward.push(p)
 	return true
 }

@@ -49,13 +49,17 @@ func (h handler) refill(room transport.Room) bool {
 		copy(h.self[:], own.From)
 		b := body{from: h.self, data: own.Data}
 		if own.Far {
-			b.flags = flagFar
+			b.flags |= flagFar
+		}
+		if own.Priority == transport.Urgent {
+			b.flags |= flagUrgent
 		}
 		h.send(parcel{h.sealer.seal(b), own.Priority, to})
 	}
 	if h.mesh != nil {
+		// Hellos are urgent, because nothing at all is sent to a peer that is not greeted.
 		for _, hello := range h.mesh.hellos(time.Now(), room.Max) {
-			h.send(parcel{h.sealer.seal(body{flagHello, h.self, hello.data}), transport.Normal, []transport.PeerID{hello.to}})
+			h.send(parcel{h.sealer.seal(body{flagHello, h.self, hello.data}), transport.Urgent, []transport.PeerID{hello.to}})
 		}
 		h.helloTimer.Reset(time.Until(h.mesh.nextHellos()))
 	}

@@ -30,7 +30,8 @@ func (cfg Config) checkHost() error {
 	case cfg.Key != nil || len(cfg.Listen) > 0 || cfg.LAN:
 		return errors.New("a Host has its own identity and addresses, so Key, Listen and LAN must not be set")
 	case cfg.PubSub == nil && slices.ContainsFunc(cfg.Host.Mux().Protocols(), isGossip):
-		return errors.New("the Host runs a pubsub router already, and can have only one: give it as PubSub")
+		return errors.New("the Host runs a pubsub router already, and can have only one: give it as PubSub " +
+			"(for two crews on one Host, start a router first and give it to both)")
 	}
 	return nil
 }

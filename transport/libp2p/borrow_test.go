@@ -77,6 +77,9 @@ func TestABorrowedHostIsLeftAsItWas(t *testing.T) {
 	require.NoError(t, err)
 	protocols, crew := h.Mux().Protocols(), dialling(t)
 
+	known := addrs("/ip4/127.0.0.1/udp/1") // which nothing dials, as the host has only TCP
+	h.Peerstore().AddAddrs(crew.node.host.ID(), known, time.Hour)
+
 	hasty := calm // On a host of our own, this would hang up on the friend at once.
 	hasty.offTopic, hasty.silence = time.Nanosecond, time.Nanosecond
 	m := start(t, Config{Secret: secret, Host: h, Peers: crew.Addrs()}, hasty)
@@ -87,6 +90,7 @@ func TestABorrowedHostIsLeftAsItWas(t *testing.T) {
 
 	m.stop()
 	echoes(t, echo)
+	assert.Subset(t, h.Peerstore().Addrs(crew.node.host.ID()), known)
 	assert.ElementsMatch(t, protocols, h.Mux().Protocols())
 	assert.False(t, h.ConnManager().IsProtected(crew.node.host.ID(), ""))
 }
