@@ -18,6 +18,7 @@ type index struct {
 	slots   []slot       // the length is a power of two
 	entries []*Entry
 	free    []uint32 // places in entries that are nil
+	next    uint32   // the place after that of the entry last found
 }
 
 // slot is empty if its hash is 0.
@@ -95,8 +96,15 @@ func (x *index) vacate(hole uint32) {
 
 // Find returns the entry with an ID, whether or not it is stored yet, or nil.
 func (c *Catalog) Find(id wire.ID) *Entry {
-	for _, e := range c.index.all(id.Short()) {
+	x := &c.index
+	// Acks tend to come in the order of their messages, so this saves most visits to the table.
+	if int(x.next) < len(x.entries) && x.entries[x.next] != nil && x.entries[x.next].ID == id {
+		x.next++
+		return x.entries[x.next-1]
+	}
+	for i, e := range x.all(id.Short()) {
 		if e.ID == id {
+			x.next = x.slots[i].entry + 1
 			return e
 		}
 	}
