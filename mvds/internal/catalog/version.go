@@ -38,31 +38,29 @@ func (g *Group) forgetRemovedVersions() {
 // Superseded is what is remembered of a message that a newer version replaced,
 // so that it is not requested again.
 type Superseded struct {
-	ID      wire.ID
-	number  uint64
-	group   *Group
+	Version
 	key     string
 	holders []transport.PeerID // those that had acked it, or have since
 }
 
 // Replacement returns the version that is stored in its place, or nil.
 func (s *Superseded) Replacement() *Entry {
-	if s.group.Left {
+	if s.Set.Group.Left {
 		return nil
 	}
-	return s.group.newest[s.key].Entry
+	return s.Set.Group.newest[s.key].Entry
 }
 
 // NoteAck records a late ack.
 func (s *Superseded) NoteAck(name transport.PeerID) {
-	if !slices.Contains(s.holders, name) && s.group.Allows(name) {
+	if !slices.Contains(s.holders, name) && s.Set.Group.Allows(name) {
 		s.holders = append(slices.Clip(s.holders), name)
 	}
 }
 
 // Supersede forgets a version that is in no set, and remembers that a newer one of key replaced it.
 func (c *Catalog) Supersede(v Version, key string) *Superseded {
-	old := &Superseded{v.ID, v.Number, v.Set.Group, key, c.Holders(v.Entry)}
+	old := &Superseded{v, key, c.Holders(v.Entry)}
 	c.Discard(v.Entry)
 	c.superseded.Add(v.ID.Short(), old)
 	return old
@@ -77,8 +75,7 @@ func (c *Catalog) FindSuperseded(id wire.ShortID) (*Superseded, bool) {
 // HoldersSince lists the peers that have acked s, or a newer version that is superseded too.
 func (c *Catalog) HoldersSince(s *Superseded) (names []transport.PeerID) {
 	for _, other := range c.superseded.Values() {
-		older := other.number < s.number || other.number == s.number && slices.Compare(other.ID[:], s.ID[:]) < 0
-		if other.group == s.group && other.key == s.key && !older {
+		if other.Set.Group == s.Set.Group && other.key == s.key && !s.Beats(other.Version) {
 			names = append(names, other.holders...)
 		}
 	}
