@@ -48,6 +48,9 @@ type Medium struct {
 	// Radio means a shared medium on which every byte costs airtime, and on
 	// which some peers are not neighbours. Only radios carry brief frames.
 	Radio bool
+	// Addressed means a shared medium, and not a radio, on which a frame for one peer
+	// costs far less than a frame for all, as it does through a hub.
+	Addressed bool
 }
 
 // Frame is one unit sent or received. Its Data belongs to whoever is given
@@ -55,7 +58,9 @@ type Medium struct {
 type Frame struct {
 	// From is the sender. It is empty on a received brief frame.
 	From PeerID
-	// To is the recipient on a medium that is not shared.
+	// To is the recipient on a medium that is not shared. On an addressed medium it is
+	// a hint, and may be empty: the frame goes to that peer alone if the way there is
+	// known, and otherwise to all. On receipt it is set only if nobody else got the frame.
 	To PeerID
 	// Data is the payload. It may be empty: the frame then only says hello.
 	Data []byte

@@ -62,7 +62,7 @@ type Config struct {
 // frame goes to the whole crew, with its From (up to 64 bytes), Far and Data.
 type Transport struct {
 	node   *node
-	topic  *pubsub.Topic
+	crew   *crew
 	sealer *sealer
 	lan    string // the mDNS service, if one is wanted
 	wake   signal
@@ -89,13 +89,13 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
 	t.node, t.sealer = n, newSealer(cfg.Secret, n.host.ID())
-	t.topic, err = n.join(topic, func(m *pubsub.Message) Drop {
+	t.crew, err = n.join(topic, func(m *pubsub.Message) Drop {
 		frame, drop := t.sealer.open(m.GetData(), m.GetFrom())
 		m.ValidatorData = &frame
 		return drop
 	})
 	if err == nil && cfg.PubSub != nil {
-		err = n.followTopic(t.topic)
+		err = n.followTopic(t.crew.Topic)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
@@ -113,7 +113,7 @@ func (t *Transport) Medium() transport.Medium {
 // publish would reach a new neighbour, and again once that neighbour forwards
 // to us, as answers from beyond it may have been lost until then.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
-	sub, err := t.node.subscribe(t.topic)
+	sub, err := t.node.subscribe(t.crew.Topic)
 	if t.node.life.Err() != nil {
 		return nil // Close came first.
 	} else if err != nil {
@@ -200,7 +200,7 @@ func (t *Transport) publish(ctx context.Context, f transport.Frame) {
 	envelope, drop := t.sealer.seal(f)
 	if drop != kept {
 		t.node.tally.drop(drop)
-	} else if t.topic.Publish(ctx, envelope) == nil { // It fails only as we close.
+	} else if t.crew.Publish(ctx, envelope) == nil { // It fails only as we close.
 		t.node.tally.framesOut.Add(1)
 	}
 }

@@ -1,0 +1,59 @@
+package libp2p
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+)
+
+var errSupplanted = &network.ConnError{Remote: true, ErrorCode: network.ConnSupplanted}
+
+func (n *node) connected(net network.Network, c network.Conn) {
+	n.watch.connected(c.RemotePeer())
+	go pulse(n.life, n.host, c, n.timing.pulse, func(err error) {
+		// We have not dialled again, so another has, with our key.
+		if errors.Is(err, errSupplanted) && !slices.ContainsFunc(net.ConnsToPeer(c.RemotePeer()), func(other network.Conn) bool { return other != c }) {
+			n.tally.supplant()
+		}
+	})
+	// A peer dials again because it has lost the old connection, and pubsub
+	// would go on writing to that one. Two of nearly one age are rather both
+	// ends dialling at once, and each end might close a different one.
+	for _, old := range net.ConnsToPeer(c.RemotePeer()) {
+		if c.Stat().Opened.Sub(old.Stat().Opened) <= n.timing.tick {
+			continue
+		}
+		// Only if it dialled both can the peer tell, from this, that it has a clone.
+		why := network.ConnNoError
+		if c.Stat().Direction == network.DirInbound && old.Stat().Direction == network.DirInbound {
+			why = network.ConnSupplanted
+		}
+		go old.CloseWithError(why) //nolint:errcheck // It can only fail by being closed.
+	}
+}
+
+// patrol carries out the watch's verdicts.
+func (n *node) patrol() {
+	net := n.host.Network()
+	connected := func(p peer.ID) bool { return net.Connectedness(p) == network.Connected }
+	for {
+		select {
+		case <-time.After(n.timing.tick):
+		case <-n.watch.urgent:
+		case <-n.life.Done():
+			return
+		}
+		neighbours := n.neighbours()
+		for _, p := range neighbours {
+			n.dialer.explain(p, nil)
+		}
+		for p, why := range n.watch.judge(neighbours, connected) {
+			n.dialer.explain(p, why)
+			go net.ClosePeer(p) //nolint:errcheck // Closing a dead link can be slow, and can only fail by its being closed.
+		}
+		n.changed.raise() // Pubsub does not trace every departure.
+	}
+}
