@@ -103,7 +103,7 @@ func (h *Host) Start() error {
 		l.radio = attach(lora.FloodMedium(), h.pumpRadio)
 	}
 	if h.Publish != nil {
-		l.ip = attach(transport.Medium{MaxFrame: 256 << 10, Shared: true}, h.pumpIP)
+		l.ip = attach(transport.Medium{MaxFrame: 256 << 10, Shared: true, Addressed: true}, h.pumpIP)
 	}
 	if l.Member, err = crew.Load(cfg, h.Store, h.date()); err != nil {
 		return err

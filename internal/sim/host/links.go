@@ -59,9 +59,9 @@ func (h *Host) pumpRadio() {
 	}))
 }
 
-// Deliver takes a frame from the IP link.
+// Deliver takes a frame from the IP link, unless it is addressed to another.
 func (h *Host) Deliver(f transport.Frame) {
-	if h.Up() {
+	if h.Up() && (f.To == "" || f.To == h.Member.Name()) {
 		h.ip.Receive(f)
 	}
 }
@@ -79,6 +79,6 @@ func (h *Host) pumpIP() {
 		if !ok {
 			return
 		}
-		h.Publish(transport.Frame{From: f.From, Data: f.Data, Far: f.Far})
+		h.Publish(transport.Frame{From: f.From, To: f.To, Data: f.Data, Far: f.Far})
 	}
 }
