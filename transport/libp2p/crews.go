@@ -17,6 +17,8 @@ import (
 type crew struct {
 	*pubsub.Topic
 	gate *gate
+	life context.Context // ends when the node leaves the crew
+	end  context.CancelFunc
 }
 
 // crews are those that a node is on now.
@@ -90,6 +92,7 @@ func (n *node) join(topic string, open func(*pubsub.Message) Drop) (*crew, error
 		return nil, errors.Join(err, n.gossip.UnregisterTopicValidator(topic))
 	}
 	c := &crew{Topic: joined, gate: g}
+	c.life, c.end = context.WithCancel(n.life)
 	n.crews.add(c)
 	n.giveBack(func() { _ = n.leave(c) })
 	return c, nil
@@ -98,6 +101,7 @@ func (n *node) join(topic string, open func(*pubsub.Message) Drop) (*crew, error
 // leave undoes join. The crew's subscriptions and relays must have been cancelled.
 func (n *node) leave(c *crew) error {
 	n.crews.remove(c)
+	c.end()
 	return errors.Join(c.Close(), n.gossip.UnregisterTopicValidator(c.String()))
 }
 

@@ -64,6 +64,7 @@ type Transport struct {
 	node   *node
 	crew   *crew
 	sealer *sealer
+	mail   *mailLink
 	lan    string // the mDNS service, if one is wanted
 	wake   signal
 	linked atomic.Bool // whether there is a neighbour
@@ -100,6 +101,7 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
 	}
+	t.mail = newMailLink(n, t.crew, t.sealer.next.pass)
 	return t, nil
 }
 
@@ -172,6 +174,7 @@ func (t *Transport) greet(ctx context.Context, h transport.Handler) {
 		}
 		now := t.node.neighbours()
 		t.linked.Store(len(now) > 0)
+		t.mail.look.raise()
 		if meshed && len(now) > 0 || slices.ContainsFunc(now, isNew) {
 			h.PeerUp("")
 			t.Wake()
@@ -182,18 +185,16 @@ func (t *Transport) greet(ctx context.Context, h transport.Handler) {
 }
 
 func (t *Transport) send(ctx context.Context, h transport.Handler) {
-	for ctx.Err() == nil {
-		if t.linked.Load() {
-			if f, ok := h.Pull(transport.Room{Max: maxFrame, Floor: transport.Bulk}); ok {
-				t.publish(ctx, f)
-				continue
-			}
+	pump(ctx, t.wake, func() bool {
+		if !t.linked.Load() {
+			return false
 		}
-		select {
-		case <-t.wake:
-		case <-ctx.Done():
+		f, ok := h.Pull(transport.Room{Max: maxFrame, Floor: transport.Bulk})
+		if ok {
+			t.publish(ctx, f)
 		}
-	}
+		return ok
+	})
 }
 
 func (t *Transport) publish(ctx context.Context, f transport.Frame) {

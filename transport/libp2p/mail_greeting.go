@@ -1,0 +1,56 @@
+package libp2p
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/protocol"
+	"github.com/libp2p/go-msgio"
+)
+
+// The protocol fixes all of these. docs/ip.md gives the layout.
+const (
+	mailProtocol protocol.ID = "/posse/mail/1"
+
+	maxGreeting = 256
+	welcome     = 1 // the byte that accepts a greeting
+)
+
+// A greeting opens a stream. It names the crew, and shows that the opener belongs to it.
+type greeting struct {
+	pass  pass
+	topic string
+}
+
+var errGreeting = errors.New("not a greeting")
+
+func (g greeting) appendTo(b []byte) []byte {
+	return appendFrame(b, append(g.pass[:], g.topic...))
+}
+
+// readGreeting reads no further than the greeting's last byte.
+func readGreeting(r io.Reader) (greeting, error) {
+	b, err := msgio.NewVarintReaderSize(r, maxGreeting).ReadMsg()
+	if err != nil {
+		return greeting{}, err
+	}
+	if len(b) < len(pass{}) {
+		return greeting{}, errGreeting
+	}
+	return greeting{pass: pass(b), topic: string(b[len(pass{}):])}, nil
+}
+
+// say greets the far end of s, and reports whether it has accepted in time.
+func (g greeting) say(s network.Stream, patience time.Duration) bool {
+	if s.SetDeadline(time.Now().Add(patience)) != nil {
+		return false
+	}
+	if _, err := s.Write(g.appendTo(nil)); err != nil {
+		return false
+	}
+	var answer [1]byte
+	_, err := io.ReadFull(s, answer[:])
+	return err == nil && answer[0] == welcome && s.SetDeadline(time.Time{}) == nil
+}

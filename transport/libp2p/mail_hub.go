@@ -1,0 +1,123 @@
+package libp2p
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+)
+
+// A mailDesk is a hub's end of the mail streams.
+type mailDesk struct {
+	node  *node
+	serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error
+	life  context.Context
+
+	mu      sync.Mutex
+	visits  map[visitor]*visit
+	serving sync.WaitGroup
+}
+
+// A visitor has one stream at a time.
+type visitor struct {
+	topic  string
+	member peer.ID
+}
+
+type visit struct {
+	end   context.CancelFunc
+	ended chan struct{}
+}
+
+// serveMail offers mail to the members of the node's crews. serve is given each stream after
+// its greeting, and never two at once for one member of one crew. Its ctx ends and its conn
+// fails when the member opens another, or the node leaves the crew. Closing conn, or returning,
+// discards what is still on its way. stop withdraws the offer, and waits for every serve.
+func (n *node) serveMail(serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error) (stop func()) {
+	life, end := context.WithCancel(n.life)
+	d := &mailDesk{node: n, serve: serve, life: life, visits: map[visitor]*visit{}}
+	n.host.SetStreamHandler(mailProtocol, d.handle)
+	return sync.OnceFunc(func() {
+		n.host.RemoveStreamHandler(mailProtocol)
+		d.mu.Lock()
+		end()
+		d.mu.Unlock()
+		d.serving.Wait()
+	})
+}
+
+func (d *mailDesk) handle(s network.Stream) {
+	conn := abruptStream{s}
+	defer conn.Close()
+	c := d.admit(s)
+	if c == nil {
+		return
+	}
+	ctx, end := context.WithCancel(d.life)
+	defer end()
+	defer context.AfterFunc(c.life, end)()
+	context.AfterFunc(ctx, func() { conn.Close() })
+
+	who := visitor{c.String(), s.Conn().RemotePeer()}
+	leave, open := d.enter(who, end)
+	if !open {
+		return
+	}
+	defer leave()
+	if _, err := s.Write([]byte{welcome}); err == nil && s.SetDeadline(time.Time{}) == nil {
+		_ = d.serve(ctx, who.topic, who.member.String(), conn) // Whatever went wrong, the member will call again.
+	}
+}
+
+// admit reads the greeting, and returns the crew that it admits the stream's peer to, or nil.
+func (d *mailDesk) admit(s network.Stream) *crew {
+	if s.SetDeadline(time.Now().Add(d.node.timing.dial)) != nil {
+		return nil
+	}
+	g, err := readGreeting(s)
+	c := d.node.crews.find(g.topic)
+	if err != nil || c == nil {
+		return nil
+	}
+	if from := s.Conn().RemotePeer(); !g.pass.admits(c.gate.crew, from) {
+		d.node.tally.drop(DropForeign)
+		d.node.watch.refused(from)
+		return nil
+	}
+	return c
+}
+
+// enter begins a visit once it has ended the visitor's last, unless the desk has closed.
+func (d *mailDesk) enter(who visitor, end context.CancelFunc) (leave func(), open bool) {
+	d.mu.Lock()
+	if d.life.Err() != nil {
+		d.mu.Unlock()
+		return nil, false
+	}
+	last, this := d.visits[who], &visit{end: end, ended: make(chan struct{})}
+	d.visits[who] = this
+	d.serving.Add(1)
+	d.mu.Unlock()
+
+	if last != nil {
+		last.end()
+		<-last.ended
+	}
+	return func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.visits[who] == this {
+			delete(d.visits, who)
+		}
+		close(this.ended)
+		d.serving.Done()
+	}, true
+}
+
+// An abruptStream's Close ends the reads and writes that are under way.
+type abruptStream struct{ network.Stream }
+
+func (s abruptStream) Close() error { return s.Reset() }
