@@ -51,7 +51,7 @@ func (n *node) borrowHost(cfg nodeConfig) (err error) {
 		stop()
 		removeRouter(n.host)
 	})
-	n.gossip, err = newGossip(routing, n.host, cfg.topics, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(implySubscription))
+	n.gossip, err = newGossip(routing, n.host, n.allowed, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(implySubscription))
 	return err
 }
 

@@ -26,13 +26,13 @@ var errSelf = errors.New("the peer has our own identity, so it is this node or a
 
 // A dialer keeps us connected to peers, which libp2p does not do by itself.
 type dialer struct {
-	timing     timing
-	news       signal
-	configured []*target
-	borrowed   bool // the host is the caller's, and so are the addresses that it knows
+	timing   timing
+	news     signal
+	borrowed bool // the host is the caller's, and so are the addresses that it knows
 
-	mu      sync.Mutex
-	targets map[peer.ID]*target
+	mu         sync.Mutex
+	targets    map[peer.ID]*target
+	configured []*target
 }
 
 // A target is a peer to stay connected to.
@@ -45,18 +45,49 @@ type target struct {
 
 func newDialer(peers []multiaddr.Multiaddr, t timing) (*dialer, error) {
 	d := &dialer{timing: t, news: newSignal(), targets: map[peer.ID]*target{}}
-	for _, full := range peers {
+	_, err := d.configure(peers)
+	return d, err
+}
+
+// groupPeers gathers the addresses of each peer, in the order given.
+func groupPeers(addrs []multiaddr.Multiaddr) (peers []peer.AddrInfo, err error) {
+	for _, full := range addrs {
 		addr, id := peer.SplitAddr(full)
 		if len(addr) == 0 || id == "" {
 			return nil, fmt.Errorf("peer %s: want an address and an identity, as in /ip4/192.0.2.1/tcp/4001/p2p/ID", full)
 		}
-		if d.targets[id] == nil {
-			d.targets[id] = &target{AddrInfo: peer.AddrInfo{ID: id}}
-			d.configured = append(d.configured, d.targets[id])
+		i := slices.IndexFunc(peers, func(p peer.AddrInfo) bool { return p.ID == id })
+		if i < 0 {
+			i, peers = len(peers), append(peers, peer.AddrInfo{ID: id})
 		}
-		d.targets[id].Addrs = append(d.targets[id].Addrs, addr)
+		peers[i].Addrs = append(peers[i].Addrs, addr)
 	}
-	return d, nil
+	return peers, nil
+}
+
+// configure replaces the configured peers, and returns those that have gone.
+func (d *dialer) configure(addrs []multiaddr.Multiaddr) (gone []peer.ID, err error) {
+	peers, err := groupPeers(addrs)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	before := d.configured
+	d.configured = nil
+	for _, p := range peers {
+		t := cmp.Or(d.targets[p.ID], new(target))
+		t.AddrInfo, t.until = p, time.Time{}
+		d.targets[p.ID], d.configured = t, append(d.configured, t)
+	}
+	for _, t := range before {
+		if !slices.Contains(d.configured, t) {
+			delete(d.targets, t.ID)
+			gone = append(gone, t.ID)
+		}
+	}
+	d.news.raise()
+	return gone, nil
 }
 
 // HandlePeerFound takes a peer that mDNS has found.
@@ -125,12 +156,25 @@ func (d *dialer) dial(ctx context.Context, h host.Host, info peer.AddrInfo) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	t := d.targets[info.ID]
+	if t == nil { // It was dropped during the dial.
+		go hangUp(h.Network(), info.ID)
+		return
+	}
 	if errors.Is(err, swarm.ErrDialToSelf) {
 		err = errSelf
 	}
 	// A peer that answers is off the topic until it shows otherwise. It may
 	// hang up on us for that reason before our own watch would.
 	t.dialling, t.err = false, cmp.Or(err, errOffTopic)
+}
+
+// hangUp closes the connections that we made to p, and leaves those that p made to us.
+func hangUp(net network.Network, p peer.ID) {
+	for _, c := range net.ConnsToPeer(p) {
+		if c.Stat().Direction == network.DirOutbound {
+			_ = c.Close() // It can only fail by being closed.
+		}
+	}
 }
 
 // explain records why p is down, or with nil that it is up.

@@ -31,12 +31,13 @@ func memberMesh() pubsub.GossipSubParams {
 func hubMesh() pubsub.GossipSubParams {
 	p := memberMesh()
 	p.Dlo, p.D = maxConns, maxConns
+	p.UnsubscribeBackoff = time.Second // A crew that was dropped by mistake is soon served again.
 	return p
 }
 
 // newGossip starts a router. Messages keep pubsub's default ID and signature:
 // a content hash would swallow retransmissions, and the gate needs the author.
-func newGossip(ctx context.Context, h host.Host, topics []string, mesh pubsub.GossipSubParams, t tracer, more ...pubsub.Option) (*pubsub.PubSub, error) {
+func newGossip(ctx context.Context, h host.Host, allowed *allowList, mesh pubsub.GossipSubParams, t tracer, more ...pubsub.Option) (*pubsub.PubSub, error) {
 	return pubsub.NewGossipSub(ctx, h, append(more,
 		pubsub.WithLogger(gologshim.Logger("pubsub")),
 		pubsub.WithGossipSubParams(mesh),
@@ -45,7 +46,7 @@ func newGossip(ctx context.Context, h host.Host, topics []string, mesh pubsub.Go
 		pubsub.WithPeerOutboundQueueSize(queueLen),
 		pubsub.WithValidateQueueSize(queueLen),
 		pubsub.WithValidateWorkers(1), // Frames stay in order.
-		pubsub.WithSubscriptionFilter(pubsub.NewAllowlistSubscriptionFilter(topics...)),
+		pubsub.WithSubscriptionFilter(allowed),
 		pubsub.WithRawTracer(t),
 	)...)
 }

@@ -1,10 +1,12 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"slices"
 	"sync"
@@ -84,6 +86,7 @@ func startHub(t testing.TB, cfg HubConfig, timing timing) *Hub {
 	if cfg.Topics == nil {
 		cfg.Topics = []string{Topic(secret)}
 	}
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
 	h, err := newHub(cfg, timing)
 	require.NoError(t, err)
 	background(t, h.Run)

@@ -14,8 +14,6 @@ import (
 	"github.com/multiformats/go-multiaddr"
 )
 
-var loopback = multiaddr.StringCast("/ip4/127.0.0.1/tcp/0")
-
 func identity(key ed25519.PrivateKey) (crypto.PrivKey, error) {
 	if key == nil {
 		made, _, err := crypto.GenerateEd25519Key(nil)
@@ -43,6 +41,7 @@ func newHost(key ed25519.PrivateKey, meter metrics.Reporter) (host.Host, error) 
 		// With port reuse, a second node would share a taken port in silence.
 		golibp2p.Transport(tcp.NewTCPTransport, tcp.DisableReuseport()),
 		golibp2p.Transport(quic.NewTransport),
+		golibp2p.Transport(newWebSockets),
 		golibp2p.ResourceManager(limiter),
 		// The default manager trims to 160 connections, fewer than a crew.
 		golibp2p.ConnectionManager(connmgr.NullConnMgr{}),
@@ -53,17 +52,4 @@ func newHost(key ed25519.PrivateKey, meter metrics.Reporter) (host.Host, error) 
 		golibp2p.DisableRelay(),
 		golibp2p.DisableMetrics(),
 	)
-}
-
-// listen binds every address. Given them together, libp2p is content with one.
-func listen(h host.Host, addrs []multiaddr.Multiaddr) error {
-	if len(addrs) == 0 {
-		addrs = []multiaddr.Multiaddr{loopback}
-	}
-	for _, addr := range addrs {
-		if err := h.Network().Listen(addr); err != nil {
-			return fmt.Errorf("listen on %s: %w", addr, err)
-		}
-	}
-	return nil
 }

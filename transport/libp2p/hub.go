@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
+	"sync"
 
 	"github.com/multiformats/go-multiaddr"
 )
@@ -18,51 +18,100 @@ type HubConfig struct {
 	// Key is the libp2p identity. It is part of the hub's address, so keep it
 	// across restarts. If it is nil, one is made up.
 	Key ed25519.PrivateKey
-	// Listen lists TCP and QUIC addresses. The default is a free TCP port on
-	// loopback alone.
+	// Listen lists TCP, QUIC and plain WebSocket addresses. The default is a
+	// free TCP port on loopback alone.
 	Listen []multiaddr.Multiaddr
 	// Peers are other hubs to stay connected to. Each ends in /p2p/ID.
 	Peers []multiaddr.Multiaddr
-	// Logger is as in [Config].
+	// Logger is told when a member comes or goes, and if this machine hinders
+	// us. Nil means [slog.Default].
 	Logger *slog.Logger
+}
+
+func (cfg HubConfig) check() error {
+	if len(cfg.Topics) == 0 {
+		return errors.New("a hub needs a topic to forward")
+	}
+	for _, topic := range cfg.Topics {
+		if err := CheckTopic(topic); err != nil {
+			return err
+		}
+	}
+	_, err := groupPeers(cfg.Peers)
+	return err
+}
+
+// CheckTopic says why topic cannot have come from [Topic], or returns nil.
+func CheckTopic(topic string) error {
+	_, err := parseTopic(topic)
+	return err
 }
 
 // Hub forwards frames between members that cannot reach each other. It cannot
 // read them and stores none, yet forwards only what a member made, and that
 // only once.
-type Hub struct{ node *node }
+type Hub struct {
+	node *node
+	roll *roll
+
+	mu     sync.Mutex              // held through each change of the configuration
+	relays map[string]func() error // by topic, what ends its forwarding
+}
 
 // NewHub returns a Hub that has bound its addresses. Run or Close it.
 func NewHub(cfg HubConfig) (*Hub, error) { return newHub(cfg, defaultTiming) }
 
 func newHub(cfg HubConfig, timing timing) (*Hub, error) {
-	if len(cfg.Topics) == 0 {
-		return nil, errors.New("libp2p: a hub needs a topic to forward")
+	if err := cfg.check(); err != nil {
+		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	topics := slices.Compact(slices.Sorted(slices.Values(cfg.Topics)))
+	roll := newRoll()
 	n, err := newNode(nodeConfig{
-		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers,
-		topics: topics, mesh: hubMesh(), timing: timing, logger: cfg.Logger,
+		key: cfg.Key, listen: cfg.Listen, topics: cfg.Topics, mesh: hubMesh(), timing: timing, logger: cfg.Logger, accepted: roll.accepted,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	for _, name := range topics {
-		topic, err := n.join(name, nil)
-		if err == nil {
-			_, err = topic.Relay()
-		}
-		if err != nil {
-			return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
-		}
+	h := &Hub{node: n, roll: roll, relays: map[string]func() error{}}
+	if err := h.Reconfigure(cfg); err != nil {
+		return nil, errors.Join(err, n.close())
 	}
-	return &Hub{node: n}, nil
+	return h, nil
+}
+
+// Reconfigure makes h follow cfg, apart from its Key and Logger. It hangs up only on the
+// members of crews, and the peers, that cfg no longer names. If cfg is wrong, or one of its
+// new addresses cannot be bound, nothing changes.
+func (h *Hub) Reconfigure(cfg HubConfig) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.reconfigure(cfg); err != nil {
+		return fmt.Errorf("libp2p: %w", err)
+	}
+	return nil
+}
+
+func (h *Hub) reconfigure(cfg HubConfig) error {
+	if h.node.life.Err() != nil {
+		return errors.New("the hub is closed")
+	}
+	if err := cfg.check(); err != nil {
+		return err
+	}
+	if err := h.node.listeners.set(h.node.host, cfg.Listen); err != nil {
+		return err
+	}
+	gone, err := h.node.dialer.configure(cfg.Peers)
+	for _, p := range gone {
+		go hangUp(h.node.host.Network(), p) // Closing a dead link can be slow.
+	}
+	return errors.Join(err, h.setTopics(cfg.Topics))
 }
 
 // Run serves until ctx ends or h is closed, and leaves h closed. It returns
 // what Close does.
 func (h *Hub) Run(ctx context.Context) error {
-	h.node.run(ctx)
+	h.node.run(ctx, h.logMembers)
 	return h.Close()
 }
 

@@ -24,9 +24,12 @@ type node struct {
 	timing     timing
 	host       host.Host
 	gossip     *pubsub.PubSub
+	allowed    *allowList
 	crews      *crews
+	listeners  listeners
 	dialer     *dialer
 	interfaces interfaces
+	logger     *slog.Logger
 	borrowed   bool // the host is the caller's
 
 	life  context.Context // ends on close
@@ -45,14 +48,18 @@ type nodeConfig struct {
 	mesh          pubsub.GossipSubParams
 	timing        timing
 	logger        *slog.Logger
+	accepted      func(*pubsub.Message) // as in tracer
 }
 
 // newNode returns a node that listens, but is on no topic yet.
 func newNode(cfg nodeConfig) (_ *node, err error) {
+	logger := cmp.Or(cfg.logger, slog.Default())
 	n := &node{
-		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal()},
+		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal(), accepted: cfg.accepted},
 		timing:     cfg.timing,
-		interfaces: interfaces{list: manet.InterfaceMultiaddrs, logger: cmp.Or(cfg.logger, slog.Default())},
+		interfaces: interfaces{list: manet.InterfaceMultiaddrs, logger: logger},
+		logger:     logger,
+		allowed:    newAllowList(cfg.topics),
 	}
 	if n.dialer, err = newDialer(cfg.peers, cfg.timing); err != nil {
 		return nil, err
@@ -85,10 +92,10 @@ func (n *node) makeHost(cfg nodeConfig) (err error) {
 	}
 	n.undo = append(n.undo, n.host.Close)
 	n.host.Network().Notify(&network.NotifyBundle{ConnectedF: n.connected})
-	if n.gossip, err = newGossip(n.life, n.host, cfg.topics, cfg.mesh, n.tracer); err != nil {
+	if n.gossip, err = newGossip(n.life, n.host, n.allowed, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(subscribeGrafts)); err != nil {
 		return err
 	}
-	return listen(n.host, cfg.listen)
+	return n.listeners.set(n.host, cfg.listen)
 }
 
 // run keeps the links up and runs jobs beside them, until ctx ends or the node

@@ -56,11 +56,11 @@ func TestBadConfig(t *testing.T) {
 	t.Parallel()
 	taken := start(t, Config{Listen: addrs(anyTCP, anyQUIC)}, calm).node.host.Network().ListenAddresses()
 	for want, cfg := range map[string]Config{
-		"listen on " + taken[0].String():    {Listen: append(addrs(anyTCP), taken[0])},
-		"listen on " + taken[1].String():    {Listen: taken[1:]},
-		"listen on /ip4/127.0.0.1/tcp/0/ws": {Listen: addrs(anyTCP + "/ws")},
-		"want an address and an identity":   {Peers: taken},
-		"the key has 32 bytes":              {Key: make([]byte, 32)},
+		"listen on " + taken[0].String():  {Listen: append(addrs(anyTCP), taken[0])},
+		"listen on " + taken[1].String():  {Listen: taken[1:]},
+		"listen on /ip4/127.0.0.1/udp/0":  {Listen: addrs("/ip4/127.0.0.1/udp/0")},
+		"want an address and an identity": {Peers: taken},
+		"the key has 32 bytes":            {Key: make([]byte, 32)},
 	} {
 		_, err := New(cfg)
 		assert.ErrorContains(t, err, want)
