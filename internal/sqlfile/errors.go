@@ -37,3 +37,6 @@ func code(err error) int {
 	}
 	return codes.SQLITE_OK
 }
+
+// Full reports whether err means that there was no room on the disk.
+func Full(err error) bool { return code(err) == codes.SQLITE_FULL }

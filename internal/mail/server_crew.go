@@ -1,0 +1,201 @@
+package mail
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/sqlfile"
+)
+
+var (
+	errReplaced = errors.New("mail: the member has begun another conversation")
+	errDamaged  = errors.New("mail: the crew's file was damaged")
+)
+
+// crewFile is one crew's box and its file, which is open only while it is in use. Crews
+// share no lock, so none waits for another's commits.
+type crewFile struct {
+	server *Server
+	path   string
+	bytes  atomic.Int64
+
+	queueMu sync.Mutex
+	queue   []queuedCall
+
+	mu      sync.Mutex // guards the rest, and is held through a commit
+	log     *fileLog
+	box     *Box
+	members map[string]*connection
+	failing bool
+}
+
+type queuedCall struct {
+	from  *connection
+	frame []byte
+}
+
+func (f *crewFile) join(member string, c *connection) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.open(); err != nil {
+		return err
+	}
+	if old := f.members[member]; old != nil {
+		old.Fail(errReplaced)
+	}
+	f.members[member], c.box, c.conversation = c, f.box, f.box.Begin(c)
+	return nil
+}
+
+func (f *crewFile) leave(member string, c *connection) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.members[member] == c {
+		delete(f.members, member)
+	}
+	if c.box == f.box && f.server.life.Err() == nil {
+		f.box.End(c.conversation)
+	}
+	f.closeIfIdle()
+}
+
+// handle returns once a frame is answered. Those that gather during a commit share the next.
+func (f *crewFile) handle(from *connection, frame []byte) {
+	f.queueMu.Lock()
+	f.queue = append(f.queue, queuedCall{from, frame})
+	f.queueMu.Unlock()
+	if err := f.handleQueue(); sqlfile.Full(err) {
+		f.server.makeRoom()
+	}
+}
+
+func (f *crewFile) handleQueue() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.queueMu.Lock()
+	var calls []Call
+	for _, q := range f.queue {
+		if q.from.box == f.box {
+			calls = append(calls, Call{q.from.conversation, q.frame})
+		}
+	}
+	f.queue = nil
+	f.queueMu.Unlock()
+	if len(calls) == 0 {
+		return nil
+	}
+	before := f.box.head.mark()
+	f.box.quota = f.server.currentQuota()
+	err := f.box.Handle(time.Since(f.server.started), calls...)
+	if err != nil || f.box.head.mark() != before {
+		f.note(err)
+	}
+	return err
+}
+
+// trim brings the crew within the quota.
+func (f *crewFile) trim() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	defer f.closeIfIdle()
+	if f.server.life.Err() != nil || f.open() != nil {
+		return
+	}
+	if quota := f.server.currentQuota(); quota <= 0 {
+		f.dismiss(errOff)
+	} else if f.box.Bytes() > quota {
+		f.note(f.shrink(quota))
+	}
+}
+
+// shrink goes on for as long as compacting the file wins room for more to be evicted.
+func (f *crewFile) shrink(quota int64) error {
+	for f.log.compact(); ; {
+		before := f.box.Bytes()
+		err := f.box.SetQuota(quota)
+		if f.log.compact(); !sqlfile.Full(err) || f.box.Bytes() == before {
+			return err
+		}
+	}
+}
+
+// note takes the outcome of some work on the file, and logs a change for better or worse.
+func (f *crewFile) note(err error) {
+	if f.box != nil {
+		f.bytes.Store(f.box.Bytes())
+	}
+	switch logger := f.server.logger; {
+	case damaged(err):
+		f.setAside(err)
+	case err != nil && !f.failing:
+		logger.Error("a crew's mail cannot be kept; forwarding goes on", "file", f.path, "err", sqlfile.Explain(err))
+	case err == nil && f.failing:
+		logger.Info("a crew's mail is being kept again", "file", f.path)
+	}
+	f.failing = err != nil && !damaged(err)
+}
+
+func (f *crewFile) open() error {
+	if f.box != nil {
+		return nil
+	}
+	err := f.load()
+	if damaged(err) {
+		f.setAside(err)
+		err = f.load()
+	}
+	f.note(err)
+	return err
+}
+
+func (f *crewFile) load() error {
+	log, err := openFileLog(f.path)
+	if err != nil {
+		return err
+	}
+	box, err := NewBox(log, f.server.currentQuota(), rand.Uint64())
+	if err != nil {
+		return errors.Join(err, log.Close())
+	}
+	f.log, f.box = log, box
+	return nil
+}
+
+// setAside makes way for a new file, which members take for a wiped hub and fill.
+func (f *crewFile) setAside(cause error) {
+	f.dismiss(errDamaged)
+	f.close()
+	f.bytes.Store(0)
+	err := os.Rename(f.path, f.path+".damaged")
+	for _, suffix := range []string{"-wal", "-shm"} {
+		if e := os.Remove(f.path + suffix); !errors.Is(e, fs.ErrNotExist) {
+			err = errors.Join(err, e)
+		}
+	}
+	f.server.logger.Warn("a crew's mail is damaged and has been set aside; its members will bring it again",
+		"file", f.path+".damaged", "err", errors.Join(cause, err))
+}
+
+func (f *crewFile) dismiss(why error) {
+	for _, c := range f.members {
+		c.Fail(why)
+	}
+}
+
+func (f *crewFile) closeIfIdle() {
+	if len(f.members) == 0 {
+		f.close()
+	}
+}
+
+func (f *crewFile) close() {
+	if f.log != nil {
+		_ = f.log.Close() // Whatever was confirmed is on the disk already.
+	}
+	f.log, f.box = nil, nil
+}

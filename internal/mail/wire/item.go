@@ -1,0 +1,114 @@
+// Package wire is what a member and a hub say to each other about mail: items, and the
+// frames that carry them. docs/mail.md gives every byte.
+package wire
+
+import "encoding/binary"
+
+// MaxSealed is the most bytes in an item's sealed body. The largest message fits.
+const MaxSealed = 61 << 10
+
+// ID names an item or a key. It means nothing without the crew's secret.
+type ID [16]byte
+
+// Seq is an item's place in one hub's log of one crew. It starts at 1.
+type Seq uint64
+
+// Lane says when an item is read, and what replaces it.
+type Lane uint8
+
+// The lanes. Those of messages are read in this order.
+const (
+	Keyed Lane = iota // profiles, calls and markers: a higher version replaces a key's others
+	Plain             // texts and the like
+	Bulk              // tracks
+	Notes             // positions and words: any version but a lower one replaces an ID's last
+)
+
+// MessageLanes is how many lanes hold messages. They are those before [Notes].
+const MessageLanes = int(Notes)
+
+// Item is one piece of mail.
+type Item struct {
+	Lane Lane
+	ID   ID
+	// Key is zero outside the Keyed lane.
+	Key ID
+	// Version is the date, in Unix seconds, of an item that nothing replaces.
+	Version uint64
+	Sealed  []byte
+}
+
+// Slot is shared by the items of a lane that repeat or replace one another.
+func (it Item) Slot() ID {
+	if it.Lane == Keyed {
+		return it.Key
+	}
+	return it.ID
+}
+
+// Size is what an item counts against a quota or a frame: its body, and about what a
+// log needs to keep and find it.
+func (it Item) Size() int { return SizeOf(len(it.Sealed)) }
+
+// SizeOf is the [Item.Size] of a sealed body's length.
+func SizeOf(sealed int) int { return sealed + 128 }
+
+// AppendHeader appends all of the item that a hub can read.
+func (it Item) AppendHeader(b []byte) []byte {
+	b = append(append(b, byte(it.Lane)), it.ID[:]...)
+	if it.Lane == Keyed {
+		b = append(b, it.Key[:]...)
+	}
+	return binary.AppendUvarint(b, it.Version)
+}
+
+func appendItem(b []byte, it Item) []byte {
+	return append(binary.AppendUvarint(it.AppendHeader(b), uint64(len(it.Sealed))), it.Sealed...)
+}
+
+func readItem(r *Reader) Item {
+	it := Item{Lane: Lane(r.Number(uint64(Notes))), ID: readID(r)}
+	if it.Lane == Keyed {
+		it.Key = readID(r)
+	}
+	it.Version = r.Uvarint()
+	it.Sealed = r.Bytes(int(r.Number(MaxSealed)))
+	return it
+}
+
+func readID(r *Reader) ID { return ID(r.Bytes(len(ID{}))) }
+
+// Entry is an item as a listing shows it.
+type Entry struct {
+	Lane Lane
+	Seq  Seq
+	ID   ID
+}
+
+func appendEntry(b []byte, e Entry) []byte {
+	return append(AppendSeq(append(b, byte(e.Lane)), e.Seq), e.ID[:]...)
+}
+
+func readEntry(r *Reader) Entry { return Entry{Lane(r.Number(uint64(Bulk))), ReadSeq(r), readID(r)} }
+
+// Mark is a moment in a log's life. A log that does not know a mark that it gave out
+// has been wiped, or put back to before it. The zero Mark is that of an empty log.
+type Mark struct {
+	// Epoch is drawn at random when a hub first writes to the log after opening it.
+	Epoch uint64
+	Last  Seq
+}
+
+// AppendMark appends a mark.
+func AppendMark(b []byte, m Mark) []byte {
+	return AppendSeq(binary.BigEndian.AppendUint64(b, m.Epoch), m.Last)
+}
+
+// ReadMark reads what AppendMark wrote.
+func ReadMark(r *Reader) Mark { return Mark{r.Uint64(), ReadSeq(r)} }
+
+// AppendSeq appends a Seq.
+func AppendSeq(b []byte, s Seq) []byte { return binary.AppendUvarint(b, uint64(s)) }
+
+// ReadSeq reads what AppendSeq wrote. A Seq is less than 2^63.
+func ReadSeq(r *Reader) Seq { return Seq(r.Number(1<<63 - 1)) }
