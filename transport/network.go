@@ -20,6 +20,9 @@ const (
 type NetworkConfig struct {
 	// Shared makes every end hear every frame.
 	Shared bool
+	// Addressed makes a shared network, whatever Shared says, on which a frame whose To
+	// names an end within reach goes to that end alone.
+	Addressed bool
 	// MaxFrame is the most bytes in a frame; a larger one is lost. The
 	// default is 64 KiB.
 	MaxFrame int
@@ -50,6 +53,7 @@ func pairOf(a, b PeerID) pair { return pair{min(a, b), max(a, b)} }
 // NewNetwork returns a network with no one on it.
 func NewNetwork(cfg NetworkConfig) *Network {
 	cfg.MaxFrame = cmp.Or(cfg.MaxFrame, defaultMaxFrame)
+	cfg.Shared = cfg.Shared || cfg.Addressed
 	return &Network{cfg: cfg, cuts: map[pair]bool{}}
 }
 
@@ -144,7 +148,7 @@ type arrival struct {
 }
 
 func (e *end) Medium() Medium {
-	return Medium{MaxFrame: e.net.cfg.MaxFrame, Shared: e.net.cfg.Shared}
+	return Medium{MaxFrame: e.net.cfg.MaxFrame, Shared: e.net.cfg.Shared, Addressed: e.net.cfg.Addressed}
 }
 
 func (e *end) Run(ctx context.Context, h Handler) error {
@@ -197,8 +201,12 @@ func (e *end) send(f Frame) {
 	e.net.mu.Lock()
 	e.hearers = e.net.reach(e.hearers[:0], e)
 	e.net.mu.Unlock()
+	if cfg.Addressed && slices.ContainsFunc(e.hearers, func(to *end) bool { return to.name == f.To }) {
+		heard.To = f.To
+	}
+	toAll := cfg.Shared && heard.To == ""
 	for _, to := range e.hearers {
-		if !cfg.Shared && to.name != f.To || e.luck.Float64() < cfg.Loss {
+		if !toAll && to.name != f.To || e.luck.Float64() < cfg.Loss {
 			continue
 		}
 		to.put(heard)

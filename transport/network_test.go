@@ -55,6 +55,7 @@ func TestNetworkKeepsTheContract(t *testing.T) {
 	t.Parallel()
 	for name, cfg := range map[string]transport.NetworkConfig{
 		"point to point":   {},
+		"addressed":        {Addressed: true, Loss: 0.2},
 		"shared and lossy": {Shared: true, MaxFrame: 100, Loss: 0.2, Duplicate: 0.3},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,6 +79,20 @@ func TestNetworkWhoHears(t *testing.T) {
 			assert.Equal(t, []transport.PeerID{"a", "c"}, b.ups)
 		})
 	}
+}
+
+func TestAddressedNetworkTakesToAsAHint(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := transport.NewNetwork(transport.NetworkConfig{Addressed: true})
+		a, b, c := join(t, n, "a"), join(t, n, "b"), join(t, n, "c")
+		a.send("b", "1")
+		a.send("", "2")
+		a.send("nobody", "3")
+		n.Cut("a", "b")
+		a.send("b", "4")
+		assert.Equal(t, []string{"a:1", "a:2", "a:3"}, b.in)
+		assert.Equal(t, []string{"a:2", "a:3", "a:4"}, c.in)
+	})
 }
 
 func TestNetworkCutAndMend(t *testing.T) {

@@ -16,29 +16,39 @@ import (
 // A crew is a topic that a node is on.
 type crew struct {
 	*pubsub.Topic
-	gate *gate
+	tag              crewTag
+	gate, directGate *gate // for gossip, and for addressed frames
+	routes           *routes
+	reader           *reader // nil on a hub
+
 	life context.Context // ends when the node leaves the crew
 	end  context.CancelFunc
 }
 
 // crews are those that a node is on now.
 type crews struct {
+	lines lines
+
 	mu      sync.Mutex
 	byTopic map[string]*crew
+	byTag   map[crewTag]*crew
 }
 
-func newCrews() *crews { return &crews{byTopic: map[string]*crew{}} }
+func newCrews() *crews {
+	return &crews{lines: lines{outboxes: map[line]*outbox{}}, byTopic: map[string]*crew{}, byTag: map[crewTag]*crew{}}
+}
 
 func (cs *crews) add(c *crew) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	cs.byTopic[c.String()] = c
+	cs.byTopic[c.String()], cs.byTag[c.tag] = c, c
 }
 
 func (cs *crews) remove(c *crew) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	delete(cs.byTopic, c.String())
+	delete(cs.byTag, c.tag)
 }
 
 // find returns the crew of a topic, or nil.
@@ -48,6 +58,13 @@ func (cs *crews) find(topic string) *crew {
 	return cs.byTopic[topic]
 }
 
+// tagged returns the crew of a tag, or nil.
+func (cs *crews) tagged(tag crewTag) *crew {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.byTag[tag]
+}
+
 // topics returns their topics, sorted.
 func (cs *crews) topics() []string {
 	cs.mu.Lock()
@@ -55,26 +72,25 @@ func (cs *crews) topics() []string {
 	return slices.Sorted(maps.Keys(cs.byTopic))
 }
 
-// join puts a crew's gate on its topic. For a member, open then opens each
-// envelope into the message's ValidatorData; for a hub it is nil.
-func (n *node) join(topic string, open func(*pubsub.Message) Drop) (*crew, error) {
+// join puts a crew's gates on its topic and on the direct streams. A member's reader
+// then opens what they admit; a hub has none.
+func (n *node) join(topic string, r *reader) (*crew, error) {
 	key, err := parseTopic(topic)
 	if err != nil {
 		return nil, err
 	}
-	g := newGate(key)
+	c := &crew{tag: crewTag(key), gate: newGate(key), directGate: newGate(key), routes: newRoutes(), reader: r}
 	validate := func(_ context.Context, via peer.ID, m *pubsub.Message) pubsub.ValidationResult {
 		if via == n.host.ID() {
 			return pubsub.ValidationAccept
 		}
-		drop := g.admit(m.GetData(), m.GetFrom())
-		// Every honest neighbour keeps a gate too, so it is to blame for what
-		// ours refuses. But it may have restarted, and not know a replay.
-		blame := drop != kept && drop != DropReplay
-		if drop == kept && open != nil {
-			drop = open(m)
+		drop := c.gate.admit(m.GetData(), m.GetFrom())
+		blame := blames(drop)
+		if drop == kept && r != nil {
+			drop = r.takeMessage(m)
 		}
 		if drop == kept {
+			c.routes.learn(m.GetFrom(), via)
 			n.tally.framesIn.Add(1)
 			return pubsub.ValidationAccept
 		}
@@ -87,14 +103,18 @@ func (n *node) join(topic string, open func(*pubsub.Message) Drop) (*crew, error
 	if err := n.gossip.RegisterTopicValidator(topic, validate, pubsub.WithValidatorInline(true)); err != nil {
 		return nil, err
 	}
-	joined, err := n.gossip.Join(topic)
-	if err != nil {
+	if c.Topic, err = n.gossip.Join(topic); err != nil {
 		return nil, errors.Join(err, n.gossip.UnregisterTopicValidator(topic))
 	}
-	c := &crew{Topic: joined, gate: g}
 	c.life, c.end = context.WithCancel(n.life)
 	n.crews.add(c)
 	n.giveBack(func() { _ = n.leave(c) })
+	id := directProtocol
+	if n.borrowed {
+		id = crewProtocol(topic)
+	}
+	n.host.SetStreamHandler(id, n.readLine)
+	n.giveBack(func() { n.host.RemoveStreamHandler(id) })
 	return c, nil
 }
 

@@ -17,7 +17,9 @@ const (
 	version  = 1
 	maxFrame = 256 << 10
 	maxName  = 64
-	flagFar  = 1 << 0
+
+	flagFar         = 1 << 0
+	flagAddressable = 1 << 1
 
 	passAt    = 1
 	sessionAt = passAt + len(pass{})
@@ -61,11 +63,21 @@ func (h header) appendTo(b []byte) []byte {
 	return binary.BigEndian.AppendUint64(b, h.counter)
 }
 
+// everyone is the addressee of a broadcast.
+const everyone peer.ID = ""
+
+// A body is what an envelope's seal hides.
+type body struct {
+	transport.Frame
+	addressable bool // its author takes addressed frames
+}
+
 // A sealer makes one author's envelopes, and opens the whole crew's.
 type sealer struct {
-	aead   cipher.AEAD
-	author peer.ID
-	next   header // used by seal alone
+	aead        cipher.AEAD
+	author      peer.ID
+	addressable bool   // whether we take addressed frames
+	next        header // used in sealing alone
 }
 
 func newSealer(secret [32]byte, author peer.ID) *sealer {
@@ -78,52 +90,74 @@ func newSealer(secret [32]byte, author peer.ID) *sealer {
 	return s
 }
 
-// seal returns f in the next envelope. One goroutine at a time may call it.
-func (s *sealer) seal(f transport.Frame) ([]byte, Drop) {
-	if len(f.From) > maxName || len(f.Data) > maxFrame {
-		return nil, DropTooLarge
-	}
+// seal returns f in the next envelope, for the whole crew and without its To.
+func (s *sealer) seal(f transport.Frame) ([]byte, Drop) { return s.sealFor(f, everyone) }
+
+// sealFor returns f in the next envelope. One goroutine at a time may seal.
+func (s *sealer) sealFor(f transport.Frame, addressee peer.ID) ([]byte, Drop) {
 	var flags byte
 	if f.Far {
 		flags |= flagFar
 	}
-	b := s.next.appendTo(make([]byte, 0, minEnvelope+len(f.From)+len(f.Data)))
-	s.next.counter++
-	b = append(b, flags, byte(len(f.From)))
-	b = append(b, f.From...)
+	if s.addressable {
+		flags |= flagAddressable
+	}
+	b := s.next.appendTo(make([]byte, 0, minEnvelope+len(f.From)+1+len(f.To)+len(f.Data)))
+	b = append(b, flags)
+	for _, name := range names(&f, addressee) {
+		if len(*name) > maxName {
+			return nil, DropTooLarge
+		}
+		b = append(append(b, byte(len(*name))), *name...)
+	}
+	if len(f.Data) > maxFrame {
+		return nil, DropTooLarge
+	}
 	b = append(b, f.Data...)
-	return s.aead.Seal(b[:headerLen], nonce(b), b[headerLen:], bound(b, s.author)), kept
+	s.next.counter++
+	return s.aead.Seal(b[:headerLen], nonce(b), b[headerLen:], bound(b, s.author, addressee)), kept
 }
 
-// open returns the frame in an envelope whose header has been parsed.
-func (s *sealer) open(envelope []byte, author peer.ID) (transport.Frame, Drop) {
-	body, err := s.aead.Open(nil, nonce(envelope), envelope[headerLen:], bound(envelope, author))
+// open returns the body of an envelope whose header has been parsed.
+func (s *sealer) open(envelope []byte, author, addressee peer.ID) (body, Drop) {
+	plain, err := s.aead.Open(nil, nonce(envelope), envelope[headerLen:], bound(envelope, author, addressee))
 	if err != nil {
-		return transport.Frame{}, DropForeign
+		return body{}, DropForeign
 	}
-	return parseBody(body)
+	return parseBody(plain, addressee)
 }
 
-func parseBody(body []byte) (transport.Frame, Drop) {
-	if len(body) < 2 {
-		return transport.Frame{}, DropMalformed
+func parseBody(plain []byte, addressee peer.ID) (body, Drop) {
+	if len(plain) == 0 {
+		return body{}, DropMalformed
 	}
-	flags, nameLen, rest := body[0], int(body[1]), body[2:]
-	if nameLen > min(maxName, len(rest)) || len(rest)-nameLen > maxFrame {
-		return transport.Frame{}, DropMalformed
+	flags, rest := plain[0], plain[1:]
+	f := transport.Frame{Far: flags&flagFar != 0}
+	for _, name := range names(&f, addressee) {
+		if len(rest) == 0 || int(rest[0]) > min(maxName, len(rest)-1) {
+			return body{}, DropMalformed
+		}
+		*name, rest = transport.PeerID(rest[1:1+rest[0]]), rest[1+rest[0]:]
 	}
-	return transport.Frame{
-		From: transport.PeerID(rest[:nameLen]),
-		Data: rest[nameLen:],
-		Far:  flags&flagFar != 0,
-	}, kept
+	if f.Data = rest; len(rest) > maxFrame {
+		return body{}, DropMalformed
+	}
+	return body{Frame: f, addressable: flags&flagAddressable != 0}, kept
+}
+
+// names returns those of f that a body holds, in order.
+func names(f *transport.Frame, addressee peer.ID) []*transport.PeerID {
+	if addressee == everyone {
+		return []*transport.PeerID{&f.From}
+	}
+	return []*transport.PeerID{&f.From, &f.To}
 }
 
 // nonce is the session and the counter, which never repeat together.
 func nonce(envelope []byte) []byte { return envelope[sessionAt:headerLen] }
 
-// bound is what the seal covers besides the body. With the author in it, an
-// envelope is worthless under any other identity.
-func bound(envelope []byte, author peer.ID) []byte {
-	return slices.Concat(envelope[:headerLen], []byte(author))
+// bound is what the seal covers besides the body. With the author and the addressee
+// in it, an envelope is worthless from anyone else, and to anyone else.
+func bound(envelope []byte, author, addressee peer.ID) []byte {
+	return slices.Concat(envelope[:headerLen], []byte(author), []byte(addressee))
 }

@@ -27,12 +27,15 @@ func receiver() func([]byte, peer.ID) (transport.Frame, Drop) {
 		if drop := g.admit(envelope, from); drop != kept {
 			return transport.Frame{}, drop
 		}
-		return s.open(envelope, from)
+		b, drop := s.open(envelope, from, everyone)
+		return b.Frame, drop
 	}
 }
 
-func golden(t testing.TB) []byte {
-	text, err := os.ReadFile("testdata/envelope1.hex")
+func golden(t testing.TB) []byte { return sample(t, "envelope1.hex") }
+
+func sample(t testing.TB, name string) []byte {
+	text, err := os.ReadFile("testdata/" + name)
 	require.NoError(t, err)
 	return must(hex.DecodeString(strings.Join(strings.Fields(string(text)), "")))
 }
@@ -65,7 +68,7 @@ func TestDamageIsRefused(t *testing.T) {
 			assert.NotEqual(t, kept, drop, "at byte %d", i)
 		}
 	}
-	_, drop := newSealer(secret, "").open(whole, author(t, 3))
+	_, drop := newSealer(secret, "").open(whole, author(t, 3), everyone)
 	assert.Equal(t, DropForeign, drop, "the seal too binds the author")
 }
 
@@ -98,16 +101,19 @@ func FuzzEnvelope(f *testing.F) {
 
 // FuzzBody reaches what only a holder of the secret can send.
 func FuzzBody(f *testing.F) {
-	f.Add([]byte("\x01\x03anahello"))
-	f.Add([]byte("\x00\x09ana"))
-	f.Add(bytes.Repeat([]byte{maxName + 1}, 100))
+	f.Add([]byte("\x01\x03anahello"), "")
+	f.Add([]byte("\x02\x03ana\x03benhello"), "ben")
+	f.Add([]byte("\x00\x03ana"), "ben")
+	f.Add([]byte("\x00\x09ana"), "")
+	f.Add(bytes.Repeat([]byte{maxName + 1}, 100), "")
 	s := newSealer(secret, "")
-	f.Fuzz(func(t *testing.T, body []byte) {
-		if frame, drop := parseBody(body); drop == kept {
-			envelope, _ := s.seal(frame)
-			require.Len(t, envelope, minEnvelope-2+len(body))
-			again, _ := s.open(envelope, "")
-			assert.Equal(t, frame, again)
+	f.Fuzz(func(t *testing.T, plain []byte, addressee string) {
+		if b, drop := parseBody(plain, peer.ID(addressee)); drop == kept {
+			s.addressable = b.addressable
+			envelope, _ := s.sealFor(b.Frame, peer.ID(addressee))
+			require.Len(t, envelope, minEnvelope-2+len(plain))
+			again, _ := s.open(envelope, "", peer.ID(addressee))
+			assert.Equal(t, b, again)
 		}
 	})
 }

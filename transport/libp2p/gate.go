@@ -15,8 +15,8 @@ import (
 const maxSessions = 4096
 
 // A gate lets each envelope of one crew through once. It needs no secret, so
-// hubs keep one too. It trusts pubsub's signature for who the author is, and
-// for the header being as the author wrote it.
+// hubs keep one too. It trusts a signature, checked before it, for who the author
+// is and for the header being as the author wrote it.
 type gate struct {
 	crew ed25519.PublicKey
 
@@ -59,3 +59,7 @@ func (g *gate) admit(envelope []byte, author peer.ID) Drop {
 	}
 	return kept
 }
+
+// blames reports whether a neighbour is at fault for what a gate said of its envelope. Every
+// honest one keeps a gate too. But it may have restarted, and not know a replay.
+func blames(drop Drop) bool { return drop != kept && drop != DropReplay }

@@ -122,7 +122,7 @@ func (m *mailLink) converse(ctx context.Context, hub peer.ID, h transport.Handle
 	name, c := transport.PeerID(hub.String()), &conversation{outbox: newOutbox(), end: end}
 	writer.Go(func() {
 		defer end()
-		c.drain(ctx, s)
+		c.drain(ctx, s, func(batch) {})
 	})
 	m.mu.Lock()
 	m.conversations[name] = c

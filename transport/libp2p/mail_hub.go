@@ -83,8 +83,7 @@ func (d *mailDesk) admit(s network.Stream) *crew {
 		return nil
 	}
 	if from := s.Conn().RemotePeer(); !g.pass.admits(c.gate.crew, from) {
-		d.node.tally.drop(DropForeign)
-		d.node.watch.refused(from)
+		d.node.refuse(DropForeign, from)
 		return nil
 	}
 	return c

@@ -13,7 +13,13 @@ type outbox struct {
 	ready signal
 
 	mu      sync.Mutex
-	waiting []byte
+	waiting batch
+}
+
+// A batch is frames as they are written.
+type batch struct {
+	wire         []byte
+	frames, size int // size leaves out their lengths
 }
 
 func newOutbox() *outbox { return &outbox{ready: newSignal()} }
@@ -22,34 +28,34 @@ func newOutbox() *outbox { return &outbox{ready: newSignal()} }
 func (o *outbox) put(frame []byte) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.waiting)+len(frame) > maxBacklog {
+	if o.waiting.size+len(frame) > maxBacklog {
 		return false
 	}
-	o.waiting = appendFrame(o.waiting, frame)
+	o.waiting = batch{appendFrame(o.waiting.wire, frame), o.waiting.frames + 1, o.waiting.size + len(frame)}
 	o.ready.raise()
 	return true
 }
 
 // take empties the outbox.
-func (o *outbox) take() (batch []byte) {
+func (o *outbox) take() (b batch) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	batch, o.waiting = o.waiting, nil
-	return batch
+	b, o.waiting = o.waiting, batch{}
+	return b
 }
 
-// drain writes what is put until ctx ends or a write fails.
-func (o *outbox) drain(ctx context.Context, w io.Writer) {
+// drain writes what is put until ctx ends or a write fails, and tells done of each write.
+func (o *outbox) drain(ctx context.Context, w io.Writer, done func(batch)) {
 	for {
 		select {
 		case <-o.ready:
 		case <-ctx.Done():
 			return
 		}
-		if batch := o.take(); len(batch) > 0 {
-			if _, err := w.Write(batch); err != nil {
-				return
-			}
+		b := o.take()
+		_, err := w.Write(b.wire)
+		if done(b); err != nil {
+			return
 		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package libp2p carries a crew's frames over IP, on one gossipsub topic.
+// Package libp2p carries a crew's frames over IP: those for all on one gossipsub
+// topic, and those for one member from neighbour to neighbour.
 //
 // A [Transport] is a member's end: a libp2p host on TCP and QUIC that seals
 // each frame under the crew's secret, refuses replays, and redials its peers
@@ -16,6 +17,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -58,12 +60,14 @@ type Config struct {
 	PubSub *pubsub.PubSub
 }
 
-// Transport is a shared [transport.Transport] that is not a radio. Every
-// frame goes to the whole crew, with its From (up to 64 bytes), Far and Data.
+// Transport is an addressed [transport.Transport]. A frame carries its From (up to 64
+// bytes), Far and Data to the whole crew. One with a To goes to that member alone if a frame
+// has come from that name, and every node on the way back passes addressed frames on.
 type Transport struct {
 	node   *node
 	crew   *crew
 	sealer *sealer
+	packer *packer // nil if we cannot address frames
 	mail   *mailLink
 	lan    string // the mDNS service, if one is wanted
 	wake   signal
@@ -89,12 +93,9 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	t.node, t.sealer = n, newSealer(cfg.Secret, n.host.ID())
-	t.crew, err = n.join(topic, func(m *pubsub.Message) Drop {
-		frame, drop := t.sealer.open(m.GetData(), m.GetFrom())
-		m.ValidatorData = &frame
-		return drop
-	})
+	t.node, t.sealer, t.packer = n, newSealer(cfg.Secret, n.host.ID()), newPacker(cfg.Secret, n.host)
+	t.sealer.addressable = t.packer != nil
+	t.crew, err = n.join(topic, newReader(t.sealer))
 	if err == nil && cfg.PubSub != nil {
 		err = n.followTopic(t.crew.Topic)
 	}
@@ -107,7 +108,7 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 
 // Medium implements [transport.Transport]. A frame holds 256 KiB.
 func (t *Transport) Medium() transport.Medium {
-	return transport.Medium{MaxFrame: maxFrame, Shared: true}
+	return transport.Medium{MaxFrame: maxFrame, Shared: true, Addressed: true}
 }
 
 // Run implements [transport.Transport], and leaves t closed. It pulls only
@@ -121,8 +122,15 @@ func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 	} else if err != nil {
 		return fmt.Errorf("libp2p: subscribe: %w", errors.Join(err, t.Close()))
 	}
+	var receiving sync.Mutex // h is given one frame at a time
+	deliver := func(f transport.Frame) {
+		receiving.Lock()
+		defer receiving.Unlock()
+		h.Receive(f)
+	}
 	jobs := []func(context.Context){
-		func(ctx context.Context) { receive(ctx, sub, h) },
+		func(ctx context.Context) { receiveGossip(ctx, sub, deliver) },
+		func(ctx context.Context) { receiveAddressed(ctx, t.crew.reader.inbox, deliver) },
 		func(ctx context.Context) { t.greet(ctx, h) },
 		func(ctx context.Context) { t.send(ctx, h) },
 	}
@@ -147,15 +155,26 @@ func (t *Transport) Status() Status { return t.node.status() }
 // It may be called more than once.
 func (t *Transport) Close() error { return t.node.close() }
 
-func receive(ctx context.Context, sub *pubsub.Subscription, h transport.Handler) {
+func receiveGossip(ctx context.Context, sub *pubsub.Subscription, deliver func(transport.Frame)) {
 	for {
 		m, err := sub.Next(ctx)
 		if err != nil {
 			return
 		}
 		frame := m.ValidatorData.(*transport.Frame)
-		h.Receive(*frame)
+		deliver(*frame)
 		frame.Data = nil // Pubsub keeps the message for gossip, and needs only its envelope.
+	}
+}
+
+func receiveAddressed(ctx context.Context, inbox <-chan transport.Frame, deliver func(transport.Frame)) {
+	for {
+		select {
+		case f := <-inbox:
+			deliver(f)
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 
@@ -190,7 +209,7 @@ func (t *Transport) send(ctx context.Context, h transport.Handler) {
 			return false
 		}
 		f, ok := h.Pull(transport.Room{Max: maxFrame, Floor: transport.Bulk})
-		if ok {
+		if ok && !t.address(f) {
 			t.publish(ctx, f)
 		}
 		return ok

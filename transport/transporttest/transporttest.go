@@ -5,6 +5,7 @@ package transporttest
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -29,6 +30,7 @@ func Run(t *testing.T, pair func(t *testing.T) (a, b End)) {
 	}{
 		{"describes its medium", describesMedium},
 		{"carries frames both ways", carriesFrames},
+		{"takes To as a hint if it is addressed", addressesFrames},
 		{"pulls all there is when it starts", pullsAtStart},
 		{"can be woken by its handler", wakesFromHandler},
 		{"stops", stops},
@@ -44,6 +46,9 @@ func describesMedium(t *testing.T, a, b *peer) {
 	m := a.Transport.Medium()
 	assert.Positive(t, m.MaxFrame)
 	assert.Equal(t, m, b.Transport.Medium())
+	if m.Addressed {
+		assert.True(t, m.Shared && !m.Radio, "an addressed medium is shared, and no radio")
+	}
 	if m.Radio {
 		assert.True(t, m.Shared, "a radio is shared")
 		assert.GreaterOrEqual(t, m.MaxFrame, transport.RadioFrame)
@@ -74,6 +79,23 @@ func carriesFrames(t *testing.T, a, b *peer) {
 			assert.True(t, bytes.Equal(from.frame(to, len(f.Data)).Data, f.Data), "a frame of %d bytes was damaged", len(f.Data))
 		}
 	}
+}
+
+func addressesFrames(t *testing.T, a, b *peer) {
+	if !a.Transport.Medium().Addressed {
+		t.Skip("the medium is not addressed")
+	}
+	a.start()
+	b.start()
+	for size, to := range []transport.PeerID{"", a.Name + b.Name} {
+		f := b.frame(a, size)
+		f.To = to
+		assert.Empty(t, b.deliver(f, a).To, "To, on a frame that went to all")
+	}
+	// Now that b has been heard, the way to it can be known.
+	a.repeat(a.frame(b, 1), func() bool {
+		return slices.ContainsFunc(b.heard(), func(f transport.Frame) bool { return f.To == b.Name })
+	})
 }
 
 func pullsAtStart(t *testing.T, a, b *peer) {

@@ -1,0 +1,73 @@
+package libp2p
+
+import (
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/libp2p/go-libp2p/core/peer"
+)
+
+const (
+	// maxRoutes is how many authors' routes, and how many names, a node remembers for
+	// one crew. At the cap it forgets the one silent for longest, whose frames go to all.
+	maxRoutes = 4096
+	// blockedFor is how long a neighbour's word stands that only gossip reaches an author.
+	// Finding out again costs a frame.
+	blockedFor = 10 * time.Minute
+)
+
+// routes remember, for each author of one crew, which neighbour last brought something new
+// of theirs. That neighbour had it first, so going back from one to the next leads to the author.
+type routes struct {
+	mu       sync.Mutex
+	byAuthor *simplelru.LRU[peer.ID, route]
+}
+
+type route struct {
+	via peer.ID
+	// A block outlasts news of the author, or the answer to each of its broadcasts would be lost.
+	blockedVia   peer.ID
+	blockedUntil time.Time
+}
+
+func newRoutes() *routes {
+	return &routes{byAuthor: must(simplelru.NewLRU[peer.ID, route](maxRoutes, nil))}
+}
+
+func (rs *routes) learn(author, via peer.ID) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	r, _ := rs.byAuthor.Peek(author)
+	r.via = via
+	rs.byAuthor.Add(author, r)
+}
+
+// find returns the neighbour that leads to an author, or the empty ID.
+func (rs *routes) find(author peer.ID) (via peer.ID, blocked bool) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	r, _ := rs.byAuthor.Peek(author)
+	return r.via, r.blocked()
+}
+
+func (r route) blocked() bool { return r.via == r.blockedVia && time.Now().Before(r.blockedUntil) }
+
+// heed applies a notice, and reports whether it changed anything. Only the neighbour
+// that the route goes through is believed.
+func (rs *routes) heed(notice packet, from peer.ID) bool {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	to := notice.addressee.id()
+	r, _ := rs.byAuthor.Peek(to)
+	if r.via != from || r.blocked() {
+		return false
+	}
+	if notice.kind == kindBlocked {
+		r.blockedVia, r.blockedUntil = from, time.Now().Add(blockedFor)
+	} else {
+		r.via = ""
+	}
+	rs.byAuthor.Add(to, r)
+	return true
+}

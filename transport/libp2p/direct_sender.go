@@ -1,0 +1,59 @@
+package libp2p
+
+import (
+	"github.com/libp2p/go-libp2p/core/crypto"
+	"github.com/libp2p/go-libp2p/core/host"
+
+	"github.com/posse-mesh/posse/transport"
+)
+
+// A packer makes one author's packets.
+type packer struct {
+	author address
+	key    crypto.PrivKey
+	// sealer has a session of its own. Only some nodes see each packet, and a long run
+	// of them must not push a slow broadcast out of anyone's window.
+	sealer *sealer
+}
+
+// newPacker returns nil for a host that cannot sign as an address.
+func newPacker(secret [32]byte, h host.Host) *packer {
+	author, ok := addressOf(h.ID())
+	key := h.Peerstore().PrivKey(h.ID())
+	if !ok || key == nil {
+		return nil
+	}
+	s := newSealer(secret, h.ID())
+	s.addressable = true
+	return &packer{author: author, key: key, sealer: s}
+}
+
+// pack returns f in the next packet, if it fits. One goroutine at a time may call it.
+func (k *packer) pack(f transport.Frame, crew crewTag, to address) (packet, bool) {
+	envelope, drop := k.sealer.sealFor(f, to.id())
+	if drop != kept {
+		return packet{}, false
+	}
+	p := packet{crew: crew, author: k.author, addressee: to, hops: maxHops, envelope: envelope}
+	signature, err := k.key.Sign(p.signed())
+	copy(p.signature[:], signature)
+	return p, err == nil
+}
+
+// address sends f to its addressee alone, and reports whether it could.
+func (t *Transport) address(f transport.Frame) bool {
+	to, known := t.crew.reader.addresses.Peek(f.To)
+	if !known || t.packer == nil {
+		return false
+	}
+	next, stop := t.node.nextHop(t.crew, to.id())
+	if stop != kindFrame {
+		return false
+	}
+	p, ok := t.packer.pack(f, t.crew.tag, to)
+	if ok {
+		t.node.post(next, p)
+		t.node.tally.framesOut.Add(1)
+	}
+	return ok
+}
