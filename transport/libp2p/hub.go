@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 )
 
@@ -23,6 +24,11 @@ type HubConfig struct {
 	Listen []multiaddr.Multiaddr
 	// Peers are other hubs to stay connected to. Each ends in /p2p/ID.
 	Peers []multiaddr.Multiaddr
+	// MailDir is a directory of the hub's own, in which it keeps sealed mail for
+	// members who are away. MailBytes is how much it keeps for each crew: past
+	// that the oldest goes. With no MailBytes it keeps none.
+	MailDir   string
+	MailBytes int64
 	// Logger is told when a member comes or goes, and if this machine hinders
 	// us. Nil means [slog.Default].
 	Logger *slog.Logger
@@ -31,6 +37,12 @@ type HubConfig struct {
 func (cfg HubConfig) check() error {
 	if len(cfg.Topics) == 0 {
 		return errors.New("a hub needs a topic to forward")
+	}
+	if cfg.MailBytes < 0 {
+		return fmt.Errorf("MailBytes is %d, and cannot be negative", cfg.MailBytes)
+	}
+	if cfg.MailBytes > 0 && cfg.MailDir == "" {
+		return errors.New("MailBytes needs a MailDir")
 	}
 	for _, topic := range cfg.Topics {
 		if err := CheckTopic(topic); err != nil {
@@ -47,15 +59,16 @@ func CheckTopic(topic string) error {
 	return err
 }
 
-// Hub forwards frames between members that cannot reach each other. It cannot
-// read them and stores none, yet forwards only what a member made, and that
-// only once.
+// Hub forwards frames between members that cannot reach each other, and can keep
+// mail for those who are not up together. It can read neither, yet takes only
+// what a member made, and that only once.
 type Hub struct {
 	node *node
 	roll *roll
 
 	mu     sync.Mutex              // held through each change of the configuration
 	relays map[string]func() error // by topic, what ends its forwarding
+	mail   hubMail
 }
 
 // NewHub returns a Hub that has bound its addresses. Run or Close it.
@@ -73,6 +86,11 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
 	h := &Hub{node: n, roll: roll, relays: map[string]func() error{}}
+	n.undo = append(n.undo, func() error {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return h.closeMail()
+	})
 	if err := h.Reconfigure(cfg); err != nil {
 		return nil, errors.Join(err, n.close())
 	}
@@ -101,6 +119,7 @@ func (h *Hub) reconfigure(cfg HubConfig) error {
 	if err := h.node.listeners.set(h.node.host, cfg.Listen); err != nil {
 		return err
 	}
+	h.setMail(cfg.MailDir, cfg.MailBytes)
 	gone, err := h.node.dialer.configure(cfg.Peers)
 	for _, p := range gone {
 		go hangUp(h.node.host.Network(), p) // Closing a dead link can be slow.
@@ -111,9 +130,12 @@ func (h *Hub) reconfigure(cfg HubConfig) error {
 // Run serves until ctx ends or h is closed, and leaves h closed. It returns
 // what Close does.
 func (h *Hub) Run(ctx context.Context) error {
-	h.node.run(ctx, h.logMembers)
+	h.node.run(ctx, h.logMembers, h.retryMail)
 	return h.Close()
 }
+
+// ID returns the identity that ends each of our addresses.
+func (h *Hub) ID() peer.ID { return h.node.host.ID() }
 
 // Addrs returns the addresses at which others can dial us, each with /p2p/.
 // Loopback comes last.

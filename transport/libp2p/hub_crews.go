@@ -16,13 +16,17 @@ type CrewStatus struct {
 	Members []peer.ID
 	// Frames counts those accepted, and so forwarded, since the hub took up the crew.
 	Frames uint64
+	// MailBytes is how much mail is kept, as [HubConfig.MailBytes] counts it.
+	MailBytes int64
 }
 
 // Crews reports on each crew, in the order of their topics.
 func (h *Hub) Crews() []CrewStatus {
 	var crews []CrewStatus
 	for _, topic := range h.node.crews.topics() {
-		crews = append(crews, CrewStatus{Topic: topic, Members: h.members(topic), Frames: h.roll.frames(topic)})
+		crews = append(crews, CrewStatus{
+			Topic: topic, Members: h.members(topic), Frames: h.roll.frames(topic), MailBytes: h.mailBytes(topic),
+		})
 	}
 	return crews
 }

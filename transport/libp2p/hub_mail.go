@@ -1,0 +1,99 @@
+package libp2p
+
+import (
+	"context"
+	"io"
+
+	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/posse-mesh/posse/internal/mail"
+)
+
+// mailRetry is how many ticks pass before mail that could not be opened is tried again.
+const mailRetry = 30
+
+// hubMail is the mail that a hub has been asked to keep. The hub's lock guards it.
+type hubMail struct {
+	dir   string // empty if none is wanted
+	quota int64
+
+	server *mail.Server // nil unless it is open
+	stop   func()
+	err    error // why it is not
+}
+
+// MailErr says why the mail cannot be opened, or returns nil. Meanwhile the hub
+// forwards as one that keeps none, and tries again twice a minute.
+func (h *Hub) MailErr() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.mail.err
+}
+
+func (h *Hub) mailBytes(topic string) int64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.mail.server == nil {
+		return 0
+	}
+	return h.mail.server.Bytes(topic)
+}
+
+func (h *Hub) setMail(dir string, quota int64) {
+	if quota == 0 {
+		dir = ""
+	}
+	if dir != h.mail.dir {
+		if err := h.closeMail(); err != nil {
+			h.node.logger.Warn("the mail did not close cleanly", "err", err)
+		}
+	}
+	h.mail.dir, h.mail.quota = dir, quota
+	if h.mail.server != nil {
+		h.mail.server.SetQuota(quota)
+	}
+	h.openMail()
+}
+
+// openMail opens the mail, if it is wanted and not yet open.
+func (h *Hub) openMail() {
+	m, logger := &h.mail, h.node.logger
+	if m.dir == "" || m.server != nil {
+		return
+	}
+	server, err := mail.OpenServer(m.dir, m.quota, logger)
+	switch {
+	case err != nil && m.err == nil:
+		logger.Error("cannot open the mail, so frames are forwarded but none is kept", "err", err)
+	case err == nil && m.err != nil:
+		logger.Info("the mail is open again")
+	}
+	if m.err = err; err != nil {
+		return
+	}
+	m.server, m.stop = server, h.node.serveMail(func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error {
+		if p, err := peer.Decode(member); err == nil {
+			h.roll.passed(topic, p)
+		}
+		return server.Serve(ctx, topic, member, conn)
+	})
+}
+
+func (h *Hub) closeMail() error {
+	m := h.mail
+	h.mail = hubMail{}
+	if m.server == nil {
+		return nil
+	}
+	m.stop()
+	return m.server.Close()
+}
+
+// retryMail waits out a disk that was full or missing, until ctx ends.
+func (h *Hub) retryMail(ctx context.Context) {
+	for sleep(ctx, mailRetry*h.node.timing.tick) {
+		h.mu.Lock()
+		h.openMail()
+		h.mu.Unlock()
+	}
+}
