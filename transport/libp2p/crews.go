@@ -28,6 +28,7 @@ type crew struct {
 // crews are those that a node is on now.
 type crews struct {
 	lines lines
+	first sync.Once // sets up what all the crews of our own host share
 
 	mu      sync.Mutex
 	byTopic map[string]*crew
@@ -109,12 +110,15 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 	c.life, c.end = context.WithCancel(n.life)
 	n.crews.add(c)
 	n.giveBack(func() { _ = n.leave(c) })
-	id := directProtocol
 	if n.borrowed {
-		id = crewProtocol(topic)
+		n.host.SetStreamHandler(crewProtocol(topic), n.readLine)
+		n.giveBack(func() { n.host.RemoveStreamHandler(crewProtocol(topic)) })
+	} else {
+		n.crews.first.Do(func() {
+			n.host.SetStreamHandler(directProtocol, n.readLine)
+			n.tend()
+		})
 	}
-	n.host.SetStreamHandler(id, n.readLine)
-	n.giveBack(func() { n.host.RemoveStreamHandler(id) })
 	return c, nil
 }
 

@@ -294,3 +294,27 @@ func TestTwoHundredAddressOneAtOnce(t *testing.T) {
 	}
 	assert.Len(t, lead.heard(), size*burst)
 }
+
+func TestABroadcastCrossesEachLinkOnce(t *testing.T) {
+	t.Parallel()
+	east := startHub(t, HubConfig{}, calm)
+	hubs := []*Hub{east, startHub(t, HubConfig{Peers: east.Addrs()}, calm)}
+	crew := make([]*member, 16)
+	for i := range crew {
+		crew[i] = dialling(t, hubs[i%2].Addrs()...)
+	}
+	from, others := crew[0], crew[1:]
+	from.hello(t, others...)
+	from.send(transport.Frame{From: "large", Data: make([]byte, maxFrame)})
+	from.hello(t, others...)
+	others[0].hello(t, from)
+
+	copies := func(s Status) int { return int(s.BytesIn / maxFrame) }
+	assert.Zero(t, copies(from.Status()))
+	for _, m := range others {
+		assert.Equal(t, 1, copies(m.Status()))
+	}
+	for _, hub := range hubs {
+		assert.Equal(t, 1, copies(hub.Status()))
+	}
+}

@@ -63,7 +63,7 @@ func newLimiter() (network.ResourceManager, error) {
 // timing holds the waits that tests shorten.
 type timing struct {
 	tick     time.Duration // between redials, and between looks at each peer
-	pulse    time.Duration // between pings
+	pulse    time.Duration // how long a link may be idle before its dialler pings
 	silence  time.Duration // how long a peer may send nothing at all
 	offTopic time.Duration // how long a peer may be connected but on none of our topics
 	dial     time.Duration // how long one dial may take
@@ -71,8 +71,8 @@ type timing struct {
 
 var defaultTiming = timing{
 	tick:     time.Second,
-	pulse:    2 * time.Second,
-	silence:  7 * time.Second,
+	pulse:    9 * time.Second,
+	silence:  15 * time.Second,
 	offTopic: 5 * time.Second,
 	dial:     8 * time.Second,
 }

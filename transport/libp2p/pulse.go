@@ -5,7 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/libp2p/go-libp2p/core/metrics"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
@@ -13,22 +12,24 @@ import (
 	"github.com/libp2p/go-libp2p/p2p/protocol/ping"
 )
 
-// pulse pings the peer at the far end of c for as long as c lasts, so that a
-// sound link is never silent. It waits for no answer: on a slow link one can
-// be stuck behind a megabyte of frames, and then those are the sign of life.
-// ended is given the error that ends each stream of pings.
-func pulse(ctx context.Context, h host.Host, c network.Conn, every time.Duration, ended func(error)) {
-	ctx = network.WithNoDial(ctx, "pulse")
+// pulse pings the peer at the far end of c whenever either end has long been silent, for as
+// long as c lasts. Our own silence counts because on a slow link the peer's ping can be stuck
+// behind a megabyte of its frames. For the same reason we wait for no answer.
+func (n *node) pulse(c network.Conn) {
+	ctx := network.WithNoDial(n.life, "pulse")
 	var s network.Stream
-	for awake := true; awake && !c.IsClosed(); awake = sleep(ctx, every) {
+	for wait := time.Duration(0); sleep(ctx, wait) && !c.IsClosed(); {
+		if wait = n.patience(c) - n.watch.lull(c.RemotePeer()); wait > 0 {
+			continue
+		}
+		wait = n.timing.pulse / 4
 		if s != nil && beat(s) {
 			continue
 		}
-		// This is the first ping, or the peer has ended the stream, as libp2p
-		// does every half minute.
+		// This is the first ping, or the peer has ended the stream.
 		var err error
-		if s, err = h.NewStream(ctx, c.RemotePeer(), ping.ID); err == nil {
-			go func(s network.Stream) { ended(drain(s)) }(s)
+		if s, err = n.host.NewStream(ctx, c.RemotePeer(), ping.ID); err == nil {
+			go discard(s)
 			beat(s)
 		}
 	}
@@ -37,15 +38,39 @@ func pulse(ctx context.Context, h host.Host, c network.Conn, every time.Duration
 	}
 }
 
+// patience is how long a lull on c may last before we ping.
+func (n *node) patience(c network.Conn) time.Duration {
+	switch {
+	case !n.speaks(c.RemotePeer(), directProtocol):
+		return n.timing.pulse / 2 // A node that knows only gossip hangs up after 7 s.
+	case c.Stat().Direction == network.DirInbound:
+		return n.timing.pulse * 5 / 4 // The dialler goes first, and one ping and its echo serve both.
+	}
+	return n.timing.pulse
+}
+
 func beat(s network.Stream) bool {
 	_, err := s.Write(make([]byte, ping.PingSize))
 	return err == nil
 }
 
-func drain(s network.Stream) error {
-	_, err := io.Copy(io.Discard, s)
+func discard(s network.Stream) {
+	_, _ = io.Copy(io.Discard, s)
 	_ = s.Reset()
-	return err
+}
+
+// echo answers pings. libp2p's own handler ends its stream every half minute, and
+// opening another costs as much as the pings do.
+func echo(s network.Stream) {
+	defer s.Close()
+	for b := make([]byte, ping.PingSize); ; {
+		if _, err := io.ReadFull(s, b); err != nil {
+			return
+		}
+		if _, err := s.Write(b); err != nil {
+			return
+		}
+	}
 }
 
 // sleep waits, and reports whether ctx outlasted the wait.
@@ -65,9 +90,14 @@ type meter struct {
 	watch            *watch
 }
 
-func (m meter) LogSentMessage(n int64)                         { m.tally.bytesOut.Add(uint64(n)) }
-func (m meter) LogRecvMessage(n int64)                         { m.tally.bytesIn.Add(uint64(n)) }
-func (meter) LogSentMessageStream(int64, protocol.ID, peer.ID) {}
+func (m meter) LogSentMessage(n int64) { m.tally.bytesOut.Add(uint64(n)) }
+func (m meter) LogRecvMessage(n int64) { m.tally.bytesIn.Add(uint64(n)) }
+
+func (m meter) LogSentMessageStream(n int64, _ protocol.ID, to peer.ID) {
+	if n > 0 {
+		m.watch.spoke(to)
+	}
+}
 
 func (m meter) LogRecvMessageStream(n int64, _ protocol.ID, from peer.ID) {
 	if n > 0 {

@@ -2,23 +2,33 @@ package libp2p
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/p2p/protocol/ping"
 )
 
 var errSupplanted = &network.ConnError{Remote: true, ErrorCode: network.ConnSupplanted}
 
+// tend sets a host of our own to answer pings, and to notice a clone.
+func (n *node) tend() {
+	n.host.SetStreamHandler(ping.ID, echo)
+	n.host.Network().Notify(&network.NotifyBundle{DisconnectedF: n.disconnected})
+}
+
+func (n *node) disconnected(net network.Network, c network.Conn) {
+	// A closed connection says why only to someone who tries to use it.
+	_, err := c.NewStream(n.life)
+	// We have not dialled again, so another has, with our key.
+	if errors.Is(err, errSupplanted) && len(net.ConnsToPeer(c.RemotePeer())) == 0 {
+		n.tally.supplant()
+	}
+}
+
 func (n *node) connected(net network.Network, c network.Conn) {
 	n.watch.connected(c.RemotePeer())
-	go pulse(n.life, n.host, c, n.timing.pulse, func(err error) {
-		// We have not dialled again, so another has, with our key.
-		if errors.Is(err, errSupplanted) && !slices.ContainsFunc(net.ConnsToPeer(c.RemotePeer()), func(other network.Conn) bool { return other != c }) {
-			n.tally.supplant()
-		}
-	})
+	go n.pulse(c)
 	// A peer dials again because it has lost the old connection, and pubsub
 	// would go on writing to that one. Two of nearly one age are rather both
 	// ends dialling at once, and each end might close a different one.

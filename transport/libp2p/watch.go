@@ -30,6 +30,7 @@ type watch struct {
 // conduct is what one peer has done since it last connected.
 type conduct struct {
 	heard    time.Time // when it last sent a byte
+	spoke    time.Time // when we last sent it one
 	onTopic  time.Time // when it was last a neighbour
 	backlog  int       // bytes waiting for it
 	refusals int
@@ -43,12 +44,19 @@ func (w *watch) connected(p peer.ID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()
-	w.peers[p] = &conduct{heard: now, onTopic: now}
+	w.peers[p] = &conduct{heard: now, spoke: now, onTopic: now}
 }
 
 func (w *watch) heard(p peer.ID)         { w.note(p, func(c *conduct) { c.heard = time.Now() }) }
+func (w *watch) spoke(p peer.ID)         { w.note(p, func(c *conduct) { c.spoke = time.Now() }) }
 func (w *watch) queued(p peer.ID, n int) { w.note(p, func(c *conduct) { c.backlog += n }) }
 func (w *watch) refused(p peer.ID)       { w.note(p, func(c *conduct) { c.refusals++ }) }
+
+// lull returns the longer of p's silence and ours.
+func (w *watch) lull(p peer.ID) (d time.Duration) {
+	w.note(p, func(c *conduct) { d = max(time.Since(c.heard), time.Since(c.spoke)) })
+	return d
+}
 
 func (w *watch) note(p peer.ID, change func(*conduct)) {
 	w.mu.Lock()
