@@ -8,13 +8,22 @@ import (
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/hubdir"
 	"github.com/posse-mesh/posse/node"
 )
 
 // client returns the way to the node that runs on d, or [endpoint.ErrStopped].
 func (d dataDir) client() (api.Client, error) {
-	e, err := endpoint.Find(string(d))
+	e, err := endpoint.Node.Find(string(d))
 	return api.Client{Base: e.URL, Token: e.Token, HTTP: e.Client}, err
+}
+
+func (d dataDir) hub() hubdir.Dir { return hubdir.Dir(d) }
+
+// hasMember reports whether a member has been made in d, be it sound or damaged.
+func (d dataDir) hasMember() bool {
+	_, err := node.ReadInvite(string(d))
+	return !errors.Is(err, node.ErrNoMember)
 }
 
 // plain words an error for people, who know of no URL and want the next step.

@@ -22,13 +22,17 @@ type doctorCmd struct {
 
 func (cmd doctorCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	var findings []doctor.Finding
-	client, err := dir.client()
-	if err == nil {
-		findings, err = examineRunning(ctx, client)
-	} else if errors.Is(err, endpoint.ErrStopped) {
-		findings, err = cmd.examineStopped(ctx, dir), ctx.Err()
+	hasHub := dir.hub().Exists()
+	if !hasHub || dir.hasMember() {
+		var err error
+		if findings, err = cmd.examineMember(ctx, dir); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if hasHub {
+		findings = append(findings, examineHub(ctx, dir)...)
+	}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 
@@ -40,6 +44,7 @@ func (cmd doctorCmd) Run(ctx context.Context, c console, dir dataDir) error {
 			problems++
 		}
 	}
+	var err error
 	if cmd.JSON {
 		err = c.json(findings)
 	} else {
@@ -49,6 +54,23 @@ func (cmd doctorCmd) Run(ctx context.Context, c console, dir dataDir) error {
 		return fmt.Errorf("%d of %d checks found a problem", problems, len(findings))
 	}
 	return err
+}
+
+func (cmd doctorCmd) examineMember(ctx context.Context, dir dataDir) ([]doctor.Finding, error) {
+	client, err := dir.client()
+	if errors.Is(err, endpoint.ErrStopped) {
+		return cmd.examineStopped(ctx, dir), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return examineRunning(ctx, client)
+}
+
+func examineHub(ctx context.Context, dir dataDir) []doctor.Finding {
+	file, err := readHubSettings(dir)
+	return doctor.Hub(ctx, doctor.HubSetup{
+		Dir: dir.hub(), Config: file.config(dir), Announce: multiaddrs(file.Announce), Metrics: string(file.Metrics), Unreadable: err,
+	})
 }
 
 func examineRunning(ctx context.Context, client api.Client) ([]doctor.Finding, error) {

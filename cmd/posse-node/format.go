@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // unknown fills a table's cell that has no value.
@@ -40,6 +42,8 @@ func formatAge(seconds *float64) string {
 	}
 	return fmt.Sprintf("%.0f days ago", *seconds/(24*3600))
 }
+
+func formatSize(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 // formatPosition gives about a metre, in a form that fix and mark read.
 func formatPosition(lat, lon float64) string { return fmt.Sprintf("%.5f,%.5f", lat, lon) }

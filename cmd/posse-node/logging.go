@@ -47,6 +47,16 @@ func (l logLevel) apply() error {
 	return golog.SetLogLevel(subsystem, "info")
 }
 
+// reapply is apply for when another level has been applied before.
+func (l logLevel) reapply() error {
+	environment := golog.GetConfig()
+	golog.SetAllLoggers(environment.Level)
+	for name, level := range environment.SubsystemLevels {
+		_ = golog.SetLogLevel(name, level.String()) // It fails for a subsystem that does not exist.
+	}
+	return l.apply()
+}
+
 // readable makes go-log's lines fit for people. Left alone, it names the source
 // line, and prints most errors as {}.
 type readable struct{ slog.Handler }

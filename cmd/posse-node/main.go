@@ -41,9 +41,9 @@ type cli struct {
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
 	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks and markers to standard output."`
 
-	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node is doing."`
+	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node or the hub is doing."`
 	Doctor     doctorCmd     `cmd:"" group:"Operate" help:"Check the setup, and name what is wrong."`
-	Relay      relayCmd      `cmd:"" group:"Operate" help:"Run a hub, for members that cannot reach each other."`
+	Relay      relayCmd      `cmd:"" group:"Operate" help:"Run a hub, which links members and keeps their mail."`
 	Sim        simCmd        `cmd:"" group:"Operate" help:"Simulate a crew on one LoRa channel, with posse or a rival."`
 	Air        airCmd        `cmd:"" group:"Operate" help:"Run virtual radios on this machine, for nodes to use."`
 	Completion completionCmd `cmd:"" group:"Operate" help:"Print the script that completes commands in your shell."`

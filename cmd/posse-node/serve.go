@@ -20,7 +20,7 @@ import (
 // servePage serves the page and the API until ctx ends, and lets commands on dir
 // find them. It calls ready with the page's URL once they can.
 func servePage(ctx context.Context, n *node.Node, dir dataDir, l net.Listener, p parts, ready func(url string)) error {
-	token, err := endpoint.Token(string(dir))
+	token, err := endpoint.Node.Token(string(dir))
 	if err != nil {
 		return err
 	}
@@ -31,18 +31,22 @@ func servePage(ctx context.Context, n *node.Node, dir dataDir, l net.Listener, p
 	if p.tak != nil {
 		cfg.CoT = p.tak.Err
 	}
-	withdraw, err := endpoint.Publish(string(dir), strings.TrimPrefix(web.BaseURL(l.Addr()), "http://"))
+	withdraw, err := endpoint.Node.Publish(string(dir), strings.TrimPrefix(web.BaseURL(l.Addr()), "http://"))
 	if err != nil {
 		return err
 	}
 	ready(web.PageURL(l.Addr(), token))
+	return servePublished(ctx, l, web.New(cfg), withdraw)
+}
 
-	// The port is given up only after commands have stopped trusting it.
+// servePublished is serve for a port that commands know of. It gives the port up
+// only after withdraw has stopped them trusting it.
+func servePublished(ctx context.Context, l net.Listener, h http.Handler, withdraw func() error) error {
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serve(serving, l, web.New(cfg)) })
+	group.Go(func() error { return serve(serving, l, h) })
 	<-ctx.Done()
-	err = withdraw()
+	err := withdraw()
 	stop()
 	return cmp.Or(group.Wait(), err)
 }

@@ -41,14 +41,18 @@ type settings struct {
 
 // BeforeResolve fills in what the command line leaves out from DIR/config.toml.
 func (settings) BeforeResolve(ctx *kong.Context) error {
-	flags := ctx.Flags()
-	dir := ctx.FlagValue(flags[slices.IndexFunc(flags, func(f *kong.Flag) bool { return f.Name == "dir" })])
-	resolver, err := config.Load(filepath.Join(string(dir.(dataDir)), "config.toml"), ctx.Selected().Flags)
+	resolver, err := config.Load(filepath.Join(string(givenDir(ctx)), "config.toml"), ctx.Selected().Flags)
 	if err != nil {
 		return err
 	}
 	ctx.AddResolver(resolver)
 	return nil
+}
+
+// givenDir returns the value of --dir while the command line is still being read.
+func givenDir(ctx *kong.Context) dataDir {
+	flags := ctx.Flags()
+	return ctx.FlagValue(flags[slices.IndexFunc(flags, func(f *kong.Flag) bool { return f.Name == "dir" })]).(dataDir)
 }
 
 // httpAddr returns where the page and the API listen.

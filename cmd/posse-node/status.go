@@ -2,15 +2,26 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
 )
 
-type statusCmd struct{ output }
+type statusCmd struct {
+	Hub bool `help:"Show the directory's hub, though a member runs there too."`
+	output
+}
 
-func (cmd statusCmd) Run(ctx context.Context, c console, node api.Client) error {
+func (cmd statusCmd) Run(ctx context.Context, c console, dir dataDir) error {
+	node, err := dir.client()
+	if cmd.Hub || errors.Is(err, endpoint.ErrStopped) && dir.hub().Exists() {
+		return cmd.showHub(ctx, c, dir)
+	} else if err != nil {
+		return err
+	}
 	s, err := node.Status(ctx)
 	if err != nil {
 		return err
@@ -18,41 +29,105 @@ func (cmd statusCmd) Run(ctx context.Context, c console, node api.Client) error 
 	if cmd.JSON {
 		return c.json(s)
 	}
-	rows := [][]string{{"Name", s.Name}, {"ID", s.ID}, {"Page", s.Page}, {"Topic", s.Topic}}
-	add := func(label, format string, values ...any) {
-		rows = append(rows, []string{label, fmt.Sprintf(format, values...)})
+	rows := memberFacts(s)
+	if dir.hub().Exists() {
+		rows.add("Hub", "this directory has one too; see `posse-node status --hub`")
 	}
-	for _, addr := range s.Addrs {
-		add("Address", "%s", addr)
+	return c.table(rows)
+}
+
+func (cmd statusCmd) showHub(ctx context.Context, c console, dir dataDir) error {
+	file, unreadable := readHubSettings(dir)
+	s, err := dir.hub().Status(ctx, asStrings(file.For))
+	if err != nil {
+		return err
 	}
-	add("Neighbours", "%d over IP", s.IP.Neighbours)
-	for _, p := range s.IP.Peers {
-		add("Peer", "%s: %s", strings.Join(p.Addrs, " "), state(p.Up, p.Error))
+	if unreadable != nil {
+		warn(c, unreadable.Error())
 	}
+	if cmd.JSON {
+		return c.json(s)
+	}
+	rows := hubFacts(s)
+	if !cmd.Hub && dir.hasMember() {
+		rows.add("Member", "stopped; start it with `posse-node run`")
+	}
+	return c.table(rows)
+}
+
+// facts are the rows of a table of labels and values.
+type facts [][]string
+
+func (f *facts) add(label, format string, values ...any) {
+	*f = append(*f, []string{label, fmt.Sprintf(format, values...)})
+}
+
+func (f *facts) addrs(addrs []string) {
+	for _, addr := range addrs {
+		f.add("Address", "%s", addr)
+	}
+}
+
+func (f *facts) peers(peers []api.Peer) {
+	for _, p := range peers {
+		f.add("Peer", "%s: %s", strings.Join(p.Addrs, " "), state(p.Up, p.Error))
+	}
+}
+
+func hubFacts(s api.Hub) facts {
+	rows := facts{{"Hub", "running"}}
+	if !s.Running {
+		rows = facts{{"Hub", "stopped; start it with `posse-node relay`"}}
+	}
+	rows.addrs(s.Addrs)
+	for _, crew := range s.Crews {
+		rows.add("Crew", "%s: %d connected, %s of mail", crew.Topic, crew.Members, formatSize(crew.MailBytes))
+	}
+	rows.peers(s.Peers)
+	switch {
+	case s.MailQuotaBytes == nil:
+	case s.MailError != nil:
+		rows.add("Mail", "failing: %s", *s.MailError)
+	case *s.MailQuotaBytes == 0:
+		rows.add("Mail", "none is kept")
+	default:
+		rows.add("Mail", "up to %s for each crew", formatSize(*s.MailQuotaBytes))
+	}
+	for _, warning := range s.Warnings {
+		rows.add("Warning", "%s", warning)
+	}
+	return rows
+}
+
+func memberFacts(s api.Status) facts {
+	rows := facts{{"Name", s.Name}, {"ID", s.ID}, {"Page", s.Page}, {"Topic", s.Topic}}
+	rows.addrs(s.Addrs)
+	rows.add("Neighbours", "%d over IP", s.IP.Neighbours)
+	rows.peers(s.IP.Peers)
 	if r := s.Radio; r == nil {
-		add("Radio", "none")
+		rows.add("Radio", "none")
 	} else {
-		add("Radio", "%s", state(r.Up, r.Error))
-		add("Firmware", "%s", or(r.Firmware, unknown))
-		add("LoRa", "%s", or(r.Settings, unknown))
-		add("Airtime", "%.1f s of %.1f s in the last hour", r.AirtimeS, r.BudgetS)
+		rows.add("Radio", "%s", state(r.Up, r.Error))
+		rows.add("Firmware", "%s", or(r.Firmware, unknown))
+		rows.add("LoRa", "%s", or(r.Settings, unknown))
+		rows.add("Airtime", "%.1f s of %.1f s in the last hour", r.AirtimeS, r.BudgetS)
 		if r.Slowed != nil {
-			add("Beacons", "every %.0f s: %s", r.IntervalS, *r.Slowed)
+			rows.add("Beacons", "every %.0f s: %s", r.IntervalS, *r.Slowed)
 		}
 	}
 	if g := s.GPS; g != nil {
-		add("GPS", "%s, %s; last fix %s", g.Kind, state(g.Connected, g.Error), formatTime(g.FixTime))
+		rows.add("GPS", "%s, %s; last fix %s", g.Kind, state(g.Connected, g.Error), formatTime(g.FixTime))
 	}
 	if s.StoreError != nil {
-		add("Disk", "failing: %s", *s.StoreError)
+		rows.add("Disk", "failing: %s", *s.StoreError)
 	}
 	if s.Radio != nil {
 		s.Warnings = append(s.Warnings, s.Radio.Warnings...)
 	}
 	for _, warning := range s.Warnings {
-		add("Warning", "%s", warning)
+		rows.add("Warning", "%s", warning)
 	}
-	return c.table(rows)
+	return rows
 }
 
 func state(up bool, cause *string) string {

@@ -4,18 +4,24 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
+	manet "github.com/multiformats/go-multiaddr/net"
+
+	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
 // The values of flags check themselves as they are read, so that an error names
-// the flag or the key of config.toml that it came from.
+// the flag or the key of a settings file that it came from.
 
 // listenAddr is a libp2p address to listen on.
 type listenAddr string
@@ -36,6 +42,42 @@ func (a *peerAddr) UnmarshalText(text []byte) error {
 	if info, err := peer.AddrInfoFromString(string(*a)); err != nil || len(info.Addrs) == 0 {
 		return fmt.Errorf("want an address that ends in /p2p/ID, as `status` or `relay` prints it, not %q", text)
 	}
+	return nil
+}
+
+// publicAddr is where others reach a listener of ours. Our identity is added to it.
+type publicAddr string
+
+func (a *publicAddr) UnmarshalText(text []byte) error {
+	*a = publicAddr(bytes.TrimSpace(text))
+	addr, err := multiaddr.NewMultiaddr(string(*a))
+	if _, id := peer.SplitAddr(addr); err != nil || id != "" || len(addr) < 2 || manet.IsIPUnspecified(addr) {
+		return fmt.Errorf("want an address that members can dial, without /p2p/ID, such as /dns/hub.example.org/tcp/4001, not %q", text)
+	}
+	return nil
+}
+
+// topic names a crew to a hub.
+type topic string
+
+func (t *topic) UnmarshalText(text []byte) error {
+	*t = topic(bytes.TrimSpace(text))
+	if libp2p.CheckTopic(string(*t)) != nil { // An invite is a likely mistake, and must not reach the log whole.
+		return fmt.Errorf("want a crew's topic, as `invite --topic` prints it, not the %d characters that begin %.12q", utf8.RuneCount(text), text)
+	}
+	return nil
+}
+
+// size is a number of bytes: none, or at least 1 kB, as anything less has lost its unit.
+type size int64
+
+func (s *size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(bytes.TrimSpace(text)))
+	tooSmall := n < humanize.KByte && bytes.ContainsAny(text, "123456789")
+	if err != nil || tooSmall || n > math.MaxInt64 || bytes.ContainsRune(text, ',') { // ParseBytes takes 1,5 for 15.
+		return fmt.Errorf("want a size with its unit, such as 256MiB or 1.5GB, or 0 for none, not %q", text)
+	}
+	*s = size(n)
 	return nil
 }
 

@@ -14,7 +14,7 @@ type CrewStatus struct {
 	// Members are those connected that have shown the crew's pass, in order. Other
 	// hubs have none to show, and nor have strangers.
 	Members []peer.ID
-	// Frames counts those accepted, and so forwarded, since the hub took up the crew.
+	// Frames counts those forwarded to the whole crew since the hub took it up.
 	Frames uint64
 	// MailBytes is how much mail is kept, as [HubConfig.MailBytes] counts it.
 	MailBytes int64

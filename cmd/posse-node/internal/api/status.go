@@ -1,6 +1,10 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/transport/libp2p"
+)
 
 // Status is how a node is doing.
 type Status struct {
@@ -68,6 +72,18 @@ type Peer struct {
 	Addrs []string `json:"addrs"`
 	Up    bool     `json:"up"`
 	Error *string  `json:"error"`
+}
+
+// PeerOf gives a peer's status in the API's form.
+func PeerOf(p libp2p.PeerStatus) Peer {
+	peer := Peer{Up: p.Up}
+	for _, addr := range p.Addrs {
+		peer.Addrs = append(peer.Addrs, addr.String())
+	}
+	if p.Err != nil {
+		peer.Error = new(p.Err.Error())
+	}
+	return peer
 }
 
 // GPS is the state of the node's source of positions.

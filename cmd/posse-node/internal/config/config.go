@@ -50,6 +50,25 @@ func Load(path string, flags []*kong.Flag) (kong.Resolver, error) {
 	}), nil
 }
 
+// Read fills flags, a pointer to a struct of them, from the file at path alone.
+func Read(path string, flags any) error {
+	parser, err := kong.New(flags, kong.NoDefaultHelp())
+	if err != nil {
+		return err
+	}
+	resolver, err := Load(path, parser.Model.Flags)
+	if err != nil {
+		return err
+	}
+	if err := kong.Resolvers(resolver).Apply(parser); err != nil {
+		return err
+	}
+	if _, err := parser.Parse(nil); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
 func read(path string) (map[string]any, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -49,7 +50,7 @@ func Stopped(ctx context.Context, setup Setup) []Finding {
 		wg.Go(func() { s.GPS = probeGPS(ctx, setup.GPS) })
 	}
 	if len(setup.Peers) > 0 {
-		wg.Go(func() { s.IP.Peers = probePeers(ctx, setup.Topic, setup.Peers) })
+		wg.Go(func() { s.IP.Peers = probePeers(ctx, []string{setup.Topic}, setup.Peers) })
 	}
 	wg.Wait()
 
@@ -92,8 +93,8 @@ func probeGPS(ctx context.Context, spec string) *api.GPS {
 	return found
 }
 
-func probePeers(ctx context.Context, topic string, addrs []multiaddr.Multiaddr) []api.Peer {
-	hub, err := libp2p.NewHub(libp2p.HubConfig{Topics: []string{topic}, Peers: addrs})
+func probePeers(ctx context.Context, topics []string, addrs []multiaddr.Multiaddr) []api.Peer {
+	hub, err := libp2p.NewHub(libp2p.HubConfig{Topics: topics, Peers: addrs, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return []api.Peer{{Addrs: names(addrs), Error: new(err.Error())}}
 	}
@@ -108,11 +109,7 @@ func probePeers(ctx context.Context, topic string, addrs []multiaddr.Multiaddr) 
 		peers = nil
 		settled := true
 		for _, p := range hub.Status().Peers {
-			peer := api.Peer{Addrs: names(p.Addrs), Up: p.Up}
-			if p.Err != nil {
-				peer.Error = new(p.Err.Error())
-			}
-			peers, settled = append(peers, peer), settled && (p.Up || p.Err != nil && time.Since(began) > greeting)
+			peers, settled = append(peers, api.PeerOf(p)), settled && (p.Up || p.Err != nil && time.Since(began) > greeting)
 		}
 		return settled
 	})

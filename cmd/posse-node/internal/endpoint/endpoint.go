@@ -1,8 +1,8 @@
-// Package endpoint lets commands find the node that runs on a data directory.
+// Package endpoint lets commands find the node or the hub that runs on a data directory.
 //
-// The node leaves its address and its token there, and holds a lock for as long
+// Each leaves its address and its token there, and holds a lock for as long
 // as it listens. The system drops the lock however the node ends, so an address
-// left by a killed node is never trusted with the token.
+// left by a killed one is never trusted with the token.
 package endpoint
 
 import (
@@ -20,66 +20,69 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const (
-	tokenFile = "token"
-	addrFile  = "api.addr"
-	lockFile  = "api.lock"
+// Service is one of the things that can run on a directory.
+type Service struct{ name, tokenFile, addrFile, lockFile string }
+
+// The services.
+var (
+	Node = Service{"node", "token", "api.addr", "api.lock"}
+	Hub  = Service{"hub", "hub-api.token", "hub-api.addr", "hub-api.lock"}
 )
 
-// ErrStopped means that no node runs on the directory.
+// ErrStopped means that the service does not run on the directory.
 var ErrStopped = errors.New("no node is running")
 
 // Token returns the directory's API token, and makes one if there is none. It
-// outlasts the node, so that a page's bookmark does too. Only the holder of the
+// outlasts the service, so that a page's bookmark does too. Only the holder of the
 // directory may call it.
-func Token(dir string) (string, error) {
-	token, err := read(dir, tokenFile)
+func (s Service) Token(dir string) (string, error) {
+	token, err := read(dir, s.tokenFile)
 	if token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return token, err
 	}
 	token = rand.Text()
-	return token, write(dir, tokenFile, token)
+	return token, write(dir, s.tokenFile, token)
 }
 
 // Publish announces that the holder of the directory listens at addr. Call
 // withdraw before closing the listener.
-func Publish(dir, addr string) (withdraw func() error, err error) {
-	if err := write(dir, addrFile, addr); err != nil {
+func (s Service) Publish(dir, addr string) (withdraw func() error, err error) {
+	if err := write(dir, s.addrFile, addr); err != nil {
 		return nil, err
 	}
 	// This waits only for commands that are looking, which take an instant.
-	lock := flock.New(filepath.Join(dir, lockFile))
+	lock := flock.New(filepath.Join(dir, s.lockFile))
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
-	return func() error { return errors.Join(lock.Unlock(), os.Remove(filepath.Join(dir, addrFile))) }, nil
+	return func() error { return errors.Join(lock.Unlock(), os.Remove(filepath.Join(dir, s.addrFile))) }, nil
 }
 
-// Endpoint is the way to a running node.
+// Endpoint is the way to a running service.
 type Endpoint struct {
 	// URL has no path.
 	URL   string
 	Token string
-	// Client connects only while that node runs.
+	// Client connects only while that service runs.
 	Client *http.Client
 }
 
-// Find returns the way to the node on dir, or [ErrStopped].
-func Find(dir string) (Endpoint, error) {
-	addr, err := liveAddr(dir)
+// Find returns the way to the service on dir, or [ErrStopped].
+func (s Service) Find(dir string) (Endpoint, error) {
+	addr, err := s.liveAddr(dir)
 	if err != nil {
 		return Endpoint{}, err
 	}
-	token, err := read(dir, tokenFile)
+	token, err := read(dir, s.tokenFile)
 	if err != nil {
 		return Endpoint{}, err
 	}
 	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
 		conn, dialErr := new(net.Dialer).DialContext(ctx, network, addr)
-		// If the node still has the port now, it is the node that answered.
-		now, err := liveAddr(dir)
+		// If the service still has the port now, it is the service that answered.
+		now, err := s.liveAddr(dir)
 		if err == nil && now != addr {
-			err = errors.New("the node has restarted")
+			err = fmt.Errorf("the %s has restarted", s.name)
 		}
 		if err == nil {
 			return conn, dialErr
@@ -93,8 +96,8 @@ func Find(dir string) (Endpoint, error) {
 	return Endpoint{URL: "http://" + addr, Token: token, Client: client}, nil
 }
 
-func liveAddr(dir string) (string, error) {
-	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
+func (s Service) liveAddr(dir string) (string, error) {
+	lock := flock.New(filepath.Join(dir, s.lockFile), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	defer lock.Close()
 	if free || errors.Is(err, fs.ErrNotExist) {
@@ -102,7 +105,7 @@ func liveAddr(dir string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	return read(dir, addrFile)
+	return read(dir, s.addrFile)
 }
 
 func read(dir, name string) (string, error) {

@@ -12,11 +12,11 @@ import (
 
 func TestTokenLasts(t *testing.T) {
 	dir := t.TempDir()
-	first, err := Token(dir)
+	first, err := Node.Token(dir)
 	require.NoError(t, err)
-	again, err := Token(dir)
+	again, err := Node.Token(dir)
 	require.NoError(t, err)
-	other, err := Token(t.TempDir())
+	other, err := Node.Token(t.TempDir())
 	require.NoError(t, err)
 	assert.Equal(t, first, again)
 	assert.NotEqual(t, first, other)
@@ -27,16 +27,18 @@ func TestNothingGoesToTheNextOwnerOfThePort(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
 	dir, addr := t.TempDir(), server.Listener.Addr().String()
-	_, err := Find(dir)
+	_, err := Node.Find(dir)
 	require.ErrorIs(t, err, ErrStopped)
 
-	token, err := Token(dir)
+	token, err := Node.Token(dir)
 	require.NoError(t, err)
-	withdraw, err := Publish(dir, addr)
+	withdraw, err := Node.Publish(dir, addr)
 	require.NoError(t, err)
-	found, err := Find(dir)
+	found, err := Node.Find(dir)
 	require.NoError(t, err)
 	assert.Equal(t, token, found.Token)
+	_, err = Hub.Find(dir)
+	require.ErrorIs(t, err, ErrStopped)
 	get := func() error {
 		resp, err := found.Client.Get(found.URL)
 		if err == nil {
@@ -48,8 +50,8 @@ func TestNothingGoesToTheNextOwnerOfThePort(t *testing.T) {
 
 	// As after a kill: the address is still there, and something answers at it.
 	require.NoError(t, withdraw())
-	require.NoError(t, write(dir, addrFile, addr))
-	_, err = Find(dir)
+	require.NoError(t, write(dir, Node.addrFile, addr))
+	_, err = Node.Find(dir)
 	assert.ErrorIs(t, err, ErrStopped)
 	assert.ErrorIs(t, get(), ErrStopped)
 	assert.EqualValues(t, 1, requests.Load())

@@ -18,9 +18,9 @@ func Node(status func() node.Status) http.Handler {
 	return handler(func(s scrape) { s.node(status()) })
 }
 
-// Hub serves the figures of a hub.
-func Hub(status func() libp2p.Status) http.Handler {
-	return handler(func(s scrape) { s.ip(status()) })
+// Hub serves the figures of a hub, which keeps up to quota bytes of each crew's mail.
+func Hub(hub *libp2p.Hub, quota func() int64) http.Handler {
+	return handler(func(s scrape) { s.hub(hub, quota()) })
 }
 
 func handler(collect func(scrape)) http.Handler {
@@ -76,6 +76,18 @@ func (s scrape) node(status node.Status) {
 	s.gauge("peers", "Other members known.", float64(sync.Peers), nil)
 	s.gauge("disk_failing", "Whether the latest write failed.", one(status.StoreErr != nil), nil)
 	s.counter("clashes", "Times that another node has used our id.", uint64(status.Clashes), nil)
+}
+
+func (s scrape) hub(hub *libp2p.Hub, quota int64) {
+	s.ip(hub.Status())
+	for _, crew := range hub.Crews() {
+		labels := prometheus.Labels{"topic": crew.Topic}
+		s.gauge("hub_members", "Members connected.", float64(len(crew.Members)), labels)
+		s.counter("hub_frames", "Frames forwarded to the whole crew.", crew.Frames, labels)
+		s.gauge("hub_mail_bytes", "Sealed mail kept.", float64(crew.MailBytes), labels)
+	}
+	s.gauge("hub_mail_quota_bytes", "The most mail that is kept for one crew.", float64(quota), nil)
+	s.gauge("hub_mail_failing", "Whether the mail could not be opened.", one(hub.MailErr() != nil), nil)
 }
 
 func (s scrape) radio(status lora.Status) {

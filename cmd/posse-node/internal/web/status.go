@@ -4,11 +4,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/multiformats/go-multiaddr"
-
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
-	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
 func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
@@ -26,7 +23,7 @@ func (s *server) status() api.Status {
 		Radio: radioOf(n.Radio, n.RadioWarnings),
 		IP: api.IP{
 			Neighbours: len(n.IP.Neighbours),
-			Peers:      each(n.IP.Peers, peerOf),
+			Peers:      each(n.IP.Peers, api.PeerOf),
 			IntervalS:  n.IP.Interval.Seconds(),
 		},
 		Clock:      api.Clock{Machine: *utc(time.Now()), Date: utc(n.Date)},
@@ -72,8 +69,4 @@ func radioOf(r *node.RadioStatus, warnings []string) *api.Radio {
 		Received:  r.Stats.Received,
 		Foreign:   r.Stats.Foreign,
 	}
-}
-
-func peerOf(p libp2p.PeerStatus) api.Peer {
-	return api.Peer{Addrs: each(p.Addrs, multiaddr.Multiaddr.String), Up: p.Up, Error: reason(p.Err)}
 }

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/config"
+	"github.com/posse-mesh/posse/transport/libp2p"
+)
+
+const defaultMail size = 256 << 20
+
+// hubSettings are the flags of relay, and the keys of hub.toml. Each is zero only if it was not given.
+type hubSettings struct {
+	For      []topic      `name:"for" placeholder:"TOPIC" help:"A crew to serve, by the topic that invite --topic prints. Repeats."`
+	Listen   []listenAddr `name:"listen" sep:"none" placeholder:"MULTIADDR" help:"Where to listen, such as /ip4/0.0.0.0/tcp/4001 or /ip4/127.0.0.1/tcp/4002/ws. Repeats."`
+	Announce []publicAddr `name:"announce" sep:"none" placeholder:"MULTIADDR" help:"Where members reach the hub, if by a name, a port forward or a web proxy. Repeats."`
+	Peer     []peerAddr   `name:"peer" sep:"none" placeholder:"MULTIADDR" help:"Another hub to dial, for ever. Repeats."`
+	Mail     *size        `name:"mail" placeholder:"SIZE" help:"How much sealed mail to keep for each crew; 0 keeps none (default: 256MiB)."`
+	Metrics  hostPort     `name:"metrics" placeholder:"ADDR" help:"Serve /metrics and /healthz here, to anyone who can connect."`
+	LogLevel logLevel     `name:"log-level" placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`
+}
+
+// readHubSettings returns what hub.toml says, if there is one.
+func readHubSettings(dir dataDir) (hubSettings, error) {
+	var file hubSettings
+	if err := config.Read(dir.hub().Settings(), &file); err != nil {
+		return hubSettings{}, err
+	}
+	return file, nil
+}
+
+// withFile fills in what the flags leave out from hub.toml. It warns of each key that a flag overrules.
+func (flags hubSettings) withFile(dir dataDir) (s hubSettings, warnings []string, err error) {
+	if s, err = readHubSettings(dir); err != nil {
+		return s, nil, err
+	}
+	for field, flag := range reflect.ValueOf(flags).Fields() {
+		if flag.IsZero() {
+			continue
+		}
+		key := reflect.ValueOf(&s).Elem().FieldByIndex(field.Index)
+		if !key.IsZero() && !reflect.DeepEqual(key.Interface(), flag.Interface()) {
+			warnings = append(warnings, fmt.Sprintf("`%s` in hub.toml has no effect until the hub is restarted without --%[1]s", field.Tag.Get("name")))
+		}
+		key.Set(flag)
+	}
+	return s, warnings, s.checkComplete(dir)
+}
+
+func (s hubSettings) checkComplete(dir dataDir) error {
+	var flags, keys []string
+	if len(s.For) == 0 {
+		flags, keys = append(flags, "--for TOPIC"), append(keys, "`for`")
+	}
+	if len(s.Listen) == 0 {
+		flags, keys = append(flags, "--listen MULTIADDR"), append(keys, "`listen`")
+	}
+	if len(flags) > 0 {
+		return fmt.Errorf("a hub needs %s, or %s in %s", strings.Join(flags, " and "), strings.Join(keys, " and "), dir.hub().Settings())
+	}
+	return nil
+}
+
+func (s hubSettings) mailBytes() int64 { return int64(*cmp.Or(s.Mail, new(defaultMail))) }
+
+// config lacks only the hub's key.
+func (s hubSettings) config(dir dataDir) libp2p.HubConfig {
+	return libp2p.HubConfig{
+		Topics: asStrings(s.For), Listen: multiaddrs(s.Listen), Peers: multiaddrs(s.Peer),
+		MailDir: dir.hub().Mail(), MailBytes: s.mailBytes(),
+	}
+}
