@@ -136,10 +136,7 @@ func TestMembersOutlastTheirHub(t *testing.T) {
 	t.Parallel()
 	ana := newCrew(t, "Ana")
 	bo := ana.invite("Bo")
-	ana.start()
-	topic, hubDir := ana.status().Topic, t.TempDir()
-	ana.stop()
-	hub := current(t).launch(t, "the hub", hubDir, "relay", "--for", topic, "--listen", "/ip4/127.0.0.1/tcp/0")
+	hub := current(t).hubFor(ana)
 	ana.start(hub.greeting)
 	bo.start(hub.greeting)
 	ana.meets(bo)
@@ -150,8 +147,9 @@ func TestMembersOutlastTheirHub(t *testing.T) {
 	bo.fix(hut)
 	assert.Equal(t, []string{"before"}, bo.texts())
 
-	listen, _, _ := strings.Cut(hub.greeting, "/p2p/")
-	assert.Equal(t, hub.greeting, current(t).launch(t, "the hub, again", hubDir, "relay", "--for", topic, "--listen", listen).greeting)
+	addr := hub.greeting
+	hub.again(ana.topic())
+	assert.Equal(t, addr, hub.greeting)
 	ana.confirms(id)
 	ana.seesAt(bo, hut)
 	assert.Equal(t, []string{"before", "meanwhile"}, bo.texts())

@@ -4,13 +4,13 @@ package e2e
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"flag"
 	"log"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -50,22 +50,45 @@ type daemon struct {
 	cmd *exec.Cmd
 	// greeting is its first line of output, which says that it is ready.
 	greeting string
+	log      logBuffer
+}
+
+// logBuffer can be read while a daemon writes it.
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logBuffer) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *logBuffer) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+func (p program) launch(t testing.TB, label, dir, name string, args ...string) *daemon {
+	t.Helper()
+	return launch(t, label, p.command(t.Context(), dir, name, args...))
 }
 
 // launch starts a daemon, whose log is shown if the test fails.
-func (p program) launch(t testing.TB, label, dir, name string, args ...string) *daemon {
+func launch(t testing.TB, label string, cmd *exec.Cmd) *daemon {
 	t.Helper()
-	d := &daemon{t: t, cmd: p.command(t.Context(), dir, name, args...)}
-	var logs bytes.Buffer
-	d.cmd.Stderr = &logs
+	d := &daemon{t: t, cmd: cmd}
+	d.cmd.Stderr = &d.log
 	out, err := d.cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, d.cmd.Start())
 	t.Cleanup(func() {
 		_ = d.cmd.Wait() // The context has killed it, unless the test did.
-		assert.NotContains(t, logs.String(), "panic")
+		assert.NotContains(t, d.log.String(), "panic")
 		if t.Failed() {
-			t.Logf("log of %s:\n%s", label, &logs)
+			t.Logf("log of %s:\n%s", label, &d.log)
 		}
 	})
 	defer time.AfterFunc(patience, func() { _ = d.cmd.Process.Kill() }).Stop()
