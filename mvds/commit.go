@@ -124,5 +124,5 @@ func (c *Core) abandon(s changes) {
 const maxKept = 4096
 
 func (c *Core) mayKeep(r Record, from exchange.Origin) bool {
-	return c.env.OnUnsaved != nil && len(c.kept) < maxKept && (r.Class == Urgent || r.First && from.Sender != nil)
+	return c.env.OnUnsaved != nil && len(c.kept) < maxKept && (r.Class == Urgent || r.First && (from.Sender != nil || from.IsImported()))
 }

@@ -31,6 +31,10 @@ type Message struct {
 	// Delivered means that a direct text's recipient has sent its receipt, or that
 	// every other member holds a crew text.
 	Delivered bool
+	// AtHub means that it is ours, and has reached the mail of some hub, where the others
+	// can get it while we are away. It says nothing of who holds it. It is false again if
+	// that hub turns out to have been wiped, until the message has been put back.
+	AtHub bool
 
 	// Cursor is for [Node.Follow].
 	Cursor Cursor
@@ -132,6 +136,6 @@ func (n *Node) message(r mvds.Record) (Message, bool) {
 	t, ok := n.text(r, n.member.Text)
 	return Message{
 		ID: t.ID.String(), From: t.From, To: t.To, FromID: t.FromID, ToID: t.ToID, Text: t.Text, Time: t.Time, Ours: t.Ours,
-		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, Cursor: Cursor(r.Seq),
+		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, AtHub: t.AtHub, Cursor: Cursor(r.Seq),
 	}, ok
 }

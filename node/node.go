@@ -98,13 +98,17 @@ func (n *Node) open() error {
 	for _, l := range links {
 		media = append(media, l.Medium())
 	}
+	if n.ip != nil {
+		links = append(links, n.ip.Mail())
+	}
 	var own []mvds.LinkID
 	for _, l := range n.own {
 		own = append(own, l.id)
 	}
 	n.member, err = crew.Load(crew.Config{
 		Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
-		Media: media, OwnLinks: own, Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
+		Media: media, OwnLinks: own, Mail: n.ip != nil,
+		Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
 	}, n.store, time.Now())
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 )
 
 // Changed returns a channel that is closed when something may next have changed
-// in [Node.Who], [Node.Markers], the messages and their holders, or the state of
-// a link, and when Run ends. Take the channel, then read, then wait. Any number
+// in [Node.Who], [Node.Markers], the messages and how far they have got, or the
+// state of a link, and when Run ends. Take the channel, then read, then wait. Any number
 // of goroutines may do so, and a slow one delays nobody. Wait on a context too,
 // as a node that has stopped has no more changes.
 func (n *Node) Changed() <-chan struct{} { return n.changes.next() }

@@ -13,14 +13,22 @@ func (r *roster) holding(holders []transport.PeerID) holding {
 	known := make(map[*member]bool, len(holders)+1)
 	known[r.self] = true
 	for _, name := range holders {
-		// An ack under a short ID that collides could be the other source's.
-		if short, ok := peerShortID(name); ok {
-			if s := r.identify(short); s != nil && s.slot == 0 {
-				known[s.owner] = true
-			}
+		if a := r.named(name); a != nil {
+			known[a] = true
 		}
 	}
 	return holding{r, known}
+}
+
+// named returns the member that the links call by a name, or nil. What is said under a
+// short ID that collides could be the other source's.
+func (r *roster) named(name transport.PeerID) *member {
+	if short, ok := peerShortID(name); ok {
+		if s := r.identify(short); s != nil && s.slot == 0 {
+			return s.owner
+		}
+	}
+	return nil
 }
 
 // names returns the members who hold the message, apart from its author, and those

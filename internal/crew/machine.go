@@ -12,19 +12,33 @@ import (
 func (m *Member) Advance(elapsed time.Duration, wall time.Time) {
 	m.clock.advance(elapsed, wall)
 	m.core.Advance(elapsed, wall)
+	m.mail.client.Advance(elapsed, m.clock.date())
 }
 
 // Receive implements [mvds.Machine].
 func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
+	if id == m.mail.link {
+		m.mail.client.Receive(f)
+		return
+	}
 	m.positions.onFrame(id, f.From)
 	m.core.Receive(id, f)
 }
 
 // PeerUp implements [mvds.Machine].
-func (m *Member) PeerUp(id mvds.LinkID, name transport.PeerID) { m.core.PeerUp(id, name) }
+func (m *Member) PeerUp(id mvds.LinkID, name transport.PeerID) {
+	if id == m.mail.link {
+		m.mail.client.PeerUp(name)
+	} else {
+		m.core.PeerUp(id, name)
+	}
+}
 
 // Pull implements [mvds.Machine].
 func (m *Member) Pull(id mvds.LinkID, room transport.Room) (transport.Frame, bool) {
+	if id == m.mail.link {
+		return m.mail.client.Pull()
+	}
 	m.positions.onPull(id, room)
 	return m.core.Pull(id, room)
 }
@@ -37,8 +51,12 @@ func (m *Member) Poll() mvds.Work {
 		m.positions.tick()
 		m.own.tick()
 	}
+	mailToSend, mailAt := m.mail.client.Poll() // It may give the core work.
 	work := m.core.Poll()
-	work.Wake = min(work.Wake, m.nextTick())
+	if mailToSend {
+		work.Pull = append(work.Pull, m.mail.link)
+	}
+	work.Wake = min(work.Wake, m.nextTick(), mailAt)
 	return work
 }
 
@@ -48,13 +66,17 @@ func (m *Member) nextTick() time.Duration { return min(m.positions.tickAt, m.own
 func (m *Member) Unsaved() mvds.Batch {
 	m.sos.repostOutranked() // In the same commit, so that what outranks it is never stored.
 	m.own.commitStarted()
-	return m.core.Unsaved()
+	m.mail.client.CommitBegins()
+	batch := m.core.Unsaved()
+	m.mail.commitStarted(batch)
+	return batch
 }
 
 // Saved implements [mvds.Machine].
 func (m *Member) Saved(err error) {
 	m.core.Saved(err)
 	m.own.commitEnded()
+	m.mail.commitEnded(err)
 	if err != nil {
 		m.roster.commitFailed()
 	}

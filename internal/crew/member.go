@@ -26,6 +26,8 @@ type Config struct {
 	Media []transport.Medium
 	// OwnLinks lists those that are the application's own, and so neither radio nor IP.
 	OwnLinks []mvds.LinkID
+	// Mail adds a link to the mail of hubs, whose ID follows those of Media.
+	Mail bool
 	// Rand is the only source of chance.
 	Rand *rand.Rand
 	// OnFix, if set, is given each fix that a beacon adds to the view, with the
@@ -52,6 +54,7 @@ type Member struct {
 	sos       *sosCalls
 	markers   *markers
 	tracks    *tracks
+	mail      *mail
 }
 
 // Load returns the member that a store holds, or a new one if it is empty. Its
@@ -87,7 +90,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 		mvds.Config{Self: peerName(key.shortID(0, 0)), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
 		mvds.Env{
 			Media: cfg.Media, Rand: cfg.Rand, Get: store.Get,
-			OnStored: m.onStored, OnUnsaved: m.onStored, OnLive: m.onLive, OnContact: m.onContact,
+			OnStored: m.onStored, OnUnsaved: m.onUnsaved, OnLive: m.onLive, OnContact: m.onContact,
 		},
 	)
 	if err != nil {
@@ -107,6 +110,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions)
 	m.markers = newMarkers(clock, m.publisher, m.roster)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
+	m.mail = newMail(cfg, core, store, group, m.roster, m.own, m.positions)
 	m.kinds = m.newKindTable()
 	return m, nil
 }
@@ -121,6 +125,7 @@ func (m *Member) restore() error {
 			return err
 		}
 		m.core.Restore(r)
+		m.mail.onStored(r)
 		if r.First && bytes.HasPrefix(r.Body, []byte{byte(kindProfile)}) {
 			m.load(r)
 		} else if r.First {
@@ -138,6 +143,7 @@ func (m *Member) restore() error {
 	m.own.restore(state)
 	m.tracks.former.restore(state)
 	m.positions.restore(state)
+	m.mail.client.Restore(state)
 
 	for r, err := range m.store.Scan(0) {
 		if err != nil {

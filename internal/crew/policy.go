@@ -77,8 +77,15 @@ func (m *Member) load(r mvds.Record) {
 	m.apply(msg)
 }
 
-// onStored is the core's [mvds.Env.OnStored], and its [mvds.Env.OnUnsaved].
+// onUnsaved is the core's [mvds.Env.OnUnsaved].
+func (m *Member) onUnsaved(r mvds.Record) {
+	m.mail.onUnsaved(r)
+	m.onStored(r)
+}
+
+// onStored is the core's [mvds.Env.OnStored].
 func (m *Member) onStored(r mvds.Record) {
+	m.mail.onStored(r)
 	if msg, ok := m.open(r); ok {
 		m.apply(msg)
 	}

@@ -37,6 +37,7 @@ func (m *Member) Text(r mvds.Record) (Text, bool) {
 	t, ok := m.BareText(r)
 	if ok {
 		m.texts.addDelivery(&t.Heading)
+		t.AtHub = t.Ours && m.mail.client.AtHub(t.ID)
 	}
 	return t, ok
 }

@@ -35,6 +35,8 @@ type Heading struct {
 type Text struct {
 	Heading
 	Text string
+	// AtHub means that it is ours, and has reached some hub's mail.
+	AtHub bool
 }
 
 // texts writes and reads texts and payloads, and keeps the receipts for direct ones.
@@ -87,10 +89,10 @@ func (t *texts) sendDirect(k kind, to *source, content []byte) (mvds.ID, error) 
 func (t *texts) read(msg message) (Text, bool) {
 	switch msg.kind {
 	case kindText:
-		return Text{t.heading(msg, msg.author, nil), string(msg.content.(crewText))}, true
+		return Text{Heading: t.heading(msg, msg.author, nil), Text: string(msg.content.(crewText))}, true
 	case kindDirect:
 		if opened, ok := t.unseal(msg, msg.content.(sealed)); ok && checkText(string(opened.plain)) == nil {
-			return Text{t.heading(msg, opened.from, opened.to), string(opened.plain)}, true
+			return Text{Heading: t.heading(msg, opened.from, opened.to), Text: string(opened.plain)}, true
 		}
 	}
 	return Text{}, false

@@ -1,11 +1,13 @@
 // Package host runs one member on a virtual clock. It stands where the daemon
 // has its goroutines, disk and sockets, and runs the same crew.Member and
-// lora.Flood.
+// lora.Flood. A [Hub] does the same for a hub's mail.
 package host
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/crew"
@@ -36,6 +38,8 @@ type Host struct {
 	// Modem and Publish are the radio and the IP link. Either may be nil.
 	Modem   Modem
 	Publish func(transport.Frame)
+	// Mail gives the member a link to hubs. See [Host.Dial].
+	Mail bool
 	// Radio is what the modem is tuned to. Zero means [channel.FieldRadio].
 	Radio meshcore.Settings
 	// NeverCrashes spares the work of encoding the flood's state, which only a
@@ -55,7 +59,7 @@ type Host struct {
 	OnUnsaved func()
 	OnCommit  func(mvds.Batch)
 	OnSaved   func(mvds.Batch, error)
-	// OnPull sees each frame that the member gives to a link.
+	// OnPull sees each frame that the member gives to its radio or its IP link.
 	OnPull func(transport.Frame)
 
 	floodState []byte
@@ -70,6 +74,8 @@ type life struct {
 	born      time.Duration
 	links     []*link
 	radio, ip *link
+	mail      *link
+	calls     map[transport.PeerID]*call // by the hub's name
 	poll      *channel.Timer
 	saving    bool
 	sending   bool
@@ -105,6 +111,10 @@ func (h *Host) Start() error {
 	if h.Publish != nil {
 		l.ip = attach(transport.Medium{MaxFrame: 256 << 10, Shared: true, Addressed: true}, h.pumpIP)
 	}
+	if cfg.Mail = h.Mail; h.Mail {
+		l.mail, l.calls = &link{h, mvds.LinkID(len(l.links)), h.timer(l, h.pumpMail)}, map[transport.PeerID]*call{}
+		l.links = append(l.links, l.mail)
+	}
 	if l.Member, err = crew.Load(cfg, h.Store, h.date()); err != nil {
 		return err
 	}
@@ -113,7 +123,14 @@ func (h *Host) Start() error {
 }
 
 // Crash stops the machine at once.
-func (h *Host) Crash() { h.life = nil }
+func (h *Host) Crash() {
+	if h.Up() {
+		for _, name := range slices.Sorted(maps.Keys(h.calls)) {
+			h.calls[name].drop()
+		}
+	}
+	h.life = nil
+}
 
 // Backup copies the machine's disk. Restore stops the machine, and puts the copy back.
 func (h *Host) Backup() (restore func()) {

@@ -12,7 +12,7 @@ type Origin struct {
 	repair  bool // it was sent to fill a gap, and is not new to the crew
 }
 
-func (o Origin) own() bool { return o.session == nil }
+func (o Origin) own() bool { return o == Origin{} }
 
 // Arrived ends every session's request for a message.
 func (x *Exchange) Arrived(id wire.ID) {
@@ -23,7 +23,7 @@ func (x *Exchange) Arrived(id wire.ID) {
 
 // Distribute acks a newly stored message, and passes it on in every session.
 func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
-	if s := from.session; from.repair && s.reconciles() {
+	if s := from.session; s != nil && from.repair && s.reconciles() {
 		s.pullsFor(e.Set, wire.Instant(e.Timestamp)).noteStored(s.neighbours.find(from.Sender))
 	}
 	for _, s := range x.sessions {
@@ -68,7 +68,7 @@ func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
 	}
 	lacked := s.neighbours.anyLacks(e)
 	switch {
-	case s == from.session || s.rules.SavesAirtime() && from.repair:
+	case s == from.session || from.IsImported() || s.rules.SavesAirtime() && from.repair:
 		// Others are sending it, or it is history. Offer it later to whoever has not acked.
 		if lacked {
 			s.inFlight.watch(e)
@@ -85,7 +85,7 @@ func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
 // AckSuperseded answers the sender of a message that a newer version beat before
 // it was stored. It acks e, and has the newer version offered.
 func (x *Exchange) AckSuperseded(e, newer *catalog.Entry, from Origin) {
-	if !from.own() {
+	if from.session != nil {
 		from.session.acks.send(e, false)
 		x.unlearn(from.Sender, newer)
 	}

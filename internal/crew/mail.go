@@ -1,0 +1,74 @@
+package crew
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/mail/client"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// mail joins the member to its mail client, whose [client.Owner] it is. The core never
+// sees the link to the hubs, so a hub is no peer: it holds nothing, and nothing that it
+// sends is a sign of life.
+type mail struct {
+	core      *mvds.Core
+	store     mvds.Store
+	group     mvds.GroupID
+	roster    *roster
+	own       *ownSources
+	positions *positions
+
+	client *client.Client
+	link   mvds.LinkID // negative if there is none
+
+	unsaved    map[mvds.Seq]mvds.Record // what the core keeps in memory while commits fail
+	newHolders bool                     // in the running commit
+}
+
+func newMail(cfg Config, core *mvds.Core, store mvds.Store, group mvds.GroupID, roster *roster, own *ownSources, positions *positions) *mail {
+	m := &mail{core: core, store: store, group: group, roster: roster, own: own, positions: positions, link: -1, unsaved: map[mvds.Seq]mvds.Record{}}
+	if cfg.Mail {
+		m.link = mvds.LinkID(len(cfg.Media))
+	}
+	m.client = client.New(client.Config{Secret: cfg.Secret, Group: group, Self: mailID(roster.self), Owner: m, Rand: cfg.Rand})
+	return m
+}
+
+// onStored goes by the handle alone. If that is another's too, we only put its messages sooner.
+func (m *mail) onStored(r mvds.Record) {
+	if self := m.roster.self.key.handle(); r.Group == m.group && len(r.Body) > 0 {
+		m.client.OnStored(r, bytes.HasPrefix(r.Body[1:], self[:]))
+	}
+}
+
+func (m *mail) onUnsaved(r mvds.Record) { m.unsaved[r.Seq] = r }
+
+func (m *mail) commitStarted(b mvds.Batch) { m.newHolders = len(b.Add)+len(b.Hold) > 0 }
+
+func (m *mail) commitEnded(err error) {
+	if err == nil {
+		clear(m.unsaved)
+	}
+	m.client.CommitEnded(err, m.newHolders)
+}
+
+func (m *mail) Read(seq mvds.Seq) (mvds.Record, bool) {
+	if r, ok := m.unsaved[seq]; ok {
+		return r, true
+	}
+	r, err := m.store.Get(seq)
+	return r, err == nil && m.core.Verify(r)
+}
+
+func (m *mail) Import(msg mvds.Message) error { return m.core.Import(msg) }
+func (m *mail) Holds(id mvds.ID) bool         { return m.core.Holds(id) }
+func (m *mail) Put(name string, value []byte) { m.core.Put(name, value) }
+
+func (m *mail) Defer(wait time.Duration) {
+	for _, l := range m.positions.links {
+		if l.via == ViaIP {
+			_ = wait
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package crew
+
+import (
+	"iter"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/mail/client"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// mailID names a member in mail. Its name on the links would not do, since that can pass
+// to another while a word waits at a hub.
+func mailID(a *member) client.MemberID { return client.MemberID(a.key[:]) }
+
+func (m *mail) Holders(id mvds.ID) (holders []client.MemberID) {
+	for _, name := range m.core.Holders(id) {
+		if a := m.roster.named(name); a != nil {
+			holders = append(holders, mailID(a))
+		}
+	}
+	return holders
+}
+
+func (m *mail) Learn(who client.MemberID, held []mvds.ID) bool {
+	for _, a := range m.roster.withHandle(handle(who[:])) {
+		if name := peerName(a.primary().short); mailID(a) == who && m.roster.named(name) == a {
+			m.core.Learn(name, held...)
+			return true
+		}
+	}
+	return false
+}
+
+func (m *mail) Members(c client.Circle) iter.Seq[client.MemberID] {
+	return func(yield func(client.MemberID) bool) {
+		for s := range m.others(c) {
+			if s.slot == 0 && !yield(mailID(s.owner)) {
+				return
+			}
+		}
+	}
+}
+
+func (m *mail) Beacons(c client.Circle) iter.Seq[beacons.Beacon] {
+	return func(yield func(beacons.Beacon) bool) {
+		for _, s := range m.own.all {
+			if c == client.Ours && s.sendable() && !yield(s.last) {
+				return
+			}
+		}
+		for s := range m.others(c) {
+			if b, ok := m.positions.view.Get(s.short); ok && !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+// others yields the sources of a circle that are not ours.
+func (m *mail) others(c client.Circle) iter.Seq[*source] {
+	return func(yield func(*source) bool) {
+		if links := m.positions.links; c == client.Ours || c == client.OffGrid && len(links) == 1 && links[0].via == ViaIP {
+			return
+		}
+		for _, s := range m.roster.sources {
+			if !m.roster.ours(s) && (c == client.Everyone || m.positions.offGrid(s.short)) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// OnBeacon takes a beacon however old. One of our own matters only if we have lost the ts
+// that it has, since the hub would then refuse our next.
+func (m *mail) OnBeacon(b beacons.Beacon) {
+	switch s := m.own.withShortID(b.Source); {
+	case b.TS == beacons.FirstTS:
+	case s == nil:
+		m.positions.acceptMailed(b)
+	case b.TS.After(s.last.TS):
+		m.own.onClash(s, b)
+	}
+}
+
+// acceptMailed is acceptCarried, but a date in the future is not taken to mean "just now".
+// The beacon is passed to other links only as their repairs, since it is not news.
+func (p *positions) acceptMailed(b beacons.Beacon) {
+	b.Carried = p.clock.lead(b.TS.Time()) == 0 // Only a carried beacon's date counts as a sign of life.
+	if p.accept(b, "") {
+		p.save(b.Source)
+	}
+}
+
+// offGrid reports whether a source was last heard on a radio or on a link of the
+// application's, and is not on IP itself.
+func (p *positions) offGrid(source beacons.Source) bool {
+	s := p.sightings[source]
+	if s == nil || s.via != ViaRadio && s.via != ViaLink {
+		return false
+	}
+	for _, l := range p.links {
+		if l.via == ViaIP && p.clock.within(2*l.Every(), s.links[l.id].firstHand) {
+			return false
+		}
+	}
+	return true
+}
