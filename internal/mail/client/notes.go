@@ -16,9 +16,9 @@ const (
 	wordWait = 4 * time.Second
 	// offGridWait gathers what a radio brings.
 	offGridWait = 2 * time.Second
-	// sweepWait, times the square of the members at the hub, is the time between one
-	// member's sweeps. A sweep's size grows with the crew, so their cost to the hub does not.
-	sweepWait = 3 * time.Second
+	// A member alone at a hub sweeps after sweepAlone. Each ordered pair of members there adds
+	// sweepPerPair, because both the sweepers and the size of a sweep grow with the crew.
+	sweepAlone, sweepPerPair = 2 * time.Second, 8 * time.Second
 	// maxNotes caps the beacons, and the words, that we know a hub to have. Further ones may be put again.
 	maxNotes = 4096
 )
@@ -80,7 +80,7 @@ func (n *notes) onCommit(holders bool) {
 
 // wantsRead reports whether to read the notes, and begins a sweep if one is due.
 func (n *notes) wantsRead(members int) bool {
-	wait := time.Duration(n.sweepLuck * float64(sweepWait) * float64(members*members))
+	wait := time.Duration(n.sweepLuck * float64(sweepAlone+sweepPerPair*time.Duration(members*(members-1))))
 	if n.read && !n.sweeping && n.unswept && n.reached(n.sweptAt+wait) {
 		n.swept()
 		n.sweeping = len(n.newBeacons(Everyone)) > 0 || len(n.words.hearsay(Everyone)) > 0

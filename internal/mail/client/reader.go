@@ -136,9 +136,11 @@ func (r *reader) toFetch(all []*hub) (seqs []wire.Seq) {
 		r.retryAt = mvds.Never
 		r.move(parked, wanted)
 	}
+	// The other lanes cannot be judged before the profiles are committed.
+	keyedOnly := r.some(func(u *undecided) bool { return u.Lane == wire.Keyed && (u.stage == wanted || r.bringing(u.ID)) })
 	r.asked = r.asked[:0]
 	for id, u := range r.undecided {
-		if u.stage == wanted && !slices.ContainsFunc(all, func(h *hub) bool { return h.up && h.reader.bringing(id) }) {
+		if u.stage == wanted && (u.Lane == wire.Keyed || !keyedOnly) && !slices.ContainsFunc(all, func(h *hub) bool { return h.up && h.reader.bringing(id) }) {
 			r.asked = append(r.asked, u)
 		}
 	}

@@ -1,0 +1,86 @@
+package client_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/sim/host"
+)
+
+// oldCrew returns a crew at its hub, in which everyone has long held some texts of everyone's.
+func oldCrew(t *testing.T, members, texts int) *world {
+	w := newWorld(t, members)
+	require.NoError(t, host.Acquaint(w.members, func(i int, m *crew.Member) error {
+		for n := range texts / members {
+			m.Advance(0, host.Epoch.Add(time.Duration(n*members+i-texts)*time.Second))
+			if _, err := m.Send("", fmt.Sprint("text ", n)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	w.up(w.members...)
+	for _, m := range w.members {
+		w.do(m, moveTo(46))
+	}
+	w.run(5 * time.Minute)
+	return w
+}
+
+func TestATextCostsEachMemberTheSameInAnyCrew(t *testing.T) {
+	for _, members := range []int{10, 40, 200} {
+		t.Run(fmt.Sprint(members), func(t *testing.T) {
+			w := oldCrew(t, members, 200)
+			w.gossip = true
+			w.run(5 * time.Minute)
+			idle := w.measure(func() { w.run(time.Minute) })
+			text := w.measure(func() { w.do(w.members[0], say("", "a short text")); w.run(time.Minute) })
+			require.Less(t, (text.bytes-idle.bytes)/members, 800)
+			require.Equal(t, 1, text.put)
+			require.Zero(t, text.fetched)
+		})
+	}
+}
+
+func TestCostOfFortyJoining(t *testing.T) {
+	w := newWorld(t, 40)
+	w.gossip = true
+	joining := w.measure(func() { w.up(w.members...); w.run(time.Minute) })
+	require.Len(t, w.members[0].Member.People(), 40)
+	require.Equal(t, 40, joining.put)
+	require.Less(t, joining.bytes, 1_000_000)
+}
+
+func TestCostOfAnIdleHour(t *testing.T) {
+	w := oldCrew(t, 10, 1000)
+	w.gossip = true
+	require.Less(t, w.measure(func() { w.run(time.Hour) }).bytes/10, 50_000)
+}
+
+func TestCostOfRestartsWithALongHistory(t *testing.T) {
+	for _, members := range []int{40, 200} {
+		t.Run(fmt.Sprint(members), func(t *testing.T) {
+			if testing.Short() && members > 40 {
+				t.Skip("it takes a gigabyte")
+			}
+			const texts = 5000
+			w := oldCrew(t, members, texts)
+			hub := w.measure(func() { w.hub.Crash(); w.hub.Start(); w.up(w.members...); w.run(10 * time.Second) })
+			require.Zero(t, hub.put+hub.fetched)
+			require.Less(t, hub.bytes, members*(500+members*350), "each reads the others' notes")
+
+			member := w.measure(func() { w.members[0].Crash(); w.up(w.members[0]); w.run(10 * time.Second) })
+			require.Zero(t, member.put+member.fetched)
+			require.Less(t, member.bytes, members*1000)
+
+			wipe := w.measure(func() { w.hub.Wipe(); w.hub.Start(); w.up(w.members...); w.run(time.Minute) })
+			require.Equal(t, texts+members, wipe.put, "each message is brought once")
+			require.Zero(t, wipe.fetched)
+			require.Less(t, wipe.bytes, texts*(150+members*25)+members*members*300)
+		})
+	}
+}
