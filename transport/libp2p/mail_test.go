@@ -192,10 +192,16 @@ func TestAMailStreamEndsWithItsSuccessorOrItsCrew(t *testing.T) {
 	_, err := io.ReadAll(older)
 	assert.ErrorIs(t, err, network.ErrReset)
 	echoes(t, newer)
-	_ = hub.node.leave(hub.node.crews.find(g.topic)) // Pubsub objects that the hub still relays.
+	require.NoError(t, hub.Reconfigure(HubConfig{Topics: []string{Topic(secret)}}))
 	_, err = io.ReadAll(newer)
 	assert.ErrorIs(t, err, network.ErrReset)
 	echoes(t, ours)
+}
+
+func TestGoldenGreeting(t *testing.T) {
+	t.Parallel()
+	want := slices.Concat([]byte{122}, golden(t)[passAt:sessionAt], []byte("posse-3mvsxb4i4ekot7qmm6zmro3piluez6sjfffvxe3qaeqxx6e5y3ka"))
+	assert.Equal(t, want, greeting{newPass(secret, author(t, 2)), Topic(secret)}.appendTo(nil))
 }
 
 func FuzzGreeting(f *testing.F) {
