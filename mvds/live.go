@@ -20,6 +20,9 @@ type Telling struct {
 	// Within delays it by a random time up to this, so that one of several
 	// peers with the same news goes first. On a radio it may get a ride sooner.
 	Within time.Duration
+	// To, if not empty, is the one peer that needs it. If the link can address that
+	// peer, nobody else gets it, and Hush and Queued do not see it.
+	To transport.PeerID
 }
 
 // Tell sends a live message once, on one link.

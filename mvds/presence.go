@@ -31,3 +31,7 @@ func (c *Core) Hear(id LinkID, name transport.PeerID, d Distance) {
 
 // PeerUp implements [Machine].
 func (c *Core) PeerUp(id LinkID, name transport.PeerID) { c.exchange.PeerUp(int(id), name) }
+
+// Defer says that a backlog is arriving by other means, so that peers on a link are not
+// asked for it too until a wait has passed. Each call replaces the last.
+func (c *Core) Defer(id LinkID, wait time.Duration) { c.exchange.Defer(int(id), wait) }

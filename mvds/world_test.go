@@ -19,6 +19,7 @@ import (
 var (
 	direct = transport.Medium{MaxFrame: 64 << 10}
 	topic  = transport.Medium{MaxFrame: 64 << 10, Shared: true}
+	hub    = transport.Medium{MaxFrame: 128 << 10, Shared: true, Addressed: true}
 	radio  = transport.Medium{MaxFrame: transport.RadioFrame, Shared: true, Radio: true}
 
 	home, away = GroupID{1}, GroupID{2}
@@ -33,7 +34,7 @@ const (
 // onEveryMedium runs a scenario once for each kind of link.
 func onEveryMedium(t *testing.T, scenario func(*testing.T, *world)) {
 	t.Parallel()
-	for name, medium := range map[string]transport.Medium{"direct": direct, "topic": topic, "radio": radio} {
+	for name, medium := range map[string]transport.Medium{"direct": direct, "topic": topic, "hub": hub, "radio": radio} {
 		t.Run(name, func(t *testing.T) { scenario(t, newWorld(t, medium)) })
 	}
 }
@@ -71,8 +72,10 @@ type world struct {
 	hears func(from, to transport.PeerID) bool
 	// lose decides whether one listener misses a frame.
 	lose func(f sent, to transport.PeerID) bool
-	log  []sent
-	seed uint64 // of the members that start from now on
+	// unaddressable has the members that can neither address a frame nor be addressed.
+	unaddressable map[transport.PeerID]bool
+	log           []sent
+	seed          uint64 // of the members that start from now on
 }
 
 // sent is a frame, with what it says.
@@ -361,7 +364,8 @@ func (w *world) deliver(f sent) {
 	}
 	for _, m := range w.members {
 		name := m.cfg.Self
-		if name != f.From && (w.media[f.link].Shared || name == f.To) && w.reaches(f, m) {
+		if name != f.From && (f.To == "" || name == f.To) && w.reaches(f, m) {
+			f.Addressable = w.media[f.link].Addressed && !w.unaddressable[f.From] && !w.unaddressable[name]
 			m.receive(f.link, f.Frame)
 		}
 	}

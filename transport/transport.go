@@ -73,6 +73,9 @@ type Frame struct {
 	// Relayed is set on receipt if another peer passed the frame on, so that
 	// hearing it does not make its sender a neighbour.
 	Relayed bool
+	// Addressable is set on receipt if a frame with the sender in its To would reach
+	// that peer alone. Peers then repair and ack between two, and not before all.
+	Addressable bool
 	// Brief marks a small frame that stands alone and travels far without its
 	// sender's name. Its first MinBrief bytes must differ from those of every
 	// earlier one, or it is dropped as a repeat.

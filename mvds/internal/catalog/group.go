@@ -67,6 +67,14 @@ func (c *Catalog) Leave(g *Group) {
 // Sets returns the group's two sets.
 func (g *Group) Sets() [2]*Set { return [...]*Set{g.Light, g.Heavy} }
 
+// Set returns one of them.
+func (g *Group) Set(heavy bool) *Set {
+	if heavy {
+		return g.Heavy
+	}
+	return g.Light
+}
+
 // SetRoster gives the names over which holder sets are bitmaps. It keeps the list.
 func (g *Group) SetRoster(names []transport.PeerID) {
 	g.roster = sync.OnceValue(func() wire.Roster { return wire.NewRoster(names) })
@@ -81,10 +89,7 @@ func (g *GroupConfig) Allows(name transport.PeerID) bool {
 }
 
 func (g *Group) setFor(m wire.Message, class Class) *Set {
-	if class == Bulk || len(m.Body) > wire.MaxRadioBody(m.Timestamp) {
-		return g.Heavy
-	}
-	return g.Light
+	return g.Set(class == Bulk || len(m.Body) > wire.MaxRadioBody(m.Timestamp))
 }
 
 // Groups returns the groups that we are in.

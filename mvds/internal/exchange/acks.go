@@ -15,24 +15,26 @@ type acks struct {
 }
 
 // send acks a committed message.
-func (a *acks) send(e *catalog.Entry, far bool) {
+func (a *acks) send(e *catalog.Entry, route wire.Route) {
 	priority := transport.Normal
-	if e.Class == catalog.Urgent && !a.reconciles() {
+	if e.Class == catalog.Urgent && !a.rules.SavesAirtime() {
 		priority = transport.Urgent
 	}
-	prompt := far || e.Prompt || e.Class == catalog.Urgent && !a.reconciles()
-	a.queue(e.ID, priority, prompt, far)
+	prompt := route != wire.Route{} || e.Prompt || e.Class == catalog.Urgent && !a.rules.SavesAirtime()
+	a.queue(e.ID, priority, prompt, route)
 }
 
 // sendSuperseded acks a message of which we hold a newer version.
-func (a *acks) sendSuperseded(id wire.ID, far bool) { a.queue(id, transport.Normal, far, far) }
+func (a *acks) sendSuperseded(id wire.ID, far bool) {
+	a.queue(id, transport.Normal, far, wire.Route{Far: far})
+}
 
-func (a *acks) queue(id wire.ID, priority transport.Priority, prompt, far bool) {
+func (a *acks) queue(id wire.ID, priority transport.Priority, prompt bool, route wire.Route) {
 	wait := a.ackDelay()
 	if prompt {
 		wait = a.answerJitter()
 	}
-	a.claims.add(priority, queuedClaim{kind: wire.Ack, id: id, own: true, far: far, due: a.now + wait/3 + a.jitter(2*wait/3)})
+	a.claims.add(priority, queuedClaim{kind: wire.Ack, id: id, own: true, route: route, due: a.now + wait/3 + a.jitter(2*wait/3)})
 }
 
 // startAckRelay forwards other peers' acks of e towards its author for ten ack timeouts.

@@ -109,7 +109,7 @@ func (a *audit) sendDue() {
 		a.rand.Shuffle(len(sets), func(i, j int) { sets[i], sets[j] = sets[j], sets[i] })
 	}
 	for _, set := range sets[:min(len(sets), maxAsked)] {
-		a.digests.ask(c, set, false)
+		a.digests.ask(c, set, c.route())
 	}
 	a.asks++
 	wait := pacing.Backoff(2*a.ackTimeout(), a.asks)

@@ -30,7 +30,7 @@ type queuedClaim struct {
 	parts wire.PartSet
 	block uint16
 	kind  wire.ClaimKind
-	far   bool
+	route wire.Route
 	own   bool // of an ack: it is ours, and does not only relay those of peers
 }
 
@@ -53,7 +53,7 @@ func (q *claimQueue) add(priority transport.Priority, c queuedClaim) {
 // merge makes c say what next says too, and reports whether it could. A newer
 // request replaces an older one.
 func (c *queuedClaim) merge(next queuedClaim) bool {
-	if c.id.Short() != next.id.Short() || c.kind != next.kind || c.far != next.far {
+	if c.id.Short() != next.id.Short() || c.kind != next.kind || c.route != next.route {
 		return false
 	}
 	if next.kind == wire.Request {
@@ -92,7 +92,7 @@ func (q *claimQueue) pack(p *wire.Packer, early bool, pending func(wire.ID) bool
 			return true
 		}
 		ready := (early && c.kind == wire.Ack || q.reached(c.due)) && (!p.Empty() || q.gate.admits(p.Level, claimRanks[c.kind]))
-		return ready && p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts, Block: c.block}, c.id, c.far)
+		return ready && p.Takes(c.route) && p.AddClaim(wire.Claim{Kind: c.kind, Peers: c.peers, Parts: c.parts, Block: c.block}, c.id, c.route)
 	})
 }
 

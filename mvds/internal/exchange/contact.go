@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 )
 
 // Distance is how far off a peer is on a link. The values are those of mvds.Distance.
@@ -24,6 +25,16 @@ type contact struct {
 	listed  bool                  // a group lists it, so it always counts as a neighbour
 	until   [absent]time.Duration // it is present at each distance until then
 	heardAt time.Duration         // when it was last heard as a neighbour
+	// addressable says that a frame can go to it alone, although the link is shared.
+	addressable bool
+}
+
+// route returns the cheapest route for what only c needs.
+func (c *contact) route() wire.Route {
+	if c.addressable {
+		return wire.Route{To: c.Name}
+	}
+	return wire.Route{}
 }
 
 func (c *contact) distance(now time.Duration) (d Distance) {

@@ -10,7 +10,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// MaxDigests is how many digests a session queues. Further ones are dropped.
+// MaxDigests is how many digests a session queues for all to hear. Further ones are dropped.
 const MaxDigests = 256
 
 // digests compares a backlog before it is offered. A digest that matches ours
@@ -39,7 +39,7 @@ type queuedDigest struct {
 	to     transport.PeerID
 	due    time.Duration
 	answer bool
-	far    bool
+	route  wire.Route
 }
 
 // compare asks c for its digests, and reports whether it did. It does not once
@@ -58,39 +58,49 @@ func (d *digests) compare(c *contact) bool {
 	far := d.multihop && (!c.near(d.now) || state.unanswered >= distantFarTry)
 	for _, set := range d.catalog.Sets() {
 		if d.carries(set) && c.Lacking(set) > 0 {
-			d.ask(c, set, far)
+			d.ask(c, set, wire.Route{Far: far})
 		}
 	}
 	return true
 }
 
 // ask sends c our digest of all of a set that it wants, and asks for its own.
-func (d *digests) ask(c *contact, set *catalog.Set, far bool) {
-	d.enqueue(queuedDigest{set: set, span: wire.AllTime.From(set.Group.HorizonOf(c.Peer)), to: c.Name, far: far})
+func (d *digests) ask(c *contact, set *catalog.Set, route wire.Route) {
+	d.enqueue(queuedDigest{set: set, span: wire.AllTime.From(set.Group.HorizonOf(c.Peer)), to: c.Name, route: route})
 }
 
 // answer sends our digest of a span to a peer that asked for it.
-func (d *digests) answer(c *contact, set *catalog.Set, span wire.Span, far bool) {
-	d.enqueue(queuedDigest{set: set, span: span, to: c.Name, answer: true, far: far})
+func (d *digests) answer(c *contact, set *catalog.Set, span wire.Span, route wire.Route) {
+	d.enqueue(queuedDigest{set: set, span: span, to: c.Name, answer: true, route: route})
 }
 
-// declare tells a neighbour met for the first time since we started how much we
-// hold of each open group, which begins the [audit] of both. On a radio we say it once, for all who hear.
-func (d *digests) declare() {
-	if !d.shared || d.rules.SavesAirtime() && d.declared {
+// declare tells a neighbour met for the first time since we started how much we hold of
+// each open group, which begins the [audit] of both. All hear it, so where digests are
+// used we say it once.
+func (d *digests) declare(c *contact) {
+	if !d.shared || d.neighbours.reconciles(c) && d.declared {
 		return
 	}
 	d.declared = true
 	for _, set := range d.catalog.Sets() {
 		if d.carries(set) && set.Group.Open {
-			d.announce(set)
+			d.announce(set, wire.Route{})
+		}
+	}
+}
+
+// declareTo tells one neighbour how much we hold of each group that it is in.
+func (d *digests) declareTo(c *contact) {
+	for _, set := range d.catalog.Sets() {
+		if set.Group.Allows(c.Name) {
+			d.announce(set, c.route())
 		}
 	}
 }
 
 // announce sends our digest of a whole set, unasked.
-func (d *digests) announce(set *catalog.Set) {
-	d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: d.catalog.Self().Name, answer: true})
+func (d *digests) announce(set *catalog.Set, route wire.Route) {
+	d.enqueue(queuedDigest{set: set, span: wire.AllTime, to: d.catalog.Self().Name, answer: true, route: route})
 }
 
 // split asks c about the parts of a span that differs, unless offers are cheaper.
@@ -150,7 +160,7 @@ func (d *digests) compareAgain(c *contact) { d.comparisons.of(c).compared = 0 }
 func (d *digests) reset(c *contact) { *d.comparisons.of(c) = comparison{} }
 
 func (d *digests) enqueue(q queuedDigest) {
-	if len(d.queue) >= MaxDigests {
+	if q.route.To == "" && len(d.queue) >= MaxDigests || len(d.queue) >= d.rules.MaxQueued() {
 		d.drops.Overflow++
 		return
 	}
@@ -170,7 +180,7 @@ func (d *digests) enqueue(q queuedDigest) {
 
 // repeats reports whether q adds nothing to old. One answer serves all who hear it.
 func (q queuedDigest) repeats(old queuedDigest) bool {
-	return old.set == q.set && old.span == q.span && old.answer == q.answer && old.far == q.far && (q.answer || old.to == q.to)
+	return old.set == q.set && old.span == q.span && old.answer == q.answer && old.route == q.route && (q.answer || old.to == q.to)
 }
 
 // pack adds the digests that are due.
@@ -179,11 +189,11 @@ func (d *digests) pack(p *wire.Packer) {
 		if q.set.Group.Left || !d.neighbours.mayHear(q.set.Group) {
 			return true
 		}
-		if !d.reached(q.due) || p.Empty() && !d.gate.admits(p.Level, pacing.AskBacklog) {
+		if !d.reached(q.due) || !p.Takes(q.route) || p.Empty() && !d.gate.admits(p.Level, pacing.AskBacklog) {
 			return false
 		}
 		digest := d.digest(q.set, q.span)
 		digest.Answer, digest.To = q.answer, q.to
-		return p.AddDigest(digest, q.far)
+		return p.AddDigest(digest, q.route)
 	})
 }

@@ -10,6 +10,7 @@ type Origin struct {
 	Sender  *catalog.Peer
 	session *Session
 	repair  bool // it was sent to fill a gap, and is not new to the crew
+	pulled  bool // it is a repair that digests will ack
 }
 
 func (o Origin) own() bool { return o == Origin{} }
@@ -23,20 +24,23 @@ func (x *Exchange) Arrived(id wire.ID) {
 
 // Distribute acks a newly stored message, and passes it on in every session.
 func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
-	if s := from.session; s != nil && from.repair && s.reconciles() {
+	if s := from.session; from.pulled {
 		s.pullsFor(e.Set, wire.Instant(e.Timestamp)).noteStored(s.neighbours.find(from.Sender))
 	}
 	for _, s := range x.sessions {
 		// A point-to-point peer cannot overhear an ack that goes to another.
 		if s == from.session || !s.shared && !from.own() && s.neighbours.only().Holds(e) {
-			s.ack(e, from.Sender)
-		} else if s.reconciles() && s.carries(e.Set) {
+			s.ack(e, from)
+		} else if s.rules.SavesAirtime() && s.carries(e.Set) {
 			s.trickle.confirm(e, from.own())
 		}
-		if s.carries(e.Set) {
-			s.legacy.noteProgress()
-			s.passOn(e, body, from)
+		if !s.carries(e.Set) {
+			continue
 		}
+		if s.multihop || s == from.session && from.pulled {
+			s.legacy.noteProgress()
+		}
+		s.passOn(e, body, from)
 	}
 }
 
@@ -50,14 +54,18 @@ func (x *Exchange) PassOnKept(e *catalog.Entry, body []byte, from Origin) {
 	}
 }
 
-// ack acks a stored message that a peer has sent: by a digest of a span that has
-// it, and by its ID if anyone may be waiting for that.
-func (s *Session) ack(e *catalog.Entry, sender *catalog.Peer) {
-	if s.reconciles() {
+// ack acks a stored message that a peer has sent: by a digest of a span that has it on
+// a radio, or if it was pulled, and by its ID if anyone may be waiting for that.
+func (s *Session) ack(e *catalog.Entry, from Origin) {
+	byDigest := s.multihop || from.pulled && s == from.session
+	if byDigest {
 		s.trickle.ack(e)
 	}
-	if s.legacy.is(sender) || s.legacy.anyNear() {
-		s.acks.send(e, false)
+	switch {
+	case s.legacy.is(from.Sender) || s.legacy.anyNear():
+		s.acks.send(e, wire.Route{})
+	case !byDigest:
+		s.acks.send(e, s.neighbours.find(from.Sender).route())
 	}
 }
 
@@ -73,7 +81,7 @@ func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
 		if lacked {
 			s.inFlight.watch(e)
 		}
-	case lacked || from.own() && s.multihop:
+	case lacked || from.own() && (s.multihop || s.shared && e.IsFirst()): // There may be listeners whom we have not heard.
 		s.messages.push(e, body, from)
 	}
 	if e.Class == catalog.Urgent {
@@ -86,7 +94,7 @@ func (s *Session) passOn(e *catalog.Entry, body []byte, from Origin) {
 // it was stored. It acks e, and has the newer version offered.
 func (x *Exchange) AckSuperseded(e, newer *catalog.Entry, from Origin) {
 	if from.session != nil {
-		from.session.acks.send(e, false)
+		from.session.acks.send(e, wire.Route{})
 		x.unlearn(from.Sender, newer)
 	}
 }

@@ -120,7 +120,8 @@ func (x *Exchange) SetBeat(link int, beat time.Duration) { x.links[link].setBeat
 // Hear takes evidence from outside any frame that a peer is present.
 func (x *Exchange) Hear(link int, name transport.PeerID, d Distance) {
 	if p := x.catalog.Admit(name, catalog.MaxHearsay); p != nil {
-		x.session(x.links[link], p).hear(p, d, false)
+		s := x.session(x.links[link], p)
+		s.hear(s.neighbours.add(p), d, false)
 	}
 }
 
@@ -130,7 +131,8 @@ func (x *Exchange) PeerUp(link int, name transport.PeerID) {
 	l := x.links[link]
 	p := x.catalog.Admit(name, catalog.MaxPeers)
 	if p != nil {
-		x.session(l, p).hear(p, Neighbour, true)
+		s := x.session(l, p)
+		s.hear(s.neighbours.add(p), Neighbour, true)
 	}
 	if l.shared && !l.multihop {
 		s := l.sessions[0]
@@ -138,6 +140,13 @@ func (x *Exchange) PeerUp(link int, name transport.PeerID) {
 			s.restartListed()
 		}
 		s.hello.ask()
+	}
+}
+
+// Defer has a link pull no backlog for a while.
+func (x *Exchange) Defer(link int, wait time.Duration) {
+	for _, s := range x.links[link].sessions {
+		s.backlogPulls.deferFor(wait)
 	}
 }
 

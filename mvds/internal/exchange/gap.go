@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"math"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
@@ -9,6 +10,7 @@ import (
 
 // gap is a span in which a neighbour may hold messages that we lack.
 type gap struct {
+	sizes  *pullSizes
 	from   *contact
 	set    *catalog.Set
 	span   wire.Span
@@ -16,14 +18,34 @@ type gap struct {
 	due    time.Duration // no pull before then
 }
 
-// The size of a filter. With the pull around it and our digest, the largest about fills a frame.
-const (
-	minFilterBytes = 4
-	maxFilterBytes = 80
-	// maxFiltered is the most messages in a filter. It leaves each six bits, so that
-	// one missing message in 18 is passed over, until the next pull.
-	maxFiltered = maxFilterBytes * 8 / 6
+// pullSizes bound a pull and its answer.
+type pullSizes struct {
+	filterBytes int // the most in a filter
+	bytesEach   int // of a filter for each ID, while there is room
+	filtered    int // the most messages in a filter, but for those of one instant
+	answers     int // the most messages in an answer,
+	answerBytes int // which ends early once their bodies come to this
+	waiting     int // the most that wait to answer all pullers
+	endings     int // the most digests that wait to end answers; the oldest goes
+}
+
+const minFilterBytes = 4
+
+var (
+	// With the pull around it and our digest, the largest filter about fills a frame. It
+	// leaves each message six bits, so that one in 18 that are missing is passed over, until
+	// the next pull. More answers would be out of date by the time they left.
+	radioPullSizes = pullSizes{filterBytes: 80, bytesEach: 1, filtered: 80 * 8 / 6, answers: 12, answerBytes: math.MaxInt, waiting: 12, endings: MaxEndings}
+	// An answer takes five seconds at 100 kbit/s.
+	wiredPullSizes = pullSizes{filterBytes: 64 << 10, bytesEach: 2, filtered: 4096, answers: 1024, answerBytes: 64 << 10, waiting: 64 << 10, endings: 4096}
 )
+
+func (l *link) pullSizes() *pullSizes {
+	if l.rules.SavesAirtime() {
+		return &radioPullSizes
+	}
+	return &wiredPullSizes
+}
 
 func (g gap) sameAs(other gap) bool {
 	return g.from == other.from && g.set == other.set && g.span == other.span
@@ -40,8 +62,8 @@ func (g gap) size(ours wire.Summary) uint64 { return max(g.theirs.Count-ours.Cou
 
 // worth weighs a gap by the messages that one pull would bring.
 func (g gap) worth(ours wire.Summary) float64 {
-	worth := float64(min(g.size(ours), maxAnswers))
-	if ours.Count > maxFiltered { // They may be older than any in the filter.
+	worth := float64(min(g.size(ours), uint64(g.sizes.answers)))
+	if ours.Count > uint64(g.sizes.filtered) { // They may be older than any in the filter.
 		worth /= 10
 	}
 	return worth
@@ -51,8 +73,8 @@ func (g gap) worth(ours wire.Summary) float64 {
 // pulled. A long filter for a few messages is not worth sending while others'
 // pulls may bring them anyway, or the gap may grow.
 func (g gap) wait(ours wire.Summary) float64 {
-	if size := g.size(ours); size < maxAnswers/2 {
-		return float64(min(ours.Count, maxFiltered)) / float64(size+1)
+	if size := g.size(ours); size < uint64(g.sizes.answers/2) {
+		return float64(min(ours.Count, uint64(g.sizes.filtered))) / float64(size+1)
 	}
 	return 0
 }
@@ -60,10 +82,10 @@ func (g gap) wait(ours wire.Summary) float64 {
 // pull returns the pull for a gap, and the IDs for its filter: those of the newest
 // messages that we hold there.
 func (g gap) pull() (pull wire.Pull, held []wire.ShortID) {
-	pull = wire.Pull{Group: g.set.Group.ID, To: g.from.Name, Span: g.span, From: g.span.First}
+	pull = wire.Pull{Group: g.set.Group.ID, Heavy: g.set.Heavy(), To: g.from.Name, Span: g.span, From: g.span.First}
 	var oldest int64
 	for e := range g.set.Newest(g.span) {
-		if len(held) >= maxFiltered && e.Timestamp < oldest {
+		if len(held) >= g.sizes.filtered && e.Timestamp < oldest {
 			pull.From = oldest
 			break
 		}
@@ -72,10 +94,10 @@ func (g gap) pull() (pull wire.Pull, held []wire.ShortID) {
 	return pull, held
 }
 
-// filterSize returns the bytes for a filter of some IDs: one each, if there is room.
-func filterSize(ids, room int) int {
+// filterSize returns the bytes for a filter of some IDs.
+func (s *pullSizes) filterSize(ids, room int) int {
 	if ids == 0 {
 		return 0
 	}
-	return max(min(ids, room, maxFilterBytes), minFilterBytes)
+	return max(min(ids*s.bytesEach, room, s.filterBytes), minFilterBytes)
 }

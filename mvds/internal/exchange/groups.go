@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -73,7 +74,7 @@ func (s *Session) welcome(g *catalog.Group, isNew func(*contact) bool) {
 		s.audit.resume()
 		for _, set := range g.Sets() {
 			if s.carries(set) {
-				s.digests.announce(set)
+				s.digests.announce(set, wire.Route{})
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 type hello struct {
 	scope
 	owed    greeting
-	spokeAt time.Duration // when the session last sent any frame
+	spokeAt time.Duration // when the session last sent a frame to its whole audience
 }
 
 // greeting is what an empty frame says. A higher one replaces a lower.

@@ -67,6 +67,6 @@ func (h *horizons) enqueue(q queuedHorizon) {
 func (h *horizons) pack(p *wire.Packer) {
 	h.queue = slices.DeleteFunc(h.queue, func(q queuedHorizon) bool {
 		ready := h.reached(q.due) && (!p.Empty() || h.gate.admits(transport.Normal, pacing.AskNew))
-		return q.group.Left || ready && p.AddHorizon(wire.Horizon{Group: q.group.ID, First: q.group.Horizon()}, q.far)
+		return q.group.Left || ready && p.AddHorizon(wire.Horizon{Group: q.group.ID, First: q.group.Horizon()}, wire.Route{Far: q.far})
 	})
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 )
 
-// legacy says which peers get an offer and an ack for each message. Where airtime
-// is free, all do. On a radio, digests and pulls do that work more briefly, and
-// two kinds of peer are left:
+// legacy says which peers get an offer and an ack for each message, before all who
+// hear. Digests and pulls do that work more briefly, and three kinds of peer are left:
 //
-//   - One whose frames show that it knows only version 1.
+//   - On a radio, one whose frames show that it knows only version 1.
+//   - Elsewhere, one that cannot be addressed on a shared link.
 //   - One that is still not known to hold a message after digests and pulls have
 //     stopped getting anywhere. It may be a silent version 1 peer, or beyond one.
 type legacy struct {
@@ -37,12 +37,14 @@ func (l *legacy) noteVersion(c *contact, p *wire.Payload) {
 
 func (l *legacy) noteProgress() { l.progressAt = l.now }
 
-// noteCount records how many of a set c holds. It is progress if that has grown.
-func (l *legacy) noteCount(c *contact, set *catalog.Set, count uint64) {
-	if count > l.counts[peerSet{c, set}] && !l.is(c.Peer) {
+// noteCount records how many of a set c holds. It is progress if that has grown, and
+// noteCount reports whether it is.
+func (l *legacy) noteCount(c *contact, set *catalog.Set, count uint64) (progress bool) {
+	if progress = count > l.counts[peerSet{c, set}] && !l.is(c.Peer); progress {
 		l.noteProgress()
 	}
 	l.counts[peerSet{c, set}] = count
+	return progress
 }
 
 // forgetLeft drops the counts of the groups that we have left.
@@ -52,16 +54,20 @@ func (l *legacy) forgetLeft() {
 
 // is reports whether p is known to take no part in digests and pulls.
 func (l *legacy) is(p *catalog.Peer) bool {
-	if !l.reconciles() {
+	if !l.shared {
 		return true
 	}
-	c := l.neighbours.find(p)
-	return c != nil && *l.version1.of(c)
+	if c := l.neighbours.find(p); c != nil {
+		return l.has(c)
+	}
+	return !l.multihop
 }
 
-// anyNear reports whether that is so of any neighbour.
+func (l *legacy) has(c *contact) bool { return !l.neighbours.reconciles(c) || *l.version1.of(c) }
+
+// anyNear reports whether that is so of any neighbour that we have heard.
 func (l *legacy) anyNear() bool {
-	return slices.ContainsFunc(l.neighbours.contacts, func(c *contact) bool { return *l.version1.of(c) && c.near(l.now) })
+	return slices.ContainsFunc(l.neighbours.contacts, func(c *contact) bool { return l.has(c) && c.near(l.now) && c.wasEverNear() })
 }
 
 // offersFrom returns the earliest time for an offer to c.

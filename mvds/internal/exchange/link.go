@@ -78,22 +78,19 @@ func (l *link) takeWake() bool {
 // something asks again.
 func (l *link) startPull(room transport.Room) {
 	l.frameAirtime, l.load, l.metered, l.wakeAt = room.Turn, room.Load, room.Used > 0, pacing.Never
-	if l.reconciles() && room.Turn == 0 { // Its waits are counted in frames, and must not be zero.
+	if l.rules.SavesAirtime() && room.Turn == 0 { // Its waits are counted in frames, and must not be zero.
 		l.frameAirtime = l.retry / 10
 	}
 }
 
 func (l *link) setBeat(beat time.Duration) { l.beat = beat }
 
-// reconciles reports whether peers here use digests and pulls in place of an
-// offer, a request and an ack for each message.
-func (l *link) reconciles() bool { return l.rules.SavesAirtime() }
-
 // isNew reports whether a span is the instant of a new message: one that few others
 // are about as new as. The messages of a burst count as a backlog from the start.
+// Off the radio none is, because a new message is acked there by its ID.
 func (l *link) isNew(set *catalog.Set, span wire.Span) bool {
 	const few, burstFrames = 4, 80
-	if !span.IsInstant() {
+	if !span.IsInstant() || !l.multihop {
 		return false
 	}
 	burst := int64(l.frames(burstFrames)/time.Second) + 1
@@ -122,6 +119,14 @@ func (l *link) frames(n float64) time.Duration { return time.Duration(n * float6
 func (l *link) digest(set *catalog.Set, span wire.Span) wire.Digest {
 	span = span.From(set.Group.Horizon())
 	return wire.Digest{Group: set.Group.ID, Heavy: set.Heavy(), Answer: true, To: l.catalog.Self().Name, Span: span, Summary: set.Summarize(span)}
+}
+
+// roster returns the names over which a group's holder sets are bitmaps.
+func (l *link) roster(g *catalog.Group) wire.Roster {
+	if l.multihop {
+		return g.Roster().OnRadio()
+	}
+	return g.Roster()
 }
 
 // carries reports whether a set's messages travel on this link.

@@ -18,6 +18,7 @@ type Telling struct {
 	Far    bool
 	Brief  bool
 	Within time.Duration
+	To     transport.PeerID
 }
 
 // Tell sends a live message once, in every session of a link.
@@ -52,7 +53,7 @@ func (x *Exchange) Hush(link int, key string) {
 
 // Queued reports whether a live message is queued on a link under a key.
 func (x *Exchange) Queued(link int, key string) bool {
-	return slices.ContainsFunc(x.links[link].sessions, func(s *Session) bool { return s.live.index(key) >= 0 })
+	return slices.ContainsFunc(x.links[link].sessions, func(s *Session) bool { return s.live.index(key, "") >= 0 })
 }
 
 // live sends the messages that go once, and are never stored or acked.
@@ -68,9 +69,12 @@ type liveMessage struct {
 }
 
 // add queues m, and returns when it is due. If it replaces a message with the
-// same key, it takes the earlier of their times.
+// same key and addressee, it takes the earlier of their times.
 func (l *live) add(m liveMessage) (due time.Duration) {
-	if i := l.index(m.Key); i >= 0 {
+	if c := l.neighbours.find(l.catalog.Peer(m.To)); c == nil || !c.addressable {
+		m.To = ""
+	}
+	if i := l.index(m.Key, m.To); i >= 0 {
 		m.due = min(m.due, l.queue[i].due)
 		l.queue[i] = m
 		return m.due
@@ -84,17 +88,17 @@ func (l *live) add(m liveMessage) (due time.Duration) {
 }
 
 func (l *live) cancel(key string) {
-	if i := l.index(key); i >= 0 {
+	if i := l.index(key, ""); i >= 0 {
 		l.queue = slices.Delete(l.queue, i, i+1)
 	}
 }
 
-// index returns the place of the message queued under a key, or -1.
-func (l *live) index(key string) int {
+// index returns the place of the message queued under a key, for one peer or for all, or -1.
+func (l *live) index(key string, to transport.PeerID) int {
 	if key == "" {
 		return -1
 	}
-	return slices.IndexFunc(l.queue, func(m liveMessage) bool { return m.Key == key })
+	return slices.IndexFunc(l.queue, func(m liveMessage) bool { return m.Key == key && m.To == to })
 }
 
 // takeBrief returns the first brief frame that is due.
@@ -115,6 +119,6 @@ func (l *live) pack(p *wire.Packer, early bool) {
 		if g := l.catalog.Group(m.Group); g == nil || !l.neighbours.mayHear(g) {
 			return true
 		}
-		return !m.Brief && (early || l.reached(m.due)) && p.AddMessage(m.Message, m.Far)
+		return !m.Brief && (early || l.reached(m.due)) && p.AddMessage(m.Message, wire.Route{Far: m.Far, To: m.To})
 	})
 }

@@ -21,8 +21,8 @@ type messages struct {
 	gate     *gate
 
 	answers, pushes [priorities]fifo[queuedMessage]
-	// queued has the messages that are to be sent. Removing one cancels it,
-	// wherever it is in the queues.
+	// queued has the messages that are to be sent for all to hear. Removing one cancels
+	// it, wherever it is in the queues. Each addressed answer stands alone.
 	queued    catalog.SeqSet
 	keptBytes int
 	partsLeft partsLeft
@@ -35,7 +35,7 @@ type queuedMessage struct {
 	keptBytes int           // its share of messages.keptBytes
 	requester *catalog.Peer // nil if nobody asked for it
 	due       time.Duration
-	far       bool
+	route     wire.Route
 	pulled    bool // a filter showed that its sender lacks it, whatever we believe
 	offerOnly bool // send only its ID
 }
@@ -61,9 +61,9 @@ func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 		m.inFlight.watch(e)
 		return
 	}
-	q := queuedMessage{Entry: e, due: m.now, far: m.shared && !from.repair, offerOnly: m.interactive || !from.own() && !m.shared}
+	q := queuedMessage{Entry: e, due: m.now, route: wire.Route{Far: m.shared && !from.repair}, offerOnly: m.interactive || !from.own() && !m.shared}
 	if thrifty && !m.gate.floods() { // Pulls will take it further, at less cost.
-		q.far = false
+		q.route.Far = false
 	}
 	if m.keptBytes+len(body) <= MaxQueuedBytes {
 		q.body, q.keptBytes = body, len(body)
@@ -80,10 +80,22 @@ func (m *messages) push(e *catalog.Entry, body []byte, from Origin) {
 	m.enqueue(queue, q)
 }
 
+// pushUnheard pushes what we wrote while nobody was there. Each neighbour would otherwise
+// pull a copy of its own.
+func (m *messages) pushUnheard() {
+	for _, set := range m.catalog.Sets() {
+		set.Each(wire.AllTime, func(e *catalog.Entry) {
+			if e.Author == m.catalog.Self() && !m.catalog.AnySettled(e) && !m.isQueued(e) && !m.inFlight.has(e) {
+				m.push(e, nil, Origin{})
+			}
+		})
+	}
+}
+
 // repeat sends an urgent message again, unasked.
 func (m *messages) repeat(e *catalog.Entry, far bool) {
 	if !m.isQueued(e) {
-		m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, far: far})
+		m.enqueue(&m.pushes[transport.Urgent], queuedMessage{Entry: e, due: m.now, route: wire.Route{Far: far}})
 	}
 }
 
@@ -104,14 +116,14 @@ func (m *messages) resend(e *catalog.Entry, priority transport.Priority) {
 // answer queues a requested message. A request that names us is answered at
 // once and near, since the requester hears us. One that names nobody is for any
 // holder: each waits a random time, and the first answer cancels the rest.
-func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wire.Claim, far bool) {
-	q := queuedMessage{Entry: e, requester: requester, due: m.now}
+func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wire.Claim, reply wire.Route) {
+	q := queuedMessage{Entry: e, requester: requester, due: m.now, route: m.answerRoute(e, reply)}
 	if len(request.Peers) == 0 {
 		wait := 2 * m.answerJitter()
 		if e.Class == catalog.Urgent {
 			wait = min(m.answerJitter(), 2*m.frameAirtime)
 		}
-		q.due, q.far = m.now+m.jitter(wait), far
+		q.due, q.route.Far = m.now+m.jitter(wait), reply.Far
 	}
 	priority := priorityOf(e)
 	waiting := m.answers[priority].len()
@@ -133,11 +145,20 @@ func (m *messages) answer(e *catalog.Entry, requester *catalog.Peer, request wir
 }
 
 // answerPull queues a message that a pull asks for.
-func (m *messages) answerPull(e *catalog.Entry, priority transport.Priority) {
-	if e.Class == catalog.Urgent {
+func (m *messages) answerPull(e *catalog.Entry, priority transport.Priority, reply wire.Route) {
+	if e.Class == catalog.Urgent && reply.To == "" { // An addressed answer is one frame.
 		priority = transport.Urgent
 	}
-	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true})
+	m.enqueue(&m.answers[priority], queuedMessage{Entry: e, due: m.now, pulled: true, route: m.answerRoute(e, reply)})
+}
+
+// answerRoute addresses an answer as its question was, unless it goes in fragments:
+// we keep count of those for one audience.
+func (m *messages) answerRoute(e *catalog.Entry, reply wire.Route) wire.Route {
+	if m.fragments(e) > 0 {
+		return wire.Route{}
+	}
+	return wire.Route{To: reply.To}
 }
 
 // waiting returns at most how many answers of a priority are queued, and 0 only if none is.
@@ -162,7 +183,9 @@ func (m *messages) enqueue(queue *fifo[queuedMessage], q queuedMessage) {
 
 // enqueueRest queues what m.partsLeft has of a message.
 func (m *messages) enqueueRest(queue *fifo[queuedMessage], q queuedMessage) {
-	m.queued.Add(q.Seq)
+	if q.route.To == "" {
+		m.queued.Add(q.Seq)
+	}
 	queue.push(q)
 	m.wakeBy(q.due)
 }
@@ -186,7 +209,9 @@ func (m *messages) cancelFragment(e *catalog.Entry, f wire.Fragment) {
 func (m *messages) packAnswers(p *wire.Packer) {
 	queue := &m.answers[p.Level]
 	for q := m.next(queue); q != nil && m.reached(q.due) && m.gate.admits(p.Level, answerRank(p.Level)) && m.pack(p, q); q = m.next(queue) {
-		m.inFlight.watch(q.Entry)
+		if q.route.To == "" || !q.pulled {
+			m.inFlight.watch(q.Entry)
+		}
 		m.pop(queue)
 	}
 }
@@ -196,7 +221,7 @@ func (m *messages) packPushes(p *wire.Packer) {
 	queue := &m.pushes[p.Level]
 	for q := m.next(queue); q != nil && m.inFlight.canPush(p.Level) && m.reached(q.due) && m.gate.admits(p.Level, pacing.Push); q = m.next(queue) {
 		if !m.partsLeft.lists(q.Entry) && p.Level != transport.Urgent && !m.gate.floods() {
-			q.far = false // The channel has filled since it was queued.
+			q.route.Far = false // The channel has filled since it was queued.
 		}
 		if !m.pack(p, q) {
 			return
@@ -222,7 +247,9 @@ func (m *messages) pop(queue *fifo[queuedMessage]) {
 
 // release is called for a message that leaves its queue.
 func (m *messages) release(q *queuedMessage) {
-	m.cancel(q.Entry)
+	if q.route.To == "" {
+		m.cancel(q.Entry)
+	}
 	m.keptBytes -= q.keptBytes
 }
 
@@ -236,7 +263,7 @@ func (m *messages) releaseIfGone(q queuedMessage) bool {
 
 func (m *messages) needed(q *queuedMessage) bool {
 	switch {
-	case !m.isQueued(q.Entry) || !q.Sendable():
+	case q.route.To == "" && !m.isQueued(q.Entry) || !q.Sendable():
 		return false
 	case !m.shared && !m.neighbours.only().Lacks(q.Entry):
 		return false
@@ -251,8 +278,11 @@ func (m *messages) needed(q *queuedMessage) bool {
 // pack adds as much of a message as fits, and reports whether it can leave the
 // queue. One that cannot be read is counted, and tried again when its ack does not come.
 func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
+	if !p.Takes(q.route) {
+		return false
+	}
 	if q.offerOnly {
-		return p.AddClaim(wire.Claim{Kind: wire.Offer}, q.ID, q.far)
+		return p.AddClaim(wire.Claim{Kind: wire.Offer}, q.ID, q.route)
 	}
 	if q.body == nil {
 		body, err := m.owner.Body(q.Entry)
@@ -263,14 +293,14 @@ func (m *messages) pack(p *wire.Packer, q *queuedMessage) (done bool) {
 	}
 	msg := wire.Message{Group: q.Set.Group.ID, Timestamp: q.Timestamp, Body: q.body}
 	if m.fragments(q.Entry) == 0 {
-		return p.AddMessage(msg, q.far)
+		return p.AddMessage(msg, q.route)
 	}
 	if q.cutting == nil {
 		q.cutting = m.codec.Cut(msg, q.ID)
 	}
 	for {
 		index, ok := m.partsLeft.first(q.Entry)
-		if !ok || !p.AddFragment(q.cutting.Fragment(index), q.far) {
+		if !ok || !p.AddFragment(q.cutting.Fragment(index), q.route) {
 			return !ok
 		}
 		m.partsLeft.remove(q.Entry, q.cutting.Count(), index)

@@ -61,6 +61,15 @@ func (n *neighbours) unlistOthers(listed map[transport.PeerID]bool) {
 	n.recountAt = 0
 }
 
+// noteFrame records what the link says of a frame's sender.
+func (n *neighbours) noteFrame(c *contact, f transport.Frame) {
+	c.addressable = f.Addressable && n.shared && !n.multihop
+}
+
+// reconciles reports whether digests and pulls are used with c. They are on a radio, and
+// where they can be addressed to it. Elsewhere each would cost as much as what it saves.
+func (n *neighbours) reconciles(c *contact) bool { return n.multihop || c.addressable }
+
 // hear marks c present at a distance. It reports whether c has appeared: it has
 // just come up (anew), was absent, or is a neighbour again after a silence.
 func (n *neighbours) hear(c *contact, d Distance, anew bool) (appeared bool) {
@@ -102,6 +111,10 @@ func (n *neighbours) count() int {
 		}
 	}
 	return n.lastCount
+}
+
+func (n *neighbours) anyAddressable() bool {
+	return slices.ContainsFunc(n.contacts, func(c *contact) bool { return c.addressable })
 }
 
 // anyWired reports whether any contact is also a neighbour on a link that is not a radio.

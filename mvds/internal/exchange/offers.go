@@ -28,6 +28,7 @@ type offerRetry struct {
 	scheduled bool
 	due       time.Duration
 	tries     int  // rounds since the peer last acked something new
+	yields    int  // rounds that other holders have made since then
 	more      bool // the last round left some messages for the next window
 	resumed   bool // and that window has opened
 	// skip is how many messages those rounds offered in vain. Later rounds pass
@@ -88,8 +89,8 @@ func (o *offers) reset(c *contact) { *o.retries.of(c) = offerRetry{} }
 
 // endBackoff is called when c has acked something new.
 func (o *offers) endBackoff(c *contact) {
-	if r := o.retries.of(c); r.tries > 0 {
-		r.tries, r.skip, r.due = 0, 0, min(r.due, o.now+o.ackTimeout())
+	if r := o.retries.of(c); r.tries+r.yields > 0 {
+		r.tries, r.yields, r.skip, r.due = 0, 0, 0, min(r.due, o.now+o.ackTimeout())
 		o.runBy(r.due)
 	}
 }
@@ -117,11 +118,20 @@ func (o *offers) standBack(c *contact, wait time.Duration) {
 	o.retries.of(c).more = false
 }
 
-// yield skips a round for p, because another holder has just made it an offer.
+// yield skips a round for p, because another holder has just made it an offer. Where all
+// hear all, that round counts towards our backoff, or the holders would take turns at
+// full speed to call a peer that has gone.
 func (o *offers) yield(p *catalog.Peer) {
-	if c := o.neighbours.find(p); c != nil && o.isScheduled(c) {
-		o.standBack(c, o.interval(c)+o.stagger())
+	c := o.neighbours.find(p)
+	if c == nil || !o.isScheduled(c) {
+		return
 	}
+	wait := o.interval(c)
+	if r := o.retries.of(c); c.addressable {
+		r.yields++
+		wait = pacing.Backoff(wait, r.tries+r.yields)
+	}
+	o.standBack(c, wait+o.stagger())
 }
 
 // yieldBacklog leaves c's backlog to the holder that c is asking, whom we may not

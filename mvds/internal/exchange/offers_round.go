@@ -91,7 +91,7 @@ func (o *offers) addToRound(round *offerRound, c *contact) {
 		priority = transport.History
 	}
 	windowFull := priority == transport.History && !o.inFlight.canOfferBacklog()
-	roundFull := o.reconciles() && round.peers == wire.MaxNamed
+	roundFull := o.rules.SavesAirtime() && round.peers == wire.MaxNamed
 	if windowFull || roundFull || !o.gate.admits(priority, pacing.Announce) {
 		r.due = o.now + o.replyTimeout() + o.stagger()
 		r.more = r.more || windowFull && resumed
@@ -100,7 +100,7 @@ func (o *offers) addToRound(round *offerRound, c *contact) {
 	round.peers++
 
 	r.tries++
-	r.due = o.now + pacing.Backoff(o.interval(c), r.tries) + o.stagger()
+	r.due = o.now + pacing.Backoff(o.interval(c), r.tries+r.yields) + o.stagger()
 	if priority == transport.History && o.digests.compare(c) {
 		return
 	}
@@ -110,7 +110,7 @@ func (o *offers) addToRound(round *offerRound, c *contact) {
 	} else {
 		r.skip = 0
 	}
-	far := o.multihop && o.gate.retries() && (r.tries >= farTry || !c.near(o.now) && r.tries >= distantFarTry)
+	far := o.neighbours.reconciles(c) && o.gate.retries() && (r.tries >= farTry || !c.near(o.now) && r.tries >= distantFarTry)
 	for _, e := range owed {
 		round.add(e, c.Name, min(priority, priorityOf(e)), far)
 	}
@@ -157,7 +157,7 @@ func (o *offers) owed(c *contact, skip int) (found []*catalog.Entry, more bool) 
 func (o *offers) send(f offer) {
 	switch {
 	case o.shared:
-		o.claims.add(f.priority, queuedClaim{kind: wire.Offer, id: f.ID, peers: f.peers, far: f.far, due: o.now})
+		o.claims.add(f.priority, queuedClaim{kind: wire.Offer, id: f.ID, peers: f.peers, route: wire.Route{Far: f.far}, due: o.now})
 	case o.resends(o.neighbours.only(), f.Entry):
 		o.messages.resend(f.Entry, f.priority)
 	default:

@@ -10,7 +10,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// pulls asks radio neighbours for what their digests show that we lack. A pull is
+// pulls asks neighbours for what their digests show that we lack. A pull is
 // a request that need not know the IDs: it says in a filter what we hold, and one
 // named neighbour sends the rest. We have one pull out at a time.
 //
@@ -27,9 +27,13 @@ type pulls struct {
 	nextAt   time.Duration // no pull before then
 	arrival  time.Duration // when a neighbour last sent a message that we lacked
 	patience float64       // scales the wait of a small gap, so that neighbours differ
+
+	last       *catalog.Entry // the latest message that was brought
+	silences   int            // pulls in a row, from anyone, that had no answer
+	deferredTo time.Duration  // until then, the backlog comes by other means
 }
 
-// pullRules are what differs between the two. Times are in full frames.
+// pullRules are what differs between the two. Times are in turns.
 type pullRules struct {
 	priority transport.Priority
 	rank     pacing.Rank
@@ -66,11 +70,11 @@ const (
 // noteDigest records what a neighbour holds of a span. If it holds less than we do,
 // it is left to pull first. A digest that answers us ends the answer to our pull.
 func (p *pulls) noteDigest(from *contact, set *catalog.Set, d wire.Digest, ours wire.Summary) {
-	g, s := gap{from: from, set: set, span: d.Span, theirs: d.Summary}, p.sources.of(from)
+	g, s := gap{sizes: p.pullSizes(), from: from, set: set, span: d.Span, theirs: d.Summary}, p.sources.of(from)
 	s.busyUntil = 0
 	if d.Answer && d.To == p.catalog.Self().Name && p.asked.from == from {
 		p.drop(p.asked.sameAs)
-		s.unanswered, s.hearsUs = 0, s.hearsUs || !p.askedFar
+		s.unanswered, s.hearsUs, p.silences = 0, s.hearsUs || !p.askedFar, 0
 		p.asked, p.nextAt = gap{}, p.now+p.jitter(p.frameAirtime)
 	}
 	p.drop(g.sameAs)
@@ -84,13 +88,14 @@ func (p *pulls) noteDigest(from *contact, set *catalog.Set, d wire.Digest, ours 
 
 // noteMessage records that a neighbour has sent a message that we lacked, whether
 // we asked for it or another did. More may follow.
-func (p *pulls) noteMessage(from *contact) {
+func (p *pulls) noteMessage(from *contact, e *catalog.Entry) {
 	s := p.sources.of(from)
+	p.last = e
 	if p.asked.from == from {
 		s.unanswered, s.nextAt, s.brought = 0, 0, true
 	}
-	s.busyUntil = p.now + p.about(p.frames(p.pause))
-	p.nextAt = max(p.nextAt, p.now+p.about(p.frames(p.timeout/2+1)))
+	s.busyUntil = p.now + p.about(p.turns(p.pause))
+	p.nextAt = max(p.nextAt, p.now+p.about(p.turns(p.timeout/2+1)))
 	p.arrival, p.patience = p.now, 0.75+p.rand.Float64()/2
 }
 
@@ -100,15 +105,43 @@ func (p *pulls) noteStored(from *contact) {
 	if s := p.sources.of(from); s.brought {
 		s.fruitless = 0
 	}
+	if len(p.gaps) > 0 && !p.multihop {
+		p.wakeBy(p.now)
+	}
+}
+
+// turns returns the time for some full frames. Off the radio that is not known, and is
+// taken to be half of the least wait for a reply.
+func (p *pulls) turns(n float64) time.Duration {
+	if p.multihop {
+		return p.frames(n)
+	}
+	return time.Duration(n * float64(p.retry/2))
+}
+
+// deferFor puts off our pulls.
+func (p *pulls) deferFor(wait time.Duration) {
+	p.deferredTo = p.now + wait
+	p.wakeBy(p.deferredTo)
+}
+
+// committing reports whether the last answer has yet to be stored, so that a filter would
+// ask for it again. A radio is slower than any disk.
+func (p *pulls) committing() bool {
+	if p.multihop || p.last == nil || p.last.Sendable() || p.catalog.Find(p.last.ID) != p.last {
+		return false
+	}
+	p.wakeBy(p.now + p.turns(1)) // Nothing else would, if the commit fails.
+	return true
 }
 
 // notePull waits for the answer to another's pull from a neighbour of ours, which
 // we will overhear.
 func (p *pulls) notePull(to *contact, set *catalog.Set, span wire.Span) {
-	p.sources.of(to).busyUntil = p.now + p.about(p.frames(p.pause))
+	p.sources.of(to).busyUntil = p.now + p.about(p.turns(p.pause))
 	for i := range p.gaps {
 		if g := &p.gaps[i]; g.set == set && g.span == span {
-			g.due = max(g.due, p.now+p.frames(p.timeout/2+1)+p.stagger())
+			g.due = max(g.due, p.now+p.turns(p.timeout/2+1)+p.stagger())
 		}
 	}
 }
@@ -130,7 +163,7 @@ func (p *pulls) drop(test func(gap) bool) { p.gaps = slices.DeleteFunc(p.gaps, t
 
 // pack adds a pull, if one of the packer's level is due.
 func (p *pulls) pack(packer *wire.Packer) {
-	if packer.Level != p.priority || len(p.gaps) == 0 || !p.reached(p.nextAt) || !p.gate.admits(p.priority, p.rank) {
+	if packer.Level != p.priority || len(p.gaps) == 0 || !p.reached(max(p.nextAt, p.deferredTo)) || p.committing() || !p.gate.admits(p.priority, p.rank) {
 		return
 	}
 	g, ok := p.choose()
@@ -138,18 +171,32 @@ func (p *pulls) pack(packer *wire.Packer) {
 		return
 	}
 	s := p.sources.of(g.from)
-	own, far := p.digest(g.set, wire.AllTime), p.goesFar(s)
+	own, route := p.digest(g.set, wire.AllTime), g.from.route()
+	if p.multihop {
+		route.Far = p.goesFar(s)
+	}
 	pull, held := g.pull()
-	pull.Filter = wire.NewFilter(held, filterSize(len(held), packer.FilterRoom(pull, own)), uint8(p.rand.Uint32()))
-	if !packer.AddPull(pull, own, far) {
+	pull.Filter = wire.NewFilter(held, g.sizes.filterSize(len(held), packer.FilterRoom(pull, own)), uint8(p.rand.Uint32()))
+	if !packer.AddPull(pull, own, route) {
 		return
 	}
 	s.unanswered, s.fruitless, s.brought = s.unanswered+1, s.fruitless+1, false
-	s.nextAt = p.now + pacing.Backoff(p.frames(p.timeout), s.tries()) + p.stagger()
-	p.asked, p.askedFar, p.nextAt = g, far, p.now+p.frames(p.timeout)+p.jitter(p.frameAirtime)
+	s.nextAt = p.now + pacing.Backoff(p.turns(p.timeout), s.tries()) + p.stagger()
+	p.asked, p.askedFar, p.nextAt = g, route.Far, p.now+p.timeoutNow()+p.jitter(p.frameAirtime)
+	p.silences++
 	if s.unanswered >= maxPulls {
 		p.drop(func(other gap) bool { return other.from == g.from })
 	}
+}
+
+// timeoutNow returns how long a pull is given before another neighbour is asked. Off the
+// radio, silence from several suggests that our own link is slow, and that their answers
+// are on the way.
+func (p *pulls) timeoutNow() time.Duration {
+	if p.multihop {
+		return p.turns(p.timeout)
+	}
+	return pacing.Backoff(p.turns(p.timeout), min(p.silences+1, maxPulls))
 }
 
 // goesFar reports whether to flood a pull, in case the link to its source works in

@@ -27,7 +27,7 @@ func (x *Exchange) relayAck(e *catalog.Entry, holder, teller *catalog.Peer, from
 		}
 		switch {
 		case !needed:
-		case s.legacy.is(e.Author):
+		case !s.multihop || s.legacy.is(e.Author):
 			if e.Receipts.Relaying(x.now) {
 				s.acks.relayAck(e, holder)
 			}

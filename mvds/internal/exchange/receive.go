@@ -34,17 +34,27 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 	if f.Relayed {
 		distance = Relayed
 	}
-	newcomer := s.hello.asksWhoIsHere(f)
-	if newcomer {
-		s.hello.send(sayHere)
-	}
-	r := reception{s, x, f, s.hear(sender, distance, newcomer), len(payload.Pulls) > 0}
-	if s.reconciles() {
+	r := reception{s, x, f, s.neighbours.add(sender), len(payload.Pulls) > 0}
+	r.onSender(distance)
+	if s.rules.SavesAirtime() {
 		s.legacy.noteVersion(r.sender, &payload)
 		s.gate.noteHeard(f)
 	}
 	r.onPayload(&payload)
 	l.wakeBy(x.now)
+}
+
+// onSender records that the sender is present. If it has just appeared and may not
+// know of us, we tell it that we are here: with our digests, if it can be addressed.
+func (r *reception) onSender(d Distance) {
+	r.neighbours.noteFrame(r.sender, r.frame)
+	newcomer := r.hello.asksWhoIsHere(r.frame)
+	switch appeared := r.hear(r.sender, d, newcomer); {
+	case appeared && r.sender.addressable && !r.addressed():
+		r.digests.declareTo(r.sender)
+	case newcomer:
+		r.hello.send(sayHere)
+	}
 }
 
 func (r *reception) onPayload(payload *wire.Payload) {
@@ -84,6 +94,17 @@ func (r *reception) group(id wire.GroupID) *catalog.Group {
 // far reports whether a reply must go far to be sure of reaching the sender.
 func (r *reception) far() bool { return r.multihop && r.frame.Far }
 
+// addressed reports whether the frame came to us alone, on a shared link.
+func (r *reception) addressed() bool { return r.frame.To != "" && r.sender.addressable }
+
+// reply returns the route for a reply that is to be heard by whoever heard the frame.
+func (r *reception) reply() wire.Route {
+	if r.addressed() {
+		return r.sender.route()
+	}
+	return wire.Route{Far: r.far()}
+}
+
 // directSender returns the sender if it was heard directly, and so can be asked
 // by name. Otherwise it returns nil.
 func (r *reception) directSender() *catalog.Peer {
@@ -95,14 +116,15 @@ func (r *reception) directSender() *catalog.Peer {
 
 // learn records that p holds e. If that is news, it ends the backoff of our
 // offers to p, and goes on towards e's author.
-func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) {
+func (r *reception) learn(p *catalog.Peer, e *catalog.Entry) (news bool) {
 	if r.doubts(p, e) || !r.catalog.Learn(p, e) {
-		return
+		return false
 	}
 	if c := r.neighbours.find(p); c != nil {
 		r.offers.endBackoff(c)
 	}
 	r.exchange.relayAck(e, p, r.sender.Peer, r.Session, r.frame.Far)
+	return true
 }
 
 // doubts reports whether to ignore the sender's word that p holds e, because it may
@@ -120,6 +142,6 @@ func (r *reception) doubts(p *catalog.Peer, e *catalog.Entry) bool {
 // names only a neighbour. We serve it as one, even if we hear it only through others.
 func (r *reception) noteAskedByName() {
 	if r.frame.Relayed {
-		r.hear(r.sender.Peer, Neighbour, false)
+		r.hear(r.sender, Neighbour, false)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // heardClaim is a received claim, with its names looked up.
@@ -13,6 +14,10 @@ type heardClaim struct {
 	wire.Claim
 	toUs  bool            // it names us, or nobody
 	named []*catalog.Peer // the other peers that it names
+
+	// The peers in its holder set, which is read by the roster of a group.
+	holders   []*catalog.Peer
+	holdersIn *catalog.Group
 }
 
 func (r *reception) onClaim(claim wire.Claim) {
@@ -39,14 +44,20 @@ func (r *reception) onClaim(claim wire.Claim) {
 // resolve looks up the peers that a claim names.
 func (r *reception) resolve(c *heardClaim) {
 	if !r.shared {
-		c.Peers = nil // Here a peer speaks only for itself, and only to us.
+		c.Peers, c.Holders = nil, nil // Here a peer speaks only for itself, and only to us.
 	}
 	c.toUs = len(c.Peers) == 0 || slices.Contains(c.Peers, r.catalog.Self().Name)
-	for _, name := range c.Peers {
+	c.named = r.others(c.Peers)
+}
+
+// others returns the peers of some names, but for ourselves and strangers.
+func (r *reception) others(names []transport.PeerID) (peers []*catalog.Peer) {
+	for _, name := range names {
 		if p := r.catalog.Admit(name, catalog.MaxHearsay); p != nil {
-			c.named = append(c.named, p)
+			peers = append(peers, p)
 		}
 	}
+	return peers
 }
 
 // noteAddressees acts on whom a claim is for, whichever messages it is about.
@@ -82,7 +93,7 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 		again := r.requests.isPending(id) || r.owner.Declined(id.Short())
 		r.horizons.sendAll(again, r.far() || r.frame.Relayed)
 		r.requests.addOffered(id, r.directSender(), c.Urgent)
-	case r.shared && r.legacy.is(r.sender.Peer):
+	case r.shared && (!r.multihop || r.legacy.is(r.sender.Peer)):
 		r.requests.addOverheard(id, r.directSender(), c.Urgent)
 	}
 }
@@ -90,8 +101,28 @@ func (r *reception) onUnknownID(c *heardClaim, id wire.ID) {
 // onAck records that the sender holds e, and so do the peers that it names.
 func (r *reception) onAck(c *heardClaim, e *catalog.Entry) {
 	r.acks.overheard(e, c.Peers)
-	r.learn(r.sender.Peer, e)
+	if news := r.learn(r.sender.Peer, e); news && r.addressed() {
+		r.reports.add(e)
+	}
 	for _, p := range c.named {
+		r.learn(p, e)
+	}
+	if c.Holders != nil {
+		r.onAckHolders(c, e)
+	}
+}
+
+// onAckHolders records who is in the holder set of an ack. If we cannot read that, our
+// rosters differ, and digests must find out.
+func (r *reception) onAckHolders(c *heardClaim, e *catalog.Entry) {
+	if g := e.Set.Group; c.holdersIn != g {
+		names, ok := r.roster(g).Decode(c.Holders)
+		if c.holders, c.holdersIn = r.others(names), g; !ok {
+			r.trickle.greet(e.Set)
+			r.legacy.noteProgress()
+		}
+	}
+	for _, p := range c.holders {
 		r.learn(p, e)
 	}
 }
@@ -104,9 +135,7 @@ func (r *reception) onOffer(c *heardClaim, e *catalog.Entry) {
 		return
 	}
 	if c.toUs {
-		// An offer that names us goes far when near ones have failed, perhaps because
-		// its sender does not hear us.
-		r.acks.send(e, r.far() && len(c.Peers) > 0 || r.frame.Relayed)
+		r.acks.send(e, r.ackRoute(c))
 	}
 	r.urgent.heardOffer(e)
 	if r.far() {
@@ -115,6 +144,16 @@ func (r *reception) onOffer(c *heardClaim, e *catalog.Entry) {
 	for _, p := range c.named {
 		r.onOfferToAnother(p, e, len(c.IDs) > pacing.FewMessages)
 	}
+}
+
+// ackRoute returns the route for our ack of an offer. One that names us goes far when
+// near ones have failed, perhaps because its sender does not hear us. If it names
+// several, their acks cost less when its sender gathers them.
+func (r *reception) ackRoute(offer *heardClaim) wire.Route {
+	if len(offer.Peers) > 1 && !r.frame.Far && r.sender.addressable && !r.legacy.anyNear() {
+		return r.sender.route()
+	}
+	return wire.Route{Far: r.far() && len(offer.Peers) > 0 || r.frame.Relayed}
 }
 
 // onOfferToAnother handles an offer of e to p, who may not hear it. We ack for p
@@ -139,9 +178,9 @@ func (r *reception) onRequest(c *heardClaim, e *catalog.Entry) {
 	if e.Sendable() && c.toUs && r.carries(e.Set) && r.sender.Wants(e) {
 		r.exchange.unlearn(r.sender.Peer, e)
 		r.sender.NoteRequest(e)
-		if c.Parts != 0 && !r.reconciles() { // It is gaining, although it has nothing to ack yet.
+		if c.Parts != 0 && !r.rules.SavesAirtime() { // It is gaining, although it has nothing to ack yet.
 			r.offers.endBackoff(r.sender)
 		}
-		r.messages.answer(e, r.sender.Peer, c.Claim, r.far())
+		r.messages.answer(e, r.sender.Peer, c.Claim, r.reply())
 	}
 }

@@ -11,14 +11,11 @@ func (r *reception) onDigest(d wire.Digest) {
 	if g == nil {
 		return
 	}
-	set := g.Light
-	if d.Heavy {
-		set = g.Heavy
-	}
+	set := g.Set(d.Heavy)
 	toUs := !r.shared || d.To == r.catalog.Self().Name
 	if !d.Answer {
 		if toUs {
-			r.digests.answer(r.sender, set, d.Span, r.far())
+			r.digests.answer(r.sender, set, d.Span, r.reply())
 		}
 		if toUs && d.First < g.Horizon() {
 			r.horizons.send(g, r.far())
@@ -33,10 +30,11 @@ func (r *reception) onDigest(d wire.Digest) {
 	if d.IsWhole() {
 		r.onWholeDigest(set, d, toUs)
 	}
-	if r.reconciles() {
-		r.reconcile(set, d)
-	}
-	if r.sender.Lacking(set) > 0 && (r.legacy.is(r.sender.Peer) || r.offers.tries(r.sender) > 0) {
+	gaining := r.neighbours.reconciles(r.sender) && r.reconcile(set, d)
+	switch {
+	case gaining && r.sender.addressable: // We cannot overhear its pulls, and would offer it the same.
+		r.digests.compareAgain(r.sender)
+	case r.sender.Lacking(set) > 0 && (r.legacy.is(r.sender.Peer) || r.offers.tries(r.sender) > 0):
 		r.compareDigest(set, d, toUs)
 	}
 }
@@ -49,18 +47,18 @@ func (r *reception) onWholeDigest(set *catalog.Set, d wire.Digest, toUs bool) {
 	case r.hasLost(set, d):
 		r.exchange.unlearnWithin(r.sender.Peer, set, d.Span)
 		r.restart(r.sender, true)
-	case (declared || toUs && !d.Answer) && !r.reconciles() && r.sender.Lacking(set) > 0:
+	case (declared || toUs && !d.Answer) && !r.neighbours.reconciles(r.sender) && r.sender.Lacking(set) > 0:
 		r.offers.endBackoff(r.sender) // It may have only now joined the group, or listed us.
 	}
 }
 
 // hasLost reports whether a whole digest shows that the sender lacks something that
-// we take it to hold: it has fewer, or as many and one is another version. On a
-// radio, pulls find the latter.
+// we take it to hold: it has fewer, or as many and one is another version. Where
+// there are pulls, they find the latter.
 func (r *reception) hasLost(set *catalog.Set, d wire.Digest) bool {
 	ours := set.Summarize(d.Span)
 	otherVersion := r.sender.Lacking(set) == 0 && d.Count == ours.Count && d.Summary != ours
-	return d.Count < uint64(r.sender.HeldIn(set, d.Span)) || otherVersion && !r.reconciles()
+	return d.Count < uint64(r.sender.HeldIn(set, d.Span)) || otherVersion && !r.neighbours.reconciles(r.sender)
 }
 
 // compareDigest compares the sender's digest with ours, and decides when to offer

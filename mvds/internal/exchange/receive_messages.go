@@ -25,12 +25,27 @@ func (r *reception) onMessage(m wire.Message) {
 		return
 	}
 	r.noteUnknown(id)
-	if live := r.owner.Consider(g, id, m, Origin{r.sender.Peer, r.Session, r.isRepair()}); live {
+	from := r.origin(id)
+	if live := r.owner.Consider(g, id, m, from); live {
 		r.owner.OnLive(r.id, m, r.frame)
 	} else if m.Timestamp < g.Horizon() {
 		r.horizons.send(g, false)
-	} else if r.reconciles() && r.isRepair() && r.catalog.Find(id) != nil {
-		r.pullsFor(g.Light, wire.Instant(m.Timestamp)).noteMessage(r.sender)
+	} else if from.pulled {
+		r.notePulled(id)
+	}
+}
+
+// origin says where a message of the frame came from. A radio acks every repair by
+// digest. Elsewhere, one that we requested has a sender who awaits its ID.
+func (r *reception) origin(id wire.ID) Origin {
+	pulled := r.isRepair() && (r.multihop || r.sender.addressable && !r.requests.isPending(id))
+	return Origin{r.sender.Peer, r.Session, r.isRepair(), pulled}
+}
+
+// notePulled tells the pulls of a repair, if it was accepted.
+func (r *reception) notePulled(id wire.ID) {
+	if e := r.catalog.Find(id); e != nil {
+		r.pullsFor(e.Set, wire.Instant(e.Timestamp)).noteMessage(r.sender, e)
 	}
 }
 
@@ -49,11 +64,11 @@ func (r *reception) onDuplicate(e *catalog.Entry) {
 		return
 	}
 	if !r.isRepair() { // A repair was for someone else.
-		r.ack(e, r.sender.Peer)
+		r.ack(e, r.origin(e.ID))
 	}
 	// A neighbour floods e until it knows of a holder, and our digest may differ from its own.
-	if r.reconciles() && r.frame.Priority == transport.Urgent && !r.frame.Relayed {
-		r.acks.send(e, false)
+	if r.rules.SavesAirtime() && r.frame.Priority == transport.Urgent && !r.frame.Relayed {
+		r.acks.send(e, wire.Route{})
 	}
 	if e.Class == catalog.Urgent {
 		r.urgent.heardCopy(e)

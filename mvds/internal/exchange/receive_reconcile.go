@@ -6,11 +6,12 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// reconcile takes a digest that was heard on a radio to the pulls and the trickle.
-func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
+// reconcile takes a digest to the pulls and the trickle. It reports whether the sender
+// holds more than at its last, and still less than we do.
+func (r *reception) reconcile(set *catalog.Set, d wire.Digest) (gaining bool) {
 	ours, takesPulls := set.Summarize(d.Span), !r.frame.Relayed && !r.legacy.is(r.sender.Peer)
 	if d.IsWhole() && d.First <= set.Group.HorizonOf(r.sender.Peer) {
-		r.legacy.noteCount(r.sender, set, d.Count)
+		gaining = r.legacy.noteCount(r.sender, set, d.Count) && d.Count < ours.Count
 	}
 	if takesPulls {
 		r.pullsFor(set, d.Span).noteDigest(r.sender, set, d, ours)
@@ -19,25 +20,28 @@ func (r *reception) reconcile(set *catalog.Set, d wire.Digest) {
 	case d.Count > ours.Count && d.First < set.Group.Horizon(): // It counts what we have pruned.
 	case d.Count >= ours.Count:
 		r.trickle.heardAsMuch(set, d.Span)
-	case takesPulls && !r.pulling: // One that is pulling is being served already.
+	case r.pulling: // It is being served already.
+	case r.sender.addressable && !r.addressed(): // It was sent our digest as it appeared.
+	case takesPulls:
 		r.trickle.heardLess(set, d.Span)
 	}
 	if d.Summary == ours && ours.Count > 0 {
 		r.onEqualDigest(set, d)
 	}
+	return gaining
 }
 
 // onEqualDigest takes a digest as an ack of its whole span, by its sender and by
 // the holders that it names.
 func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 	holders := []transport.PeerID{r.sender.Name}
-	if others, ok := set.Group.Roster().Decode(d.Holders); ok {
+	if others, ok := r.roster(set.Group).Decode(d.Holders); ok {
 		holders = append(holders, others...)
 		named := make(map[transport.PeerID]bool, len(holders))
 		for _, name := range holders {
 			named[name] = true
 		}
-		r.trickle.heardHolders(set, d.Span, named, d.Holders.Asks)
+		r.trickle.heardHolders(r.sender, set, d.Span, named, d.Holders.Asks)
 	}
 	for _, name := range holders {
 		p := r.catalog.Admit(name, catalog.MaxHearsay)
@@ -49,25 +53,31 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 		if p.Lacking(set) < lacking && !r.legacy.is(r.sender.Peer) {
 			r.legacy.noteProgress()
 		}
-		if d.IsWhole() && p.Lacking(set) == 0 { // Any member may be the author of something in it.
+		if d.IsWhole() && p.Lacking(set) == 0 && r.passesOn(d) { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
 	}
 }
 
+// passesOn reports whether we must tell others what a digest says, because they
+// cannot have heard it.
+func (r *reception) passesOn(d wire.Digest) bool {
+	return r.multihop || r.addressed() && d.To == r.catalog.Self().Name && r.neighbours.count() > 1
+}
+
 func (r *reception) onPull(pull wire.Pull) {
 	g := r.group(pull.Group)
-	if g == nil {
+	if g == nil || !r.shared {
 		return
 	}
-	to := r.catalog.Peer(pull.To)
+	set, to := g.Set(pull.Heavy), r.catalog.Peer(pull.To)
 	if to == r.catalog.Self() {
 		r.noteAskedByName()
-		r.pullAnswers.answer(r.sender.Name, g.Light, pull)
+		r.pullAnswers.answer(r.sender, set, pull)
 		return
 	}
-	r.pullAnswers.withdraw(r.sender.Name, r.spanPriority(g.Light, pull.Span))
-	if r.neighbours.isNear(to) {
-		r.pullsFor(g.Light, pull.Span).notePull(r.neighbours.find(to), g.Light, pull.Span)
+	r.pullAnswers.withdraw(r.sender, r.spanPriority(set, pull.Span))
+	if r.multihop && r.neighbours.isNear(to) {
+		r.pullsFor(set, pull.Span).notePull(r.neighbours.find(to), set, pull.Span)
 	}
 }

@@ -201,17 +201,17 @@ func (r *requests) waitsForOthers(p *pendingRequest) bool {
 func (r *requests) send(p *pendingRequest) {
 	c := queuedClaim{kind: wire.Request, id: p.id, due: r.now}
 	if holder := r.holderToAsk(p); holder != nil {
-		c.peers = []transport.PeerID{holder.Name}
+		c.peers, c.route = []transport.PeerID{holder.Name}, r.neighbours.find(holder).route()
 	} else {
 		// The links between us and the holders may work in one direction only.
-		c.far = r.multihop && p.tries >= nearTries && r.stalled(p)
+		c.route.Far = r.multihop && p.tries >= nearTries && r.stalled(p)
 	}
 	priority, wait := transport.Normal, r.replyTimeout()
 	if p.urgent {
 		priority, wait = transport.Urgent, wait-r.answerJitter()
 	}
 	if p.urgent || !p.repeat || r.gate.retries() {
-		r.horizons.sendAll(p.tries > 0, c.far)
+		r.horizons.sendAll(p.tries > 0, c.route.Far)
 		r.queue(priority, c)
 	}
 	p.tries, p.repeat = p.tries+1, true

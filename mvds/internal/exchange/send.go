@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"cmp"
+
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -18,8 +20,10 @@ func (x *Exchange) Pull(link int, room transport.Room) (transport.Frame, bool) {
 		l.lastPulled = (l.lastPulled + 1) % len(l.sessions)
 		s := l.sessions[l.lastPulled]
 		if f, ok := s.pull(room); ok {
-			s.hello.noteFrameSent()
-			f.From, f.To, f.Every = x.catalog.Self().Name, s.to, l.beat
+			if f.To == "" {
+				s.hello.noteFrameSent()
+			}
+			f.From, f.To, f.Every = x.catalog.Self().Name, cmp.Or(f.To, s.to), l.beat
 			return f, true
 		}
 	}
@@ -59,9 +63,12 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 
 	switch {
 	case !p.Empty():
-		s.hello.cancel()
+		f := p.Finish()
+		if f.To == "" {
+			s.hello.cancel()
+		}
 		s.gate.noteSent()
-		return p.Finish(), true
+		return f, true
 	case room.Floor <= transport.Live && !room.Riding:
 		return s.hello.take()
 	}
@@ -88,6 +95,7 @@ func (s *Session) packDue(p *wire.Packer, riding bool) {
 	}
 	s.claims.pack(p, false, s.requests.isPending)
 	if p.Level == transport.Normal {
+		s.reports.pack(p)
 		s.digests.pack(p)
 	}
 	s.messages.packAnswers(p)

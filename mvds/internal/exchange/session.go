@@ -18,6 +18,7 @@ type Session struct {
 	requests *requests
 	messages *messages
 	acks     *acks
+	reports  *reports
 
 	digests                *digests
 	audit                  *audit
@@ -52,6 +53,7 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemb
 	s.digests = &digests{scope: sc, gate: s.gate}
 	s.audit = &audit{scope: sc, digests: s.digests}
 	s.acks = &acks{scope: sc, claims: s.claims}
+	s.reports = &reports{scope: sc}
 	s.messages = &messages{scope: sc, inFlight: s.inFlight, gate: s.gate}
 	s.requests = &requests{
 		scope: sc, claims: s.claims, gate: s.gate, horizons: s.horizons, assemblies: assemblies,
@@ -64,7 +66,7 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemb
 	s.newPulls = &pulls{scope: sc, gate: s.gate, pullRules: newPullRules}
 	s.backlogPulls = &pulls{scope: sc, gate: s.gate, pullRules: backlogPullRules}
 	s.pullAnswers = &pullAnswers{scope: sc, gate: s.gate, messages: s.messages}
-	s.trickle = &trickle{scope: sc, gate: s.gate, backlogPulls: s.backlogPulls}
+	s.trickle = &trickle{scope: sc, gate: s.gate, digests: s.digests, backlogPulls: s.backlogPulls}
 	s.urgent = &urgent{scope: sc, messages: s.messages, offers: s.offers}
 	return s
 }
@@ -77,25 +79,29 @@ func (s *Session) pullsFor(set *catalog.Set, span wire.Span) *pulls {
 	return s.backlogPulls
 }
 
-// hear records that p is present at a distance. anew says that it has just come up.
-func (s *Session) hear(p *catalog.Peer, d Distance, anew bool) *contact {
-	c := s.neighbours.add(p)
+// hear records that c is present at a distance, and reports whether it has appeared.
+// anew says that it has just come up.
+func (s *Session) hear(c *contact, d Distance, anew bool) (appeared bool) {
 	if d == Neighbour && !c.wasEverNear() {
-		s.digests.declare()
+		s.digests.declare(c)
 		s.gate.noteNewNeighbour()
 	}
 	returned := anew || !c.present(s.now)
-	if appeared := s.neighbours.hear(c, d, anew); appeared {
-		s.restart(c, returned || !s.reconciles())
-		s.horizons.reset()
-		if anew && !s.shared {
-			s.audit.resume()
-		}
-		if d == Neighbour {
-			s.owner.OnContact(s.id, p.Name)
-		}
+	if !s.neighbours.hear(c, d, anew) {
+		return false
 	}
-	return c
+	s.restart(c, returned || !s.rules.SavesAirtime())
+	s.horizons.reset()
+	if anew && !s.shared {
+		s.audit.resume()
+	}
+	if c.addressable && s.neighbours.count() == 1 {
+		s.messages.pushUnheard()
+	}
+	if d == Neighbour {
+		s.owner.OnContact(s.id, c.Name)
+	}
+	return true
 }
 
 // restart forgets a peer's backoff and comparisons, and offers it what it lacks.
@@ -120,7 +126,7 @@ func (s *Session) restart(c *contact, wasAway bool) {
 // greet has the trickle offer c each set of which it lacks something.
 func (s *Session) greet(c *contact) {
 	for _, set := range s.catalog.Sets() {
-		if s.reconciles() && s.carries(set) && c.Lacking(set) > 0 {
+		if s.neighbours.reconciles(c) && s.carries(set) && c.Lacking(set) > 0 {
 			s.trickle.greet(set)
 			if c.near(s.now) { // The digest will not reach any other.
 				s.legacy.noteProgress()

@@ -10,15 +10,19 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// trickle tells radio neighbours what we hold, and who else does. Its digests
+// trickle tells neighbours what we hold, and who else does. Its digests
 // stand for offers and acks, and their holder sets for relayed acks.
 //
 // It follows Trickle (RFC 6206): speak after a random wait, and not at all if a
 // neighbour says the same first. Unlike Trickle, it falls silent once there is no
 // news and everyone is known to hold everything.
+//
+// Where neighbours can be addressed, it speaks only of whole sets. Those whom it asks
+// answer the asker alone, who then names them to all.
 type trickle struct {
 	scope
 	gate         *gate
+	digests      *digests
 	backlogPulls *pulls
 	topics       []*topic
 }
@@ -26,7 +30,7 @@ type trickle struct {
 // maxTopics caps the topics that neighbours' horizons can add. Further ones are left to [offers].
 const maxTopics = 128
 
-// ack tells the neighbours that we hold e, which has just come by radio.
+// ack tells the neighbours that we hold e, which has just come.
 func (t *trickle) ack(e *catalog.Entry) {
 	o, at := t.confirm(e, false), t.ackTime()
 	if e.Prompt {
@@ -53,7 +57,12 @@ func (t *trickle) confirm(e *catalog.Entry, ours bool) *topic {
 // greet finds out whether a neighbour that has appeared holds a set.
 func (t *trickle) greet(set *catalog.Set) {
 	o := t.topic(set, wire.AllTime)
-	o.dueBy(toConfirm, t.now+t.jitter(t.ackTimeout()))
+	if t.multihop {
+		o.dueBy(toConfirm, t.now+t.jitter(t.ackTimeout()))
+	} else { // It has been sent our digest, and will speak once it has pulled.
+		o.asks = 0
+		o.dueBy(toConfirm, t.confirmTime(o))
+	}
 	t.wakeBy(o.next())
 }
 
@@ -86,18 +95,24 @@ func (t *trickle) heardAsMuch(set *catalog.Set, span wire.Span) {
 
 // heardHolders takes a neighbour's word on who holds a span. What it has said, we
 // need not say. If it asks, we say what it has left out.
-func (t *trickle) heardHolders(set *catalog.Set, span wire.Span, named map[transport.PeerID]bool, asks bool) {
+func (t *trickle) heardHolders(from *contact, set *catalog.Set, span wire.Span, named map[transport.PeerID]bool, asks bool) {
 	if !t.isTopic(set, span) {
 		return
 	}
 	o := t.topic(set, span)
 	o.holdersAt = t.now
-	if named[t.catalog.Self().Name] {
+	switch {
+	case named[t.catalog.Self().Name]:
 		o.cancel(toAck)
-	} else if asks {
+	case asks && from.addressable:
+		o.cancel(toAck)
+		t.digests.answer(from, set, span, from.route())
+	case asks:
 		o.dueBy(toAck, t.ackTime())
 	}
-	if asks {
+	if asks && from.addressable {
+		o.asks++ // Everyone has heard it, so it counts as ours.
+	} else if asks {
 		o.news = t.catalog.HoldersOfSpan(set, span)
 	}
 	o.news = slices.DeleteFunc(o.news, func(name transport.PeerID) bool { return named[name] })

@@ -20,7 +20,7 @@ const (
 // review drops what has become needless, before a frame is packed.
 func (t *trickle) review() {
 	for _, o := range slices.Clone(t.topics) {
-		if o.isDue(toConfirm, t.now) && (o.asks == maxAsks || !t.unconfirmed(o)) {
+		if o.isDue(toConfirm, t.now) && (o.asks >= maxAsks || !t.unconfirmed(o)) {
 			o.cancel(toConfirm)
 		}
 		if !t.isTopic(o.set, o.span) {
@@ -73,14 +73,17 @@ func (t *trickle) waitsForPulls(o *topic) bool {
 
 func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	d, asks := t.digest(o.set, o.span), o.isDue(toConfirm, t.now)
+	if !t.multihop && o.isDue(toAck, t.now) { // We could not overhear who else has pulled.
+		asks = t.unconfirmed(o)
+	}
 	if relays || asks {
 		t.addHolders(&d, o, asks)
 	}
-	if !p.AddDigest(d, asks && t.asksFar(o)) {
+	if !p.AddDigest(d, wire.Route{Far: asks && t.asksFar(o)}) {
 		return
 	}
 	if g := o.set.Group; o.whole() && d.First == g.Horizon() && d.First != catalog.NoHorizon {
-		p.AddHorizon(wire.Horizon{Group: g.ID, First: d.First}, false) // If it fits, it saves the offers that would draw it.
+		p.AddHorizon(wire.Horizon{Group: g.ID, First: d.First}, wire.Route{}) // If it fits, it saves the offers that would draw it.
 	}
 	o.cancel(toOffer, toAck)
 	if d.Holders != nil {
@@ -103,7 +106,7 @@ func (t *trickle) asksFar(o *topic) bool {
 // addHolders names a topic's holders in its digest. If those that are not on the
 // roster overfill a frame, chance picks which of them go.
 func (t *trickle) addHolders(d *wire.Digest, o *topic, asks bool) {
-	h := o.set.Group.Roster().Encode(t.catalog.HoldersOfSpan(o.set, o.span))
+	h := t.roster(o.set.Group).Encode(t.catalog.HoldersOfSpan(o.set, o.span))
 	h.Asks, d.Holders = asks, &h
 	for len(h.Names) > 0 && (len(h.Names) > t.maxFrame/transport.RadioNameLen || t.codec.DigestSize(*d) > t.maxFrame) {
 		drop := t.rand.IntN(len(h.Names))

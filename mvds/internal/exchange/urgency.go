@@ -20,7 +20,7 @@ func (x *Exchange) Hurry(e *catalog.Entry) {
 		return
 	}
 	for _, s := range x.sessions {
-		if s.reconciles() {
+		if s.rules.SavesAirtime() {
 			s.messages.hurry(e)
 		}
 		if s.carries(e.Set) && s.urgent.needed(e) {

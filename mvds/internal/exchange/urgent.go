@@ -67,7 +67,7 @@ func (u *urgent) startNew(e *catalog.Entry, own bool) {
 	switch {
 	case own:
 		u.start(e, u.replyTimeout())
-	case u.reconciles():
+	case u.rules.SavesAirtime():
 		u.start(e, u.frames(2))
 	default:
 		u.start(e, u.ackTimeout()+u.jitter(u.ackDelay()))
@@ -115,7 +115,7 @@ func (u *urgent) heardCopy(e *catalog.Entry) {
 
 // heardOffer gives another holder's offer of e time to work.
 func (u *urgent) heardOffer(e *catalog.Entry) {
-	if r := u.find(e); r != nil && !u.reconciles() {
+	if r := u.find(e); r != nil && !u.rules.SavesAirtime() {
 		r.due = max(r.due, u.now+u.ackTimeout()+u.stagger())
 	}
 }
@@ -160,7 +160,7 @@ func (u *urgent) send(r *urgentRetry) (again bool) {
 		r.tries = min(r.tries, maxUnheardTries)
 		u.messages.repeat(r.Entry, true)
 		u.retryFrom(r, u.now+pacing.Backoff(u.replyTimeout(), r.tries))
-	case u.reconciles():
+	case u.rules.SavesAirtime():
 		// In a crowd the copies collide, and would not keep the others quiet.
 		if !r.repeated && u.rand.IntN(u.neighbours.count()+1) <= repeatsEach {
 			u.messages.repeat(r.Entry, false)
@@ -177,7 +177,7 @@ func (u *urgent) send(r *urgentRetry) (again bool) {
 // retryFrom sets the next try to a random time in a round.
 func (u *urgent) retryFrom(r *urgentRetry, roundAt time.Duration) {
 	length := u.answerJitter()
-	if u.reconciles() && !u.unheard(r.Entry) {
+	if u.rules.SavesAirtime() && !u.unheard(r.Entry) {
 		length = u.frames(roundFrames)
 	}
 	r.roundAt, r.due, r.repeated = roundAt, roundAt+u.jitter(length), false

@@ -85,6 +85,7 @@ type Payload struct {
 	// Each is packed by hand, because its link has few bytes to spare.
 	Fragments     [][]byte   `protobuf:"bytes,5103,rep,name=fragments,proto3" json:"fragments,omitempty"`
 	Horizons      []*Horizon `protobuf:"bytes,5104,rep,name=horizons,proto3" json:"horizons,omitempty"`
+	Pulls         []*Pull    `protobuf:"bytes,5105,rep,name=pulls,proto3" json:"pulls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +176,13 @@ func (x *Payload) GetHorizons() []*Horizon {
 	return nil
 }
 
+func (x *Payload) GetPulls() []*Pull {
+	if x != nil {
+		return x.Pulls
+	}
+	return nil
+}
+
 type Message struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	GroupId       []byte                 `protobuf:"bytes,6001,opt,name=group_id,json=groupId,proto3" json:"group_id,omitempty"`
@@ -242,8 +250,10 @@ type Claim struct {
 	Peers [][]byte               `protobuf:"bytes,2,rep,name=peers,proto3" json:"peers,omitempty"`
 	Ids   [][]byte               `protobuf:"bytes,3,rep,name=ids,proto3" json:"ids,omitempty"`
 	// Bit i asks for fragment 64 * block + i.
-	Parts         uint64 `protobuf:"fixed64,4,opt,name=parts,proto3" json:"parts,omitempty"`
-	Block         uint32 `protobuf:"varint,5,opt,name=block,proto3" json:"block,omitempty"`
+	Parts uint64 `protobuf:"fixed64,4,opt,name=parts,proto3" json:"parts,omitempty"`
+	Block uint32 `protobuf:"varint,5,opt,name=block,proto3" json:"block,omitempty"`
+	// Of an ack: more holders than fit in peers.
+	Holders       *Holders `protobuf:"bytes,6,opt,name=holders,proto3" json:"holders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +323,13 @@ func (x *Claim) GetBlock() uint32 {
 	return 0
 }
 
+func (x *Claim) GetHolders() *Holders {
+	if x != nil {
+		return x.Holders
+	}
+	return nil
+}
+
 // What the sender holds of one group between two timestamps, inclusive.
 type Digest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -324,6 +341,7 @@ type Digest struct {
 	Last          int64                  `protobuf:"zigzag64,6,opt,name=last,proto3" json:"last,omitempty"`
 	Count         uint64                 `protobuf:"varint,7,opt,name=count,proto3" json:"count,omitempty"`
 	Sum           uint64                 `protobuf:"fixed64,8,opt,name=sum,proto3" json:"sum,omitempty"`
+	Holders       *Holders               `protobuf:"bytes,9,opt,name=holders,proto3" json:"holders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -414,6 +432,193 @@ func (x *Digest) GetSum() uint64 {
 	return 0
 }
 
+func (x *Digest) GetHolders() *Holders {
+	if x != nil {
+		return x.Holders
+	}
+	return nil
+}
+
+// Peers that hold every message of a digest or an ack.
+type Holders struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The hash of the roster that the bitmap indexes.
+	Roster        uint32   `protobuf:"fixed32,1,opt,name=roster,proto3" json:"roster,omitempty"`
+	Bitmap        []byte   `protobuf:"bytes,2,opt,name=bitmap,proto3" json:"bitmap,omitempty"`
+	Names         [][]byte `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	Asks          bool     `protobuf:"varint,4,opt,name=asks,proto3" json:"asks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Holders) Reset() {
+	*x = Holders{}
+	mi := &file_mvds_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Holders) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Holders) ProtoMessage() {}
+
+func (x *Holders) ProtoReflect() protoreflect.Message {
+	mi := &file_mvds_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Holders.ProtoReflect.Descriptor instead.
+func (*Holders) Descriptor() ([]byte, []int) {
+	return file_mvds_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Holders) GetRoster() uint32 {
+	if x != nil {
+		return x.Roster
+	}
+	return 0
+}
+
+func (x *Holders) GetBitmap() []byte {
+	if x != nil {
+		return x.Bitmap
+	}
+	return nil
+}
+
+func (x *Holders) GetNames() [][]byte {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Holders) GetAsks() bool {
+	if x != nil {
+		return x.Asks
+	}
+	return false
+}
+
+// A request to one peer for what is not in a filter.
+type Pull struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	GroupId []byte                 `protobuf:"bytes,1,opt,name=group_id,json=groupId,proto3" json:"group_id,omitempty"`
+	Heavy   bool                   `protobuf:"varint,2,opt,name=heavy,proto3" json:"heavy,omitempty"`
+	To      []byte                 `protobuf:"bytes,3,opt,name=to,proto3" json:"to,omitempty"`
+	First   int64                  `protobuf:"zigzag64,4,opt,name=first,proto3" json:"first,omitempty"`
+	Last    int64                  `protobuf:"zigzag64,5,opt,name=last,proto3" json:"last,omitempty"`
+	// The filter has what the sender holds from this timestamp on.
+	From          int64  `protobuf:"zigzag64,6,opt,name=from,proto3" json:"from,omitempty"`
+	Salt          uint32 `protobuf:"varint,7,opt,name=salt,proto3" json:"salt,omitempty"`
+	Hashes        uint32 `protobuf:"varint,8,opt,name=hashes,proto3" json:"hashes,omitempty"`
+	Bits          []byte `protobuf:"bytes,9,opt,name=bits,proto3" json:"bits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pull) Reset() {
+	*x = Pull{}
+	mi := &file_mvds_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pull) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pull) ProtoMessage() {}
+
+func (x *Pull) ProtoReflect() protoreflect.Message {
+	mi := &file_mvds_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pull.ProtoReflect.Descriptor instead.
+func (*Pull) Descriptor() ([]byte, []int) {
+	return file_mvds_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Pull) GetGroupId() []byte {
+	if x != nil {
+		return x.GroupId
+	}
+	return nil
+}
+
+func (x *Pull) GetHeavy() bool {
+	if x != nil {
+		return x.Heavy
+	}
+	return false
+}
+
+func (x *Pull) GetTo() []byte {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+func (x *Pull) GetFirst() int64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Pull) GetLast() int64 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
+func (x *Pull) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Pull) GetSalt() uint32 {
+	if x != nil {
+		return x.Salt
+	}
+	return 0
+}
+
+func (x *Pull) GetHashes() uint32 {
+	if x != nil {
+		return x.Hashes
+	}
+	return 0
+}
+
+func (x *Pull) GetBits() []byte {
+	if x != nil {
+		return x.Bits
+	}
+	return nil
+}
+
 // The sender takes no message of a group with an earlier timestamp.
 type Horizon struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -425,7 +630,7 @@ type Horizon struct {
 
 func (x *Horizon) Reset() {
 	*x = Horizon{}
-	mi := &file_mvds_proto_msgTypes[4]
+	mi := &file_mvds_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -437,7 +642,7 @@ func (x *Horizon) String() string {
 func (*Horizon) ProtoMessage() {}
 
 func (x *Horizon) ProtoReflect() protoreflect.Message {
-	mi := &file_mvds_proto_msgTypes[4]
+	mi := &file_mvds_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -450,7 +655,7 @@ func (x *Horizon) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Horizon.ProtoReflect.Descriptor instead.
 func (*Horizon) Descriptor() ([]byte, []int) {
-	return file_mvds_proto_rawDescGZIP(), []int{4}
+	return file_mvds_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Horizon) GetGroupId() []byte {
@@ -473,7 +678,7 @@ const file_mvds_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"mvds.proto\x12\n" +
-	"posse.mvds\"\xba\x02\n" +
+	"posse.mvds\"\xe3\x02\n" +
 	"\aPayload\x12\x13\n" +
 	"\x04acks\x18\x89' \x03(\fR\x04acks\x12\x17\n" +
 	"\x06offers\x18\x8a' \x03(\fR\x06offers\x12\x1b\n" +
@@ -482,21 +687,23 @@ const file_mvds_proto_rawDesc = "" +
 	"\x06claims\x18\xed' \x03(\v2\x11.posse.mvds.ClaimR\x06claims\x12-\n" +
 	"\adigests\x18\xee' \x03(\v2\x12.posse.mvds.DigestR\adigests\x12\x1d\n" +
 	"\tfragments\x18\xef' \x03(\fR\tfragments\x120\n" +
-	"\bhorizons\x18\xf0' \x03(\v2\x13.posse.mvds.HorizonR\bhorizonsJ\x06\b\x8d'\x10\x8e'\"Y\n" +
+	"\bhorizons\x18\xf0' \x03(\v2\x13.posse.mvds.HorizonR\bhorizons\x12'\n" +
+	"\x05pulls\x18\xf1' \x03(\v2\x10.posse.mvds.PullR\x05pullsJ\x06\b\x8d'\x10\x8e'\"Y\n" +
 	"\aMessage\x12\x1a\n" +
 	"\bgroup_id\x18\xf1. \x01(\fR\agroupId\x12\x1d\n" +
 	"\ttimestamp\x18\xf2. \x01(\x03R\ttimestamp\x12\x13\n" +
-	"\x04body\x18\xf3. \x01(\fR\x04body\"\xb0\x01\n" +
+	"\x04body\x18\xf3. \x01(\fR\x04body\"\xdf\x01\n" +
 	"\x05Claim\x12*\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x16.posse.mvds.Claim.KindR\x04kind\x12\x14\n" +
 	"\x05peers\x18\x02 \x03(\fR\x05peers\x12\x10\n" +
 	"\x03ids\x18\x03 \x03(\fR\x03ids\x12\x14\n" +
 	"\x05parts\x18\x04 \x01(\x06R\x05parts\x12\x14\n" +
-	"\x05block\x18\x05 \x01(\rR\x05block\"'\n" +
+	"\x05block\x18\x05 \x01(\rR\x05block\x12-\n" +
+	"\aholders\x18\x06 \x01(\v2\x13.posse.mvds.HoldersR\aholders\"'\n" +
 	"\x04Kind\x12\a\n" +
 	"\x03ACK\x10\x00\x12\t\n" +
 	"\x05OFFER\x10\x01\x12\v\n" +
-	"\aREQUEST\x10\x02\"\xb3\x01\n" +
+	"\aREQUEST\x10\x02\"\xe2\x01\n" +
 	"\x06Digest\x12\x19\n" +
 	"\bgroup_id\x18\x01 \x01(\fR\agroupId\x12\x14\n" +
 	"\x05heavy\x18\x02 \x01(\bR\x05heavy\x12\x16\n" +
@@ -505,7 +712,23 @@ const file_mvds_proto_rawDesc = "" +
 	"\x05first\x18\x05 \x01(\x12R\x05first\x12\x12\n" +
 	"\x04last\x18\x06 \x01(\x12R\x04last\x12\x14\n" +
 	"\x05count\x18\a \x01(\x04R\x05count\x12\x10\n" +
-	"\x03sum\x18\b \x01(\x06R\x03sum\":\n" +
+	"\x03sum\x18\b \x01(\x06R\x03sum\x12-\n" +
+	"\aholders\x18\t \x01(\v2\x13.posse.mvds.HoldersR\aholders\"c\n" +
+	"\aHolders\x12\x16\n" +
+	"\x06roster\x18\x01 \x01(\aR\x06roster\x12\x16\n" +
+	"\x06bitmap\x18\x02 \x01(\fR\x06bitmap\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\fR\x05names\x12\x12\n" +
+	"\x04asks\x18\x04 \x01(\bR\x04asks\"\xc5\x01\n" +
+	"\x04Pull\x12\x19\n" +
+	"\bgroup_id\x18\x01 \x01(\fR\agroupId\x12\x14\n" +
+	"\x05heavy\x18\x02 \x01(\bR\x05heavy\x12\x0e\n" +
+	"\x02to\x18\x03 \x01(\fR\x02to\x12\x14\n" +
+	"\x05first\x18\x04 \x01(\x12R\x05first\x12\x12\n" +
+	"\x04last\x18\x05 \x01(\x12R\x04last\x12\x12\n" +
+	"\x04from\x18\x06 \x01(\x12R\x04from\x12\x12\n" +
+	"\x04salt\x18\a \x01(\rR\x04salt\x12\x16\n" +
+	"\x06hashes\x18\b \x01(\rR\x06hashes\x12\x12\n" +
+	"\x04bits\x18\t \x01(\fR\x04bits\":\n" +
 	"\aHorizon\x12\x19\n" +
 	"\bgroup_id\x18\x01 \x01(\fR\agroupId\x12\x14\n" +
 	"\x05first\x18\x02 \x01(\x12R\x05firstB.Z,github.com/posse-mesh/posse/mvds/internal/pbb\x06proto3"
@@ -523,26 +746,31 @@ func file_mvds_proto_rawDescGZIP() []byte {
 }
 
 var file_mvds_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mvds_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_mvds_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_mvds_proto_goTypes = []any{
 	(Claim_Kind)(0), // 0: posse.mvds.Claim.Kind
 	(*Payload)(nil), // 1: posse.mvds.Payload
 	(*Message)(nil), // 2: posse.mvds.Message
 	(*Claim)(nil),   // 3: posse.mvds.Claim
 	(*Digest)(nil),  // 4: posse.mvds.Digest
-	(*Horizon)(nil), // 5: posse.mvds.Horizon
+	(*Holders)(nil), // 5: posse.mvds.Holders
+	(*Pull)(nil),    // 6: posse.mvds.Pull
+	(*Horizon)(nil), // 7: posse.mvds.Horizon
 }
 var file_mvds_proto_depIdxs = []int32{
 	2, // 0: posse.mvds.Payload.messages:type_name -> posse.mvds.Message
 	3, // 1: posse.mvds.Payload.claims:type_name -> posse.mvds.Claim
 	4, // 2: posse.mvds.Payload.digests:type_name -> posse.mvds.Digest
-	5, // 3: posse.mvds.Payload.horizons:type_name -> posse.mvds.Horizon
-	0, // 4: posse.mvds.Claim.kind:type_name -> posse.mvds.Claim.Kind
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7, // 3: posse.mvds.Payload.horizons:type_name -> posse.mvds.Horizon
+	6, // 4: posse.mvds.Payload.pulls:type_name -> posse.mvds.Pull
+	0, // 5: posse.mvds.Claim.kind:type_name -> posse.mvds.Claim.Kind
+	5, // 6: posse.mvds.Claim.holders:type_name -> posse.mvds.Holders
+	5, // 7: posse.mvds.Digest.holders:type_name -> posse.mvds.Holders
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_mvds_proto_init() }
@@ -556,7 +784,7 @@ func file_mvds_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mvds_proto_rawDesc), len(file_mvds_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

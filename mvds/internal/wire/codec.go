@@ -9,6 +9,7 @@ type Codec interface {
 	// ClaimSize returns the bytes that a claim takes with no ID, and per ID.
 	ClaimSize(Claim) (head, each int)
 	DigestSize(Digest) int
+	PullSize(Pull) int
 	MessageSize(Message) int
 	HorizonSize(Horizon) int
 	FragmentSize(Fragment) int

@@ -70,15 +70,19 @@ func drawDigest(t *rapid.T, name *rapid.Generator[transport.PeerID], isRadio boo
 		Heavy: !isRadio && rapid.Bool().Draw(t, "heavy"), Answer: rapid.Bool().Draw(t, "answer"),
 		Summary: Summary{rapid.Uint64().Draw(t, "count"), rapid.Uint64().Draw(t, "sum")},
 	}
-	if isRadio && rapid.Bool().Draw(t, "has holders") {
-		d.Holders = &Holders{
-			Bitmap: drawBytes(t, 0, maxRoster/8), Names: rapid.SliceOfN(name, 0, 40).Draw(t, "names"), Asks: rapid.Bool().Draw(t, "asks"),
-		}
-		if len(d.Holders.Bitmap) > 0 {
-			d.Holders.Roster = rapid.Uint32().Draw(t, "roster")
-		}
-	}
+	d.Holders = drawHolders(t, name)
 	return d
+}
+
+func drawHolders(t *rapid.T, name *rapid.Generator[transport.PeerID]) *Holders {
+	if !rapid.Bool().Draw(t, "has holders") {
+		return nil
+	}
+	h := &Holders{Bitmap: drawBytes(t, 0, maxRadioRoster/8), Names: rapid.SliceOfN(name, 0, 40).Draw(t, "names"), Asks: rapid.Bool().Draw(t, "asks")}
+	if len(h.Bitmap) > 0 {
+		h.Roster = rapid.Uint32().Draw(t, "roster")
+	}
+	return h
 }
 
 func drawPull(t *rapid.T, name *rapid.Generator[transport.PeerID]) Pull {
@@ -112,22 +116,27 @@ func drawFrame(t *rapid.T, p *Packer) {
 				c.Parts, c.Block = PartSet(rapid.Uint64Min(1).Draw(t, "parts")), rapid.Uint16().Draw(t, "block")
 				clear(id[shortLen:])
 			}
-			p.AddClaim(c, id, false)
+			if !isRadio && c.Kind == Ack {
+				c.Holders = drawHolders(t, name)
+			}
+			p.AddClaim(c, id, Route{})
 		case kind == 3:
-			p.AddDigest(drawDigest(t, name, isRadio), false)
+			p.AddDigest(drawDigest(t, name, isRadio), Route{})
 		case kind == 4 && isRadio:
 			m := drawMessage(t, 50)
 			m.Body = append(m.Body, make([]byte, rapid.IntRange(maxWhole, 1700).Draw(t, "length"))...)
 			cutting := compact.Cut(m, m.ID())
 			f := cutting.Fragment(rapid.IntRange(0, cutting.Count()-1).Draw(t, "index"))
 			clear(f.ID[shortLen:])
-			p.AddFragment(f, false)
-		case kind == 5 && isRadio:
-			p.AddPull(drawPull(t, name), drawDigest(t, name, isRadio), false)
+			p.AddFragment(f, Route{})
+		case kind == 5:
+			pull := drawPull(t, name)
+			pull.Heavy = !isRadio && rapid.Bool().Draw(t, "heavy")
+			p.AddPull(pull, drawDigest(t, name, isRadio), Route{})
 		case kind == 6:
-			p.AddHorizon(Horizon{drawMessage(t, 0).Group, rapid.Int64().Draw(t, "horizon")}, false)
+			p.AddHorizon(Horizon{drawMessage(t, 0).Group, rapid.Int64().Draw(t, "horizon")}, Route{})
 		default:
-			p.AddMessage(drawMessage(t, 200), false)
+			p.AddMessage(drawMessage(t, 200), Route{})
 		}
 	}
 }

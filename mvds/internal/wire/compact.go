@@ -64,7 +64,8 @@ func (k Compact) MessageSize(m Message) int {
 // HorizonSize implements [Codec].
 func (Compact) HorizonSize(h Horizon) int { return extensionOverhead + len(encodeHorizon(h)) }
 
-func (Compact) pullSize(p Pull) int { return extensionOverhead + len(encodePull(p)) }
+// PullSize implements [Codec].
+func (Compact) PullSize(p Pull) int { return extensionOverhead + len(encodePull(p)) }
 
 func (k Compact) groupSize(g GroupID) int { return len(k.appendGroup(nil, g)) }
 

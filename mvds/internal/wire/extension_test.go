@@ -182,9 +182,9 @@ func TestTheLargestPullFitsAFrameWithItsDigest(t *testing.T) {
 		"any dates, of another group":  {away, Span{epoch, lastDate}, lastDate, 128},
 	} {
 		t.Run(what, func(t *testing.T) {
-			pull := Pull{c.group, "bob", c.span, c.from, NewFilter([]ShortID{1}, filterBytes, 0)}
+			pull := Pull{c.group, false, "bob", c.span, c.from, NewFilter([]ShortID{1}, filterBytes, 0)}
 			own := Digest{Group: c.group, To: "ann", Span: AllTime, Summary: Summary{Count: messages}}
-			assert.Equal(t, c.want, packedLen(t, func(p *Packer) bool { return p.AddPull(pull, own, false) }))
+			assert.Equal(t, c.want, packedLen(t, func(p *Packer) bool { return p.AddPull(pull, own, Route{}) }))
 		})
 	}
 }
@@ -194,20 +194,20 @@ func TestAPullGoesWithItsDigestOrNotAtAll(t *testing.T) {
 	pull, own, size := sample.payload.Pulls[0], sample.payload.Digests[0], len(sample.golden)/2
 	var p Packer
 	p.Start(compact, transport.Room{Max: size - 1})
-	assert.False(t, p.AddPull(pull, own, false))
+	assert.False(t, p.AddPull(pull, own, Route{}))
 	assert.Empty(t, p.Finish().Data)
 
 	p.Start(compact, transport.Room{Max: size})
-	assert.True(t, p.AddPull(pull, own, false))
+	assert.True(t, p.AddPull(pull, own, Route{}))
 	assert.Equal(t, sample.golden, hex.EncodeToString(p.Finish().Data))
 }
 
 func TestTheLargestHolderSetFitsAFrameWithItsDigest(t *testing.T) {
-	everyone := names(maxRoster)
+	everyone := names(maxRadioRoster)
 	holders := NewRoster(everyone).Encode(everyone)
 	require.Empty(t, holders.Names)
 	for group, want := range map[GroupID]int{home: 121, away: 126} {
 		d := Digest{Group: group, To: "ann", Span: Instant(math.MinInt64), Summary: Summary{Count: math.MaxUint32}, Holders: &holders}
-		assert.Equal(t, want, packedLen(t, func(p *Packer) bool { return p.AddDigest(d, false) }))
+		assert.Equal(t, want, packedLen(t, func(p *Packer) bool { return p.AddDigest(d, Route{}) }))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// Holders names peers that hold every message that a [Digest] covers. Those on
+// Holders names peers that hold every message that a [Digest] or an ack covers. Those on
 // the sender's [Roster] take a bit each, and the rest go by name.
 type Holders struct {
 	Roster uint32 // the hash of the roster that Bitmap indexes
@@ -26,22 +26,26 @@ type Roster struct {
 	hash  uint32
 }
 
-// maxRoster is the largest roster whose bitmap fits a radio frame beside its digest.
-const maxRoster = 640
-
-// NewRoster returns the roster of some names, given in any order. It is empty if
-// there are too many.
+// NewRoster returns the roster of some names, given in any order.
 func NewRoster(names []transport.PeerID) Roster {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(names) > maxRoster {
-		return Roster{}
-	}
 	var joined []byte
 	for _, name := range names {
 		joined = append(joined, name...)
 	}
 	sum := sha256.Sum256(joined)
 	return Roster{names, binary.BigEndian.Uint32(sum[:])}
+}
+
+// maxRadioRoster is the largest roster whose bitmap fits a radio frame beside its digest.
+const maxRadioRoster = 640
+
+// OnRadio returns r, or the empty roster if r is too large for a radio.
+func (r Roster) OnRadio() Roster {
+	if len(r.names) > maxRadioRoster {
+		return Roster{}
+	}
+	return r
 }
 
 // Encode returns the set of some names.

@@ -63,5 +63,5 @@ func TestBitsBeyondTheRosterNameNobody(t *testing.T) {
 }
 
 func TestInTooLargeAGroupHoldersGoByName(t *testing.T) {
-	assert.Equal(t, Holders{Names: names(2)}, NewRoster(names(maxRoster+1)).Encode(names(2)))
+	assert.Equal(t, Holders{Names: names(2)}, NewRoster(names(maxRadioRoster+1)).OnRadio().Encode(names(2)))
 }

@@ -49,6 +49,8 @@ type Claim struct {
 	IDs    []ID    // see [ID.IsShort]
 	Parts  PartSet // of a request: the fragments wanted, or none for all
 	Block  uint16  // which block of fragments Parts is of
+	// Holders, of an ack, stands for more Peers than a claim can name. Only [RFC] sends it.
+	Holders *Holders
 }
 
 // Span is a range of timestamps, both ends included.
@@ -94,10 +96,11 @@ type Digest struct {
 	Holders *Holders // who else holds the same, if the sender says
 }
 
-// Pull asks one neighbour for the light messages of a span that the sender lacks.
+// Pull asks one neighbour for the messages of a span that the sender lacks.
 // It acks nothing, because its filter can be wrong.
 type Pull struct {
 	Group GroupID
+	Heavy bool // as in a [Digest]
 	To    transport.PeerID
 	Span
 	// Filter has what the sender holds in the span, from the timestamp From on.

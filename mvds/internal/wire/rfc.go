@@ -23,6 +23,7 @@ const (
 	fieldDigests   = 5102
 	fieldFragments = 5103
 	fieldHorizons  = 5104
+	fieldPulls     = 5105
 
 	fieldGroup     = 6001
 	fieldTimestamp = 6002
@@ -34,7 +35,7 @@ const (
 var plainFields = [...]protowire.Number{Ack: fieldAcks, Offer: fieldOffers, Request: fieldRequests}
 
 // isPlain reports whether a claim is one that the RFC knows.
-func isPlain(c Claim) bool { return len(c.Peers) == 0 && c.Parts == 0 }
+func isPlain(c Claim) bool { return len(c.Peers) == 0 && c.Parts == 0 && c.Holders == nil }
 
 // idLen returns how many bytes of each ID a claim carries. Fragments name a message
 // by its short ID, and so does a request for some.
@@ -51,7 +52,7 @@ func (RFC) ClaimSize(c Claim) (head, each int) {
 		return 0, rfcTagLen + protowire.SizeBytes(len(ID{}))
 	}
 	const mostForLength, forKind = 3, 2
-	head = rfcTagLen + mostForLength + forKind + proto.Size(&pb.Claim{Parts: uint64(c.Parts), Block: uint32(c.Block)})
+	head = rfcTagLen + mostForLength + forKind + proto.Size(&pb.Claim{Parts: uint64(c.Parts), Block: uint32(c.Block), Holders: holdersToProto(c.Holders)})
 	for _, p := range c.Peers {
 		head += 1 + protowire.SizeBytes(len(p))
 	}
@@ -62,6 +63,9 @@ func (RFC) ClaimSize(c Claim) (head, each int) {
 func (RFC) DigestSize(d Digest) int {
 	return rfcTagLen + protowire.SizeBytes(proto.Size(digestToProto(d)))
 }
+
+// PullSize implements [Codec].
+func (RFC) PullSize(p Pull) int { return rfcTagLen + protowire.SizeBytes(proto.Size(pullToProto(p))) }
 
 // HorizonSize implements [Codec].
 func (RFC) HorizonSize(h Horizon) int {
@@ -114,6 +118,9 @@ func (k RFC) Encode(p *Payload) []byte {
 	for _, h := range p.Horizons {
 		b = appendProto(b, fieldHorizons, horizonToProto(h))
 	}
+	for _, pull := range p.Pulls {
+		b = appendProto(b, fieldPulls, pullToProto(pull))
+	}
 	return b
 }
 
@@ -155,23 +162,3 @@ func appendProto(b []byte, field protowire.Number, record proto.Message) []byte 
 	}
 	return appendField(b, field, value)
 }
-
-func claimToProto(c Claim) *pb.Claim {
-	out := &pb.Claim{Kind: pb.Claim_Kind(c.Kind), Parts: uint64(c.Parts), Block: uint32(c.Block)}
-	for _, peer := range c.Peers {
-		out.Peers = append(out.Peers, []byte(peer))
-	}
-	for i := range c.IDs {
-		out.Ids = append(out.Ids, c.IDs[i][:idLen(c)])
-	}
-	return out
-}
-
-func digestToProto(d Digest) *pb.Digest {
-	return &pb.Digest{
-		GroupId: d.Group[:], Heavy: d.Heavy, Answer: d.Answer, To: []byte(d.To),
-		First: d.First, Last: d.Last, Count: d.Count, Sum: d.Sum,
-	}
-}
-
-func horizonToProto(h Horizon) *pb.Horizon { return &pb.Horizon{GroupId: h.Group[:], First: h.First} }

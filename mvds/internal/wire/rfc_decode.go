@@ -2,14 +2,9 @@ package wire
 
 import (
 	"bytes"
-	"math"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
-
-	"github.com/posse-mesh/posse/mvds/internal/pb"
-	"github.com/posse-mesh/posse/transport"
 )
 
 // Decode implements [Codec]. It skips a record whose ID or group is not 32 bytes
@@ -43,7 +38,7 @@ func (RFC) Decode(data []byte) (Payload, error) {
 			if fragment, ok := decodeRFCFragment(f.bytes); p.keep(ok) {
 				p.Fragments = append(p.Fragments, fragment)
 			}
-		case fieldClaims, fieldDigests, fieldHorizons:
+		case fieldClaims, fieldDigests, fieldHorizons, fieldPulls:
 			rare = appendField(rare, f.number, f.bytes)
 		}
 	}
@@ -123,53 +118,4 @@ func decodeRFCMessage(data []byte) (m Message, wellFormed bool, err error) {
 	// The body is copied, or a store that keeps it would keep its whole frame.
 	m.Group, m.Body = GroupID(group), bytes.Clone(m.Body)
 	return m, true, nil
-}
-
-// addRare adds the named claims, digests and horizons of an encoded payload.
-func (p *Payload) addRare(data []byte) error {
-	if data == nil {
-		return nil
-	}
-	var in pb.Payload
-	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, &in); err != nil {
-		return err
-	}
-	for _, c := range in.Claims {
-		if p.keep(pb.Claim_ACK <= c.Kind && c.Kind <= pb.Claim_REQUEST && len(c.Peers) <= MaxNamed && c.Block <= math.MaxUint16) {
-			p.addClaim(c)
-		}
-	}
-	for _, d := range in.Digests {
-		if p.keep(len(d.GroupId) == len(GroupID{}) && d.First <= d.Last) {
-			p.Digests = append(p.Digests, Digest{
-				Group: GroupID(d.GroupId), Heavy: d.Heavy, Answer: d.Answer, To: transport.PeerID(d.To),
-				Span: Span{d.First, d.Last}, Summary: Summary{d.Count, d.Sum},
-			})
-		}
-	}
-	for _, h := range in.Horizons {
-		if p.keep(len(h.GroupId) == len(GroupID{})) {
-			p.Horizons = append(p.Horizons, Horizon{GroupID(h.GroupId), h.First})
-		}
-	}
-	return nil
-}
-
-func (p *Payload) addClaim(in *pb.Claim) {
-	c := Claim{Kind: ClaimKind(in.Kind), Parts: PartSet(in.Parts)}
-	if c.Parts != 0 {
-		c.Block = uint16(in.Block)
-	}
-	for _, peer := range in.Peers {
-		c.Peers = append(c.Peers, transport.PeerID(peer))
-	}
-	for _, given := range in.Ids {
-		var id ID
-		if copy(id[:], given); p.keep(len(given) == idLen(c)) {
-			c.IDs = append(c.IDs, id)
-		}
-	}
-	if len(c.IDs) > 0 {
-		p.Claims = append(p.Claims, c)
-	}
 }
