@@ -90,15 +90,15 @@ func TestGroupStorms(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(*groupStorms) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			media := []transport.Medium{direct, topic, radio, {MaxFrame: 64}, {MaxFrame: 64, Shared: true}}
+			media := []transport.Medium{direct, topic, radio, {MaxFrame: 64}, {MaxFrame: 64, Shared: true}, hub, {MaxFrame: 64, Shared: true, Addressed: true}}
 			s := &groupStorm{
-				world: newWorld(t, media[seed%5]), luck: rand.New(rand.NewPCG(seed, 1)), all: names("ann", "bob", "cat", "dan")[:2+seed%3],
+				world: newWorld(t, media[seed%7]), luck: rand.New(rand.NewPCG(seed, 1)), all: names("ann", "bob", "cat", "dan")[:2+seed%3],
 				open: seed%4 == 0, now: epoch, everHad: map[transport.PeerID]map[ID]bool{},
 			}
 			s.seed, s.lose = seed, loseAtRandom(0.3, seed)
 			for _, name := range s.all {
 				s.everHad[name] = map[ID]bool{}
-				s.add(Config{Self: name, Mode: Mode(seed / 5 % 2), Groups: []Group{}}).onStored = func(r Record) { s.everHad[name][r.ID] = true }
+				s.add(Config{Self: name, Mode: Mode(seed / 7 % 2), Groups: []Group{}}).onStored = func(r Record) { s.everHad[name][r.ID] = true }
 			}
 			for range 80 {
 				s.step()

@@ -323,6 +323,7 @@ func (m *member) receive(link LinkID, f transport.Frame) {
 	if !onAir || !f.Far || f.Priority != transport.Urgent {
 		f.Priority = 0
 	}
+	f.Addressable = m.w.media[link].Addressed && !m.w.unaddressable[f.From] && !m.w.unaddressable[m.cfg.Self]
 	m.Receive(link, f)
 }
 
@@ -365,7 +366,6 @@ func (w *world) deliver(f sent) {
 	for _, m := range w.members {
 		name := m.cfg.Self
 		if name != f.From && (f.To == "" || name == f.To) && w.reaches(f, m) {
-			f.Addressable = w.media[f.link].Addressed && !w.unaddressable[f.From] && !w.unaddressable[name]
 			m.receive(f.link, f.Frame)
 		}
 	}

@@ -37,7 +37,8 @@ type link struct {
 	up   bool // the transport has pulled, so the Schedule knows its airtime
 	upAt time.Duration
 
-	heardAt instant // the last frame of any kind
+	heard   transport.Frame // the last frame of any kind, less its data
+	heardAt instant
 
 	spent   float64 // repairs sent and not yet earned back, as of spentAt
 	spentAt time.Duration
@@ -64,7 +65,10 @@ func (l *link) onPull(room transport.Room) (first bool) {
 	return true
 }
 
-func (l *link) onFrame() { l.heardAt = l.clock.instant() }
+func (l *link) onFrame(f transport.Frame) {
+	f.Data = nil
+	l.heard, l.heardAt = f, l.clock.instant()
+}
 
 // hasListeners reports whether anyone has been heard on the link recently.
 func (l *link) hasListeners() bool {
@@ -97,11 +101,12 @@ func (l *link) flood(b beacons.Beacon, within time.Duration, detailAt instant) i
 }
 
 // sendToNeighbours queues a beacon that is not relayed, to go within a random delay.
-func (l *link) sendToNeighbours(b beacons.Beacon, within time.Duration) {
+// to is the one neighbour that needs it, or empty.
+func (l *link) sendToNeighbours(b beacons.Beacon, to transport.PeerID, within time.Duration) {
 	if l.radio {
 		b = essentials(b)
 	}
-	l.queue(b, mvds.Telling{Within: within})
+	l.queue(b, mvds.Telling{To: to, Within: within})
 }
 
 func hasDetail(b beacons.Beacon) bool { return b.Fix != nil && b.Fix.Detail != (beacons.Detail{}) }
@@ -135,8 +140,14 @@ func (l *link) repair(b beacons.Beacon) bool {
 		return false
 	}
 	b.Carried = true
-	l.sendToNeighbours(b, l.suppressionWindow())
+	l.sendToNeighbours(b, "", l.suppressionWindow())
 	return true
+}
+
+// repairFor sends one neighbour a beacon that it may lack.
+func (l *link) repairFor(to transport.PeerID, b beacons.Beacon) {
+	b.Carried = true
+	l.sendToNeighbours(b, to, 0)
 }
 
 // isRepair reports whether a beacon that arrived in a frame was sent as a repair.

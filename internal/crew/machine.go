@@ -21,7 +21,7 @@ func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
 		m.mail.client.Receive(f)
 		return
 	}
-	m.positions.onFrame(id, f.From)
+	m.positions.onFrame(id, f)
 	m.core.Receive(id, f)
 }
 
@@ -106,7 +106,7 @@ func (m *Member) onLive(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 }
 
 // onContact is the core's [mvds.Env.OnContact].
-func (m *Member) onContact(id mvds.LinkID, _ transport.PeerID) { m.positions.onContact(id) }
+func (m *Member) onContact(id mvds.LinkID, name transport.PeerID) { m.positions.onContact(id, name) }
 
 // Put is [mvds.Core.Put].
 func (m *Member) Put(name string, value []byte) { m.core.Put(name, value) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // sendSchedule decides when one of our sources next sends on one link.
@@ -127,11 +128,11 @@ func (o *ownSources) commitEnded() {
 	}
 }
 
-// sendLast sends each source's last beacon to a link's neighbours.
-func (o *ownSources) sendLast(l *link) {
+// sendLast sends each source's last beacon to one of a link's neighbours, or to all.
+func (o *ownSources) sendLast(l *link, to transport.PeerID) {
 	for _, s := range o.all {
 		if s.sendable() {
-			l.sendToNeighbours(s.last, 0)
+			l.sendToNeighbours(s.last, to, 0)
 		}
 	}
 }

@@ -20,8 +20,9 @@ type linkTimers struct {
 	requested map[*source]instant
 
 	contactAt instant       // when a neighbour last appeared
-	viewOwed  bool          // a new neighbour is to be sent the whole view,
-	viewAt    time.Duration // though not before this
+	viewOwed  bool          // new neighbours are to be sent the view,
+	viewAt    time.Duration // though not before this,
+	viewSince instant       // and less what the link has carried since this
 }
 
 // onPull starts the beacons and reviews on a link when its transport first pulls.
@@ -36,15 +37,6 @@ func (p *positions) onPull(id mvds.LinkID, room transport.Room) {
 	t.reviewAt, t.requestAt, p.tickAt = p.clock.elapsed+l.Least(), p.clock.elapsed+3*l.Every(), 0
 }
 
-// onContact arranges to send the view to a neighbour who has appeared: all of it
-// at once over IP, and on a radio whatever the next review picks.
-func (p *positions) onContact(id mvds.LinkID) {
-	t := &p.timers[id]
-	if t.contactAt = p.clock.instant(); !p.links[id].radio {
-		t.viewOwed, p.tickAt = true, 0
-	}
-}
-
 // tick does the jobs that are due on each link.
 func (p *positions) tick() {
 	const viewGap = 200 * time.Millisecond // Neighbours that appear together share one sending.
@@ -54,7 +46,7 @@ func (p *positions) tick() {
 		t := &p.timers[l.id]
 		if t.viewOwed && now >= t.viewAt {
 			t.viewOwed, t.viewAt = false, now+viewGap
-			p.sendView(l)
+			p.sendView(l, t.viewSince)
 		} else if t.viewOwed {
 			p.tickAt = min(p.tickAt, t.viewAt)
 		}
@@ -105,14 +97,6 @@ func (p *positions) forward(l *link, b beacons.Beacon) {
 	default:
 		b.Carried, h.behind, h.flooded = true, false, p.clock.instant()
 		h.detailAt = l.flood(b, min(l.suppressionWindow(), 2*l.Turn+100*time.Millisecond), h.detailAt)
-	}
-}
-
-// sendView sends a link's neighbours our own beacons and the whole view.
-func (p *positions) sendView(l *link) {
-	p.own.sendLast(l)
-	for _, source := range p.order {
-		l.repair(p.latest(source))
 	}
 }
 

@@ -13,10 +13,10 @@ import (
 const copyWindow = time.Minute
 
 // onFrame takes any frame as a sign of life from its sender.
-func (p *positions) onFrame(id mvds.LinkID, from transport.PeerID) {
+func (p *positions) onFrame(id mvds.LinkID, f transport.Frame) {
 	l := p.links[id]
-	l.onFrame()
-	if source, ok := peerShortID(from); ok {
+	l.onFrame(f)
+	if source, ok := peerShortID(f.From); ok {
 		if s := p.sightings[source]; s != nil {
 			s.heard, s.via = p.clock.now(), l.via
 		}

@@ -79,6 +79,6 @@ func (h *Host) pumpIP() {
 		if !ok {
 			return
 		}
-		h.Publish(transport.Frame{From: f.From, To: f.To, Data: f.Data, Far: f.Far})
+		h.Publish(transport.Frame{From: f.From, To: f.To, Data: f.Data, Far: f.Far, Addressable: true})
 	}
 }

@@ -44,13 +44,13 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 	l.wakeBy(x.now)
 }
 
-// onSender records that the sender is present. If it has just appeared and may not
-// know of us, we tell it that we are here: with our digests, if it can be addressed.
+// onSender records that the sender is present. A newcomer is told that we are here. If it
+// can be addressed, our digests say so, and go also to one who appears and may lack something.
 func (r *reception) onSender(d Distance) {
 	r.neighbours.noteFrame(r.sender, r.frame)
 	newcomer := r.hello.asksWhoIsHere(r.frame)
 	switch appeared := r.hear(r.sender, d, newcomer); {
-	case appeared && r.sender.addressable && !r.addressed():
+	case r.sender.addressable && (newcomer || appeared && !r.addressed() && r.backlog(r.sender.Peer) > 0):
 		r.digests.declareTo(r.sender)
 	case newcomer:
 		r.hello.send(sayHere)

@@ -127,7 +127,11 @@ func (t *trickle) heardHolders(from *contact, set *catalog.Set, span wire.Span, 
 }
 
 func (t *trickle) ackTime() time.Duration {
-	return t.now + t.ackDelay()/3 + t.jitter(2*t.ackDelay()/3)
+	wait := t.ackDelay()
+	if !t.multihop {
+		wait += t.retry // A run of pulls may pause for a round trip.
+	}
+	return t.now + wait/3 + t.jitter(2*wait/3)
 }
 
 func (t *trickle) answerTime() time.Duration {
