@@ -204,6 +204,7 @@ func (e *end) send(f Frame) {
 	if cfg.Addressed && slices.ContainsFunc(e.hearers, func(to *end) bool { return to.name == f.To }) {
 		heard.To = f.To
 	}
+	heard.Addressable = cfg.Addressed
 	toAll := cfg.Shared && heard.To == ""
 	for _, to := range e.hearers {
 		if !toAll && to.name != f.To || e.luck.Float64() < cfg.Loss {

@@ -40,14 +40,20 @@ func (k *packer) pack(f transport.Frame, crew crewTag, to address) (packet, bool
 	return p, err == nil
 }
 
-// address sends f to its addressee alone, and reports whether it could.
-func (t *Transport) address(f transport.Frame) bool {
-	to, known := t.crew.reader.addresses.Peek(f.To)
+// wayTo returns a member's address and the line that leads to it, if a frame can go to it alone.
+func (t *Transport) wayTo(name transport.PeerID) (to address, next line, ok bool) {
+	to, known := t.crew.reader.addresses.Peek(name)
 	if !known || t.packer == nil {
-		return false
+		return to, next, false
 	}
 	next, stop := t.node.nextHop(t.crew, to.id())
-	if stop != kindFrame {
+	return to, next, stop == kindFrame
+}
+
+// address sends f to its addressee alone, and reports whether it could.
+func (t *Transport) address(f transport.Frame) bool {
+	to, next, ok := t.wayTo(f.To)
+	if !ok {
 		return false
 	}
 	p, ok := t.packer.pack(f, t.crew.tag, to)

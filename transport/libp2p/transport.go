@@ -126,6 +126,7 @@ func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 	deliver := func(f transport.Frame) {
 		receiving.Lock()
 		defer receiving.Unlock()
+		_, _, f.Addressable = t.wayTo(f.From)
 		h.Receive(f)
 	}
 	jobs := []func(context.Context){

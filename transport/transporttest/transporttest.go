@@ -94,7 +94,7 @@ func addressesFrames(t *testing.T, a, b *peer) {
 	}
 	// Now that b has been heard, the way to it can be known.
 	a.repeat(a.frame(b, 1), func() bool {
-		return slices.ContainsFunc(b.heard(), func(f transport.Frame) bool { return f.To == b.Name })
+		return slices.ContainsFunc(b.heard(), func(f transport.Frame) bool { return f.To == b.Name && f.Addressable })
 	})
 }
 

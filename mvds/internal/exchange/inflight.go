@@ -61,7 +61,7 @@ func (f *inFlight) watch(e *catalog.Entry) {
 		return !m.Sendable()
 	})
 	wait := f.ackTimeout()
-	if f.neighbours.anyAddressable() {
+	if f.addressed {
 		wait *= 2
 	}
 	f.add(&f.watched, e, 0, wait)

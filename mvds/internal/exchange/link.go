@@ -13,12 +13,13 @@ import (
 // link is one transport: what it can carry, and when it should next pull.
 type link struct {
 	*env
-	id       int
-	shared   bool // every neighbour hears every frame
-	multihop bool // peers relay far frames, so not all are neighbours
-	maxFrame int
-	codec    wire.Codec
-	rules    pacing.Rules
+	id        int
+	shared    bool // every neighbour hears every frame
+	multihop  bool // peers relay far frames, so not all are neighbours
+	addressed bool // a frame can also go to one neighbour alone
+	maxFrame  int
+	codec     wire.Codec
+	rules     pacing.Rules
 
 	frameAirtime time.Duration // as of the latest pull
 	load         float64       // the same
@@ -29,7 +30,7 @@ type link struct {
 
 func newLink(v *env, id int, m transport.Medium) *link {
 	rules := pacing.For(m)
-	l := &link{env: v, id: id, shared: m.Shared, maxFrame: m.MaxFrame, codec: wire.RFC{MaxFrame: m.MaxFrame}, rules: rules, beat: rules.DefaultBeat()}
+	l := &link{env: v, id: id, shared: m.Shared, addressed: m.Addressed && m.Shared && !m.Radio, maxFrame: m.MaxFrame, codec: wire.RFC{MaxFrame: m.MaxFrame}, rules: rules, beat: rules.DefaultBeat()}
 	if m.Radio {
 		l.shared, l.multihop, l.maxFrame, l.codec = true, true, transport.RadioFrame, compactCodec(v.catalog)
 	}

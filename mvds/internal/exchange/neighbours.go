@@ -63,7 +63,7 @@ func (n *neighbours) unlistOthers(listed map[transport.PeerID]bool) {
 
 // noteFrame records what the link says of a frame's sender.
 func (n *neighbours) noteFrame(c *contact, f transport.Frame) {
-	c.addressable = f.Addressable && n.shared && !n.multihop
+	c.addressable = f.Addressable && n.addressed
 }
 
 // reconciles reports whether digests and pulls are used with c. They are on a radio, and
@@ -111,10 +111,6 @@ func (n *neighbours) count() int {
 		}
 	}
 	return n.lastCount
-}
-
-func (n *neighbours) anyAddressable() bool {
-	return slices.ContainsFunc(n.contacts, func(c *contact) bool { return c.addressable })
 }
 
 // anyWired reports whether any contact is also a neighbour on a link that is not a radio.
