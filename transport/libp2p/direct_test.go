@@ -134,6 +134,8 @@ func TestAddressedFramesCrossAnyChain(t *testing.T) {
 			for range 3 {
 				assert.Equal(t, c.addressed, a.tellOnce(t, z))
 				z.hello(t, a)
+				said, _ := a.addressable.Load(z.name())
+				assert.Equal(t, c.addressed, said, "Frame.Addressable")
 			}
 		})
 	}

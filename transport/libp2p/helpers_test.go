@@ -66,6 +66,8 @@ type member struct {
 
 	mu      sync.Mutex
 	out, in []transport.Frame
+	// addressable is what each sender's last frame said. It is cleared in the frames that are kept.
+	addressable sync.Map
 }
 
 func start(t testing.TB, cfg Config, timing timing) *member {
@@ -106,6 +108,8 @@ func (m *member) Pull(transport.Room) (f transport.Frame, ok bool) {
 func (m *member) Receive(f transport.Frame) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.addressable.Store(f.From, f.Addressable)
+	f.Addressable = false
 	m.in = append(m.in, f)
 }
 

@@ -33,6 +33,9 @@ import (
 // speak to the whole crew, so a crowd that arrives together shares one.
 const peerUpGap = 100 * time.Millisecond
 
+// graftWait is how long a new neighbour is given to begin forwarding to us: two heartbeats.
+const graftWait = 500 * time.Millisecond
+
 // Config describes a [Transport].
 type Config struct {
 	// Secret is the crew's. The topic and the keys are derived from it.
@@ -112,9 +115,9 @@ func (t *Transport) Medium() transport.Medium {
 }
 
 // Run implements [transport.Transport], and leaves t closed. It pulls only
-// while there is a neighbour. It calls PeerUp with the empty name when a
-// publish would reach a new neighbour, and again once that neighbour forwards
-// to us, as answers from beyond it may have been lost until then.
+// while there is a neighbour. It calls PeerUp with the empty name once a new
+// neighbour forwards to us, as answers from beyond it would be lost until then.
+// If that takes over half a second, it also calls it meanwhile.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 	sub, err := t.node.subscribe(t.crew.Topic)
 	if t.node.life.Err() != nil {
@@ -192,9 +195,16 @@ func (t *Transport) greet(ctx context.Context, h transport.Handler) {
 		case <-ctx.Done():
 			return
 		}
+		t.mail.look.raise()
+		if !meshed && slices.ContainsFunc(t.node.neighbours(), isNew) {
+			select {
+			case <-t.node.meshed:
+			case <-time.After(graftWait):
+			case <-ctx.Done():
+			}
+		}
 		now := t.node.neighbours()
 		t.linked.Store(len(now) > 0)
-		t.mail.look.raise()
 		if meshed && len(now) > 0 || slices.ContainsFunc(now, isNew) {
 			h.PeerUp("")
 			t.Wake()
