@@ -28,16 +28,21 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 		s.pullsFor(e.Set, wire.Instant(e.Timestamp)).noteStored(s.neighbours.find(from.Sender))
 	}
 	for _, s := range x.sessions {
-		// A point-to-point peer cannot overhear an ack that goes to another.
-		if s == from.session || !s.shared && !from.own() && s.neighbours.only().Holds(e) {
+		fills := s == from.session && from.pulled || s.addressed && from.IsImported()
+		switch {
+		case s == from.session:
 			s.ack(e, from)
-		} else if s.rules.SavesAirtime() && s.carries(e.Set) {
+		case !s.shared && !from.own() && s.neighbours.only().Holds(e): // It cannot overhear an ack that goes to another.
+			s.acks.send(e, wire.Route{})
+		case fills: // The neighbours probably hold it, and take us to lack it.
+			s.trickle.ack(e)
+		case s.multihop && s.carries(e.Set):
 			s.trickle.confirm(e, from.own())
 		}
 		if !s.carries(e.Set) {
 			continue
 		}
-		if s.multihop || s == from.session && from.pulled {
+		if s.multihop || fills {
 			s.legacy.noteProgress()
 		}
 		s.passOn(e, body, from)
@@ -57,7 +62,7 @@ func (x *Exchange) PassOnKept(e *catalog.Entry, body []byte, from Origin) {
 // ack acks a stored message that a peer has sent: by a digest of a span that has it on
 // a radio, or if it was pulled, and by its ID if anyone may be waiting for that.
 func (s *Session) ack(e *catalog.Entry, from Origin) {
-	byDigest := s.multihop || from.pulled && s == from.session
+	byDigest := s.multihop || from.pulled
 	if byDigest {
 		s.trickle.ack(e)
 	}
