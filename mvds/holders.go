@@ -68,9 +68,9 @@ func (c *Core) Forget(name transport.PeerID) {
 	}
 }
 
-// SetRoster lists the members of an open group, ourselves included. On a radio,
-// peers with equal rosters then name each holder of a message in a bit, rather
-// than in three bytes. A group's roster starts as its Peers and our own name.
+// SetRoster lists the members of an open group, ourselves included. Peers
+// with equal rosters then name each holder of a message in a bit, rather than
+// in full. A group's roster starts as its Peers and our own name.
 func (c *Core) SetRoster(group GroupID, names []transport.PeerID) {
 	if g := c.catalog.Group(wire.GroupID(group)); g != nil {
 		g.SetRoster(slices.Clone(names))

@@ -1,4 +1,4 @@
-// Bench prints every simulated radio figure in docs/performance.md, as Markdown,
+// Bench prints every simulated figure in docs/performance.md, as Markdown,
 // and draws its plots.
 package main
 
@@ -25,6 +25,7 @@ var parts = []part{
 	{"small", "", 1, 100, smallCrews},
 	{"messages", "", 1, 100, messages},
 	{"capacity", "", 1, 10, capacity},
+	{"hubs", "", 1, 1, hubs},
 	{"rollcall", "load", 101, 10, rollCalls},
 	{"strangers", "load", 101, 10, strangers},
 	{"backlog", "load", 101, 100, backlogs},
@@ -41,7 +42,7 @@ var (
 	seedCount = flag.Uint("seeds", 0, "seeds for each figure (default 100 for small, messages, backlog and sos, and otherwise 10)")
 	firstSeed = flag.Uint64("first", 0, "the first `seed` (default 1, or 101 under load)")
 	plots     = flag.String("plots", "", "write capacity.svg (part capacity) and rollcall.svg (part meshtastic) to this `directory`")
-	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, and load or any of\n"+
+	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, hubs, and load or any of\n"+
 		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios and repeaters")
 )
 

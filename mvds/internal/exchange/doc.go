@@ -11,9 +11,10 @@
 //	messages     sends new messages, and those that were requested
 //	acks         acks what we hold, and relays the acks of others
 //
-// On a radio a claim for each peer and message costs too much. Three parts say
-// the same more briefly, and a fourth finds the peers that cannot follow them:
+// On a radio, or through a hub, a claim from each peer to all costs too much. Four
+// parts say the same more briefly, and a fifth finds the peers that cannot follow them:
 //
+//	reports      tells all who holds a message, when the acks came to us alone
 //	trickle      sends digests and holder sets, which stand for offers and acks
 //	pulls        requests all that we lack from one neighbour, with a filter
 //	pullAnswers  answers the pulls that name us
@@ -49,4 +50,5 @@
 // message, and a repair is any later one. A backlog is more than
 // [pacing.FewMessages] messages that one peer lacks. On a multihop link, peers
 // relay a far frame, and any other frame reaches only the sender's neighbours.
+// On an addressed link, a frame may go to one neighbour alone.
 package exchange

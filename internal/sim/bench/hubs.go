@@ -1,0 +1,21 @@
+package main
+
+import (
+	"log"
+
+	"github.com/posse-mesh/posse/internal/sim/hubcost"
+)
+
+// hubs prints how each cost at a hub grows with the crew, for the first seed.
+func hubs() {
+	heading("Through a hub", "Members", "One text, for each", "All joining", "The hub's restart", "One member's restart")
+	for _, members := range []int{10, 40, 200, 1000} {
+		costs, err := hubcost.Run(hubcost.Scenario{Members: members, Seed: seeds[0]})
+		if err != nil {
+			log.Fatal(err)
+		}
+		mb := func(bytes int) float64 { return float64(bytes) / 1e6 }
+		row("%d | %.2f kB | %.3g MB | %.3g MB | %.3g MB",
+			members, float64(costs.Text)/float64(members)/1e3, mb(costs.Join), mb(costs.HubRestart), mb(costs.MemberRestart))
+	}
+}
