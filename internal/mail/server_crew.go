@@ -69,7 +69,7 @@ func (f *crewFile) handle(from *connection, frame []byte) {
 	f.queueMu.Lock()
 	f.queue = append(f.queue, queuedCall{from, frame})
 	f.queueMu.Unlock()
-	if err := f.handleQueue(); sqlfile.Full(err) {
+	if err := f.handleQueue(); sqlfile.Full(err) || f.server.nearlyFull() {
 		f.server.makeRoom()
 	}
 }

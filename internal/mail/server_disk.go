@@ -4,6 +4,8 @@ import "time"
 
 // These are our tuning.
 const (
+	// leastFree is what we try to leave of the disk. With none, SQLite cannot even delete.
+	leastFree = 2 << 20
 	// leastSqueeze is what every crew keeps however full the disk is. Something else may
 	// have filled it, and then evicting everything would gain nothing.
 	leastSqueeze = 256 << 10
@@ -27,6 +29,11 @@ func (s *Server) currentQuota() int64 {
 	return s.quota
 }
 
+func (s *Server) nearlyFull() bool {
+	free, known := freeBytes(s.dir)
+	return known && free < leastFree
+}
+
 // makeRoom lowers the quota to below what the largest crew has, so that it is the large
 // crews that lose mail, whichever one found the disk full.
 func (s *Server) makeRoom() {
@@ -38,7 +45,7 @@ func (s *Server) makeRoom() {
 	if quota >= largest || !s.tighten(quota) {
 		return
 	}
-	s.logger.Warn("the disk is full, so less mail is kept for the next hour", "bytes_a_crew", quota)
+	s.logger.Warn("the disk is all but full, so less mail is kept for the next hour", "bytes_a_crew", quota)
 	for _, crew := range crews {
 		if crew.bytes.Load() > quota {
 			crew.trim()
