@@ -68,7 +68,7 @@ func (m *mail) Put(name string, value []byte) { m.core.Put(name, value) }
 func (m *mail) Defer(wait time.Duration) {
 	for _, l := range m.positions.links {
 		if l.via == ViaIP {
-			_ = wait
+			m.core.Defer(l.id, wait)
 		}
 	}
 }

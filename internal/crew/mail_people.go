@@ -70,24 +70,15 @@ func (m *mail) others(c client.Circle) iter.Seq[*source] {
 	}
 }
 
-// OnBeacon takes a beacon however old. One of our own matters only if we have lost the ts
-// that it has, since the hub would then refuse our next.
+// OnBeacon passes nothing on, since it is not news: other links get it among their repairs.
+// One of our own matters only if we have lost its ts, for the hub would refuse our next.
 func (m *mail) OnBeacon(b beacons.Beacon) {
 	switch s := m.own.withShortID(b.Source); {
 	case b.TS == beacons.FirstTS:
 	case s == nil:
-		m.positions.acceptMailed(b)
+		m.positions.acceptCarried(b)
 	case b.TS.After(s.last.TS):
 		m.own.onClash(s, b)
-	}
-}
-
-// acceptMailed is acceptCarried, but a date in the future is not taken to mean "just now".
-// The beacon is passed to other links only as their repairs, since it is not news.
-func (p *positions) acceptMailed(b beacons.Beacon) {
-	b.Carried = p.clock.lead(b.TS.Time()) == 0 // Only a carried beacon's date counts as a sign of life.
-	if p.accept(b, "") {
-		p.save(b.Source)
 	}
 }
 

@@ -110,9 +110,10 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	return true
 }
 
-// acceptCarried takes a beacon that came inside a stored message.
+// acceptCarried takes a beacon that came inside a stored message, or out of the mail. Its
+// date is a sign of life, unless it is in the future and would be taken for "just now".
 func (p *positions) acceptCarried(b beacons.Beacon) {
-	if b.Carried = true; p.accept(b, "") {
+	if b.Carried = p.clock.lead(b.TS.Time()) == 0; p.accept(b, "") {
 		p.save(b.Source)
 	}
 }

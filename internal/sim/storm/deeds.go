@@ -71,7 +71,7 @@ func (w *world) place() beacons.Position {
 
 // anyOwn picks the member itself or one of its trackers.
 func (w *world) anyOwn(n *node) crew.Person {
-	return pick(w, append(n.Member.OwnTrackers(), n.Member.People()[0])...)
+	return pick(w, n.own()...)
 }
 
 func (w *world) move(n *node) { w.report(n, n.Member.People()[0]) }

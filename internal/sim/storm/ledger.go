@@ -15,6 +15,8 @@ type ledger struct {
 	// drafts are the texts given to their authors, and texts those committed.
 	drafts map[mvds.ID]text
 	texts  []text
+	// mailed has the texts that some hub has had.
+	mailed map[mvds.ID]bool
 	// reported has every place given for a member or tracker, by name.
 	reported map[string][]beacons.Position
 	// sent has every beacon that a member has let go of.
@@ -24,7 +26,10 @@ type ledger struct {
 }
 
 func newLedger() ledger {
-	return ledger{drafts: map[mvds.ID]text{}, reported: map[string][]beacons.Position{}, sent: map[beaconID]beacons.Beacon{}}
+	return ledger{
+		drafts: map[mvds.ID]text{}, mailed: map[mvds.ID]bool{},
+		reported: map[string][]beacons.Position{}, sent: map[beaconID]beacons.Beacon{},
+	}
 }
 
 type text struct {
@@ -57,6 +62,7 @@ type history struct {
 
 	unsaved    bool // its last commit failed
 	diskFailed bool // a write has failed since it started, so it may forget its airtime
+	wasAhead   bool // its clock has been fast, so its beacons may seem newer than they are
 	forgot     bool // it has lost what it had sent, to a backup or to a failed commit
 }
 

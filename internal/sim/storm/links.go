@@ -71,7 +71,7 @@ func (w *world) carry(from, to *node, latency time.Duration, deliver func()) {
 
 func (w *world) publish(from *node, f transport.Frame) {
 	for _, to := range w.nodes {
-		if to.ip && to != from {
+		if to.ip && to != from && !w.weather.noGossip {
 			w.carry(from, to, 20*time.Millisecond, func() { to.Deliver(f) })
 		}
 	}

@@ -11,16 +11,11 @@ import (
 
 // converged says what the crew still disagrees about.
 func (w *world) converged() error {
-	first := w.nodes[0]
-	var truths []crew.Person
+	first, truths := w.nodes[0], w.truths()
 	for _, n := range w.nodes {
-		own := append(n.Member.OwnTrackers(), n.Member.People()[0])
-		if err := n.stillCalls(own); err != nil {
+		if err := n.stillCalls(n.own()); err != nil {
 			return err
 		}
-		truths = append(truths, own...)
-	}
-	for _, n := range w.nodes {
 		if err := n.sees(truths); err != nil {
 			return err
 		}
@@ -34,6 +29,17 @@ func (w *world) converged() error {
 		}
 	}
 	return nil
+}
+
+// own lists n's trackers and itself.
+func (n *node) own() []crew.Person { return append(n.Member.OwnTrackers(), n.Member.People()[0]) }
+
+// truths lists everyone as their own member has them.
+func (w *world) truths() (all []crew.Person) {
+	for _, n := range w.nodes {
+		all = append(all, n.own()...)
+	}
+	return all
 }
 
 // delivered requires that everyone hold a text, and that its author know it. Only
@@ -111,6 +117,8 @@ func (w *world) end() error {
 	if w.failures == nil {
 		if err := w.converged(); err != nil {
 			w.fail("after a restart: %w", err)
+		} else if err := w.checkLatecomer(); err != nil {
+			w.fail("the latecomer: %w", err)
 		}
 	}
 	return errors.Join(w.failures...)

@@ -26,6 +26,7 @@ func (w *world) watch(n *node) {
 	n.OnSaved = func(b mvds.Batch, err error) {
 		if err == nil {
 			w.checkTexts(n, b)
+			w.checkAtHub(n)
 			return
 		}
 		n.unsaved = true

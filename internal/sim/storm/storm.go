@@ -1,5 +1,5 @@
 // Package storm puts whole crews of the real protocol code through faults on a
-// virtual clock. A seed picks the crew, its links and the weather, so a failure
+// virtual clock. A seed picks the crew, its links, its hubs and the weather, so a failure
 // can be replayed exactly. Safety is checked at every step. Then the weather
 // calms, and the crew must converge and fall quiet.
 package storm
@@ -24,11 +24,14 @@ const (
 
 // world is one run.
 type world struct {
-	clock   *channel.Clock
-	rand    *rand.Rand
-	nodes   []*node
-	weather weather
-	trace   io.Writer
+	clock *channel.Clock
+	rand  *rand.Rand
+	nodes []*node
+	hubs  []*hub
+	// latecomer is a member that starts only once the others have gone.
+	latecomer *node
+	weather   weather
+	trace     io.Writer
 	// failures holds the first broken invariant, and any in the same event.
 	failures []error
 
@@ -54,10 +57,12 @@ func Run(seed uint64, trace io.Writer) error { return newWorld(seed, trace).run(
 func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{clock: new(channel.Clock), rand: channel.Rand(seed, "storm", 0), trace: trace, ledger: newLedger()}
 	w.weather = w.drawWeather()
-	for i, h := range host.Crew(w.clock, w.crewSize(seed), seed) {
+	for i, h := range host.Crew(w.clock, w.crewSize(seed)+1, seed) {
 		w.nodes = append(w.nodes, &node{Host: h, number: i})
 	}
+	w.nodes, w.latecomer = w.nodes[:len(w.nodes)-1], w.nodes[len(w.nodes)-1]
 	w.connect()
+	w.addHubs(seed)
 	for _, n := range w.nodes {
 		n.Crew.Interval = pick(w, 30*time.Second, time.Minute, time.Minute, 2*time.Minute)
 		n.Disk = func() (time.Duration, error) { return w.disk(n) }
@@ -137,6 +142,7 @@ func (w *world) boot(n *node) {
 		return
 	}
 	w.checkRestored(n)
+	w.dialHubs(n)
 	if n.ip {
 		w.clock.After(w.upTo(time.Second), w.reconnect)
 	}

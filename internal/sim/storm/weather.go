@@ -12,6 +12,7 @@ type weather struct {
 	loss, duplication, lateness float64
 	delay                       time.Duration // the most that a late frame is late
 	cut                         map[[2]int]bool
+	noGossip                    bool // only mail crosses IP
 	diskFaults                  float64
 	diskTime                    time.Duration // the most that a write takes
 	// crashes is the chance that a node dies just after a commit or a pull.
@@ -57,6 +58,7 @@ func (w *world) strike() {
 	case 4:
 		in1970, in2086 := time.Unix(0, 0).Sub(host.Epoch), host.Epoch.AddDate(59, 0, 0).Sub(host.Epoch)
 		n.ClockError = pick(w, 0, in1970, in2086, -3*time.Hour, 3*time.Hour, 400*24*time.Hour, w.upTo(time.Minute))
+		n.wasAhead = n.wasAhead || n.ClockError > 0
 		w.log("m%d's clock is off by %v", n.number, n.ClockError)
 	case 5:
 		n.fullUntil = w.clock.Now() + w.upTo(pick(w, time.Minute, stormFor))
@@ -122,4 +124,5 @@ func (w *world) calm() {
 		}
 	}
 	w.reconnect()
+	w.calmHubs()
 }

@@ -1,0 +1,118 @@
+package storm
+
+import (
+	"cmp"
+	"crypto/aes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/mail/wire"
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
+
+// itemID is worked out here from docs/mail.md, and not by the code under test.
+func (w *world) itemID(id mvds.ID) (item wire.ID) {
+	key := hmac.New(sha256.New, w.nodes[0].Crew.Secret[:])
+	key.Write([]byte("posse/1 mail ids"))
+	block, _ := aes.NewCipher(key.Sum(nil))
+	block.Encrypt(item[:], id[:16])
+	return item
+}
+
+func (w *world) isAt(h *hub, text mvds.ID) bool {
+	rows, _ := h.Log.InSlot(wire.Plain, w.itemID(text))
+	return len(rows) > 0
+}
+
+// checkMail notes which texts a hub has had when it confirms a put, and whether messages are still moving.
+func (w *world) checkMail(h *hub, toHub bool, frame []byte) {
+	if toHub {
+		req, _ := wire.ParseRequest(frame)
+		_, fetch := req.(wire.Fetch)
+		if put, _ := req.(wire.Put); fetch || slices.ContainsFunc(put.Items, func(it wire.Item) bool { return it.Lane != wire.Notes }) {
+			w.lastSync = w.clock.Now()
+			w.log("%s is sent a %T of %d bytes", h.Name, req, len(frame))
+		}
+		return
+	}
+	if reply, _ := wire.ParseReply(frame); reflect.TypeOf(reply) == reflect.TypeFor[wire.Stored]() {
+		for id := range w.drafts {
+			w.mailed[id] = w.mailed[id] || w.isAt(h, id)
+		}
+	}
+}
+
+// checkAtHub requires that no text be shown as at a hub unless one has had it on its disk.
+func (w *world) checkAtHub(n *node) {
+	for _, t := range w.texts {
+		if t.from != n || !n.Mail || w.mailed[t.id] {
+			continue
+		}
+		if r, err := n.Store.Get(n.disk.stored[t.id]); err == nil {
+			if read, _ := n.Member.Text(r); read.AtHub {
+				w.fail("m%d shows %.12s as at a hub, and none has had it", n.number, t.id)
+			}
+		}
+	}
+}
+
+// away is how long the crew has been gone when a latecomer comes.
+const away = time.Hour
+
+// checkLatecomer stops the crew. Then a new member, alone with a hub, must get all that it
+// has room for, and must take nobody to be there.
+func (w *world) checkLatecomer() error {
+	if len(w.hubs) == 0 {
+		return nil
+	}
+	h, late, truths, markers := pick(w, w.hubs...), w.latecomer, w.truths(), w.nodes[0].Member.Markers()
+	for _, n := range w.nodes {
+		n.Crash()
+	}
+	w.runUntil(w.clock.Now() + away)
+	late.Mail, late.Publish = true, func(transport.Frame) {}
+	if err := late.Start(); err != nil {
+		return err
+	}
+	late.Dial(h.Hub)
+	w.runUntil(w.clock.Now() + 2*time.Minute)
+
+	people := late.Member.People()
+	if err := late.sees(append(truths, people[0])); err != nil {
+		return err
+	}
+	if got := late.Member.Markers(); !reflect.DeepEqual(got, markers) {
+		return fmt.Errorf("it has markers %v, and not %v", got, markers)
+	}
+	for _, p := range people[1:] {
+		owner := w.nodes[slices.IndexFunc(w.nodes, func(n *node) bool { return n.Crew.Name == cmp.Or(p.Owner, p.Name) })]
+		if p.Via != "" || p.HeardAge != nil && *p.HeardAge < away && !owner.wasAhead {
+			return fmt.Errorf("it has heard %s by %q, %v ago", p.Name, p.Via, p.HeardAge)
+		}
+	}
+	if pending := late.Member.Stats().Pending; pending > 0 {
+		return fmt.Errorf("it has a neighbour that lacks %d messages", pending)
+	}
+	return w.checkLateTexts(h)
+}
+
+func (w *world) checkLateTexts(h *hub) error {
+	head, _ := h.Log.Head()
+	evicted, late := head.Floor != 0, w.latecomer.Member
+	for _, t := range w.texts {
+		if !late.Holds(t.id) && t.from.disk.stored[t.id] != 0 && (!evicted || w.isAt(h, t.id)) {
+			return fmt.Errorf("it lacks %.12s", t.id)
+		}
+		for _, n := range w.mailers() {
+			if !evicted && late.Holds(t.id) && !slices.Contains(late.Holders(t.id), n.name) {
+				return fmt.Errorf("it has no word that m%d holds %.12s", n.number, t.id)
+			}
+		}
+	}
+	return nil
+}
