@@ -28,7 +28,7 @@ func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
 // PeerUp implements [mvds.Machine].
 func (m *Member) PeerUp(id mvds.LinkID, name transport.PeerID) {
 	if id == m.mail.link {
-		m.mail.client.PeerUp(name)
+		m.mail.onHub(name)
 	} else {
 		m.core.PeerUp(id, name)
 	}

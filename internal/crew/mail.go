@@ -2,10 +2,13 @@ package crew
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
 )
 
 // mail joins the member to its mail client, whose [client.Owner] it is. The core never
@@ -21,6 +24,9 @@ type mail struct {
 
 	client *client.Client
 	link   mvds.LinkID // negative if there is none
+	// inUse says that we have met a hub. Until then the client is told of no message,
+	// which spares the memory of its index.
+	inUse bool
 
 	unsaved    map[mvds.Seq]mvds.Record // what the core keeps in memory while commits fail
 	newHolders bool                     // in the running commit
@@ -35,8 +41,31 @@ func newMail(cfg Config, core *mvds.Core, store mvds.Store, group mvds.GroupID, 
 	return m
 }
 
-// onStored goes by the handle alone. If that is another's too, we only put its messages sooner.
+// onHub begins a conversation, unless it is our first and the store cannot be read.
+func (m *mail) onHub(name transport.PeerID) {
+	if !m.inUse {
+		for r, err := range m.store.Scan(0) {
+			if err != nil {
+				return
+			}
+			m.index(r)
+		}
+		for _, seq := range slices.Sorted(maps.Keys(m.unsaved)) {
+			m.index(m.unsaved[seq])
+		}
+		m.inUse = true
+	}
+	m.client.PeerUp(name)
+}
+
 func (m *mail) onStored(r mvds.Record) {
+	if m.inUse {
+		m.index(r)
+	}
+}
+
+// index goes by the handle alone. If that is another's too, we only put its messages sooner.
+func (m *mail) index(r mvds.Record) {
 	if self := m.roster.self.key.handle(); r.Group == m.group && len(r.Body) > 0 {
 		m.client.OnStored(r, bytes.HasPrefix(r.Body[1:], self[:]))
 	}

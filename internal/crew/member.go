@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -119,6 +120,12 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 // One pass in the store's order would not do: a profile that has been replaced
 // comes after the messages that need it to name their author.
 func (m *Member) restore() error {
+	state, err := m.store.State()
+	if err != nil {
+		return err
+	}
+	m.mail.inUse = client.KnowsHubs(state)
+
 	var trackers []mvds.Record
 	for r, err := range m.store.Scan(0) {
 		if err != nil {
@@ -136,10 +143,6 @@ func (m *Member) restore() error {
 		m.load(r)
 	}
 
-	state, err := m.store.State()
-	if err != nil {
-		return err
-	}
 	m.own.restore(state)
 	m.tracks.former.restore(state)
 	m.positions.restore(state)

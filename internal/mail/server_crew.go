@@ -149,7 +149,9 @@ func (f *crewFile) open() error {
 		f.setAside(err)
 		err = f.load()
 	}
-	f.note(err)
+	if err != nil {
+		f.note(err)
+	}
 	return err
 }
 
@@ -163,6 +165,7 @@ func (f *crewFile) load() error {
 		return errors.Join(err, log.Close())
 	}
 	f.log, f.box = log, box
+	f.bytes.Store(box.Bytes())
 	return nil
 }
 

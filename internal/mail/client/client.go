@@ -76,7 +76,7 @@ type Client struct {
 }
 
 // New returns a client that knows of no message. Give it the store's through
-// [Client.OnStored], and then call [Client.Restore].
+// [Client.OnStored] before it meets any hub, by [Client.Restore] or [Client.PeerUp].
 func New(cfg Config) *Client {
 	e := &env{Config: cfg, keys: newKeys(cfg.Secret), index: newIndex()}
 	return &Client{env: e, backlog: backlog{env: e}}
@@ -127,7 +127,7 @@ func (c *Client) Poll() (pull bool, wake time.Duration) {
 	return pull, c.wake
 }
 
-// OnStored takes each of the member's messages, in order of Seq.
+// OnStored takes each of the member's messages, in order of Seq. A repeat does no harm.
 func (c *Client) OnStored(r mvds.Record, ours bool) {
 	e := c.index.add(r, c.keys.itemID(r.ID), ours)
 	byMail := slices.ContainsFunc(c.hubs, func(h *hub) bool { return h.reader.fetched(e.item) })
@@ -151,9 +151,13 @@ func (c *Client) CommitBegins() {
 // CommitEnded gives the outcome, after the commit's messages. holders says that it had
 // news of who holds what.
 func (c *Client) CommitEnded(err error, holders bool) {
+	changed := positions
+	if holders {
+		changed = holdersToo
+	}
 	for _, h := range c.hubs {
 		h.reader.commitEnded(err)
-		h.notes.onCommit(holders)
+		h.notes.onCommit(changed)
 	}
 	c.stir()
 }

@@ -12,8 +12,9 @@ import (
 )
 
 // oldCrew returns a crew at its hub, in which everyone has long held some texts of everyone's.
-func oldCrew(t *testing.T, members, texts int) *world {
+func oldCrew(t *testing.T, members, texts int, gossip bool) *world {
 	w := newWorld(t, members)
+	w.gossip = gossip
 	require.NoError(t, host.Acquaint(w.members, func(i int, m *crew.Member) error {
 		for n := range texts / members {
 			m.Advance(0, host.Epoch.Add(time.Duration(n*members+i-texts)*time.Second))
@@ -27,20 +28,23 @@ func oldCrew(t *testing.T, members, texts int) *world {
 	for _, m := range w.members {
 		w.do(m, moveTo(46))
 	}
-	w.run(5 * time.Minute)
+	w.run(10 * time.Second)
 	return w
 }
 
 func TestATextCostsEachMemberTheSameInAnyCrew(t *testing.T) {
 	for _, members := range []int{10, 40, 200} {
 		t.Run(fmt.Sprint(members), func(t *testing.T) {
-			w := oldCrew(t, members, 200)
-			w.gossip = true
-			w.run(5 * time.Minute)
-			idle := w.measure(func() { w.run(time.Minute) })
-			text := w.measure(func() { w.do(w.members[0], say("", "a short text")); w.run(time.Minute) })
-			require.Less(t, (text.bytes-idle.bytes)/members, 800)
-			require.Equal(t, 1, text.put)
+			w := oldCrew(t, members, 200, true)
+			texts := 200 / members
+			text := w.measure(func() {
+				for i := range texts {
+					w.do(w.members[i%members], say("", "a short text"))
+					w.run(15 * time.Second)
+				}
+			})
+			require.Less(t, text.bytes/texts/members, 700, "with the beacons of that time")
+			require.Equal(t, texts, text.put)
 			require.Zero(t, text.fetched)
 		})
 	}
@@ -56,8 +60,7 @@ func TestCostOfFortyJoining(t *testing.T) {
 }
 
 func TestCostOfAnIdleHour(t *testing.T) {
-	w := oldCrew(t, 10, 1000)
-	w.gossip = true
+	w := oldCrew(t, 10, 1000, true)
 	require.Less(t, w.measure(func() { w.run(time.Hour) }).bytes/10, 50_000)
 }
 
@@ -65,10 +68,10 @@ func TestCostOfRestartsWithALongHistory(t *testing.T) {
 	for _, members := range []int{40, 200} {
 		t.Run(fmt.Sprint(members), func(t *testing.T) {
 			if testing.Short() && members > 40 {
-				t.Skip("it takes a gigabyte")
+				t.Skip("it stores a million messages")
 			}
 			const texts = 5000
-			w := oldCrew(t, members, texts)
+			w := oldCrew(t, members, texts, false)
 			hub := w.measure(func() { w.hub.Crash(); w.hub.Start(); w.up(w.members...); w.run(10 * time.Second) })
 			require.Zero(t, hub.put+hub.fetched)
 			require.Less(t, hub.bytes, members*(500+members*350), "each reads the others' notes")

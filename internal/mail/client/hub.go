@@ -162,7 +162,9 @@ func (h *hub) onListing(l wire.Listing) {
 		}
 	}
 	h.reader.onListing(l)
-	h.saveBy(h.now + saveWait)
+	if h.saveBy(h.now + saveWait); len(l.Entries) > shortListing {
+		h.saveBy(h.now)
+	}
 	if h.filler.turn = l.Turn; !l.More && len(h.filler.lacking(h.status)) > 0 {
 		h.reader.listBy(max(h.about(listWait), h.putAt))
 	}
@@ -179,7 +181,7 @@ func (h *hub) onPut(ok bool) {
 	for _, e := range h.parcel.messages {
 		h.settle(e)
 	}
-	h.notes.onPut(h.parcel.notes)
+	h.notes.record(h.parcel.notes...)
 	if h.parcel.inTurn {
 		h.reader.listBy(h.now)
 	}
@@ -192,6 +194,9 @@ func (h *hub) onStored(e *entry, first, byMail bool) {
 		h.settle(e)
 	case e.ours && e.lane != wire.Bulk:
 		h.filler.hasOwn = true
+		if e.lane == wire.Keyed { // It may be a call, and the hub's disk may work again.
+			h.putAt = 0
+		}
 	default: // Most likely its author has put it here. If not, the listing gets us the turn.
 		h.reader.listBy(h.about(listWait))
 	}

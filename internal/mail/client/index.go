@@ -44,6 +44,9 @@ func newIndex() *index { return &index{byTag: map[tag]*entry{}, byKey: map[strin
 
 // add lists a message, in place of an earlier version or a damaged copy.
 func (x *index) add(r mvds.Record, item wire.ID, ours bool) *entry {
+	if e := x.find(item); e != nil && e.seq == r.Seq {
+		return e
+	}
 	e := &entry{id: r.ID, item: item, seq: r.Seq, date: r.Timestamp, size: int32(messageSize(r.Message)), lane: laneOf(r.Verdict), ours: ours}
 	if old := cmp.Or(x.byKey[r.Key], x.find(item)); old != nil {
 		x.remove(old)

@@ -15,8 +15,10 @@ import (
 
 const (
 	placePrefix = "crew/mail/"
-	// saveWait is how long a place waits for a commit to ride on.
-	saveWait = time.Minute
+	// saveWait is how long a place waits for a commit to ride on, unless a listing of over
+	// shortListing entries would have to be repeated.
+	saveWait     = time.Minute
+	shortListing = 16
 	// maxRuns caps the runs that are saved. The messages of earlier ones may be put again.
 	maxRuns = 1024
 )
@@ -70,6 +72,11 @@ func (h *hub) save() {
 		h.saved, p.mark = gist, h.status.Mark
 		h.Owner.Put(placeName(h.name), p.encode())
 	}
+}
+
+// KnowsHubs reports whether a store's State has a place at any hub.
+func KnowsHubs(state map[string][]byte) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(state)), func(key string) bool { return strings.HasPrefix(key, placePrefix) })
 }
 
 // Restore reads the places in the store's State. Of a hub whose place is damaged, nothing is known.

@@ -62,13 +62,13 @@ func (r *reader) begin() {
 	r.move(asked, wanted)
 }
 
-func (r *reader) move(from, to stage) (any bool) {
+func (r *reader) move(from, to stage) (moved bool) {
 	for _, u := range r.undecided {
 		if u.stage == from {
-			u.stage, any = to, true
+			u.stage, moved = to, true
 		}
 	}
-	return any
+	return moved
 }
 
 func (r *reader) some(match func(*undecided) bool) bool {
@@ -137,7 +137,10 @@ func (r *reader) toFetch(all []*hub) (seqs []wire.Seq) {
 		r.move(parked, wanted)
 	}
 	// The other lanes cannot be judged before the profiles are committed.
-	keyedOnly := r.some(func(u *undecided) bool { return u.Lane == wire.Keyed && (u.stage == wanted || r.bringing(u.ID)) })
+	keyedOnly := false
+	for id, u := range r.undecided {
+		keyedOnly = u.Lane == wire.Keyed && (u.stage == wanted || r.bringing(id)) || keyedOnly
+	}
 	r.asked = r.asked[:0]
 	for id, u := range r.undecided {
 		if u.stage == wanted && (u.Lane == wire.Keyed || !keyedOnly) && !slices.ContainsFunc(all, func(h *hub) bool { return h.up && h.reader.bringing(id) }) {
