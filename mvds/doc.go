@@ -41,5 +41,6 @@
 //
 // A Node is a [Core] run by a [Driver]. The Core is the whole protocol, and
 // touches nothing, so a simulator can run it on a virtual clock. An
-// application with timers of its own wraps a Core in a [Machine].
+// application with timers of its own wraps a Core in a [Machine]. One that also
+// gets messages by other means hands them over with [Core.Import] and [Core.Learn].
 package mvds

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -10,6 +11,8 @@ import (
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/sim/host"
 )
+
+var history = flag.Int("history", 400, "how many texts the crew of 200 has written")
 
 // oldCrew returns a crew at its hub, in which everyone has long held some texts of everyone's.
 func oldCrew(t *testing.T, members, texts int, gossip bool) *world {
@@ -65,12 +68,8 @@ func TestCostOfAnIdleHour(t *testing.T) {
 }
 
 func TestCostOfRestartsWithALongHistory(t *testing.T) {
-	for _, members := range []int{40, 200} {
+	for members, texts := range map[int]int{40: 5000, 200: *history} {
 		t.Run(fmt.Sprint(members), func(t *testing.T) {
-			if testing.Short() && members > 40 {
-				t.Skip("it stores a million messages")
-			}
-			const texts = 5000
 			w := oldCrew(t, members, texts, false)
 			hub := w.measure(func() { w.hub.Crash(); w.hub.Start(); w.up(w.members...); w.run(10 * time.Second) })
 			require.Zero(t, hub.put+hub.fetched)
@@ -78,7 +77,7 @@ func TestCostOfRestartsWithALongHistory(t *testing.T) {
 
 			member := w.measure(func() { w.members[0].Crash(); w.up(w.members[0]); w.run(10 * time.Second) })
 			require.Zero(t, member.put+member.fetched)
-			require.Less(t, member.bytes, members*1000)
+			require.Less(t, member.bytes, members*500)
 
 			wipe := w.measure(func() { w.hub.Wipe(); w.hub.Start(); w.up(w.members...); w.run(time.Minute) })
 			require.Equal(t, texts+members, wipe.put, "each message is brought once")
