@@ -50,6 +50,15 @@ func progress(m api.Message) string {
 		return "received"
 	case m.Delivered:
 		return "delivered"
+	case m.AtHub:
+		return "at a hub, " + spread(m)
+	}
+	return spread(m)
+}
+
+// spread says which members have a text that is not yet delivered.
+func spread(m api.Message) string {
+	switch {
 	case len(m.HeldBy) == 0:
 		return "waiting"
 	case m.To != nil:

@@ -44,7 +44,7 @@ func (m *member) topic() string { return m.do("invite", "--topic") }
 // hubFor returns a running hub of m's crew.
 func (p program) hubFor(m *member) hub {
 	h := p.newHub(m.t)
-	h.relay("--for", m.topic(), "--listen", anyPort)
+	h.relay("--for", m.topic(), "--listen", anyPort, "--metrics", "127.0.0.1:0")
 	return h
 }
 
@@ -57,7 +57,7 @@ func (h hub) relay(flags ...string) {
 func (h hub) again(topic string) {
 	h.t.Helper()
 	listen, _, _ := strings.Cut(h.greeting, "/p2p/")
-	h.relay("--for", topic, "--listen", listen)
+	h.relay("--for", topic, "--listen", listen, "--metrics", "127.0.0.1:0")
 }
 
 func (h hub) configure(lines ...string) {
@@ -73,6 +73,11 @@ func (h hub) reload(words string, lines ...string) {
 	until(h.t, "the hub logs "+words, func() bool { return strings.Count(h.log.String(), words) > before })
 }
 
+func (h hub) logs(words string) {
+	h.t.Helper()
+	until(h.t, "the hub logs "+words, func() bool { return strings.Contains(h.log.String(), words) })
+}
+
 func (h hub) crew(topic string) crewStatus {
 	return find(ask[hubStatus](h.member, "status").Crews, func(c crewStatus) bool { return c.Topic == topic })
 }
@@ -85,12 +90,8 @@ func (h hub) counts(topic string, members int) {
 // get returns the body of one of the routes of --metrics.
 func (h hub) get(path string) string {
 	h.t.Helper()
-	var base string
-	until(h.t, "the hub names its metrics", func() bool {
-		base = regexp.MustCompile(`http://[0-9.:]+`).FindString(h.log.String())
-		return base != ""
-	})
-	resp, err := http.Get(base + path)
+	h.logs("serving metrics")
+	resp, err := http.Get(regexp.MustCompile(`http://[0-9.:]+`).FindString(h.log.String()) + path)
 	require.NoError(h.t, err)
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)

@@ -139,6 +139,7 @@ type (
 		ID, From, To, Text string
 		HeldBy             []string `json:"held_by"`
 		Delivered          bool
+		AtHub              bool `json:"at_hub"`
 	}
 )
 

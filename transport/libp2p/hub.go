@@ -98,8 +98,8 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 }
 
 // Reconfigure makes h follow cfg, apart from its Key and Logger. It hangs up only on the
-// members of crews, and the peers, that cfg no longer names. If cfg is wrong, or one of its
-// new addresses cannot be bound, nothing changes.
+// crews and peers that cfg no longer names, and on those who came by a QUIC address that has
+// gone. If cfg is wrong, or one of its new addresses cannot be bound, nothing changes.
 func (h *Hub) Reconfigure(cfg HubConfig) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()

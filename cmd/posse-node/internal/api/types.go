@@ -92,6 +92,8 @@ type Message struct {
 	// HeldBy names the members known to hold it, apart from its author.
 	HeldBy    []string `json:"held_by"`
 	Delivered bool     `json:"delivered"`
+	// AtHub means that it is ours, and stored in some hub's mail. A hub is no holder.
+	AtHub bool `json:"at_hub"`
 	// Missing names those whom it is for that are not known to hold it.
 	Missing []string `json:"missing"`
 	// Ours means that the node's own member wrote it.

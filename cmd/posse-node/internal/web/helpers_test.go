@@ -29,6 +29,7 @@ var hut = beacons.Position{Lat: 46.585, Lon: 7.961}
 type site struct {
 	api.Client
 	dir    string
+	hubs   []string // dialled if it is started with no peer
 	node   *node.Node
 	server *httptest.Server
 }
@@ -55,7 +56,7 @@ func newSite(t testing.TB, name string, other *site, cfg Config) *site {
 
 func (s *site) start(t testing.TB, peer *site, cfg Config) {
 	t.Helper()
-	settings := node.Config{Dir: s.dir, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
+	settings := node.Config{Dir: s.dir, Peers: s.hubs, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
 	if peer != nil {
 		settings.Peers = peer.node.Status().Addrs
 	}

@@ -23,6 +23,7 @@ func messageOf(m node.Message) api.Message {
 		HeldBy:    orEmpty(m.HeldBy),
 		Missing:   orEmpty(m.Missing),
 		Delivered: m.Delivered,
+		AtHub:     m.AtHub,
 		Ours:      m.Ours,
 		FromID:    m.FromID,
 		ToID:      orNil(m.ToID),

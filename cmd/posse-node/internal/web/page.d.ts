@@ -58,6 +58,7 @@ interface Message {
   held_by: string[];
   missing: string[];
   delivered: boolean;
+  at_hub: boolean;
 }
 
 interface Marker extends Place {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
 func (s *site) send(t testing.TB, to string, texts ...string) {
@@ -51,6 +53,29 @@ func nextSecond(t testing.TB) {
 func (b browser) unread(count int) {
 	b.t.Helper()
 	b.until(`Number(q("#unread").textContent) === %d`, count)
+}
+
+func TestPageSaysThatATextIsAtAHub(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := newSite(t, "Ana", nil, Config{})
+		require.NoError(t, newSite(t, "Ben", ana, Config{}).node.Close())
+		hub, err := libp2p.NewHub(libp2p.HubConfig{
+			Topics: []string{ana.node.Status().Topic}, MailDir: t.TempDir(), MailBytes: 1 << 20, Logger: slog.New(slog.DiscardHandler),
+		})
+		require.NoError(t, err)
+		defer hub.Close()
+		go hub.Run(t.Context()) //nolint:errcheck // It returns what Close does.
+		require.NoError(t, ana.node.Close())
+		ana.hubs = []string{hub.Addrs()[0].String()}
+		ana.start(t, nil, Config{})
+
+		b.open(ana)
+		b.openTab("chat")
+		b.write("#text", "hello")
+		b.sees(".message", "At a hub · Waiting")
+		b.sees(".message", "Nobody else is known to have it yet")
+		b.until(`!q(".delivered")`)
+	})
 }
 
 func TestPageSaysWhoHasAText(t *testing.T) {

@@ -20,11 +20,17 @@ let following = true;
 let top = 0;
 
 /**
- * Says no more than the node knows: a carrier's copy is not a delivery.
+ * Says no more than the node knows: a carrier's copy is not a delivery, and nor is a hub's.
  * @param {Message} message
  */
-function progress({ to, held_by: held, missing, delivered }) {
-  if (delivered) return { state: `✓ Delivered to ${to ? isolate(to) : "everyone"}` };
+function progress(message) {
+  if (message.delivered) return { state: `✓ Delivered to ${message.to ? isolate(message.to) : "everyone"}` };
+  const line = holders(message);
+  return message.at_hub ? { ...line, state: `At a hub · ${line.state}` } : line;
+}
+
+/** @param {Message} message */
+function holders({ to, held_by: held, missing }) {
   if (held.length === 0) return { state: "Waiting", names: "Nobody else is known to have it yet" };
   if (to) return { state: `Waiting for ${isolate(to)}`, names: `Held by ${names(held)}` };
   return { state: `Held by ${held.length} of ${held.length + missing.length}`, names: `Missing: ${names(missing)}` };
