@@ -12,10 +12,10 @@ import (
 
 // What libp2p adds on a TCP socket, in bytes, as counted by a proxy on loopback.
 const (
-	gossipBytes     = 335  // to a frame for all, on each hop
-	addressedBytes  = 290  // to a frame for one, on each hop
+	gossipBytes     = 328  // to a frame for all, on each hop
+	addressedBytes  = 288  // to a frame for one, on each hop
 	mailBytes       = 36   // to a frame of mail
-	connectionBytes = 9000 // to set a connection up
+	connectionBytes = 6400 // to set a connection up
 )
 
 type world struct {
