@@ -39,6 +39,7 @@ type link struct {
 
 	heard   transport.Frame // the last frame of any kind, less its data
 	heardAt instant
+	ownAt   instant // when our own beacons were last queued for all
 
 	spent   float64 // repairs sent and not yet earned back, as of spentAt
 	spentAt time.Duration
@@ -74,6 +75,12 @@ func (l *link) onFrame(f transport.Frame) {
 func (l *link) hasListeners() bool {
 	return l.clock.within(max(3*l.Every(), 10*time.Minute), l.heardAt)
 }
+
+// carriedLately reports whether a beacon is so recent that its source may not have missed one since.
+func (l *link) carriedLately(at instant) bool { return l.clock.within(5*l.Every()/2, at) }
+
+// noteOwnQueued records that our own beacons are on their way to all.
+func (l *link) noteOwnQueued() { l.ownAt = l.clock.instant() }
 
 // setSources sets how many sources share the link, which sets its interval. It
 // goes by those heard, or by the roster until all have had time to be heard.
@@ -144,7 +151,7 @@ func (l *link) repair(b beacons.Beacon) bool {
 	return true
 }
 
-// repairFor sends one neighbour a beacon that it may lack.
+// repairFor sends one neighbour, or all, a beacon that nobody else is about to.
 func (l *link) repairFor(to transport.PeerID, b beacons.Beacon) {
 	b.Carried = true
 	l.sendToNeighbours(b, to, 0)

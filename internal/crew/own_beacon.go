@@ -123,6 +123,7 @@ func (o *ownSources) commitEnded() {
 			if sched := &s.schedules[l.id]; sched.awaitsCommit {
 				sched.awaitsCommit, o.tickAt = false, 0
 				sched.detailAt = l.flood(s.last, 0, sched.detailAt)
+				l.noteOwnQueued()
 			}
 		}
 	}

@@ -19,10 +19,9 @@ type linkTimers struct {
 	requestAt time.Duration // no request for a beacon that we lack goes before then
 	requested map[*source]instant
 
-	contactAt instant       // when a neighbour last appeared
-	viewOwed  bool          // new neighbours are to be sent the view,
-	viewAt    time.Duration // though not before this,
-	viewSince instant       // and less what the link has carried since this
+	contactAt instant // when a neighbour last appeared
+	viewOwed  viewDebt
+	viewAt    time.Duration // it is not sent before this
 }
 
 // onPull starts the beacons and reviews on a link when its transport first pulls.
@@ -44,10 +43,10 @@ func (p *positions) tick() {
 	p.tickAt = mvds.Never
 	for _, l := range p.links {
 		t := &p.timers[l.id]
-		if t.viewOwed && now >= t.viewAt {
-			t.viewOwed, t.viewAt = false, now+viewGap
-			p.sendView(l, t.viewSince)
-		} else if t.viewOwed {
+		if t.viewOwed != noView && now >= t.viewAt {
+			p.sendView(l, t.viewOwed)
+			t.viewOwed, t.viewAt = noView, now+viewGap
+		} else if t.viewOwed != noView {
 			p.tickAt = min(p.tickAt, t.viewAt)
 		}
 		if !l.up {
@@ -130,7 +129,10 @@ func (p *positions) review(l *link) {
 	due = append(p.dueRequests(l), due...)
 	slices.SortStableFunc(due, func(a, b dueRepair) int { return cmp.Compare(a.last, b.last) })
 	for _, d := range due {
-		if l.repair(d.Beacon) {
+		if !l.radio { // Reviews come at random times already, and one frame costs less than many.
+			l.repairFor("", d.Beacon)
+			d.sent()
+		} else if l.repair(d.Beacon) {
 			d.sent()
 		}
 	}
@@ -143,7 +145,7 @@ func (p *positions) needsRepair(source beacons.Source, l *link) bool {
 	if h.repaired < p.timers[l.id].contactAt {
 		wait = l.Every()
 	}
-	return !p.clock.within(wait, h.repaired) && !p.clock.within(5*l.Every()/2, h.flooded) && p.roster.identify(source) != nil
+	return !p.clock.within(wait, h.repaired) && !l.carriedLately(h.flooded) && p.roster.identify(source) != nil
 }
 
 // dueRequests lists the requests for the sources of which we have no beacon. Each is a

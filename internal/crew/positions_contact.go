@@ -12,6 +12,15 @@ import (
 // viewSenders is how many members send their view to a newcomer that can be addressed.
 const viewSenders = 3
 
+// viewDebt is what is to be told to all of a link's neighbours, because some are new.
+type viewDebt uint8
+
+const (
+	noView    viewDebt = iota
+	viewNews           // the beacons that the link has not carried lately
+	wholeView          // all of them
+)
+
 // onContact arranges to send the view to a neighbour who has appeared. On a radio that is
 // whatever the next review picks. Elsewhere it is all of it, to as few as the link allows.
 func (p *positions) onContact(id mvds.LinkID, name transport.PeerID) {
@@ -21,34 +30,31 @@ func (p *positions) onContact(id mvds.LinkID, name transport.PeerID) {
 	switch t.contactAt = p.clock.instant(); {
 	case l.radio:
 	case !l.heard.Addressable || l.heard.From != name:
-		p.oweView(t, 0, t.contactAt)
-	case l.heard.To != "": // We are the newcomer, and add only what is news to the rest.
-		p.oweView(t, answerWait, max(t.contactAt-instant(copyWindow), 1))
-	default:
+		t.viewOwed, p.tickAt = wholeView, 0
+	case l.heard.To == "":
 		p.own.sendLast(l, name)
 		if p.sendsViewTo(l, name) {
 			for _, source := range p.order {
 				l.repairFor(name, p.latest(source))
 			}
 		}
+	case t.viewOwed == noView: // It has answered us, so we are the newcomer.
+		t.viewOwed, t.viewAt, p.tickAt = viewNews, p.clock.elapsed+answerWait, 0
 	}
 }
 
-// oweView has the view sent to all after a wait, less what the link has carried since a time.
-func (p *positions) oweView(t *linkTimers, wait time.Duration, since instant) {
-	if !t.viewOwed {
-		t.viewOwed, t.viewAt, t.viewSince = true, max(t.viewAt, p.clock.elapsed+wait), 0
+// sendView sends all of a link's neighbours our own beacons and the view.
+func (p *positions) sendView(l *link, owed viewDebt) {
+	if owed == wholeView || !p.clock.within(copyWindow, l.ownAt) {
+		p.own.sendLast(l, "")
+		l.noteOwnQueued()
 	}
-	t.viewSince, p.tickAt = max(t.viewSince, since), 0
-}
-
-// sendView sends a link's neighbours our own beacons, and those of the view that the link has
-// not carried since a time.
-func (p *positions) sendView(l *link, since instant) {
-	p.own.sendLast(l, "")
 	for _, source := range p.order {
-		if p.history(source, l).flooded <= since {
+		if h := p.history(source, l); owed == wholeView {
 			l.repair(p.latest(source))
+		} else if !l.carriedLately(h.flooded) {
+			l.repairFor("", p.latest(source))
+			h.flooded = p.clock.instant() // Answers that come late would have it sent again.
 		}
 	}
 }
@@ -60,7 +66,7 @@ func (p *positions) sendsViewTo(l *link, newcomer transport.PeerID) bool {
 	place := func(s beacons.Source) uint32 { return crc32.ChecksumIEEE([]byte(peerName(s) + newcomer + peerName(s))) }
 	ours, before := place(p.own.inSlot(0).short), 0
 	for _, source := range p.order {
-		if peerName(source) != newcomer && place(source) < ours && p.clock.within(5*l.Every()/2, p.history(source, l).firstHand) {
+		if peerName(source) != newcomer && place(source) < ours && l.carriedLately(p.history(source, l).firstHand) {
 			before++
 		}
 	}

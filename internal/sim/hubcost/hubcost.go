@@ -19,6 +19,8 @@ type Scenario struct {
 	History int
 	// Latency is the time that a frame takes between a member and the hub. Zero means 20 ms.
 	Latency time.Duration
+	// Rate is how many bytes a second the hub can forward. More wait in one queue. Zero means any number.
+	Rate int
 	// NoMail makes it a hub that only forwards.
 	NoMail bool
 	Seed   uint64

@@ -27,6 +27,7 @@ type world struct {
 	byName  map[transport.PeerID]*host.Host
 	linked  map[*host.Host]bool
 
+	queueEnds    time.Duration // when the hub will have forwarded all that it has
 	bytes, texts int
 	err          error
 }
@@ -105,7 +106,11 @@ func (w *world) publish(from *host.Host, f transport.Frame) {
 		size, audience = addressedBytes+len(f.Data), []*host.Host{to}
 	}
 	w.bytes += size
-	w.clock.After(2*w.Latency, func() {
+	w.queueEnds = max(w.queueEnds, w.clock.Now())
+	if w.Rate > 0 {
+		w.queueEnds += time.Duration(size*min(len(audience), len(w.linked))) * time.Second / time.Duration(w.Rate)
+	}
+	w.clock.At(w.queueEnds+2*w.Latency, func() {
 		for _, to := range audience {
 			if to != from && w.linked[to] {
 				w.bytes += size

@@ -55,7 +55,7 @@ func (d *digests) compare(c *contact) bool {
 		return false
 	}
 	state.unanswered++
-	far := d.multihop && (!c.near(d.now) || state.unanswered >= distantFarTry)
+	far := d.neighbours.reconciles(c) && (!c.near(d.now) || state.unanswered >= distantFarTry)
 	for _, set := range d.catalog.Sets() {
 		if d.carries(set) && c.Lacking(set) > 0 {
 			d.ask(c, set, wire.Route{Far: far})

@@ -32,6 +32,7 @@
 // The rest serve those:
 //
 //	gate         keeps sync to a share of a radio channel
+//	congestion   keeps retries from feeding a queue at a hub
 //	neighbours   who is present, and how far off
 //	claimQueue   the offers, requests and acks that wait for a frame
 //	inFlight     the messages whose acks are awaited, and the send window

@@ -46,13 +46,12 @@ func (f *inFlight) offerRoom() int { return pacing.Window - f.offered.load }
 func (f *inFlight) canOfferBacklog() bool { return f.offered.load < pacing.Window/2 }
 
 func (f *inFlight) addPushed(e *catalog.Entry, priority transport.Priority) {
-	f.add(f.pushQueue(priority), e, f.cost(e), f.ackTimeout())
+	f.add(f.pushQueue(priority), e, f.cost(e))
 }
 
-func (f *inFlight) addOffered(e *catalog.Entry) { f.add(&f.offered, e, f.cost(e), f.ackTimeout()) }
+func (f *inFlight) addOffered(e *catalog.Entry) { f.add(&f.offered, e, f.cost(e)) }
 
-// watch waits for the acks of e, without using a window. Those that go to its sender
-// alone are known to us only from that one's report, which takes longer.
+// watch waits for the acks of e, without using a window.
 func (f *inFlight) watch(e *catalog.Entry) {
 	f.watched.sweep(func(m awaited) bool {
 		if !m.Sendable() {
@@ -60,11 +59,7 @@ func (f *inFlight) watch(e *catalog.Entry) {
 		}
 		return !m.Sendable()
 	})
-	wait := f.ackTimeout()
-	if f.addressed {
-		wait *= 2
-	}
-	f.add(&f.watched, e, 0, wait)
+	f.add(&f.watched, e, 0)
 }
 
 func (f *inFlight) pushQueue(priority transport.Priority) *ackQueue {
@@ -74,8 +69,8 @@ func (f *inFlight) pushQueue(priority transport.Priority) *ackQueue {
 	return &f.pushed
 }
 
-func (f *inFlight) add(q *ackQueue, e *catalog.Entry, cost int, wait time.Duration) {
-	until := f.now + wait
+func (f *inFlight) add(q *ackQueue, e *catalog.Entry, cost int) {
+	until := f.now + f.ackTimeout()
 	f.all.Add(e.Seq)
 	q.push(awaited{e, until, cost})
 	q.load += cost

@@ -72,12 +72,23 @@ func (l *legacy) anyNear() bool {
 
 // offersFrom returns the earliest time for an offer to c.
 func (l *legacy) offersFrom(c *contact) time.Duration {
-	const stallNear, stallDistant = 4, 8 // in ack timeouts
-	switch {
-	case l.is(c.Peer):
+	if l.has(c) {
 		return 0
-	case c.near(l.now):
-		return l.progressAt + stallNear*l.ackTimeout()
 	}
-	return l.progressAt + stallDistant*l.ackTimeout()
+	return l.progressAt + l.stall(c)
+}
+
+// stall returns how long digests and pulls are given to get anywhere with c. Where it can be
+// addressed that grows with the crew: if a hub is slow, every holder makes offers before it
+// hears another's, and together they would keep it so.
+func (l *legacy) stall(c *contact) time.Duration {
+	const near, distant, longest = 4, 8, 5 * time.Minute // in ack timeouts, but for the last
+	switch wait := l.ackTimeout(); {
+	case c.addressable:
+		return max(near*wait, min(time.Duration(l.neighbours.count())*wait, longest))
+	case c.near(l.now):
+		return near * wait
+	default:
+		return distant * wait
+	}
 }

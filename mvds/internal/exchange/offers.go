@@ -12,12 +12,13 @@ import (
 // what it lacks, so the cost does not grow with its backlog.
 type offers struct {
 	scope
-	claims   *claimQueue
-	inFlight *inFlight
-	gate     *gate
-	legacy   *legacy
-	messages *messages
-	digests  *digests
+	claims     *claimQueue
+	inFlight   *inFlight
+	gate       *gate
+	legacy     *legacy
+	congestion *congestion
+	messages   *messages
+	digests    *digests
 
 	retries perContact[offerRetry]
 	nextAt  time.Duration // when the earliest peer is due
@@ -55,12 +56,15 @@ func (o *offers) runBy(at time.Duration) {
 	o.wakeBy(at)
 }
 
-// scheduleFirst schedules a first round: soon for a neighbour, and for a distant
-// peer once its acks have had time to be relayed.
+// scheduleFirst schedules a first round: soon for a neighbour, unless digests go first,
+// and for a distant peer once its acks have had time to be relayed.
 func (o *offers) scheduleFirst(c *contact) {
-	if c.near(o.now) {
+	switch {
+	case c.addressable:
+		o.schedule(c, o.about(o.legacy.stall(c)))
+	case c.near(o.now):
 		o.schedule(c, o.jitter(2*o.answerJitter()))
-	} else {
+	default:
 		o.schedule(c, o.ackTimeout()+o.jitter(o.ackTimeout()))
 	}
 }

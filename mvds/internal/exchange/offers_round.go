@@ -44,6 +44,9 @@ func (o *offers) sendDue() {
 		return
 	}
 	anyDue := slices.ContainsFunc(o.retries, func(r *offerRetry) bool { return r.scheduled && r.due <= o.now })
+	if anyDue && !o.reached(o.congestion.retryAt()) {
+		return
+	}
 	var round offerRound
 	o.nextAt = pacing.Never
 	for _, c := range o.neighbours.contacts {

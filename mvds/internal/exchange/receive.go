@@ -40,6 +40,7 @@ func (x *Exchange) Receive(link int, f transport.Frame) {
 		s.legacy.noteVersion(r.sender, &payload)
 		s.gate.noteHeard(f)
 	}
+	s.congestion.noteHeard(f, &payload)
 	r.onPayload(&payload)
 	l.wakeBy(x.now)
 }

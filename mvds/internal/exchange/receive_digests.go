@@ -15,7 +15,7 @@ func (r *reception) onDigest(d wire.Digest) {
 	toUs := !r.shared || d.To == r.catalog.Self().Name
 	if !d.Answer {
 		if toUs {
-			r.digests.answer(r.sender, set, d.Span, r.reply())
+			r.digests.answer(r.sender, set, d.Span, r.answerRoute())
 		}
 		if toUs && d.First < g.Horizon() {
 			r.horizons.send(g, r.far())
@@ -37,6 +37,15 @@ func (r *reception) onDigest(d wire.Digest) {
 	case r.sender.Lacking(set) > 0 && (r.legacy.is(r.sender.Peer) || r.offers.tries(r.sender) > 0):
 		r.compareDigest(set, d, toUs)
 	}
+}
+
+// answerRoute returns the route for our answer to a digest. The question goes far once
+// several have had none.
+func (r *reception) answerRoute() wire.Route {
+	if r.frame.Far {
+		return wire.Route{Far: r.multihop}
+	}
+	return r.sender.route()
 }
 
 // onWholeDigest acts on what a digest shows of the sender's store as a whole.

@@ -34,6 +34,7 @@ type Session struct {
 	inFlight   *inFlight
 	gate       *gate
 	legacy     *legacy
+	congestion *congestion
 	assemblies *assemblies
 }
 
@@ -44,6 +45,7 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemb
 
 	s.gate = &gate{scope: sc, upAt: pacing.Never}
 	s.legacy = &legacy{scope: sc, counts: map[peerSet]uint64{}}
+	s.congestion = &congestion{scope: sc, legacy: s.legacy}
 	s.claims = &claimQueue{scope: sc, gate: s.gate}
 	s.inFlight = &inFlight{scope: sc}
 
@@ -61,12 +63,12 @@ func newSession(l *link, to transport.PeerID, routes *routes, assemblies *assemb
 	}
 	s.offers = &offers{
 		scope: sc, claims: s.claims, inFlight: s.inFlight, gate: s.gate, legacy: s.legacy,
-		messages: s.messages, digests: s.digests, nextAt: pacing.Never,
+		congestion: s.congestion, messages: s.messages, digests: s.digests, nextAt: pacing.Never,
 	}
 	s.newPulls = &pulls{scope: sc, gate: s.gate, pullRules: newPullRules}
 	s.backlogPulls = &pulls{scope: sc, gate: s.gate, pullRules: backlogPullRules}
 	s.pullAnswers = &pullAnswers{scope: sc, gate: s.gate, messages: s.messages}
-	s.trickle = &trickle{scope: sc, gate: s.gate, digests: s.digests, backlogPulls: s.backlogPulls}
+	s.trickle = &trickle{scope: sc, gate: s.gate, congestion: s.congestion, digests: s.digests, backlogPulls: s.backlogPulls}
 	s.urgent = &urgent{scope: sc, messages: s.messages, offers: s.offers}
 	return s
 }

@@ -22,6 +22,7 @@ import (
 type trickle struct {
 	scope
 	gate         *gate
+	congestion   *congestion
 	digests      *digests
 	backlogPulls *pulls
 	topics       []*topic
@@ -73,7 +74,7 @@ func (t *trickle) relay(set *catalog.Set, span wire.Span, holder transport.PeerI
 		o.news = append(o.news, holder)
 	}
 	if !o.pending(toRelay) { // It waits longer than acks, which may carry it for free.
-		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay()))
+		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay())+t.congestion.digestDelay())
 		t.wakeBy(o.next())
 	}
 }
@@ -131,20 +132,27 @@ func (t *trickle) ackTime() time.Duration {
 	if !t.multihop {
 		wait += t.retry // A run of pulls may pause for a round trip.
 	}
-	return t.now + wait/3 + t.jitter(2*wait/3)
+	return t.now + wait/3 + t.jitter(2*wait/3) + t.congestion.digestDelay()
 }
 
 func (t *trickle) answerTime() time.Duration {
-	return t.now + t.frameAirtime + t.jitter(2*t.answerJitter())
+	return t.now + t.frameAirtime + t.jitter(2*t.answerJitter()) + t.congestion.digestDelay()
 }
 
 // confirmTime leaves acks time to come unasked, and lets the author ask first.
 func (t *trickle) confirmTime(o *topic) time.Duration {
 	wait := pacing.Backoff(t.ackTimeout(), o.asks+1)
-	if !o.ours {
-		wait *= 2
+	if !t.multihop { // Little is lost here, so silence is more likely a queue.
+		wait = t.ackTimeout() << (2 * min(o.asks, maxAsks))
 	}
-	return t.now + wait + t.jitter(wait)
+	if o.ours {
+		return t.now + wait + t.jitter(wait)
+	}
+	if t.multihop {
+		return t.now + 2*wait + t.jitter(2*wait)
+	}
+	// In a crowd the first still asks early, and the next not until it can have been heard.
+	return t.now + 2*wait + t.jitter(time.Duration(max(t.neighbours.count(), 2))*wait)
 }
 
 // holdersGap is the least time between two holder sets in a neighbourhood. Each

@@ -23,6 +23,9 @@ func (t *trickle) review() {
 		if o.isDue(toConfirm, t.now) && (o.asks >= maxAsks || !t.unconfirmed(o)) {
 			o.cancel(toConfirm)
 		}
+		if o.isDue(toConfirm, t.now) {
+			o.putOff(toConfirm, t.congestion.retryAt())
+		}
 		if !t.isTopic(o.set, o.span) {
 			t.topic(o.set, wire.AllTime).absorb(o)
 			o.cancel(toOffer, toAck, toRelay, toConfirm)
@@ -85,6 +88,7 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	if g := o.set.Group; o.whole() && d.First == g.Horizon() && d.First != catalog.NoHorizon {
 		p.AddHorizon(wire.Horizon{Group: g.ID, First: d.First}, wire.Route{}) // If it fits, it saves the offers that would draw it.
 	}
+	t.congestion.noteDigestSent()
 	o.cancel(toOffer, toAck)
 	if d.Holders != nil {
 		o.cancel(toRelay)
