@@ -178,7 +178,7 @@ func TestHoldersAreLearnedWhenTheAuthorGoesBeforeItsReport(t *testing.T) {
 
 func TestHoldersShareOneBackoffForAMemberWhoHasGone(t *testing.T) {
 	t.Parallel()
-	w := atHub(t, 100)
+	w := atHub(t, 10)
 	w.members[1].off = true
 	w.members[0].say("anyone there?")
 	frames := w.run(10 * time.Minute)

@@ -31,6 +31,18 @@ func TestCostsStayWithinTheirLimits(t *testing.T) {
 	}
 }
 
+// A hub that takes minutes to forward what a crowd sends as it joins must not be sent ever more.
+func TestASlowHubCatchesUp(t *testing.T) {
+	t.Parallel()
+	quick, err := Run(Scenario{Members: 40})
+	require.NoError(t, err)
+	slow, err := Run(Scenario{Members: 40, Rate: 40_000})
+	require.NoError(t, err)
+	t.Logf("%+v", slow)
+	assert.Less(t, slow.Join, 4*quick.Join)
+	assert.Less(t, slow.Text, 3000*40)
+}
+
 func TestBeaconsLeaveAnIdleMemberRoomForKeepAlives(t *testing.T) {
 	t.Parallel()
 	hourly, err := Idle(Scenario{Members: 10})

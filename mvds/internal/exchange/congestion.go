@@ -3,7 +3,6 @@ package exchange
 import (
 	"time"
 
-	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -12,15 +11,14 @@ import (
 // claims and digests keep arriving, what we await may be queued behind them, and so may the
 // retry of another holder that should keep us quiet.
 //
-// Each such frame for all books some time. While any is booked, digests wait longer, and a
-// retry is left to about one holder.
+// Each such frame for all books some time. While any is booked, a retry is left to about
+// one holder.
 type congestion struct {
 	scope
 	legacy *legacy
 
 	bookedUntil time.Duration
 	heldUntil   time.Duration // no retry before then
-	digests     int           // how many we have sent to all since nothing was booked
 }
 
 const (
@@ -32,22 +30,12 @@ const (
 // noteHeard takes each frame that arrives.
 func (c *congestion) noteHeard(f transport.Frame, p *wire.Payload) {
 	if c.addressed && f.To == "" && len(p.Claims)+len(p.Digests) > 0 {
-		if c.booked() == 0 {
-			c.digests = 0
-		}
 		cost := time.Duration(frameOverhead+len(f.Data)) * time.Second / syncRate
 		c.bookedUntil = c.now + min(c.booked()+cost, maxBooked)
 	}
 }
 
 func (c *congestion) booked() time.Duration { return max(c.bookedUntil-c.now, 0) }
-
-func (c *congestion) noteDigestSent() { c.digests++ }
-
-// digestDelay returns how much longer a digest for all should wait.
-func (c *congestion) digestDelay() time.Duration {
-	return c.jitter(pacing.Backoff(c.booked()/8, 2*c.digests+1))
-}
 
 // retryAt returns the earliest time for a retry that is due, and that all would hear. A
 // neighbour that cannot be addressed has no other way to be served, and lifts the limit.

@@ -74,7 +74,7 @@ func (t *trickle) relay(set *catalog.Set, span wire.Span, holder transport.PeerI
 		o.news = append(o.news, holder)
 	}
 	if !o.pending(toRelay) { // It waits longer than acks, which may carry it for free.
-		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay())+t.congestion.digestDelay())
+		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay()))
 		t.wakeBy(o.next())
 	}
 }
@@ -132,27 +132,25 @@ func (t *trickle) ackTime() time.Duration {
 	if !t.multihop {
 		wait += t.retry // A run of pulls may pause for a round trip.
 	}
-	return t.now + wait/3 + t.jitter(2*wait/3) + t.congestion.digestDelay()
+	return t.now + wait/3 + t.jitter(2*wait/3)
 }
 
 func (t *trickle) answerTime() time.Duration {
-	return t.now + t.frameAirtime + t.jitter(2*t.answerJitter()) + t.congestion.digestDelay()
+	return t.now + t.frameAirtime + t.jitter(2*t.answerJitter())
 }
 
 // confirmTime leaves acks time to come unasked, and lets the author ask first.
 func (t *trickle) confirmTime(o *topic) time.Duration {
-	wait := pacing.Backoff(t.ackTimeout(), o.asks+1)
-	if !t.multihop { // Little is lost here, so silence is more likely a queue.
-		wait = t.ackTimeout() << (2 * min(o.asks, maxAsks))
+	wait, spread := pacing.Backoff(t.ackTimeout(), o.asks+1), 2
+	if t.addressed {
+		// Little is lost here, so silence is more likely a queue. In a crowd the first still
+		// asks early, and the next not until it can have been heard.
+		wait, spread = t.ackTimeout()<<(2*min(o.asks, maxAsks)), max(t.neighbours.count(), spread)
 	}
 	if o.ours {
 		return t.now + wait + t.jitter(wait)
 	}
-	if t.multihop {
-		return t.now + 2*wait + t.jitter(2*wait)
-	}
-	// In a crowd the first still asks early, and the next not until it can have been heard.
-	return t.now + 2*wait + t.jitter(time.Duration(max(t.neighbours.count(), 2))*wait)
+	return t.now + 2*wait + t.jitter(time.Duration(spread)*wait)
 }
 
 // holdersGap is the least time between two holder sets in a neighbourhood. Each

@@ -88,7 +88,6 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 	if g := o.set.Group; o.whole() && d.First == g.Horizon() && d.First != catalog.NoHorizon {
 		p.AddHorizon(wire.Horizon{Group: g.ID, First: d.First}, wire.Route{}) // If it fits, it saves the offers that would draw it.
 	}
-	t.congestion.noteDigestSent()
 	o.cancel(toOffer, toAck)
 	if d.Holders != nil {
 		o.cancel(toRelay)
