@@ -184,7 +184,7 @@ func TestHoldersShareOneBackoffForAMemberWhoHasGone(t *testing.T) {
 	frames := w.run(10 * time.Minute)
 	w.requireInStep(1)
 	assert.NotZero(t, tally(frames, "offer"))
-	w.assertEachHearsAtMost(frames, 16)
+	w.assertEachHearsAtMost(frames, 3+5+12) // the message, five questions, and one peer's rounds of offers
 }
 
 func TestMessagesArriveWhenEveryAddressedFrameIsLost(t *testing.T) {
