@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
 
@@ -20,6 +22,11 @@ type crew struct {
 	gate, directGate *gate // for gossip, and for addressed frames
 	routes           *routes
 	reader           *reader // nil on a hub
+
+	frames atomic.Uint64 // accepted from others
+	// members are those who have shown a pass, which is good for ever. At the cap the one
+	// silent for longest is forgotten, until it speaks again.
+	members *lru.Cache[peer.ID, struct{}]
 
 	life context.Context // ends when the node leaves the crew
 	end  context.CancelFunc
@@ -81,6 +88,7 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 		return nil, err
 	}
 	c := &crew{tag: crewTag(key), gate: newGate(key), directGate: newGate(key), routes: newRoutes(), reader: r}
+	c.members = must(lru.New[peer.ID, struct{}](maxSessions))
 	validate := func(_ context.Context, via peer.ID, m *pubsub.Message) pubsub.ValidationResult {
 		if via == n.host.ID() {
 			return pubsub.ValidationAccept
@@ -92,7 +100,7 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 		}
 		if drop == kept {
 			c.routes.learn(m.GetFrom(), via)
-			n.tally.framesIn.Add(1)
+			n.accept(c, m.GetFrom())
 			return pubsub.ValidationAccept
 		}
 		n.tally.drop(drop)
@@ -120,6 +128,21 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 		})
 	}
 	return c, nil
+}
+
+// accept counts a frame that has passed a gate.
+func (n *node) accept(c *crew, author peer.ID) {
+	n.tally.framesIn.Add(1)
+	c.frames.Add(1)
+	n.noteMember(c, author)
+}
+
+// noteMember records that p has shown the crew's pass.
+func (n *node) noteMember(c *crew, p peer.ID) {
+	if _, known := c.members.Get(p); !known {
+		c.members.Add(p, struct{}{})
+		n.changed.raise()
+	}
 }
 
 // leave undoes join. The crew's subscriptions and relays must have been cancelled.

@@ -49,7 +49,7 @@ func (n *node) takeFrame(c *crew, p packet, from peer.ID) {
 		n.tally.drop(drop)
 		return
 	}
-	n.tally.framesIn.Add(1)
+	n.accept(c, author)
 }
 
 // forward passes a frame on, or sends a notice back. We cannot publish in its author's name.

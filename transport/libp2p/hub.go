@@ -64,7 +64,6 @@ func CheckTopic(topic string) error {
 // what a member made, and that only once.
 type Hub struct {
 	node *node
-	roll *roll
 
 	mu     sync.Mutex              // held through each change of the configuration
 	relays map[string]func() error // by topic, what ends its forwarding
@@ -78,14 +77,13 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 	if err := cfg.check(); err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	roll := newRoll()
 	n, err := newNode(nodeConfig{
-		key: cfg.Key, listen: cfg.Listen, topics: cfg.Topics, mesh: hubMesh(), timing: timing, logger: cfg.Logger, accepted: roll.accepted,
+		key: cfg.Key, listen: cfg.Listen, topics: cfg.Topics, mesh: hubMesh(), timing: timing, logger: cfg.Logger,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	h := &Hub{node: n, roll: roll, relays: map[string]func() error{}}
+	h := &Hub{node: n, relays: map[string]func() error{}}
 	n.undo = append(n.undo, func() error {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -14,7 +14,7 @@ type CrewStatus struct {
 	// Members are those connected that have shown the crew's pass, in order. Other
 	// hubs have none to show, and nor have strangers.
 	Members []peer.ID
-	// Frames counts those forwarded to the whole crew since the hub took it up.
+	// Frames counts those forwarded since the hub took the crew up.
 	Frames uint64
 	// MailBytes is how much mail is kept, as [HubConfig.MailBytes] counts it.
 	MailBytes int64
@@ -24,15 +24,16 @@ type CrewStatus struct {
 func (h *Hub) Crews() []CrewStatus {
 	var crews []CrewStatus
 	for _, topic := range h.node.crews.topics() {
-		crews = append(crews, CrewStatus{
-			Topic: topic, Members: h.members(topic), Frames: h.roll.frames(topic), MailBytes: h.mailBytes(topic),
-		})
+		if c := h.node.crews.find(topic); c != nil {
+			crews = append(crews, CrewStatus{Topic: topic, Members: h.members(topic), Frames: c.frames.Load(), MailBytes: h.mailBytes(topic)})
+		}
 	}
 	return crews
 }
 
 func (h *Hub) members(topic string) []peer.ID {
-	members := h.roll.members(topic, h.node.gossip.ListPeers(topic))
+	c := h.node.crews.find(topic)
+	members := slices.DeleteFunc(h.node.gossip.ListPeers(topic), func(p peer.ID) bool { return c == nil || !c.members.Contains(p) })
 	slices.Sort(members)
 	return members
 }
@@ -61,18 +62,13 @@ func (h *Hub) relay(topic string) error {
 	if err != nil {
 		return err
 	}
-	h.roll.open(topic)
-	leave := func() error {
-		h.roll.close(topic)
-		return h.node.leave(c)
-	}
 	cancel, err := c.Relay()
 	if err != nil {
-		return errors.Join(err, leave())
+		return errors.Join(err, h.node.leave(c))
 	}
 	h.relays[topic] = func() error {
 		cancel()
-		return leave()
+		return h.node.leave(c)
 	}
 	return nil
 }
@@ -87,7 +83,6 @@ func (h *Hub) logMembers(ctx context.Context) {
 	for {
 		select {
 		case <-h.node.changed:
-		case <-h.roll.grown:
 		case <-ctx.Done():
 			return
 		}

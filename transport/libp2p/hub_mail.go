@@ -72,8 +72,9 @@ func (h *Hub) openMail() {
 		return
 	}
 	m.server, m.stop = server, h.node.serveMail(func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error {
-		if p, err := peer.Decode(member); err == nil {
-			h.roll.passed(topic, p)
+		p, err := peer.Decode(member)
+		if c := h.node.crews.find(topic); c != nil && err == nil {
+			h.node.noteMember(c, p)
 		}
 		return server.Serve(ctx, topic, member, conn)
 	})

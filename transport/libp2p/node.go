@@ -48,14 +48,13 @@ type nodeConfig struct {
 	mesh          pubsub.GossipSubParams
 	timing        timing
 	logger        *slog.Logger
-	accepted      func(*pubsub.Message) // as in tracer
 }
 
 // newNode returns a node that listens, but is on no topic yet.
 func newNode(cfg nodeConfig) (_ *node, err error) {
 	logger := cmp.Or(cfg.logger, slog.Default())
 	n := &node{
-		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal(), accepted: cfg.accepted},
+		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal()},
 		timing:     cfg.timing,
 		interfaces: interfaces{list: manet.InterfaceMultiaddrs, logger: logger},
 		logger:     logger,

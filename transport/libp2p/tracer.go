@@ -16,8 +16,6 @@ type tracer struct {
 	// changed is raised when the neighbours may have changed, and meshed when
 	// one of them begins to forward to us.
 	changed, meshed signal
-	// accepted, if it is set, is shown each message that has passed the gate.
-	accepted func(*pubsub.Message)
 }
 
 func (t tracer) OnNewOutboundStream(peer.ID, protocol.ID) { t.changed.raise() }
@@ -49,12 +47,6 @@ func (t tracer) DropRPC(rpc *pubsub.RPC, _ peer.ID) {
 	}
 }
 
-func (t tracer) DeliverMessage(m *pubsub.Message) {
-	if t.accepted != nil {
-		t.accepted(m)
-	}
-}
-
 func (t tracer) UndeliverableMessage(*pubsub.Message) { t.tally.drop(DropReceiveQueue) }
 
 func (t tracer) RejectMessage(m *pubsub.Message, reason string) {
@@ -76,6 +68,7 @@ func (tracer) Join(string)                      {}
 func (tracer) Leave(string)                     {}
 func (tracer) Prune(peer.ID, string)            {}
 func (tracer) ValidateMessage(*pubsub.Message)  {}
+func (tracer) DeliverMessage(*pubsub.Message)   {}
 func (tracer) DuplicateMessage(*pubsub.Message) {}
 func (tracer) ThrottlePeer(peer.ID)             {}
 

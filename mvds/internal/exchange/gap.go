@@ -37,7 +37,7 @@ var (
 	// the next pull. More answers would be out of date by the time they left.
 	radioPullSizes = pullSizes{filterBytes: 80, bytesEach: 1, filtered: 80 * 8 / 6, answers: 12, answerBytes: math.MaxInt, waiting: 12, endings: MaxEndings}
 	// An answer takes five seconds at 100 kbit/s.
-	wiredPullSizes = pullSizes{filterBytes: 64 << 10, bytesEach: 2, filtered: 4096, answers: 1024, answerBytes: 64 << 10, waiting: 64 << 10, endings: 4096}
+	wiredPullSizes = pullSizes{filterBytes: 64 << 10, bytesEach: 2, filtered: 4096, answers: 1024, answerBytes: 64 << 10, waiting: 16384, endings: 4096}
 )
 
 func (l *link) pullSizes() *pullSizes {
