@@ -62,7 +62,7 @@ type history struct {
 
 	unsaved    bool // its last commit failed
 	diskFailed bool // a write has failed since it started, so it may forget its airtime
-	wasAhead   bool // its clock has been fast, so its beacons may seem newer than they are
+	wasAhead   bool // its date has been fast, or taken from a neighbour, so its beacons may seem newer than they are
 	forgot     bool // it has lost what it had sent, to a backup or to a failed commit
 }
 

@@ -58,7 +58,7 @@ func (w *world) strike() {
 	case 4:
 		in1970, in2086 := time.Unix(0, 0).Sub(host.Epoch), host.Epoch.AddDate(59, 0, 0).Sub(host.Epoch)
 		n.ClockError = pick(w, 0, in1970, in2086, -3*time.Hour, 3*time.Hour, 400*24*time.Hour, w.upTo(time.Minute))
-		n.wasAhead = n.wasAhead || n.ClockError > 0
+		n.wasAhead = n.wasAhead || n.ClockError > 0 || n.ClockError == in1970
 		w.log("m%d's clock is off by %v", n.number, n.ClockError)
 	case 5:
 		n.fullUntil = w.clock.Now() + w.upTo(pick(w, time.Minute, stormFor))
