@@ -1,6 +1,7 @@
 package mvds
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -227,4 +228,45 @@ func TestDeferPutsOffPulls(t *testing.T) {
 	newcomer.Defer(0, 0)
 	assert.Equal(t, 1, tally(w.run(time.Second), "pull"))
 	assert.Len(t, newcomer.stored, 40)
+}
+
+func TestALostPushIsMadeGoodWhileTheCrewTalksOn(t *testing.T) {
+	t.Parallel()
+	for _, size := range []int{2, 3, 20} {
+		w := atHub(t, size)
+		w.lose = func(f sent, _ transport.PeerID) bool { return f.Far && slices.Contains(bodies([]sent{f}), "lost") }
+		talk := func(messages []Message) {
+			for i, m := range messages {
+				w.members[i%size].append(m)
+				w.run(time.Second / 2)
+			}
+		}
+		talk(texts("before", 200))
+		w.members[0].say("lost")
+		talk(texts("after", 8))
+		for _, m := range w.members {
+			assert.Contains(t, m.stored, "lost", "%s, in a crew of %d", m.cfg.Self, size)
+		}
+	}
+}
+
+func TestARefusedFirstMessageHoldsUpNoOthers(t *testing.T) {
+	t.Parallel()
+	w := atHub(t, 10, append(texts("text", 200), text(epoch, "first of all"))...)
+	newcomer := w.add(Config{Self: "new", Policy: func(m Message) (Verdict, error) {
+		if v, _ := byPrefix(m); v.First {
+			return v, errors.New("refused")
+		}
+		return Verdict{}, nil
+	}})
+	w.run(time.Second)
+	assert.Len(t, newcomer.stored, 200)
+}
+
+func TestPullsInOneFrameGetOneAnswer(t *testing.T) {
+	t.Parallel()
+	w := atHub(t, 2, texts("text", 100)...)
+	pull := wire.Pull{Group: wire.GroupID(home), To: "m0", Span: wire.AllTime, From: wire.AllTime.First}
+	w.members[0].hear("m1", wire.Payload{Pulls: slices.Repeat([]wire.Pull{pull}, 500)})
+	assert.Equal(t, 100, tally(w.members[0].drain(), "message"))
 }

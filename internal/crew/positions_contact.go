@@ -9,8 +9,9 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// viewSenders is how many members send their view to a newcomer that can be addressed.
-const viewSenders = 3
+// A newcomer that can be addressed is sent the view by as many members as together send
+// about viewBeacons, and by no fewer than minViewSenders. Some of them may just have gone.
+const viewBeacons, minViewSenders = 256, 3
 
 // viewDebt is what is to be told to all of a link's neighbours, because some are new.
 type viewDebt uint8
@@ -70,5 +71,5 @@ func (p *positions) sendsViewTo(l *link, newcomer transport.PeerID) bool {
 			before++
 		}
 	}
-	return before < viewSenders
+	return before < max(viewBeacons/max(len(p.order), 1), minViewSenders)
 }

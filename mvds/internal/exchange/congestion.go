@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds/internal/wire"
@@ -8,11 +9,11 @@ import (
 )
 
 // congestion keeps sync from feeding a queue at a hub, as the [gate] does on a radio. While
-// claims and digests keep arriving, what we await may be queued behind them, and so may the
+// offers and digests keep arriving, what we await may be queued behind them, and so may the
 // retry of another holder that should keep us quiet.
 //
 // Each such frame for all books some time. While any is booked, a retry is left to about
-// one holder.
+// one neighbour.
 type congestion struct {
 	scope
 	legacy *legacy
@@ -29,7 +30,8 @@ const (
 
 // noteHeard takes each frame that arrives.
 func (c *congestion) noteHeard(f transport.Frame, p *wire.Payload) {
-	if c.addressed && f.To == "" && len(p.Claims)+len(p.Digests) > 0 {
+	isOffer := func(claim wire.Claim) bool { return claim.Kind == wire.Offer }
+	if c.addressed && f.To == "" && (len(p.Digests) > 0 || slices.ContainsFunc(p.Claims, isOffer)) {
 		cost := time.Duration(frameOverhead+len(f.Data)) * time.Second / syncRate
 		c.bookedUntil = c.now + min(c.booked()+cost, maxBooked)
 	}

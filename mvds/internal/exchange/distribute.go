@@ -36,12 +36,11 @@ func (x *Exchange) Distribute(e *catalog.Entry, body []byte, from Origin) {
 			s.acks.send(e, wire.Route{})
 		case fills: // The neighbours probably hold it, and take us to lack it.
 			s.trickle.ack(e)
+		case s.multihop && s.carries(e.Set):
+			s.trickle.confirm(e, from.own())
 		}
 		if !s.carries(e.Set) {
 			continue
-		}
-		if s.multihop && s != from.session || s.addressed && s.neighbours.anyAddressable() {
-			s.trickle.confirm(e, from.own())
 		}
 		if s.multihop || fills {
 			s.legacy.noteProgress()

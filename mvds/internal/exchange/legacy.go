@@ -65,9 +65,9 @@ func (l *legacy) is(p *catalog.Peer) bool {
 
 func (l *legacy) has(c *contact) bool { return !l.neighbours.reconciles(c) || *l.version1.of(c) }
 
-// anyNear reports whether that is so of any neighbour that we have heard.
+// anyNear reports whether that is so of any neighbour that we have heard lately.
 func (l *legacy) anyNear() bool {
-	return slices.ContainsFunc(l.neighbours.contacts, func(c *contact) bool { return l.has(c) && c.near(l.now) && c.wasEverNear() })
+	return slices.ContainsFunc(l.neighbours.contacts, func(c *contact) bool { return l.has(c) && l.now < c.until[Neighbour] })
 }
 
 // offersFrom returns the earliest time for an offer to c.

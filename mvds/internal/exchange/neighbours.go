@@ -113,10 +113,6 @@ func (n *neighbours) count() int {
 	return n.lastCount
 }
 
-func (n *neighbours) anyAddressable() bool {
-	return slices.ContainsFunc(n.contacts, func(c *contact) bool { return c.addressable })
-}
-
 // anyWired reports whether any contact is also a neighbour on a link that is not a radio.
 func (n *neighbours) anyWired() bool {
 	return slices.ContainsFunc(n.contacts, func(c *contact) bool { return n.routes.wired(c.Peer) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
+	"github.com/posse-mesh/posse/mvds/internal/pacing"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -47,6 +48,9 @@ const (
 
 func (a *pullAnswers) answer(to *contact, set *catalog.Set, pull wire.Pull) {
 	priority, sizes := a.spanPriority(set, pull.Span), a.pullSizes()
+	if to.addressable && slices.ContainsFunc(a.endings, func(old ending) bool { return old.to == to && old.set == set }) {
+		return // Our last answer has yet to leave.
+	}
 	if len(a.sent) > maxSentWords {
 		a.sent = nil
 	}
@@ -95,8 +99,10 @@ func (a *pullAnswers) missing(set *catalog.Set, pull wire.Pull) (found []*catalo
 				}
 			}
 		}
-		if !a.multihop && slices.ContainsFunc(found, (*catalog.Entry).IsFirst) {
-			break // The rest would arrive before these were stored, and may need them to be judged.
+		// The rest would arrive before these were stored, and may need them to be judged. But a
+		// few may be some that the puller refuses, and must not hold up the rest for ever.
+		if !a.multihop && len(found) > pacing.FewMessages && slices.ContainsFunc(found, (*catalog.Entry).IsFirst) {
+			break
 		}
 	}
 	return found

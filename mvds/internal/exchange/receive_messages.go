@@ -63,7 +63,7 @@ func (r *reception) onDuplicate(e *catalog.Entry) {
 	if !e.Stored() {
 		return
 	}
-	if !r.isRepair() { // A repair was for someone else.
+	if !r.isRepair() { // A repair was for someone else, or has crossed our ack.
 		r.ack(e, r.origin(e.ID))
 	}
 	// A neighbour floods e until it knows of a holder, and our digest may differ from its own.

@@ -18,6 +18,7 @@ func (r *reception) reconcile(set *catalog.Set, d wire.Digest) (gaining bool) {
 	}
 	switch {
 	case d.Count > ours.Count && d.First < set.Group.Horizon(): // It counts what we have pruned.
+		r.trickle.heardBeyondHorizon(r.sender, set, d)
 	case d.Count >= ours.Count:
 		r.trickle.heardAsMuch(set, d.Span)
 	case r.pulling: // It is being served already.
@@ -67,7 +68,7 @@ func (r *reception) passesOn(d wire.Digest) bool {
 
 func (r *reception) onPull(pull wire.Pull) {
 	g := r.group(pull.Group)
-	if g == nil || !r.shared {
+	if g == nil || !r.neighbours.reconciles(r.sender) {
 		return
 	}
 	set, to := g.Set(pull.Heavy), r.catalog.Peer(pull.To)

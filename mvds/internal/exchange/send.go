@@ -2,7 +2,9 @@ package exchange
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/wire"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -78,7 +80,7 @@ func (s *Session) pull(room transport.Room) (transport.Frame, bool) {
 // runTimers has each part queue what has come due. Timers run only on a pull, so
 // a link that is down costs nothing.
 func (s *Session) runTimers() {
-	if reopened := s.inFlight.expire(s.offers.scheduleUnacked); reopened {
+	if reopened := s.inFlight.expire(s.chase); reopened {
 		s.offers.resume()
 	}
 	s.urgent.sendDue()
@@ -86,6 +88,16 @@ func (s *Session) runTimers() {
 	s.requests.sendDue()
 	s.audit.sendDue()
 	s.trickle.review()
+}
+
+// chase goes after the acks of e that have not come: by digest where that goes
+// first, and then by offers.
+func (s *Session) chase(e *catalog.Entry) {
+	s.offers.scheduleUnacked(e)
+	byDigest := func(c *contact) bool { return c.addressable && s.neighbours.owes(c, e) && s.offers.tries(c) == 0 }
+	if slices.ContainsFunc(s.neighbours.contacts, byDigest) {
+		s.trickle.chase(e)
+	}
 }
 
 // packDue adds the records of the packer's level that are due.

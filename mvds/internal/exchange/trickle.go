@@ -55,6 +55,20 @@ func (t *trickle) confirm(e *catalog.Entry, ours bool) *topic {
 	return o
 }
 
+// chase finds out whether the neighbours hold e, whose acks are overdue. If nobody is known
+// to, its push may have been lost, and no other member can put that right.
+func (t *trickle) chase(e *catalog.Entry) {
+	o := t.topic(e.Set, wire.AllTime)
+	if !o.pending(toConfirm) {
+		o.asks = 0
+		o.dueAt(toConfirm, t.confirmTime(o))
+	}
+	if !t.catalog.AnySettled(e) {
+		o.dueBy(toOffer, t.now)
+	}
+	t.wakeBy(o.next())
+}
+
 // greet finds out whether a neighbour that has appeared holds a set.
 func (t *trickle) greet(set *catalog.Set) {
 	o := t.topic(set, wire.AllTime)
@@ -83,6 +97,13 @@ func (t *trickle) relay(set *catalog.Set, span wire.Span, holder transport.PeerI
 func (t *trickle) heardLess(set *catalog.Set, span wire.Span) {
 	if t.isTopic(set, span) {
 		t.topic(set, span).dueBy(toOffer, t.answerTime())
+	}
+}
+
+// heardBeyondHorizon answers a neighbour who asks about a span that we have pruned.
+func (t *trickle) heardBeyondHorizon(from *contact, set *catalog.Set, d wire.Digest) {
+	if from.addressable && d.Holders != nil && d.Holders.Asks {
+		t.digests.answer(from, set, d.Span, from.route())
 	}
 }
 
