@@ -270,3 +270,21 @@ func TestPullsInOneFrameGetOneAnswer(t *testing.T) {
 	w.members[0].hear("m1", wire.Payload{Pulls: slices.Repeat([]wire.Pull{pull}, 500)})
 	assert.Equal(t, 100, tally(w.members[0].drain(), "message"))
 }
+
+func TestHoldersWhoHavePrunedConfirmWhatTheyKept(t *testing.T) {
+	t.Parallel()
+	history, w := texts("text", 300), newWorld(t, hub)
+	w.add(Config{Self: "new"}).preload(history[:50]...)
+	for _, name := range numbered(20) {
+		m := w.add(Config{Self: name})
+		m.preload(history...)
+		m.pruneTo(epoch + 100)
+	}
+	for _, m := range w.members {
+		m.SetRoster(home, append(numbered(20), "new"))
+	}
+	w.run(5 * time.Second)
+	for _, m := range w.members {
+		assert.Len(t, m.Holders(history[299].ID()), 20, m.cfg.Self)
+	}
+}

@@ -54,16 +54,16 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 		if p.Lacking(set) < lacking && !r.legacy.is(r.sender.Peer) {
 			r.legacy.noteProgress()
 		}
-		if d.IsWhole() && p.Lacking(set) == 0 && r.passesOn(d) { // Any member may be the author of something in it.
+		if d.IsWhole() && r.passesOn(d, p.Lacking(set) == 0) { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
 	}
 }
 
-// passesOn reports whether we must tell others what a digest says, because they
-// cannot have heard it.
-func (r *reception) passesOn(d wire.Digest) bool {
-	return r.multihop || r.addressed() && d.To == r.catalog.Self().Name && r.neighbours.count() > 1
+// passesOn reports whether we must tell others of a holder that a digest names, because they
+// cannot have heard it. On a radio that is worth it only for one who holds everything.
+func (r *reception) passesOn(d wire.Digest, holdsAll bool) bool {
+	return r.multihop && holdsAll || r.addressed() && d.To == r.catalog.Self().Name && r.neighbours.count() > 1
 }
 
 func (r *reception) onPull(pull wire.Pull) {
