@@ -53,6 +53,7 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 		set.Each(d.Span, func(e *catalog.Entry) { r.learn(p, e) })
 		if p.Lacking(set) < lacking && !r.legacy.is(r.sender.Peer) {
 			r.legacy.noteProgress()
+			r.trickle.noteNews(set, d.Span)
 		}
 		if d.IsWhole() && r.passesOn(d, p.Lacking(set) == 0) { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)

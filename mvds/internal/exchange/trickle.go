@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -79,6 +80,14 @@ func (t *trickle) greet(set *catalog.Set) {
 		o.dueBy(toConfirm, t.confirmTime(o))
 	}
 	t.wakeBy(o.next())
+}
+
+// noteNews ends the backoff of our questions about a span, because they get somewhere.
+func (t *trickle) noteNews(set *catalog.Set, span wire.Span) {
+	if o := t.find(set, span); t.addressed && o != nil && o.asks > 0 && o.pending(toConfirm) {
+		o.asks = 0
+		o.dueBy(toConfirm, t.confirmTime(o))
+	}
 }
 
 // relay passes on the news that a peer holds a span.
@@ -162,16 +171,23 @@ func (t *trickle) answerTime() time.Duration {
 
 // confirmTime leaves acks time to come unasked, and lets the author ask first.
 func (t *trickle) confirmTime(o *topic) time.Duration {
-	wait, spread := pacing.Backoff(t.ackTimeout(), o.asks+1), 2
 	if t.addressed {
-		// Little is lost here, so silence is more likely a queue. In a crowd the first still
-		// asks early, and the next not until it can have been heard.
-		wait, spread = t.ackTimeout()<<(2*min(o.asks, maxAsks)), max(t.neighbours.count(), spread)
+		// Little is lost here, so silence is more likely a queue.
+		return t.now + t.ackTimeout()<<(2*min(o.asks, maxAsks)) + t.turn()
 	}
-	if o.ours {
-		return t.now + wait + t.jitter(wait)
+	wait := pacing.Backoff(t.ackTimeout(), o.asks+1)
+	if !o.ours {
+		wait *= 2
 	}
-	return t.now + 2*wait + t.jitter(time.Duration(spread)*wait)
+	return t.now + wait + t.jitter(wait)
+}
+
+// turn returns a random wait such that, if all the neighbours wait to say the same, the number
+// whose time has come doubles with every two ack timeouts. The first then speaks early and nearly
+// alone, and one who is alone does not wait long.
+func (t *trickle) turn() time.Duration {
+	doublings := math.Log2(1 + t.rand.Float64()*float64(t.neighbours.count()))
+	return time.Duration(doublings * float64(2*t.ackTimeout()))
 }
 
 // holdersGap is the least time between two holder sets in a neighbourhood. Each
