@@ -19,7 +19,8 @@ type Scenario struct {
 	History int
 	// Latency is the time that a frame takes between a member and the hub. Zero means 20 ms.
 	Latency time.Duration
-	// Rate is how many bytes a second the hub can forward. More wait in one queue. Zero means any number.
+	// Rate is how many bytes a second the hub can forward, of frames for all and of frames for one,
+	// so that either may overtake the other. Zero means any number.
 	Rate int
 	// NoMail makes it a hub that only forwards.
 	NoMail bool

@@ -27,7 +27,8 @@ type world struct {
 	byName  map[transport.PeerID]*host.Host
 	linked  map[*host.Host]bool
 
-	queueEnds    time.Duration // when the hub will have forwarded all that it has
+	gossipEnds, addressedEnds time.Duration // when the hub will have emptied each queue
+
 	bytes, texts int
 	err          error
 }
@@ -101,16 +102,16 @@ func (w *world) publish(from *host.Host, f transport.Frame) {
 	if !w.linked[from] {
 		return
 	}
-	size, audience := gossipBytes+len(f.Data), w.members
+	size, audience, queueEnds := gossipBytes+len(f.Data), w.members, &w.gossipEnds
 	if to := w.byName[f.To]; to != nil {
-		size, audience = addressedBytes+len(f.Data), []*host.Host{to}
+		size, audience, queueEnds = addressedBytes+len(f.Data), []*host.Host{to}, &w.addressedEnds
 	}
 	w.bytes += size
-	w.queueEnds = max(w.queueEnds, w.clock.Now())
+	*queueEnds = max(*queueEnds, w.clock.Now())
 	if w.Rate > 0 {
-		w.queueEnds += time.Duration(size*min(len(audience), len(w.linked))) * time.Second / time.Duration(w.Rate)
+		*queueEnds += time.Duration(size*min(len(audience), len(w.linked))) * time.Second / time.Duration(w.Rate)
 	}
-	w.clock.At(w.queueEnds+2*w.Latency, func() {
+	w.clock.At(*queueEnds+2*w.Latency, func() {
 		for _, to := range audience {
 			if to != from && w.linked[to] {
 				w.bytes += size

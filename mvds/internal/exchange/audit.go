@@ -108,8 +108,12 @@ func (a *audit) sendDue() {
 	if len(sets) > maxAsked {
 		a.rand.Shuffle(len(sets), func(i, j int) { sets[i], sets[j] = sets[j], sets[i] })
 	}
+	route := c.route()
+	if c.addressable && a.asks >= farTry { // Addressed frames may not be getting through.
+		route = wire.Route{Far: true}
+	}
 	for _, set := range sets[:min(len(sets), maxAsked)] {
-		a.digests.ask(c, set, c.route())
+		a.digests.ask(c, set, route)
 	}
 	a.asks++
 	wait := pacing.Backoff(2*a.ackTimeout(), a.asks)

@@ -55,6 +55,10 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 			r.legacy.noteProgress()
 			r.trickle.noteNews(set, d.Span)
 		}
+		if c := r.neighbours.find(p); c != nil && c.addressable && c.near(r.now) && p.LacksIn(set, d.Span) {
+			r.digests.ask(c, set, c.route()) // We doubt what others say of it.
+			continue
+		}
 		if d.IsWhole() && r.passesOn(d, p.Lacking(set) == 0) { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
