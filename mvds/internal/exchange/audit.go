@@ -32,6 +32,8 @@ type auditState struct {
 	matched    map[*catalog.Set]bool
 	due        time.Duration // zero until it is first seen as a neighbour
 	mismatches int           // answers that differed
+	// suspected has how much of a set we took it to hold, when we asked about a loss.
+	suspected map[*catalog.Set]int
 }
 
 const (
@@ -75,6 +77,26 @@ func (a *audit) noteDigest(c *contact, set *catalog.Set, d wire.Digest) {
 	case d.Answer && d.To == a.catalog.Self().Name && state.due != 0 && c.Lacking(set) == 0:
 		state.mismatches++
 	}
+}
+
+// checkLoss reports whether c has lost part of a set, given its digest and whether that seems
+// to show so. Where frames overtake each other, it may only be older than our word of c. So we
+// ask c, and judge its answer by what we believed before asking.
+func (a *audit) checkLoss(c *contact, set *catalog.Set, d wire.Digest, seemsLost bool) bool {
+	state := a.states.of(c)
+	believed, asked := state.suspected[set]
+	if asked && d.Answer && d.To == a.catalog.Self().Name {
+		delete(state.suspected, set)
+		return seemsLost && d.Count < uint64(believed)
+	}
+	if seemsLost {
+		if state.suspected == nil {
+			state.suspected = map[*catalog.Set]int{}
+		}
+		state.suspected[set] = c.HeldIn(set, d.Span)
+		a.digests.ask(c, set, c.route())
+	}
+	return false
 }
 
 // unmatched returns the sets whose digests c has yet to match.

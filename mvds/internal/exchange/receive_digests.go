@@ -52,9 +52,11 @@ func (r *reception) answerRoute() wire.Route {
 func (r *reception) onWholeDigest(set *catalog.Set, d wire.Digest, toUs bool) {
 	r.audit.noteDigest(r.sender, set, d)
 	declared := d.Answer && d.To == r.sender.Name
-	switch lost := r.hasLost(set, d); {
-	case lost && r.sender.addressable && !r.addressed() && !r.frame.Far:
-		r.digests.ask(r.sender, set, r.sender.route()) // Its later acks to us may have overtaken this.
+	lost := r.hasLost(set, d)
+	if r.sender.addressable && !r.frame.Far {
+		lost = r.audit.checkLoss(r.sender, set, d, lost)
+	}
+	switch {
 	case lost:
 		r.exchange.unlearnWithin(r.sender.Peer, set, d.Span)
 		r.restart(r.sender, true)

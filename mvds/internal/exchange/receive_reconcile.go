@@ -22,8 +22,9 @@ func (r *reception) reconcile(set *catalog.Set, d wire.Digest) (gaining bool) {
 	case d.Count >= ours.Count:
 		r.trickle.heardAsMuch(set, d.Span)
 	case r.pulling: // It is being served already.
-	case r.sender.addressable && !r.addressed(): // It was sent our digest as it appeared.
-	case takesPulls:
+	case r.addressed():
+		r.digests.answer(r.sender, set, d.Span, r.reply())
+	case takesPulls && r.multihop: // Elsewhere it was sent our digest as it appeared.
 		r.trickle.heardLess(set, d.Span)
 	}
 	if d.Summary == ours && ours.Count > 0 {
@@ -59,16 +60,17 @@ func (r *reception) onEqualDigest(set *catalog.Set, d wire.Digest) {
 			r.digests.ask(c, set, c.route()) // We doubt what others say of it.
 			continue
 		}
-		if d.IsWhole() && r.passesOn(d, p.Lacking(set) == 0) { // Any member may be the author of something in it.
+		if d.IsWhole() && r.passesOn(set, d, p.Lacking(set) == 0) { // Any member may be the author of something in it.
 			r.trickle.relay(set, d.Span, name)
 		}
 	}
 }
 
 // passesOn reports whether we must tell others of a holder that a digest names, because they
-// cannot have heard it. On a radio that is worth it only for one who holds everything.
-func (r *reception) passesOn(d wire.Digest, holdsAll bool) bool {
-	return r.multihop && holdsAll || r.addressed() && d.To == r.catalog.Self().Name && r.neighbours.count() > 1
+// cannot have heard it. On a radio that is worth it only for one who holds everything,
+// and elsewhere for those whom we asked on everyone's behalf.
+func (r *reception) passesOn(set *catalog.Set, d wire.Digest, holdsAll bool) bool {
+	return r.multihop && holdsAll || r.addressed() && r.trickle.hasAsked(set) && r.neighbours.count() > 1
 }
 
 func (r *reception) onPull(pull wire.Pull) {

@@ -22,6 +22,8 @@ type topic struct {
 	news      []transport.PeerID // the holders that toRelay is for
 	holdersAt time.Duration      // when a holder set was last on the air
 	asks      int                // digests sent toConfirm
+	asked     bool               // one of those was ours, and not only overheard
+	relays    int                // holder sets sent since then
 	ours      bool               // we wrote one of its messages
 }
 

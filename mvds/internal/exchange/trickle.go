@@ -82,6 +82,12 @@ func (t *trickle) greet(set *catalog.Set) {
 	t.wakeBy(o.next())
 }
 
+// hasAsked reports whether we have asked all the neighbours who holds a set.
+func (t *trickle) hasAsked(set *catalog.Set) bool {
+	o := t.find(set, wire.AllTime)
+	return o != nil && o.asked
+}
+
 // noteNews ends the backoff of our questions about a span, because they get somewhere.
 func (t *trickle) noteNews(set *catalog.Set, span wire.Span) {
 	if o := t.find(set, span); t.addressed && o != nil && o.asks > 0 && o.pending(toConfirm) {
@@ -97,7 +103,7 @@ func (t *trickle) relay(set *catalog.Set, span wire.Span, holder transport.PeerI
 		o.news = append(o.news, holder)
 	}
 	if !o.pending(toRelay) { // It waits longer than acks, which may carry it for free.
-		o.dueAt(toRelay, t.now+t.ackDelay()/2+t.jitter(t.ackDelay()))
+		o.dueAt(toRelay, t.now+pacing.Backoff(t.ackDelay()/2+t.jitter(t.ackDelay()), 4*o.relays))
 		t.wakeBy(o.next())
 	}
 }

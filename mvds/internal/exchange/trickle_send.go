@@ -94,7 +94,9 @@ func (t *trickle) send(p *wire.Packer, o *topic, relays bool) {
 		o.news, o.holdersAt = nil, t.now
 	}
 	if asks {
-		o.asks++
+		o.asks, o.asked, o.relays = o.asks+1, true, 0
+	} else if d.Holders != nil && t.addressed {
+		o.relays++
 	}
 	o.putOff(toConfirm, t.confirmTime(o))
 	t.wakeBy(o.next())
