@@ -21,7 +21,7 @@ type Telling struct {
 	// peers with the same news goes first. On a radio it may get a ride sooner.
 	Within time.Duration
 	// To, if not empty, is the one peer that needs it. If the link can address that
-	// peer, nobody else gets it, and Hush and Queued do not see it.
+	// peer, nobody else gets it, and its Key is ignored.
 	To transport.PeerID
 }
 

@@ -31,16 +31,17 @@ func TestCostsStayWithinTheirLimits(t *testing.T) {
 	}
 }
 
-// A hub that takes minutes to forward what a crowd sends as it joins must not be sent ever more.
+// A hub that takes minutes to forward what a crowd sends as it joins is sent more than a quick
+// one, since much is out of date when it arrives. But it must not be sent ever more.
 func TestASlowHubCatchesUp(t *testing.T) {
 	t.Parallel()
-	quick, err := Run(Scenario{Members: 40})
+	slow, err := Run(Scenario{Members: 40, Rate: 120_000})
 	require.NoError(t, err)
-	slow, err := Run(Scenario{Members: 40, Rate: 40_000})
+	slower, err := Run(Scenario{Members: 40, Rate: 30_000})
 	require.NoError(t, err)
-	t.Logf("%+v", slow)
-	assert.Less(t, slow.Join, 4*quick.Join)
-	assert.Less(t, slow.Text, 3000*40)
+	t.Logf("%+v, %+v", slow, slower)
+	assert.Less(t, slower.Join, slow.Join*3/2)
+	assert.Less(t, slower.Text, 3000*40)
 }
 
 func TestBeaconsLeaveAnIdleMemberRoomForKeepAlives(t *testing.T) {

@@ -53,7 +53,7 @@ func (x *Exchange) Hush(link int, key string) {
 
 // Queued reports whether a live message is queued on a link under a key.
 func (x *Exchange) Queued(link int, key string) bool {
-	return slices.ContainsFunc(x.links[link].sessions, func(s *Session) bool { return s.live.index(key, "") >= 0 })
+	return slices.ContainsFunc(x.links[link].sessions, func(s *Session) bool { return s.live.index(key) >= 0 })
 }
 
 // live sends the messages that go once, and are never stored or acked.
@@ -69,18 +69,23 @@ type liveMessage struct {
 }
 
 // add queues m, and returns when it is due. If it replaces a message with the
-// same key and addressee, it takes the earlier of their times.
+// same key, it takes the earlier of their times.
 func (l *live) add(m liveMessage) (due time.Duration) {
 	if c := l.neighbours.find(l.catalog.Peer(m.To)); c == nil || !c.addressable {
 		m.To = ""
+	} else {
+		m.Key = "" // Only what is for all can be replaced or cancelled.
 	}
-	if i := l.index(m.Key, m.To); i >= 0 {
+	if i := l.index(m.Key); i >= 0 {
 		m.due = min(m.due, l.queue[i].due)
 		l.queue[i] = m
 		return m.due
 	}
 	if len(l.queue) == MaxLive {
 		l.drops.Overflow++
+		if m.To != "" { // It must not push out one that is for all.
+			return m.due
+		}
 		l.queue = slices.Delete(l.queue, 0, 1)
 	}
 	l.queue = append(l.queue, m)
@@ -88,17 +93,17 @@ func (l *live) add(m liveMessage) (due time.Duration) {
 }
 
 func (l *live) cancel(key string) {
-	if i := l.index(key, ""); i >= 0 {
+	if i := l.index(key); i >= 0 {
 		l.queue = slices.Delete(l.queue, i, i+1)
 	}
 }
 
-// index returns the place of the message queued under a key, for one peer or for all, or -1.
-func (l *live) index(key string, to transport.PeerID) int {
+// index returns the place of the message queued under a key, or -1.
+func (l *live) index(key string) int {
 	if key == "" {
 		return -1
 	}
-	return slices.IndexFunc(l.queue, func(m liveMessage) bool { return m.Key == key && m.To == to })
+	return slices.IndexFunc(l.queue, func(m liveMessage) bool { return m.Key == key })
 }
 
 // takeBrief returns the first brief frame that is due.
