@@ -42,6 +42,7 @@ func TestSizes(t *testing.T) {
 	for _, text := range []string{"", "256", "0.5", "-1MB", "1,5GB", "lots", "MB", "5 parsecs", "9EiB", "99EB"} {
 		assert.ErrorContains(t, new(size).UnmarshalText([]byte(text)), "want a size", text)
 	}
+	assert.ErrorContains(t, new(size).UnmarshalText([]byte("300B")), "at least 1kB")
 }
 
 func TestRelayNamesWhatIsWrongWithItsSettings(t *testing.T) {

@@ -75,7 +75,7 @@ func (s *size) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(bytes.TrimSpace(text)))
 	tooSmall := n < humanize.KByte && bytes.ContainsAny(text, "123456789")
 	if err != nil || tooSmall || n > math.MaxInt64 || bytes.ContainsRune(text, ',') { // ParseBytes takes 1,5 for 15.
-		return fmt.Errorf("want a size with its unit, such as 256MiB or 1.5GB, or 0 for none, not %q", text)
+		return fmt.Errorf("want a size with its unit, such as 256MiB or 1.5GB and at least 1kB, or 0 for none, not %q", text)
 	}
 	*s = size(n)
 	return nil
