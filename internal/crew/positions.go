@@ -92,8 +92,9 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	if s.advanced = p.clock.instant(); via != "" {
 		s.via = via
 	}
-	// A carried beacon may be days old, but its source was alive when it made it.
-	if made := b.TS.Time(); b.Carried && beacons.Plausible(made) && made.After(p.clock.dateOf(s.heard)) {
+	// A carried beacon may be days old, but its source was alive when it made it. A
+	// date in the future says nothing, and would be taken for "just now".
+	if made := b.TS.Time(); b.Carried && p.clock.lead(made) == 0 && beacons.Plausible(made) && made.After(p.clock.dateOf(s.heard)) {
 		s.heard = p.clock.moment(made)
 	}
 	if b.Fix == nil {
@@ -110,10 +111,9 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	return true
 }
 
-// acceptCarried takes a beacon that came inside a stored message, or out of the mail. Its
-// date is a sign of life, unless it is in the future and would be taken for "just now".
+// acceptCarried takes a beacon that came inside a stored message, or out of the mail.
 func (p *positions) acceptCarried(b beacons.Beacon) {
-	if b.Carried = p.clock.lead(b.TS.Time()) == 0; p.accept(b, "") {
+	if b.Carried = true; p.accept(b, "") {
 		p.save(b.Source)
 	}
 }
