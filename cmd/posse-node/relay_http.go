@@ -21,7 +21,7 @@ func (r *relay) monitoring() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		health := "ok"
 		if r.status().MailError != nil { // It goes through the router, so one that is stuck gives no answer.
-			health = "degraded: no mail is kept"
+			health = "degraded: mail cannot be kept"
 		}
 		fmt.Fprintln(w, health)
 	})

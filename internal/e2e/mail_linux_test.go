@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,7 +21,11 @@ func TestHubWithAFullDiskForwardsAndRecovers(t *testing.T) {
 	ana.confirms(id)
 	h.logs("mail cannot be kept")
 	assert.False(t, ana.message(id).AtHub)
+	assert.Contains(t, h.get("/healthz"), "degraded")
+	assert.Contains(t, h.get("/metrics"), "posse_hub_mail_failing 1")
+	assert.Regexp(t, `Mail +failing: .*disk`, h.do("status"))
 
 	mend()
 	until(t, "the text reaches the mail", func() bool { return ana.message(id).AtHub })
+	until(t, "the hub is healthy", func() bool { return strings.TrimSpace(h.get("/healthz")) == "ok" })
 }

@@ -10,7 +10,7 @@ import (
 const turnLength = 10 * time.Second
 
 // list also hands out the turn. It goes to a member that has now seen the whole log and
-// is sure to have something left, so each item is uploaded once, however many hold it.
+// is sure to have something left, or is overdue. So each item is uploaded once, however many hold it.
 func (b *Box) list(now time.Duration, c *Conversation, req wire.List) (wire.Listing, error) {
 	l := wire.Listing{Status: b.status()}
 	for lane, after := range req.After {

@@ -99,12 +99,49 @@ func TestTheOldestGoesFirstAndKeyedItemsLast(t *testing.T) {
 
 	c.put(item(wire.Keyed, 6, 0), item(wire.Keyed, 7, 0))
 	c.put(item(wire.Keyed, 8, 0))
-	require.True(t, c.put(item(wire.Plain, 9, 90)).OK)
-	require.Equal(t, []byte{6, 7, 8, 9}, c.ids(), "what is confirmed is there")
+	require.False(t, c.put(item(wire.Plain, 9, 90)).OK, "what is not there is not confirmed")
+	require.False(t, c.put(item(wire.Notes, 9, 90)).OK)
+	require.Equal(t, []byte{1, 6, 7, 8}, c.ids())
+	require.True(t, c.put(item(wire.Keyed, 10, 0)).OK)
+	require.Equal(t, []byte{6, 7, 8, 10}, c.ids())
+}
 
-	require.False(t, c.put(item(wire.Plain, 10, 0), item(wire.Plain, 11, 0), item(wire.Plain, 12, 0)).OK, "it is over the limit")
+func TestOnePutTakesAtMostHalfTheQuota(t *testing.T) {
+	c := call(t, newBox(t, &MemoryLog{}, 800, 1))
+	require.False(t, c.put(item(wire.Plain, 1, 0), item(wire.Plain, 2, 0), item(wire.Plain, 3, 0)).OK)
+	require.Empty(t, c.ids())
+}
+
+func TestALoweredQuotaIsReachedInSmallCommits(t *testing.T) {
+	c := call(t, newBox(t, &MemoryLog{}, 1<<20, 1))
+	for id := range byte(250) {
+		c.put(item(wire.Plain, id, 0))
+	}
 	require.NoError(t, c.box.SetQuota(400))
-	require.Equal(t, []byte{7, 8}, c.ids())
+	require.True(t, c.put(item(wire.Plain, 250, 0)).OK)
+	require.EqualValues(t, 50_000, c.box.Bytes(), "a put makes room only for itself")
+	require.NoError(t, c.box.Trim())
+	require.InDelta(t, 50_000-trimStep, c.box.Bytes(), 200)
+	require.NoError(t, c.box.Trim())
+	require.Equal(t, []byte{249, 250}, c.ids())
+}
+
+func TestOnlyARaiseThatMakesRoomForWhatWentHasMembersBeginAgain(t *testing.T) {
+	c := call(t, newBox(t, &MemoryLog{}, 200, 1))
+	require.NoError(t, c.box.SetQuota(400))
+	c.put(item(wire.Plain, 1, 10))
+	c.put(item(wire.Plain, 2, 20))
+	mark := c.put(item(wire.Plain, 3, 30)).Mark
+	require.NoError(t, c.box.SetQuota(400))
+	require.True(t, c.box.head.knows(mark))
+	require.NoError(t, c.err)
+
+	require.NoError(t, c.box.SetQuota(800))
+	require.ErrorIs(t, c.err, errRaised)
+	require.False(t, c.box.head.knows(mark))
+	c = call(t, c.box)
+	require.Zero(t, c.list(0).Floor)
+	require.Equal(t, []byte{2, 3}, c.ids())
 }
 
 func TestOneMemberAtATimeHasTheTurn(t *testing.T) {

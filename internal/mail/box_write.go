@@ -27,11 +27,11 @@ func (b *Box) store(puts []put) error {
 	if len(puts) == 0 {
 		return nil
 	}
-	fits, news := func(p put) bool { return p.load() <= b.limit() }, false
-	err := b.update(func(e *edit) error {
-		for _, p := range puts {
-			if fits(p) {
-				if err := e.put(p.items, b.quota); err != nil {
+	kept, news := make([]bool, len(puts)), false
+	err := b.update(func(e *edit) (err error) {
+		for i, p := range puts {
+			if p.load() <= b.limit() {
+				if kept[i], err = e.put(p.items); err != nil {
 					return err
 				}
 			}
@@ -39,10 +39,10 @@ func (b *Box) store(puts []put) error {
 		news = e.news
 		return nil
 	})
-	for _, p := range puts {
+	for i, p := range puts {
 		b.endTurn(p.from)
 		p.from.remember(p.items)
-		p.from.peer.Send(wire.Stored{Status: b.status(), OK: err == nil && fits(p)}.Reply(), false)
+		p.from.peer.Send(wire.Stored{Status: b.status(), OK: err == nil && kept[i]}.Reply(), false)
 	}
 	if err == nil && news {
 		b.announce()
@@ -67,24 +67,8 @@ func (b *Box) announce() {
 	}
 }
 
-// SetQuota changes the quota, and evicts what no longer fits. It does so in small
-// commits, for which even a full disk may have room.
-func (b *Box) SetQuota(quota int64) error {
-	const step = 32 << 10
-	for b.quota = quota; b.head.Bytes > max(quota, 0); {
-		before := b.head.Bytes
-		if err := b.update(func(e *edit) error { return e.evict(max(before-step, quota), e.head.mark().Last) }); err != nil {
-			return err
-		}
-		if b.head.Bytes >= before {
-			return wire.ErrMalformed // The head counts items that are not there.
-		}
-	}
-	return nil
-}
-
 func (b *Box) update(change func(*edit) error) error {
-	e := &edit{log: b.log, head: b.head.inEpoch(b.epoch)}
+	e := &edit{log: b.log, head: b.head.inEpoch(b.epoch), quota: b.quota}
 	err := b.log.Update(func() error {
 		if err := change(e); err != nil {
 			return err

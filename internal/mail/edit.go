@@ -9,20 +9,25 @@ import (
 
 // edit is a change to a log that is not yet committed. It has the rules of what is kept.
 type edit struct {
-	log  Log
-	head Head
-	news bool // a message has been added
+	log   Log
+	head  Head
+	quota int64
+
+	news    bool     // a message has been added
+	evicted wire.Seq // the highest
 }
 
-// put adds items, and makes room for them among the earlier ones.
-func (e *edit) put(items []wire.Item, quota int64) error {
-	earlier := e.head.mark().Last
+// put adds items, and reports whether there was room for them all. A log that is over its
+// quota only stays as large as it is: the rest is for [Box.Trim].
+func (e *edit) put(items []wire.Item) (kept bool, _ error) {
+	earlier, size := e.head.mark().Last, max(e.quota, e.head.Bytes)
 	for _, it := range items {
 		if err := e.add(it); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return e.evict(quota, earlier)
+	err := e.evictTo(size)
+	return e.evicted <= earlier, err
 }
 
 // add stores an item, unless it or a higher version is there. Messages of one key and
@@ -56,38 +61,40 @@ func (e *edit) drop(r Row) error {
 // that its member wrote can be checked.
 var evictionOrder = [][]wire.Lane{{wire.Plain, wire.Bulk}, {wire.Notes}, {wire.Keyed}}
 
-// evict drops the oldest items, none beyond a Seq, until the rest fit a quota.
-func (e *edit) evict(quota int64, through wire.Seq) error {
+// evictTo drops the oldest items until the rest fit a size.
+func (e *edit) evictTo(size int64) error {
 	for _, lanes := range evictionOrder {
-		for e.head.Bytes > quota {
-			first, err := e.firstOfEach(lanes, through)
+		for e.head.Bytes > size {
+			first, err := e.firstOfEach(lanes)
 			if err != nil {
 				return err
 			}
 			if len(first) == 0 {
 				break
 			}
-			oldest := slices.MinFunc(first, func(a, b Row) int { return cmp.Compare(a.Seq, b.Seq) })
-			if err := e.drop(oldest); err != nil {
+			if err := e.evict(slices.MinFunc(first, func(a, b Row) int { return cmp.Compare(a.Seq, b.Seq) })); err != nil {
 				return err
-			}
-			if oldest.Lane == wire.Plain || oldest.Lane == wire.Bulk {
-				e.head.Floor = oldest.Version
 			}
 		}
 	}
 	return nil
 }
 
-func (e *edit) firstOfEach(lanes []wire.Lane, through wire.Seq) (first []Row, _ error) {
+func (e *edit) evict(r Row) error {
+	if r.Lane == wire.Plain || r.Lane == wire.Bulk {
+		e.head.Floor = r.Version
+	}
+	e.head.Floor, e.head.FullAt, e.evicted = max(e.head.Floor, 1), e.quota, max(e.evicted, r.Seq)
+	return e.drop(r)
+}
+
+func (e *edit) firstOfEach(lanes []wire.Lane) (first []Row, _ error) {
 	for _, lane := range lanes {
 		rows, err := e.log.List(lane, 0, 1)
 		if err != nil {
 			return nil, err
 		}
-		if len(rows) > 0 && rows[0].Seq <= through {
-			first = append(first, rows[0])
-		}
+		first = append(first, rows...)
 	}
 	return first, nil
 }

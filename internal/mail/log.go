@@ -46,6 +46,8 @@ type Head struct {
 	Bytes int64
 	// Floor is [wire.Status.Floor].
 	Floor uint64
+	// FullAt is the quota under which an item was last evicted.
+	FullAt int64
 }
 
 func (h Head) mark() wire.Mark {
@@ -76,11 +78,12 @@ func (h *Head) nextSeq() wire.Seq {
 }
 
 func (h Head) encode() []byte {
-	return binary.AppendUvarint(binary.AppendUvarint(wire.AppendList(nil, h.Epochs, wire.AppendMark), uint64(h.Bytes)), h.Floor)
+	b := binary.AppendUvarint(wire.AppendList(nil, h.Epochs, wire.AppendMark), uint64(h.Bytes))
+	return binary.AppendUvarint(binary.AppendUvarint(b, h.Floor), uint64(h.FullAt))
 }
 
 func parseHead(data []byte) (Head, error) {
 	r := wire.NewReader(data)
-	h := Head{wire.ReadList(r, maxEpochs, wire.ReadMark), int64(r.Number(1<<63 - 1)), r.Uvarint()}
+	h := Head{wire.ReadList(r, maxEpochs, wire.ReadMark), int64(r.Number(1<<63 - 1)), r.Uvarint(), int64(r.Number(1<<63 - 1))}
 	return h, r.End()
 }

@@ -28,12 +28,13 @@ const fileSuffix = ".db"
 // Server keeps the mail of a hub's crews, in one file each. Its methods are safe for
 // concurrent use.
 type Server struct {
-	dir     string
-	logger  *slog.Logger
-	started time.Time
-	life    context.Context
-	stop    context.CancelFunc
-	serving sync.WaitGroup
+	dir       string
+	logger    *slog.Logger
+	started   time.Time
+	life      context.Context
+	stop      context.CancelFunc
+	serving   sync.WaitGroup
+	untrimmed chan struct{} // full when the quota has yet to be applied
 
 	mu      sync.Mutex
 	crews   map[string]*crewFile // by the name of the file
@@ -54,13 +55,15 @@ func OpenServer(dir string, quota int64, logger *slog.Logger) (*Server, error) {
 	if logger == nil {
 		logger = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{dir: dir, logger: logger, started: time.Now(), crews: map[string]*crewFile{}, quota: quota}
+	s := &Server{dir: dir, logger: logger, started: time.Now(), crews: map[string]*crewFile{}, quota: quota, untrimmed: make(chan struct{}, 1)}
 	s.life, s.stop = context.WithCancel(context.Background())
 	for _, file := range files {
 		if strings.HasSuffix(file.Name(), fileSuffix) {
-			s.crew(file.Name()).trim()
+			s.crew(file.Name()).measure()
 		}
 	}
+	s.untrimmed <- struct{}{}
+	s.serving.Go(s.keepTrimmed)
 	return s, nil
 }
 
@@ -116,14 +119,15 @@ func (s *Server) admit(topic string) (*crewFile, error) {
 	return s.crew(fileName(topic)), nil
 }
 
-// SetQuota changes every crew's quota, and evicts what no longer fits. Zero ends all
-// conversations and refuses new ones, but leaves the files as they are.
+// SetQuota changes every crew's quota, and returns at once: what no longer fits goes in the
+// background. Zero ends all conversations and refuses new ones, but leaves the files as they are.
 func (s *Server) SetQuota(quota int64) {
 	s.mu.Lock()
 	s.quota, s.squeeze = quota, squeeze{}
 	s.mu.Unlock()
-	for _, crew := range s.allCrews() {
-		crew.trim()
+	select {
+	case s.untrimmed <- struct{}{}:
+	default:
 	}
 }
 
@@ -135,6 +139,18 @@ func (s *Server) Bytes(topic string) int64 {
 		return crew.bytes.Load()
 	}
 	return 0
+}
+
+// Err says why a crew's mail cannot be kept. It is nil again once a write has worked.
+func (s *Server) Err(topic string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if crew := s.crews[fileName(topic)]; crew != nil {
+		if fault := crew.fault.Load(); fault != nil {
+			return *fault
+		}
+	}
+	return nil
 }
 
 // Close ends every conversation, and waits until the files are closed.

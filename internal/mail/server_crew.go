@@ -5,16 +5,19 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/mail/wire"
 	"github.com/posse-mesh/posse/internal/sqlfile"
 )
 
 var (
 	errReplaced = errors.New("mail: the member has begun another conversation")
 	errDamaged  = errors.New("mail: the crew's file was damaged")
+	errRemoved  = errors.New("mail: the crew's file was removed")
 )
 
 // crewFile is one crew's box and its file, which is open only while it is in use. Crews
@@ -23,6 +26,7 @@ type crewFile struct {
 	server *Server
 	path   string
 	bytes  atomic.Int64
+	fault  atomic.Pointer[error]
 
 	queueMu sync.Mutex
 	queue   []queuedCall
@@ -31,7 +35,9 @@ type crewFile struct {
 	log     *fileLog
 	box     *Box
 	members map[string]*connection
-	failing bool
+	// These are the box's epoch and the log's mark when the file was last closed.
+	epoch    uint64
+	closedAt wire.Mark
 }
 
 type queuedCall struct {
@@ -77,6 +83,7 @@ func (f *crewFile) handle(from *connection, frame []byte) {
 func (f *crewFile) handleQueue() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.closeIfRemoved()
 	f.queueMu.Lock()
 	var calls []Call
 	for _, q := range f.queue {
@@ -98,30 +105,12 @@ func (f *crewFile) handleQueue() error {
 	return err
 }
 
-// trim brings the crew within the quota.
-func (f *crewFile) trim() {
+// measure finds how much the file holds.
+func (f *crewFile) measure() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	defer f.closeIfIdle()
-	if f.server.life.Err() != nil || f.open() != nil {
-		return
-	}
-	if quota := f.server.currentQuota(); quota <= 0 {
-		f.dismiss(errOff)
-	} else if f.box.Bytes() > quota {
-		f.note(f.shrink(quota))
-	}
-}
-
-// shrink goes on for as long as compacting the file wins room for more to be evicted.
-func (f *crewFile) shrink(quota int64) error {
-	for f.log.compact(); ; {
-		before := f.box.Bytes()
-		err := f.box.SetQuota(quota)
-		if f.log.compact(); !sqlfile.Full(err) || f.box.Bytes() == before {
-			return err
-		}
-	}
+	_ = f.open() // It notes a fault.
+	f.closeIfIdle()
 }
 
 // note takes the outcome of some work on the file, and logs a change for better or worse.
@@ -129,19 +118,20 @@ func (f *crewFile) note(err error) {
 	if f.box != nil {
 		f.bytes.Store(f.box.Bytes())
 	}
-	switch logger := f.server.logger; {
-	case damaged(err):
+	if damaged(err) {
 		f.setAside(err)
-	case err != nil && !f.failing:
-		logger.Error("a crew's mail cannot be kept; forwarding goes on", "file", f.path, "err", sqlfile.Explain(err))
-	case err == nil && f.failing:
-		logger.Info("a crew's mail is being kept again", "file", f.path)
+		f.fault.Store(nil)
+	} else if err != nil {
+		if err = sqlfile.Explain(err); f.fault.Swap(&err) == nil {
+			f.server.logger.Error("a crew's mail cannot be kept; forwarding goes on", "file", f.path, "err", err)
+		}
+	} else if f.fault.Swap(nil) != nil {
+		f.server.logger.Info("a crew's mail is being kept again", "file", f.path)
 	}
-	f.failing = err != nil && !damaged(err)
 }
 
 func (f *crewFile) open() error {
-	if f.box != nil {
+	if f.closeIfRemoved(); f.box != nil {
 		return nil
 	}
 	err := f.load()
@@ -156,6 +146,9 @@ func (f *crewFile) open() error {
 }
 
 func (f *crewFile) load() error {
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
 	log, err := openFileLog(f.path)
 	if err != nil {
 		return err
@@ -163,6 +156,10 @@ func (f *crewFile) load() error {
 	box, err := NewBox(log, f.server.currentQuota(), rand.Uint64())
 	if err != nil {
 		return errors.Join(err, log.Close())
+	}
+	// A log remembers few epochs, and is closed after every visit. One that is as we left it needs no new one.
+	if mark := box.head.mark(); mark == f.closedAt && mark.Last > 0 {
+		box.epoch = f.epoch
 	}
 	f.log, f.box = log, box
 	f.bytes.Store(box.Bytes())
@@ -196,8 +193,17 @@ func (f *crewFile) closeIfIdle() {
 	}
 }
 
+// closeIfRemoved keeps mail from being confirmed into a file that has no name.
+func (f *crewFile) closeIfRemoved() {
+	if _, err := os.Stat(f.path); errors.Is(err, fs.ErrNotExist) {
+		f.dismiss(errRemoved)
+		f.close()
+	}
+}
+
 func (f *crewFile) close() {
 	if f.log != nil {
+		f.epoch, f.closedAt = f.box.epoch, f.box.head.mark()
 		_ = f.log.Close() // Whatever was confirmed is on the disk already.
 	}
 	f.log, f.box = nil, nil

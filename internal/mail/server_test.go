@@ -7,8 +7,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -73,6 +75,15 @@ func (v *visitor) entries() []wire.Entry {
 	return v.ask(wire.List{After: make([]wire.Seq, wire.MessageLanes)}).(wire.Listing).Entries
 }
 
+func (v *visitor) leave() {
+	require.NoError(v.t, v.Close())
+	require.NoError(v.t, <-v.ended)
+}
+
+func awaitBytes(t *testing.T, s *Server, topic string, want int64) {
+	require.Eventually(t, func() bool { return s.Bytes(topic) == want }, time.Minute, time.Millisecond)
+}
+
 func TestWhatIsConfirmedIsOnTheDisk(t *testing.T) {
 	t.Parallel()
 	dir, killed := t.TempDir(), t.TempDir()
@@ -110,11 +121,81 @@ func TestCrewsAreKeptApartAndEachWithinItsQuota(t *testing.T) {
 	require.Len(t, loud.entries(), 20)
 
 	s.SetQuota(200_000)
-	require.EqualValues(t, 200_000, s.Bytes("../loud"))
+	awaitBytes(t, s, "../loud", 200_000)
 	require.NoError(t, s.Close())
 	file, err := os.Stat(filepath.Join(dir, fileName("../loud")))
 	require.NoError(t, err)
 	require.Less(t, file.Size(), int64(250_000))
+}
+
+func TestANewQuotaIsAppliedInTheBackground(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := openServer(t, dir, 1<<20)
+	v := visit(t, s, "crew", "a")
+	for i := range 10 {
+		v.put(i, 50_000)
+	}
+	busy := &s.allCrews()[0].mu
+	busy.Lock()
+	s.SetQuota(300_000)
+	require.EqualValues(t, 500_000, s.Bytes("crew"))
+	busy.Unlock()
+	awaitBytes(t, s, "crew", 300_000)
+
+	require.NoError(t, s.Close())
+	awaitBytes(t, openServer(t, dir, 100_000), "crew", 100_000)
+}
+
+func TestVisitsDoNotMakeAFileSeemWipedButARestoreBetweenThemDoes(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s, path := openServer(t, dir, 1<<20), filepath.Join(dir, fileName("crew"))
+	drop := func(number int) wire.Mark {
+		v := visit(t, s, "crew", "a")
+		defer v.leave()
+		return v.put(number, 200).Mark
+	}
+	knows := func(m wire.Mark) bool {
+		v := connect(t, s, "crew", "b")
+		defer v.leave()
+		return v.ask(wire.Hello{Mark: m}).(wire.Welcome).Known
+	}
+	first := drop(0)
+	backup, err := os.ReadFile(path)
+	require.NoError(t, err)
+	second := drop(1)
+	for i := range maxEpochs {
+		drop(2 + i)
+	}
+	require.True(t, knows(first))
+
+	require.NoError(t, os.WriteFile(path, backup, 0o600))
+	require.True(t, knows(first))
+	drop(100)
+	require.False(t, knows(second))
+}
+
+func TestARemovedDirectoryIsMadeAgainAndAFaultIsToldUntilThen(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed")
+	}
+	dir := filepath.Join(t.TempDir(), "mail")
+	s := openServer(t, dir, 1<<20)
+	v := visit(t, s, "crew", "a")
+	require.NoError(t, os.RemoveAll(dir))
+	require.Nil(t, v.ask(wire.Put{Items: goldenItems}))
+	require.ErrorIs(t, <-v.ended, errRemoved)
+
+	require.NoError(t, os.WriteFile(dir, nil, 0o600))
+	require.Error(t, <-connect(t, s, "crew", "a").ended)
+	require.ErrorContains(t, s.Err("crew"), dir)
+	require.NoError(t, s.Err("another crew"))
+
+	require.NoError(t, os.Remove(dir))
+	require.True(t, visit(t, s, "crew", "a").put(0, 1000).OK)
+	require.NoError(t, s.Err("crew"))
 }
 
 func TestNoQuotaEndsServiceAndKeepsTheFiles(t *testing.T) {

@@ -2,6 +2,7 @@ package libp2p
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/libp2p/go-libp2p/core/peer"
@@ -22,12 +23,21 @@ type hubMail struct {
 	err    error // why it is not
 }
 
-// MailErr says why the mail cannot be opened, or returns nil. Meanwhile the hub
-// forwards as one that keeps none, and tries again twice a minute.
+// MailErr says why mail cannot be kept, for all crews or for one, or returns nil. The hub
+// forwards regardless. It tries twice a minute to open a directory that it could not,
+// and a crew's fault lasts until a write for that crew has worked.
 func (h *Hub) MailErr() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.mail.err
+	if h.mail.server == nil {
+		return h.mail.err
+	}
+	for _, topic := range h.node.crews.topics() {
+		if err := h.mail.server.Err(topic); err != nil {
+			return fmt.Errorf("%s: %w", topic, err)
+		}
+	}
+	return nil
 }
 
 func (h *Hub) mailBytes(topic string) int64 {

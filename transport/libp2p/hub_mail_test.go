@@ -55,6 +55,17 @@ func TestHubForwardsUntilItsMailCanBeOpened(t *testing.T) {
 	assert.Equal(t, 1, log.count("cannot open the mail"))
 }
 
+func TestHubTellsOfOneCrewsFault(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "mail")
+	hub := startHub(t, HubConfig{MailDir: dir, MailBytes: 1 << 20, Logger: new(hubLog).logger()}, calm)
+	require.NoError(t, os.Remove(dir))
+	require.NoError(t, os.WriteFile(dir, nil, 0o600))
+	correspond(t, dialling(t, hub.Addrs()...))
+	eventually(t, "the fault is told", func() bool { return hub.MailErr() != nil })
+	assert.ErrorContains(t, hub.MailErr(), Topic(secret))
+}
+
 func TestMailNeedsADirectoryAndASize(t *testing.T) {
 	t.Parallel()
 	_, err := NewHub(HubConfig{Topics: []string{Topic(secret)}, MailBytes: 1 << 20})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/mail/wire"
 	"github.com/posse-mesh/posse/internal/sim/host"
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -99,6 +100,33 @@ func TestAFastClockDoesNotMakeAMemberSeemPresent(t *testing.T) {
 	w.run(time.Second)
 	require.NotNil(t, w.person(b, a).Fix)
 	require.Nil(t, w.person(b, a).HeardAge)
+}
+
+func TestAFastClockDoesNotMakeAMemberSeemPresentOneHopOn(t *testing.T) {
+	w := newWorld(t, 3)
+	a, b, c := w.members[0], w.members[1], w.members[2]
+	w.gossip, c.Mail, a.ClockError = true, false, 3*time.Hour
+	w.visit(a, moveTo(46))
+	w.run(time.Hour)
+	w.up(b)
+	w.run(time.Minute)
+	w.up(c)
+	w.run(time.Minute)
+	require.NotNil(t, w.person(c, a).Fix)
+	require.Nil(t, w.person(c, a).HeardAge)
+}
+
+func TestABusyCrewDoesNotKeepAMemberFromItsTurn(t *testing.T) {
+	w := newWorld(t, 2)
+	a, b := w.members[0], w.members[1]
+	w.up(a, b)
+	w.run(10 * time.Second)
+	w.do(a, shareWalk)
+	for range 30 {
+		w.do(b, say("", "chatter"))
+		w.run(500 * time.Millisecond)
+	}
+	require.Equal(t, 1, w.kept(wire.Bulk))
 }
 
 func TestAMemberThatStaysGetsWhatAPasserByLeaves(t *testing.T) {

@@ -11,6 +11,8 @@ type env struct {
 	now  time.Duration
 	date time.Time
 	wake time.Duration // when the parts are next asked for work
+
+	leaving bool // the member is about to stop
 }
 
 // stir has the parts asked for work in this step.

@@ -166,4 +166,10 @@ func TestRunsAgreeWithAPlainSet(t *testing.T) {
 	}
 	set.tidy(x)
 	require.Len(t, set, 1)
+	for _, i := range r.Perm(len(x.entries)) {
+		set.remove(x.entries[i].seq)
+		outside = append(outside, x.entries[i])
+		slices.SortFunc(outside, bySeq)
+		require.True(t, slices.Equal(outside, set.outside(x)))
+	}
 }

@@ -91,7 +91,7 @@ func (h *hub) next(all []*hub) wire.Request {
 	}
 	list := wire.List{After: after}
 	if mayPut && len(after) == wire.MessageLanes {
-		list.Brings = uint64(len(h.filler.lacking(h.status)))
+		list.Brings = h.filler.brings(h.status)
 	}
 	return list
 }
@@ -146,9 +146,12 @@ func answers[R wire.Request](h *hub, s wire.Status) bool {
 
 func (h *hub) onWelcome(w wire.Welcome) {
 	if !w.Known {
-		h.reader, h.filler, h.notes = newReader(h.env), &filler{env: h.env, since: h.index.lastSeq()}, newNotes(h.env)
+		h.reader, h.filler, h.notes = newReader(h.env), h.filler.afresh(), newNotes(h.env)
 		h.reader.begin()
 		h.saveBy(h.now)
+	}
+	if w.Floor != 0 {
+		h.filler.doubtVital()
 	}
 	h.greeted = true
 	h.filler.begin()
@@ -165,8 +168,13 @@ func (h *hub) onListing(l wire.Listing) {
 	if h.saveBy(h.now + saveWait); len(l.Entries) > shortListing {
 		h.saveBy(h.now)
 	}
-	if h.filler.turn = l.Turn; !l.More && len(h.filler.lacking(h.status)) > 0 {
+	if h.filler.turn = l.Turn; l.More {
+		return
+	}
+	if h.filler.listed = h.index.lastSeq(); len(h.filler.lacking(h.status)) > 0 {
 		h.reader.listBy(max(h.about(listWait), h.putAt))
+	} else if l.Turn { // Any request gives it back.
+		h.reader.listBy(h.now)
 	}
 }
 
@@ -192,7 +200,7 @@ func (h *hub) onStored(e *entry, first, byMail bool) {
 	switch {
 	case h.reader.onStored(e.item, first):
 		h.settle(e)
-	case e.ours && e.lane != wire.Bulk:
+	case !h.filler.needsTurn(e):
 		h.filler.hasOwn = true
 		if e.lane == wire.Keyed { // It may be a call, and the hub's disk may work again.
 			h.putAt = 0

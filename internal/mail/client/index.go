@@ -29,6 +29,8 @@ type entry struct {
 	size int32 // of its item
 	lane wire.Lane
 	ours bool
+	// vital marks a profile, by which others are judged, or a raised call.
+	vital bool
 	// unreadable means that the store has failed to give it back.
 	unreadable bool
 }
@@ -48,6 +50,7 @@ func (x *index) add(r mvds.Record, item wire.ID, ours bool) *entry {
 		return e
 	}
 	e := &entry{id: r.ID, item: item, seq: r.Seq, date: r.Timestamp, size: int32(messageSize(r.Message)), lane: laneOf(r.Verdict), ours: ours}
+	e.vital = e.lane == wire.Keyed && (r.First || r.Author != "")
 	if old := cmp.Or(x.byKey[r.Key], x.find(item)); old != nil {
 		x.remove(old)
 	}

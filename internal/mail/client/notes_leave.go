@@ -74,7 +74,7 @@ func (n *notes) due(c Circle, changed changes) (due []note) {
 }
 
 func (n *notes) packOwn(p *parcel) {
-	if n.reached(n.wordAt) && n.pack(p, n.words.own()) {
+	if (n.leaving || n.reached(n.wordAt)) && n.pack(p, n.words.own()) {
 		n.wordAt = mvds.Never
 	}
 	if n.ownBeacons && n.pack(p, n.due(Ours, positions)) {

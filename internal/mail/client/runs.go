@@ -36,6 +36,13 @@ func (rs *runs) add(seq mvds.Seq) {
 	}
 }
 
+func (rs *runs) remove(seq mvds.Seq) {
+	if i := rs.search(seq); rs.has(seq) {
+		parts := []run{{(*rs)[i].first, seq - 1}, {seq + 1, (*rs)[i].last}}
+		*rs = slices.Replace(*rs, i, i+1, slices.DeleteFunc(parts, func(r run) bool { return r.first > r.last })...)
+	}
+}
+
 // tidy joins the runs that have no message between them.
 func (rs *runs) tidy(x *index) {
 	joined := (*rs)[:0]

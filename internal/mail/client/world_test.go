@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -143,6 +144,24 @@ func moveTo(lat float64) func(*crew.Member) error {
 }
 
 func callForHelp(m *crew.Member) error { return m.RaiseSOS(0, "help") }
+
+func shareWalk(m *crew.Member) error {
+	return m.ShareStretch(m.TrackKey(0), host.Epoch, []byte("walk"))
+}
+
+// kept counts the items in one of the hub's lanes.
+func (w *world) kept(lane wire.Lane) int {
+	rows, err := w.hub.Log.List(lane, 0, math.MaxInt)
+	require.NoError(w, err)
+	return len(rows)
+}
+
+// setQuota restarts the hub.
+func (w *world) setQuota(quota int64) {
+	w.hub.Crash()
+	w.hub.Quota = quota
+	w.hub.Start()
+}
 
 // writeHistory gives a member that has yet to start some texts, a second apart, the last a minute old.
 func (w *world) writeHistory(m *host.Host, count int) {

@@ -94,7 +94,7 @@ func readEntry(r *Reader) Entry { return Entry{Lane(r.Number(uint64(Bulk))), Rea
 // Mark is a moment in a log's life. A log that does not know a mark that it gave out
 // has been wiped, or put back to before it. The zero Mark is that of an empty log.
 type Mark struct {
-	// Epoch is drawn at random when a hub first writes to the log after opening it.
+	// Epoch is drawn at random whenever a hub cannot be sure that the log is as it left it.
 	Epoch uint64
 	Last  Seq
 }

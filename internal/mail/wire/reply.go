@@ -11,7 +11,8 @@ type Reply interface {
 // Status begins the answer to every request.
 type Status struct {
 	Mark Mark
-	// Floor is the date of the message that was last evicted, or 0.
+	// Floor is the date of the plain or bulk item that was last evicted. It is 0 only if
+	// nothing at all has been evicted since the quota was last raised.
 	Floor uint64
 	// Limit is the most that the items of one Put may add up to, by [Item.Size].
 	Limit int
@@ -34,7 +35,7 @@ func readStatus(r *Reader) Status {
 // Welcome answers a [Hello].
 type Welcome struct {
 	Status
-	// Known says that the log has lost nothing, but to its quota, since the member's mark.
+	// Known says that the log has lost nothing that it has room for since the member's mark.
 	Known bool
 }
 

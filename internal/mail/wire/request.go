@@ -36,8 +36,12 @@ type Hello struct{ Mark Mark }
 type List struct {
 	After []Seq
 	// Brings counts the messages that the member has, and does not know to be here.
+	// [Overdue] asks for the turn whatever is listed.
 	Brings uint64
 }
+
+// Overdue is more than any listing has.
+const Overdue = MaxPage + 1
 
 // Fetch asks for items that were listed.
 type Fetch struct{ Seqs []Seq }

@@ -38,7 +38,11 @@ type Hub struct {
 // Start boots the hub from its log.
 func (h *Hub) Start() {
 	h.Log = cmp.Or(h.Log, &mail.MemoryLog{})
-	h.box, _ = mail.NewBox(h.Log, cmp.Or(h.Quota, 256<<20), h.Rand.Uint64()) // A memory log can always be read.
+	quota := cmp.Or(h.Quota, 256<<20)
+	h.box, _ = mail.NewBox(h.Log, quota, h.Rand.Uint64()) // A memory log can always be read.
+	for err := h.box.SetQuota(quota); err == nil && h.box.Over(); {
+		err = h.box.Trim()
+	}
 }
 
 // Up reports whether the hub is running.

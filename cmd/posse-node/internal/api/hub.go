@@ -17,7 +17,7 @@ type Hub struct {
 	Peers []Peer `json:"peers"`
 	// MailQuotaBytes is the most that is kept for one crew. It is nil while the hub is stopped.
 	MailQuotaBytes *int64 `json:"mail_quota_bytes"`
-	// MailError says why no mail can be kept, if that is so.
+	// MailError says why some crew's mail cannot be kept, if that is so.
 	MailError *string `json:"mail_error"`
 	// Warnings are sentences for a person, about settings that have not taken effect.
 	Warnings []string `json:"warnings"`

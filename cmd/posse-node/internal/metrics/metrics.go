@@ -87,7 +87,7 @@ func (s scrape) hub(hub *libp2p.Hub, quota int64) {
 		s.gauge("hub_mail_bytes", "Sealed mail kept.", float64(crew.MailBytes), labels)
 	}
 	s.gauge("hub_mail_quota_bytes", "The most mail that is kept for one crew.", float64(quota), nil)
-	s.gauge("hub_mail_failing", "Whether the mail could not be opened.", one(hub.MailErr() != nil), nil)
+	s.gauge("hub_mail_failing", "Whether some crew's mail cannot be kept.", one(hub.MailErr() != nil), nil)
 }
 
 func (s scrape) radio(status lora.Status) {
