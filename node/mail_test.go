@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -54,5 +55,27 @@ func TestMailCrossesBetweenNodesThatAreNeverUpTogether(t *testing.T) {
 	await(t, ana, "Ana has the answer, and word of her text", func() bool {
 		all := messages(t, ana)
 		return len(all) == 2 && all[0].Delivered
+	})
+}
+
+func TestANodeThatStopsLeavesItsMailFirst(t *testing.T) {
+	t.Parallel()
+	anaDir := join(t, "Ana", "")
+	hub, _ := mailHub(t, anaDir, t.TempDir())
+	ana := start(t, Config{Dir: anaDir, Peers: hub})
+	send(t, ana, "", "first")
+	await(t, ana, "the hub is connected", func() bool { return messages(t, ana)[0].AtHub })
+
+	_, err := ana.Import(t.Context(), "Team 3", []Point{{Fix: fixAt(45, now().Add(-time.Hour))}})
+	require.NoError(t, err)
+	send(t, ana, "", "last")
+	require.NoError(t, ana.RaiseSOS(t.Context(), "", "help"))
+	require.NoError(t, ana.Report(fixAt(46, now())))
+	require.NoError(t, ana.Close())
+
+	ben := start(t, Config{Dir: join(t, "Ben", anaDir), Peers: hub})
+	eventually(t, "Ben has it all", func() bool {
+		seen := person(ben, "Ana")
+		return len(messages(t, ben)) == 2 && seen.SOS != nil && seen.Fix != nil && len(points(t, ben, "Team 3")) == 1
 	})
 }

@@ -126,6 +126,8 @@ func (n *Node) open() error {
 // Run keeps the node in step with its crew until ctx ends or the node is closed,
 // and then returns nil, as it does if Close came first. It rides out a failing
 // disk, link or peer: see [Node.Status]. A node runs only once.
+//
+// Before it returns, it takes up to 3 s to give the connected hubs what they lack of ours.
 func (n *Node) Run(ctx context.Context) error {
 	if n.ran.Swap(true) {
 		if n.life.Err() != nil {
@@ -139,21 +141,21 @@ func (n *Node) Run(ctx context.Context) error {
 	defer n.end()
 	defer context.AfterFunc(ctx, n.stop)()
 
-	// The driver outlasts the radio, whose last act is to save its state.
+	// The driver outlasts the radio, whose last act is to save its state, and the last mail.
 	driving, halt := context.WithCancel(context.WithoutCancel(ctx))
 	defer halt()
 	var tasks sync.WaitGroup
 	tasks.Go(func() {
-		<-n.life.Done()
+		n.keepTracks(n.life)
 		if n.radio != nil {
 			<-n.radio.done
 		}
 		n.driver.Do(n.member.SaveFixes)
 		_ = n.writeFixes(driving) // Close tries again, and reports it.
+		n.leaveMail(driving)
 		halt()
 	})
 	tasks.Go(func() { n.watch(n.life) })
-	tasks.Go(func() { n.keepTracks(n.life) })
 	err := n.driver.Run(driving)
 	n.stop()
 	tasks.Wait()

@@ -87,6 +87,15 @@ func (o *ownSources) issueIfDue(s *ownSource) (next time.Duration) {
 	return next
 }
 
+// issuePending issues a beacon for each fix that has had none.
+func (o *ownSources) issuePending() {
+	for _, s := range o.all {
+		if s.fixVersion != s.issuedVersion {
+			o.issue(s)
+		}
+	}
+}
+
 // issue makes the source's next beacon, and adds its ts to the next commit.
 //
 // A new fix lends the beacon its time as the ts, which gives the shortest
