@@ -39,7 +39,7 @@ soak:
 
 bench:
 	go run ./internal/sim/bench -plots docs
-	go test -run '^$$' -bench . -benchtime 5s ./...
+	go test -run '^$$' -bench . -benchtime 5s -timeout 0 ./...
 
 # Runs every fuzz target in turn, for FUZZTIME each.
 fuzz:

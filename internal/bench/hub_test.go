@@ -11,7 +11,7 @@ import (
 
 // BenchmarkHub counts the bytes on the hubs' sockets for four events, less what the idle
 // crew would have sent meanwhile. Beacons are an hour apart, so that none falls due by chance.
-// The baseline is a text's own bytes. It fails if a limit in docs/performance.md is passed.
+// It fails if a limit in docs/performance.md is passed.
 func BenchmarkHub(b *testing.B) {
 	for _, size := range []struct{ members, hubs int }{{10, 1}, {40, 1}, {200, 2}} {
 		b.Run(fmt.Sprint(size.members), func(b *testing.B) {
@@ -23,7 +23,6 @@ func BenchmarkHub(b *testing.B) {
 }
 
 func measureHub(b *testing.B, c *hubCrew) {
-	const text = "Found a glove at the ford"
 	size, first := float64(len(c.members)), c.members[0]
 	// Retries, reports and mail that an event leaves to be sent later are part of its cost.
 	tail := 30*time.Second + time.Duration(size)*150*time.Millisecond
@@ -41,7 +40,7 @@ func measureHub(b *testing.B, c *hubCrew) {
 		}
 	})
 	oneText := spend(func() {
-		_, err := first.Send(b.Context(), "", text)
+		_, err := first.Send(b.Context(), "", "Found a glove at the ford")
 		require.NoError(b, err)
 		until(b, func() bool {
 			latest, err := first.Latest(1)
@@ -61,7 +60,6 @@ func measureHub(b *testing.B, c *hubCrew) {
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(oneText.beyond(idle)/size, "B/text/member")
-	b.ReportMetric(oneText.beyond(idle)/size/float64(len(text)), "x-text")
 	b.ReportMetric(join.beyond(idle)/1e6, "MB/join")
 	b.ReportMetric(hubRestart.beyond(idle)/1e6, "MB/hub-restart")
 	b.ReportMetric(memberRestart.beyond(idle)/1e6, "MB/member-restart")

@@ -64,7 +64,11 @@ func CheckTopic(topic string) error {
 // what a member made, and that only once.
 type Hub struct {
 	node *node
+	*services
+}
 
+// services are what a hub does for its crews, which [Hub.Reconfigure] changes.
+type services struct {
 	mu     sync.Mutex              // held through each change of the configuration
 	relays map[string]func() error // by topic, what ends its forwarding
 	mail   hubMail
@@ -83,7 +87,7 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	h := &Hub{node: n, relays: map[string]func() error{}}
+	h := &Hub{node: n, services: &services{relays: map[string]func() error{}}}
 	n.undo = append(n.undo, func() error {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -2,12 +2,15 @@ package main
 
 import (
 	"log"
+	"runtime/debug"
 
 	"github.com/posse-mesh/posse/internal/sim/hubcost"
 )
 
-// hubs prints how each cost at a hub grows with the crew, for the first seed.
+// hubs prints how each cost at a hub grows with the crew, for the first seed. A thousand
+// members in one process need about 10 GB.
 func hubs() {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	heading("Through a hub", "Members", "One text, for each", "All joining", "The hub's restart", "One member's restart")
 	for _, members := range []int{10, 40, 200, 1000} {
 		costs, err := hubcost.Run(hubcost.Scenario{Members: members, Seed: seeds[0]})
