@@ -62,7 +62,9 @@ func OpenServer(dir string, quota int64, logger *slog.Logger) (*Server, error) {
 			s.crew(file.Name()).measure()
 		}
 	}
-	s.untrimmed <- struct{}{}
+	if len(s.crews) > 0 {
+		s.untrimmed <- struct{}{}
+	}
 	s.serving.Go(s.keepTrimmed)
 	return s, nil
 }
