@@ -194,7 +194,9 @@ func TestARemovedDirectoryIsMadeAgainAndAFaultIsToldUntilThen(t *testing.T) {
 	require.NoError(t, s.Err("another crew"))
 
 	require.NoError(t, os.Remove(dir))
-	require.True(t, visit(t, s, "crew", "a").put(0, 1000).OK)
+	v = visit(t, s, "crew", "a")
+	require.True(t, v.put(0, 1000).OK)
+	require.Len(t, v.entries(), 1) // The fault is cleared after the put is answered, and before this is.
 	require.NoError(t, s.Err("crew"))
 }
 
