@@ -65,11 +65,13 @@ func (p *positions) sendView(l *link, owed viewDebt) {
 // order that differs from newcomer to newcomer.
 func (p *positions) sendsViewTo(l *link, newcomer transport.PeerID) bool {
 	place := func(s beacons.Source) uint32 { return crc32.ChecksumIEEE([]byte(peerName(s) + newcomer + peerName(s))) }
-	ours, before := place(p.own.inSlot(0).short), 0
+	ours, places := place(p.own.inSlot(0).short), max(viewBeacons/max(len(p.order), 1), minViewSenders)
 	for _, source := range p.order {
 		if peerName(source) != newcomer && place(source) < ours && l.carriedLately(p.history(source, l).firstHand) {
-			before++
+			if places--; places == 0 {
+				return false
+			}
 		}
 	}
-	return before < max(viewBeacons/max(len(p.order), 1), minViewSenders)
+	return true
 }

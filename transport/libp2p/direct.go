@@ -39,7 +39,10 @@ func (n *node) takeFrame(c *crew, p packet, from peer.ID) {
 		n.refuse(drop, from)
 		return
 	}
-	c.routes.learn(author, from)
+	// It may have overtaken a broadcast, and routes learned from both could then form a loop.
+	if _, stop := n.nextHop(c, author); stop == kindLost {
+		c.routes.learn(author, from)
+	}
 	if p.addressee.id() == n.host.ID() && c.reader != nil {
 		drop = c.reader.takePacket(p)
 	} else {

@@ -43,7 +43,7 @@ func (c *congestion) booked() time.Duration { return max(c.bookedUntil-c.now, 0)
 // neighbour that cannot be addressed has no other way to be served, and lifts the limit.
 func (c *congestion) retryAt() time.Duration {
 	if c.now >= c.heldUntil && c.booked() > 0 && c.rand.IntN(max(c.neighbours.count(), 1)) > 0 && !c.legacy.anyNear() {
-		c.heldUntil = c.bookedUntil + c.jitter(c.ackTimeout())
+		c.heldUntil = c.now + c.about(2*c.ackTimeout())
 	}
 	return c.heldUntil
 }
