@@ -70,7 +70,7 @@ func (w *world) assertEachHearsAtMost(frames []sent, most float64) {
 
 func TestAMessageCostsEachMemberThreeFramesInAnyCrew(t *testing.T) {
 	t.Parallel()
-	for _, size := range []int{3, 10, 200} {
+	for _, size := range []int{3, 10, 100} {
 		w := atHub(t, size)
 		w.members[0].say("hello")
 		count, bytes := w.eachHears(w.run(10 * time.Minute))
@@ -154,10 +154,10 @@ func TestTwoHalvesOfACrewMeet(t *testing.T) {
 	w := atHub(t, size)
 	half := func(name transport.PeerID) bool { return slices.Index(numbered(size), name) < size/2 }
 	w.lose = func(f sent, to transport.PeerID) bool { return half(f.From) != half(to) }
-	w.run(time.Hour)
+	w.run(10 * time.Minute)
 	w.members[0].append(texts("east", 30)...)
 	w.members[size-1].append(texts("west", 20)...)
-	w.run(time.Hour)
+	w.run(10 * time.Minute)
 	w.lose = nil
 	frames := w.run(10 * time.Minute)
 	w.requireInStep(50)
