@@ -30,16 +30,9 @@ type arrival struct {
 //
 // If every link is a radio, it refuses a message that is too large for one, unless that is bulk.
 func (c *Core) Append(m Message) (ID, error) {
-	g, err := c.group(m.Group)
+	g, id, err := c.checkNew(m)
 	if err != nil {
-		return ID{}, err
-	}
-	if len(m.Body) > MaxBody {
-		return ID{}, fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
-	}
-	id := m.ID()
-	if c.catalog.Find(wire.ID(id)) != nil {
-		return id, ErrDuplicate
+		return id, err
 	}
 	verdict, err := c.judge(m)
 	if err != nil {
@@ -59,6 +52,23 @@ func (c *Core) Append(m Message) (ID, error) {
 		c.stage(g, id, verdict, arrival{Message: m})
 	}
 	return id, nil
+}
+
+// checkNew returns the group and the ID of a message that the application hands us, or why
+// it cannot be taken. Of the errors, only [ErrDuplicate] comes with the ID.
+func (c *Core) checkNew(m Message) (*catalog.Group, ID, error) {
+	g, err := c.group(m.Group)
+	if err != nil {
+		return nil, ID{}, err
+	}
+	if len(m.Body) > MaxBody {
+		return nil, ID{}, fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
+	}
+	id := m.ID()
+	if c.catalog.Find(wire.ID(id)) != nil {
+		return nil, id, ErrDuplicate
+	}
+	return g, id, nil
 }
 
 func (c *Core) judge(m Message) (Verdict, error) {

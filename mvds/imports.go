@@ -2,7 +2,6 @@ package mvds
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/posse-mesh/posse/mvds/internal/catalog"
 	"github.com/posse-mesh/posse/mvds/internal/exchange"
@@ -18,16 +17,10 @@ import (
 // [ErrLater] means that it cannot be taken yet. The core may keep it waiting, but may also
 // forget it, as it does if its commit fails: keep it until [Core.Holds] is true.
 func (c *Core) Import(m Message) error {
-	g, err := c.group(m.Group)
-	if err != nil {
-		return err
-	}
-	id := m.ID()
+	g, id, err := c.checkNew(m)
 	switch {
-	case len(m.Body) > MaxBody:
-		return fmt.Errorf("mvds: a body of %d bytes is over the limit of %d", len(m.Body), MaxBody)
-	case c.catalog.Find(wire.ID(id)) != nil:
-		return ErrDuplicate
+	case err != nil:
+		return err
 	case m.Timestamp < g.Horizon():
 		return ErrPruned
 	case c.pending.full():
