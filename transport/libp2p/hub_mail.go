@@ -3,9 +3,6 @@ package libp2p
 import (
 	"context"
 	"fmt"
-	"io"
-
-	"github.com/libp2p/go-libp2p/core/peer"
 
 	"github.com/posse-mesh/posse/internal/mail"
 )
@@ -81,13 +78,7 @@ func (h *Hub) openMail() {
 	if m.err = err; err != nil {
 		return
 	}
-	m.server, m.stop = server, h.node.serveMail(func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error {
-		p, err := peer.Decode(member)
-		if c := h.node.crews.find(topic); c != nil && err == nil {
-			h.node.noteMember(c, p)
-		}
-		return server.Serve(ctx, topic, member, conn)
-	})
+	m.server, m.stop = server, h.node.serveMail(server.Serve)
 }
 
 func (h *Hub) closeMail() error {

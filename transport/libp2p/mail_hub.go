@@ -68,6 +68,7 @@ func (d *mailDesk) handle(s network.Stream) {
 	}
 	defer leave()
 	if _, err := s.Write([]byte{welcome}); err == nil && s.SetDeadline(time.Time{}) == nil {
+		d.node.noteMember(c, who.member)
 		_ = d.serve(ctx, who.topic, who.member.String(), conn) // Whatever went wrong, the member will call again.
 	}
 }
