@@ -83,7 +83,7 @@ func (s scrape) hub(hub *libp2p.Hub, quota int64) {
 	for _, crew := range hub.Crews() {
 		labels := prometheus.Labels{"topic": crew.Topic}
 		s.gauge("hub_members", "Members connected.", float64(len(crew.Members)), labels)
-		s.counter("hub_frames", "Frames forwarded to the whole crew.", crew.Frames, labels)
+		s.counter("hub_frames", "Frames forwarded.", crew.Frames, labels)
 		s.gauge("hub_mail_bytes", "Sealed mail kept.", float64(crew.MailBytes), labels)
 	}
 	s.gauge("hub_mail_quota_bytes", "The most mail that is kept for one crew.", float64(quota), nil)
