@@ -83,6 +83,9 @@ type Frame struct {
 	// Every is how often the sender makes brief frames, if it knows. A radio
 	// scales its patience as a relay by it.
 	Every time.Duration
+	// Secret names the secret that the frame is to be sealed under, or was. It is zero
+	// unless the transport is a [Rekeyer] that has been given others.
+	Secret SecretID
 }
 
 // Room describes a chance to send.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/signed"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -49,13 +50,13 @@ func (m *Member) Forge(author, signer ed25519.PrivateKey, k byte, count uint64, 
 	if !m.kinds.rules(kind(k)).signed {
 		return msg
 	}
-	return sign(signer, msg)
+	return signed.Sign(signer, msg)
 }
 
 // SignAgain returns a message with its signature replaced by that of a key.
 func SignAgain(key ed25519.PrivateKey, msg mvds.Message) mvds.Message {
 	msg.Body = slices.Clone(msg.Body[:len(msg.Body)-ed25519.SignatureSize])
-	return sign(key, msg)
+	return signed.Sign(key, msg)
 }
 
 // ForgeProfile returns the true profile of a member who need not exist.

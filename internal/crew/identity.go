@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -41,25 +40,4 @@ func peerShortID(name transport.PeerID) (beacons.Source, bool) {
 		return 0, false
 	}
 	return beacons.Source(name[0])<<16 | beacons.Source(name[1])<<8 | beacons.Source(name[2]), true
-}
-
-// signedBytes returns what a signature covers, given the message without it.
-func signedBytes(m mvds.Message) []byte {
-	id := m.ID()
-	return append([]byte("posse/1 signed"), id[:]...)
-}
-
-// sign appends a signature to a message's body.
-func sign(key ed25519.PrivateKey, m mvds.Message) mvds.Message {
-	m.Body = append(m.Body, ed25519.Sign(key, signedBytes(m))...)
-	return m
-}
-
-// verifies checks the signature that ends a message's body, which must be long
-// enough to hold one.
-func (k publicKey) verifies(m mvds.Message) bool {
-	end := len(m.Body) - ed25519.SignatureSize
-	signature := m.Body[end:]
-	m.Body = m.Body[:end]
-	return ed25519.Verify(k[:], signedBytes(m), signature)
 }

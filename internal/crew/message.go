@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/signed"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -66,7 +67,7 @@ func (msg message) time() time.Time { return timeOf(msg.raw.Timestamp) }
 // two ends can check a sealed message, so for that the first candidate will do.
 func (msg message) signer(candidates []*member) *member {
 	for _, a := range candidates {
-		if !msg.rules.signed || a.key.verifies(msg.raw) {
+		if !msg.rules.signed || signed.By(a.key, msg.raw) {
 			return a
 		}
 	}

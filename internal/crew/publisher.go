@@ -3,6 +3,7 @@ package crew
 import (
 	"crypto/ed25519"
 
+	"github.com/posse-mesh/posse/internal/signed"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -55,5 +56,5 @@ func (p *publisher) draft(k kind, count uint64, timestamp int64, content []byte)
 
 // postSigned signs a draft and appends it.
 func (p *publisher) postSigned(draft mvds.Message) (mvds.ID, error) {
-	return p.core.Append(sign(p.key, draft))
+	return p.core.Append(signed.Sign(p.key, draft))
 }

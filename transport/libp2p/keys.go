@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/posse-mesh/posse/internal/handover"
 )
 
 // The protocol fixes all of these.
 const (
 	sealLabel   = "posse/ip/seal/0"
-	topicLabel  = "posse/ip/topic/0"
 	lanLabel    = "posse/ip/lan/0"
 	passPrefix  = "posse/ip/pass:"
 	topicPrefix = "posse-"
@@ -41,7 +42,7 @@ func parseTopic(topic string) (ed25519.PublicKey, error) {
 // crewKey signs passes. Its public half is the topic's name, so that a hub
 // can tell members from strangers with no secret.
 func crewKey(secret [32]byte) ed25519.PrivateKey {
-	return ed25519.NewKeyFromSeed(derive(secret, topicLabel, ed25519.SeedSize))
+	return handover.TopicKey(secret)
 }
 
 // A pass shows that whoever made it for one libp2p identity knew the secret.
