@@ -1,7 +1,9 @@
 package libp2p
 
 import (
+	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
@@ -9,12 +11,22 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 )
 
-// An allowList names the topics whose subscribers pubsub may remember, so that a stranger
-// cannot fill our memory with others. Unlike pubsub's own, it can be changed.
-type allowList struct{ sorted atomic.Pointer[[]string] }
+// maxOtherTopics is how many of a peer's topics are remembered that are not ours. At the cap
+// the oldest is forgotten.
+const maxOtherTopics = 32
+
+// An allowList says which subscriptions pubsub may remember, so that a stranger cannot fill
+// our memory. Those to our own topics pass, and so do each peer's last few to other crews':
+// a peer names a topic only once, and may follow a handover before we do.
+type allowList struct {
+	sorted atomic.Pointer[[]string]
+
+	mu     sync.Mutex
+	others map[peer.ID][]string // oldest first
+}
 
 func newAllowList(topics []string) *allowList {
-	a := new(allowList)
+	a := &allowList{others: map[peer.ID][]string{}}
 	a.set(topics)
 	return a
 }
@@ -27,19 +39,44 @@ func (a *allowList) CanSubscribe(topic string) bool {
 }
 
 // FilterIncomingSubscriptions lets a peer leave any topic, as it may have been allowed once.
-func (a *allowList) FilterIncomingSubscriptions(_ peer.ID, subs []*pb.RPC_SubOpts) ([]*pb.RPC_SubOpts, error) {
-	return slices.DeleteFunc(slices.Clone(subs), func(s *pb.RPC_SubOpts) bool {
-		return s.GetSubscribe() && !a.CanSubscribe(s.GetTopicid())
-	}), nil
+func (a *allowList) FilterIncomingSubscriptions(from peer.ID, subs []*pb.RPC_SubOpts) (passed []*pb.RPC_SubOpts, _ error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	others := a.others[from]
+	for _, s := range subs {
+		topic := s.GetTopicid()
+		others = slices.DeleteFunc(others, func(other string) bool { return other == topic })
+		if s.GetSubscribe() && !a.CanSubscribe(topic) {
+			if CheckTopic(topic) != nil {
+				continue
+			}
+			others = append(others, topic)
+		}
+		passed = append(passed, s)
+		if len(others) > maxOtherTopics {
+			if oldest := others[0]; !a.CanSubscribe(oldest) {
+				passed = append(passed, &pb.RPC_SubOpts{Topicid: &oldest, Subscribe: new(false)})
+			}
+			others = slices.Delete(others, 0, 1)
+		}
+	}
+	a.others[from] = others
+	return passed, nil
 }
 
-// subscribeGrafts takes a peer that grafts us on a topic to be on it. A peer names its topics
-// only once, which may have been before we allowed this one. But it grafts us when we join.
-func subscribeGrafts(_ peer.ID, rpc *pubsub.RPC) error {
+// prune forgets the peers that have gone, as pubsub has.
+func (a *allowList) prune(connected func(peer.ID) bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.others, func(p peer.ID, _ []string) bool { return !connected(p) })
+}
+
+// subscribeGrafts takes a peer that grafts us on a topic to be on it. A hub may have named
+// more topics than we remember, but it grafts us when we join one.
+func subscribeGrafts(rpc *pubsub.RPC) {
 	var implied []*pb.RPC_SubOpts
 	for _, graft := range rpc.GetControl().GetGraft() {
 		implied = append(implied, &pb.RPC_SubOpts{Topicid: graft.TopicID, Subscribe: new(true)})
 	}
 	rpc.Subscriptions = append(implied, rpc.Subscriptions...)
-	return nil
 }

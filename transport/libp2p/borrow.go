@@ -9,7 +9,6 @@ import (
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	pb "github.com/libp2p/go-libp2p-pubsub/pb"
 	"github.com/libp2p/go-libp2p/core/host"
-	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
 )
 
@@ -42,32 +41,25 @@ func isGossip(id protocol.ID) bool { return slices.Contains(pubsub.GossipSubDefa
 // so ping none and close none.
 func (n *node) borrowHost(cfg nodeConfig) (err error) {
 	n.host, n.gossip, n.borrowed = cfg.host, cfg.gossip, true
-	if n.gossip != nil {
+	if n.borrowedRouter = n.gossip != nil; n.borrowedRouter {
 		return nil
 	}
 	// The router outlives the node, so that leaving the topic takes its tags off the host's peers.
 	routing, stop := context.WithCancel(context.Background())
-	n.giveBack(func() {
+	n.undo = append(n.undo, func() error {
 		stop()
 		removeRouter(n.host)
+		return nil
 	})
-	n.gossip, err = newGossip(routing, n.host, n.allowed, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(implySubscription))
+	n.gossip, err = n.newGossip(routing, cfg.mesh)
 	return err
 }
 
 // implySubscription takes a peer that sends us a message to be on its topic. Pubsub forgets
 // a peer's topics when its stream to the peer dies, and we cannot hang up to hear them again.
-func implySubscription(_ peer.ID, rpc *pubsub.RPC) error {
+func implySubscription(rpc *pubsub.RPC) {
 	if messages := rpc.GetPublish(); len(messages) > 0 && len(rpc.GetSubscriptions()) == 0 {
 		rpc.Subscriptions = []*pb.RPC_SubOpts{{Topicid: messages[0].Topic, Subscribe: new(true)}}
-	}
-	return nil
-}
-
-// giveBack has a borrowed host restored by f when the node closes. Our own is simply closed.
-func (n *node) giveBack(f func()) {
-	if n.borrowed {
-		n.undo = append(n.undo, func() error { f(); return nil })
 	}
 }
 
@@ -90,16 +82,16 @@ func removeRouter(h host.Host) {
 	time.Sleep(wait)
 }
 
-// followTopic stands in for the tracer on the caller's router, until the node closes.
-func (n *node) followTopic(topic *pubsub.Topic) error {
-	events, err := topic.EventHandler()
+// followTopic stands in for the tracer on the caller's router, until the node leaves the crew.
+func (n *node) followTopic(c *crew) error {
+	events, err := c.EventHandler()
 	if err != nil {
 		return err
 	}
-	n.giveBack(events.Cancel)
+	c.undo = append(c.undo, events.Cancel)
 	go func() {
 		for {
-			event, err := events.NextPeerEvent(n.life)
+			event, err := events.NextPeerEvent(c.life)
 			if err != nil {
 				return
 			}

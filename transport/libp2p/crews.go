@@ -1,6 +1,7 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -11,8 +12,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
-
-	"github.com/posse-mesh/posse/transport"
 )
 
 // A crew is a topic that a node is on.
@@ -28,8 +27,46 @@ type crew struct {
 	// silent for longest is forgotten, until it speaks again.
 	members *lru.Cache[peer.ID, struct{}]
 
+	gossipRation, reportRation *ration // the first holds only while the topic is a former one
+
 	life context.Context // ends when the node leaves the crew
 	end  context.CancelFunc
+	term atomic.Pointer[term]
+
+	// Whoever joins and leaves the crew guards these.
+	announced bool
+	undo      []func() // what leave does first
+}
+
+// A term lasts for as long as a topic is that of its crew's current secret.
+type term struct {
+	context.Context
+	end context.CancelFunc
+}
+
+// former reports whether the topic is kept only for stragglers.
+func (c *crew) former() bool { return c.term.Load().Err() != nil }
+
+func (c *crew) setCurrent(current bool) {
+	if !current {
+		c.term.Load().end()
+	} else if c.former() {
+		c.term.Store(c.newTerm())
+	}
+}
+
+func (c *crew) newTerm() *term {
+	ctx, end := context.WithCancel(c.life)
+	return &term{ctx, end}
+}
+
+// announce tells peers that we are on the topic, and so has them send us its messages.
+func (c *crew) announce() error {
+	cancel, err := c.Relay()
+	if err == nil {
+		c.announced, c.undo = true, append(c.undo, cancel)
+	}
+	return err
 }
 
 // crews are those that a node is on now.
@@ -73,15 +110,18 @@ func (cs *crews) tagged(tag crewTag) *crew {
 	return cs.byTag[tag]
 }
 
-// topics returns their topics, sorted.
-func (cs *crews) topics() []string {
+// all returns them in the order of their topics.
+func (cs *crews) all() []*crew {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	return slices.Sorted(maps.Keys(cs.byTopic))
+	return slices.SortedFunc(maps.Values(cs.byTopic), func(a, b *crew) int { return cmp.Compare(a.String(), b.String()) })
 }
 
+// current is all without the former topics.
+func (cs *crews) current() []*crew { return slices.DeleteFunc(cs.all(), (*crew).former) }
+
 // join puts a crew's gates on its topic and on the direct streams. A member's reader
-// then opens what they admit; a hub has none.
+// then opens what they admit; a hub has none. The topic is a former one until it is set current.
 func (n *node) join(topic string, r *reader) (*crew, error) {
 	key, err := parseTopic(topic)
 	if err != nil {
@@ -89,38 +129,30 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 	}
 	c := &crew{tag: crewTag(key), gate: newGate(key), directGate: newGate(key), routes: newRoutes(), reader: r}
 	c.members = must(lru.New[peer.ID, struct{}](maxSessions))
+	c.gossipRation, c.reportRation = newRation(formerGossip), newRation(hubReports)
+	c.life, c.end = context.WithCancel(n.life)
+	c.term.Store(c.newTerm())
+	c.setCurrent(false)
 	validate := func(_ context.Context, via peer.ID, m *pubsub.Message) pubsub.ValidationResult {
-		if via == n.host.ID() {
-			return pubsub.ValidationAccept
-		}
-		drop := c.gate.admit(m.GetData(), m.GetFrom())
-		blame := blames(drop)
-		if drop == kept && r != nil {
-			drop = r.takeMessage(m)
-		}
-		if drop == kept {
-			c.routes.learn(m.GetFrom(), via)
-			n.accept(c, m.GetFrom())
-			return pubsub.ValidationAccept
-		}
-		n.tally.drop(drop)
-		if blame {
-			return pubsub.ValidationReject
-		}
-		return pubsub.ValidationIgnore
+		return n.validate(c, via, m)
 	}
 	if err := n.gossip.RegisterTopicValidator(topic, validate, pubsub.WithValidatorInline(true)); err != nil {
+		c.end()
 		return nil, err
 	}
 	if c.Topic, err = n.gossip.Join(topic); err != nil {
+		c.end()
 		return nil, errors.Join(err, n.gossip.UnregisterTopicValidator(topic))
 	}
-	c.life, c.end = context.WithCancel(n.life)
 	n.crews.add(c)
-	n.giveBack(func() { _ = n.leave(c) })
+	if n.borrowedRouter {
+		if err := n.followTopic(c); err != nil {
+			return nil, errors.Join(err, n.leave(c))
+		}
+	}
 	if n.borrowed {
 		n.host.SetStreamHandler(crewProtocol(topic), n.readLine)
-		n.giveBack(func() { n.host.RemoveStreamHandler(crewProtocol(topic)) })
+		c.undo = append(c.undo, func() { n.host.RemoveStreamHandler(crewProtocol(topic)) })
 	} else {
 		n.crews.first.Do(func() {
 			n.host.SetStreamHandler(directProtocol, n.readLine)
@@ -145,29 +177,12 @@ func (n *node) noteMember(c *crew, p peer.ID) {
 	}
 }
 
-// leave undoes join. The crew's subscriptions and relays must have been cancelled.
+// leave undoes join and announce.
 func (n *node) leave(c *crew) error {
 	n.crews.remove(c)
 	c.end()
+	for _, step := range c.undo {
+		step()
+	}
 	return errors.Join(c.Close(), n.gossip.UnregisterTopicValidator(c.String()))
-}
-
-// subscribe returns the envelopes of others that have been opened on a topic.
-func (n *node) subscribe(topic *pubsub.Topic) (*pubsub.Subscription, error) {
-	n.closing.Lock()
-	defer n.closing.Unlock()
-	if err := n.life.Err(); err != nil {
-		return nil, err
-	}
-	sub, err := topic.Subscribe(
-		pubsub.WithBufferSize(queueLen),
-		pubsub.WithMessageFilter(func(m *pubsub.Message) bool {
-			_, opened := m.ValidatorData.(*transport.Frame)
-			return opened
-		}),
-	)
-	if err == nil {
-		n.giveBack(sub.Cancel)
-	}
-	return sub, err
 }

@@ -21,12 +21,25 @@ func (n *node) takePacket(b []byte, from peer.ID) {
 	switch c := n.crews.tagged(p.crew); {
 	case c == nil:
 		n.tally.drop(DropForeign) // Nobody is to blame, as we may just have left it.
+	case c.former():
+		n.turnAway(c, p, from)
 	case p.kind == kindFrame:
 		n.takeFrame(c, p, from)
 	case c.routes.heed(p, from):
 		if back, stop := n.nextHop(c, p.author.id()); stop == kindFrame {
 			n.post(back, p)
 		}
+	}
+}
+
+// turnAway answers a frame under a former topic, unread, with the notice that only gossip goes there.
+func (n *node) turnAway(c *crew, p packet, from peer.ID) {
+	if p.kind != kindFrame {
+		return
+	}
+	n.tally.drop(DropFormer)
+	if back, ok := n.lineTo(from, c); ok {
+		n.post(back, p.notice(kindBlocked))
 	}
 }
 

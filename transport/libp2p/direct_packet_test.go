@@ -26,7 +26,7 @@ func TestGoldenPacket(t *testing.T) {
 	p, ok := parsePacket(whole)
 	require.True(t, ok)
 	assert.True(t, p.genuine())
-	got, drop := newReader(newSealer(secret, "")).open(p.envelope, author(t, 2), author(t, 5))
+	got, drop := newReader(secret, newSealer(secret, ""), inbox{}).open(p.envelope, author(t, 2), author(t, 5))
 	assert.Equal(t, kept, drop)
 	assert.Equal(t, want, got)
 	for _, other := range []peer.ID{everyone, author(t, 6)} {

@@ -41,22 +41,22 @@ func (k *packer) pack(f transport.Frame, crew crewTag, to address) (packet, bool
 }
 
 // wayTo returns a member's address and the line that leads to it, if a frame can go to it alone.
-func (t *Transport) wayTo(name transport.PeerID) (to address, next line, ok bool) {
-	to, known := t.crew.reader.addresses.Peek(name)
-	if !known || t.packer == nil {
+func (t *Transport) wayTo(s *seat, name transport.PeerID) (to address, next line, ok bool) {
+	to, known := s.reader.addresses.Peek(name)
+	if !known || s.packer == nil || s.former() {
 		return to, next, false
 	}
-	next, stop := t.node.nextHop(t.crew, to.id())
+	next, stop := t.node.nextHop(s.crew, to.id())
 	return to, next, stop == kindFrame
 }
 
 // address sends f to its addressee alone, and reports whether it could.
-func (t *Transport) address(f transport.Frame) bool {
-	to, next, ok := t.wayTo(f.To)
+func (t *Transport) address(s *seat, f transport.Frame) bool {
+	to, next, ok := t.wayTo(s, f.To)
 	if !ok {
 		return false
 	}
-	p, ok := t.packer.pack(f, t.crew.tag, to)
+	p, ok := s.packer.pack(f, s.tag, to)
 	if ok {
 		t.node.post(next, p)
 		t.node.tally.framesOut.Add(1)

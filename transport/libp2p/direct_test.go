@@ -58,7 +58,7 @@ func (m *member) loseOne(t *testing.T, to *member) {
 	t.Helper()
 	m.tell(to)
 	eventually(t, "the notice comes back", func() bool {
-		_, stop := m.node.nextHop(m.crew, to.node.host.ID())
+		_, stop := m.node.nextHop(m.current().crew, to.node.host.ID())
 		return stop != kindFrame
 	})
 }
@@ -77,7 +77,7 @@ func releasedMember(t *testing.T, peers ...multiaddr.Multiaddr) *member {
 	tr, err := newTransport(Config{Secret: secret, Peers: peers}, calm)
 	require.NoError(t, err)
 	tr.node.host.RemoveStreamHandler(directProtocol)
-	tr.packer, tr.sealer.addressable = nil, false
+	tr.current().packer = nil
 	m := &member{Transport: tr}
 	m.stop = background(t, func(ctx context.Context) error { return tr.Run(ctx, m) })
 	return m
@@ -209,7 +209,7 @@ func TestCrewsOnOneBorrowedHostAreEachAddressed(t *testing.T) {
 		others = append(others, start(t, Config{Secret: s, Peers: hub.Addrs()}, calm))
 	}
 	for i, guest := range guests {
-		eventually(t, "the hub knows", func() bool { return hub.node.speaks(h.ID(), crewProtocol(guest.crew.String())) })
+		eventually(t, "the hub knows", func() bool { return hub.node.speaks(h.ID(), crewProtocol(guest.current().String())) })
 		guest.hello(t, others[i])
 		assert.True(t, others[i].tellOnce(t, guest))
 		assert.True(t, guest.tellOnce(t, others[i]))
@@ -248,10 +248,10 @@ func TestHubPassesOnOnlyAMembersPacketAndOnlyOnce(t *testing.T) {
 	}
 
 	f := transport.Frame{From: "ana", To: "ben", Data: []byte("once")}
-	genuine, _ := newPacker(secret, a.node.host).pack(f, a.crew.tag, b.packer.author)
-	own, _ := newPacker(otherSecret, s.host).pack(f, a.crew.tag, b.packer.author)
+	genuine, _ := newPacker(secret, a.node.host).pack(f, a.current().tag, b.current().packer.author)
+	own, _ := newPacker(otherSecret, s.host).pack(f, a.current().tag, b.current().packer.author)
 	diverted, elsewhere := genuine, genuine
-	diverted.addressee, elsewhere.crew = a.packer.author, crewTag{}
+	diverted.addressee, elsewhere.crew = a.current().packer.author, crewTag{}
 	write(own, diverted, elsewhere, genuine, genuine, genuine.notice(kindBlocked), genuine.notice(kindLost), genuine.notice(9))
 	eventually(t, "counted", func() bool { return hub.Status().Drops[DropMalformed] == 1 })
 	assert.Equal(t, map[Drop]uint64{DropForeign: 3, DropReplay: 1, DropMalformed: 1}, refusals(hub.Status()))

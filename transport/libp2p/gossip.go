@@ -5,7 +5,7 @@ import (
 	"time"
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
-	"github.com/libp2p/go-libp2p/core/host"
+	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/gologshim"
 )
 
@@ -37,8 +37,8 @@ func hubMesh() pubsub.GossipSubParams {
 
 // newGossip starts a router. Messages keep pubsub's default ID and signature:
 // a content hash would swallow retransmissions, and the gate needs the author.
-func newGossip(ctx context.Context, h host.Host, allowed *allowList, mesh pubsub.GossipSubParams, t tracer, more ...pubsub.Option) (*pubsub.PubSub, error) {
-	return pubsub.NewGossipSub(ctx, h, append(more,
+func (n *node) newGossip(ctx context.Context, mesh pubsub.GossipSubParams) (*pubsub.PubSub, error) {
+	return pubsub.NewGossipSub(ctx, n.host,
 		pubsub.WithLogger(gologshim.Logger("pubsub")),
 		pubsub.WithGossipSubParams(mesh),
 		pubsub.WithFloodPublish(true), // Our own frames do not wait for the mesh.
@@ -46,7 +46,18 @@ func newGossip(ctx context.Context, h host.Host, allowed *allowList, mesh pubsub
 		pubsub.WithPeerOutboundQueueSize(queueLen),
 		pubsub.WithValidateQueueSize(queueLen),
 		pubsub.WithValidateWorkers(1), // Frames stay in order.
-		pubsub.WithSubscriptionFilter(allowed),
-		pubsub.WithRawTracer(t),
-	)...)
+		pubsub.WithSubscriptionFilter(n.allowed),
+		pubsub.WithAppSpecificRpcInspector(n.inspect),
+		pubsub.WithRawTracer(n.tracer),
+	)
+}
+
+// inspect amends each RPC before the router reads it.
+func (n *node) inspect(from peer.ID, rpc *pubsub.RPC) error {
+	if n.borrowed {
+		implySubscription(rpc)
+	}
+	subscribeGrafts(rpc)
+	n.rationFormer(from, rpc)
+	return nil
 }

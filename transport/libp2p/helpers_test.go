@@ -79,6 +79,8 @@ func start(t testing.TB, cfg Config, timing timing) *member {
 	return m
 }
 
+func (t *Transport) current() *seat { return t.seat(t.keys.Load().current().Key) }
+
 func dialling(t testing.TB, peers ...multiaddr.Multiaddr) *member {
 	return start(t, Config{Secret: secret, Peers: peers}, calm)
 }

@@ -69,9 +69,8 @@ type Hub struct {
 
 // services are what a hub does for its crews, which [Hub.Reconfigure] changes.
 type services struct {
-	mu     sync.Mutex              // held through each change of the configuration
-	relays map[string]func() error // by topic, what ends its forwarding
-	mail   hubMail
+	mu   sync.Mutex // held through each change of the configuration
+	mail hubMail
 }
 
 // NewHub returns a Hub that has bound its addresses. Run or Close it.
@@ -87,7 +86,7 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	h := &Hub{node: n, services: &services{relays: map[string]func() error{}}}
+	h := &Hub{node: n, services: new(services)}
 	n.undo = append(n.undo, func() error {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -23,17 +23,15 @@ type CrewStatus struct {
 // Crews reports on each crew, in the order of their topics.
 func (h *Hub) Crews() []CrewStatus {
 	var crews []CrewStatus
-	for _, topic := range h.node.crews.topics() {
-		if c := h.node.crews.find(topic); c != nil {
-			crews = append(crews, CrewStatus{Topic: topic, Members: h.members(topic), Frames: c.frames.Load(), MailBytes: h.mailBytes(topic)})
-		}
+	for _, c := range h.node.crews.current() {
+		crews = append(crews, CrewStatus{Topic: c.String(), Members: c.connected(), Frames: c.frames.Load(), MailBytes: h.mailBytes(c.String())})
 	}
 	return crews
 }
 
-func (h *Hub) members(topic string) []peer.ID {
-	c := h.node.crews.find(topic)
-	members := slices.DeleteFunc(h.node.gossip.ListPeers(topic), func(p peer.ID) bool { return c == nil || !c.members.Contains(p) })
+// connected returns the members on the topic, in order.
+func (c *crew) connected() []peer.ID {
+	members := slices.DeleteFunc(c.ListPeers(), func(p peer.ID) bool { return !c.members.Contains(p) })
 	slices.Sort(members)
 	return members
 }
@@ -42,43 +40,33 @@ func (h *Hub) members(topic string) []peer.ID {
 // who are left on none of our topics.
 func (h *Hub) setTopics(topics []string) (err error) {
 	h.node.allowed.set(topics)
-	for topic, stop := range h.relays {
-		if !slices.Contains(topics, topic) {
-			delete(h.relays, topic)
-			err = errors.Join(err, stop())
+	for _, c := range h.node.crews.all() {
+		if !slices.Contains(topics, c.String()) {
+			err = errors.Join(err, h.node.leave(c))
 		}
 	}
 	for _, topic := range topics {
-		if h.relays[topic] == nil {
-			err = errors.Join(err, h.relay(topic))
-		}
+		err = errors.Join(err, h.relay(topic, true))
 	}
 	return err
 }
 
-// relay begins to forward a topic.
-func (h *Hub) relay(topic string) error {
-	c, err := h.node.join(topic, nil)
-	if err != nil {
-		return err
+// relay begins to forward a topic, or goes on.
+func (h *Hub) relay(topic string, current bool) (err error) {
+	c := h.node.crews.find(topic)
+	if c == nil {
+		if c, err = h.node.join(topic, nil); err != nil {
+			return err
+		}
 	}
-	cancel, err := c.Relay()
-	if err != nil {
-		return errors.Join(err, h.node.leave(c))
+	if c.setCurrent(current); c.announced {
+		return nil
 	}
-	h.relays[topic] = func() error {
-		cancel()
-		return h.node.leave(c)
-	}
-	return nil
+	return c.announce()
 }
 
 // logMembers tells of each member that comes or goes, until ctx ends.
 func (h *Hub) logMembers(ctx context.Context) {
-	type presence struct {
-		topic  string
-		member peer.ID
-	}
 	var before map[presence]bool
 	for {
 		select {
@@ -87,15 +75,15 @@ func (h *Hub) logMembers(ctx context.Context) {
 			return
 		}
 		now := map[presence]bool{}
-		for _, topic := range h.node.crews.topics() {
-			for _, member := range h.members(topic) {
-				now[presence{topic, member}] = true
+		for _, c := range h.node.crews.current() {
+			for _, member := range c.connected() {
+				now[presence{c.String(), member}] = true
 			}
 		}
 		tell := func(event string, these, but map[presence]bool) {
 			for p := range these {
 				if !but[p] {
-					h.node.logger.Info(event, "topic", p.topic, "peer", p.member.String())
+					h.node.logger.Info(event, "topic", p.topic, "peer", p.peer.String())
 				}
 			}
 		}

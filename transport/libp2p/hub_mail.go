@@ -3,6 +3,9 @@ package libp2p
 import (
 	"context"
 	"fmt"
+	"io"
+
+	"github.com/libp2p/go-libp2p/core/network"
 
 	"github.com/posse-mesh/posse/internal/mail"
 )
@@ -29,9 +32,9 @@ func (h *Hub) MailErr() error {
 	if h.mail.server == nil {
 		return h.mail.err
 	}
-	for _, topic := range h.node.crews.topics() {
-		if err := h.mail.server.Err(topic); err != nil {
-			return fmt.Errorf("%s: %w", topic, err)
+	for _, c := range h.node.crews.current() {
+		if err := h.mail.server.Err(c.String()); err != nil {
+			return fmt.Errorf("%s: %w", c, err)
 		}
 	}
 	return nil
@@ -79,6 +82,18 @@ func (h *Hub) openMail() {
 		return
 	}
 	m.server, m.stop = server, h.node.serveMail(server.Serve)
+}
+
+// serveMail offers mail under the current topics. serve is called as a desk's is.
+func (n *node) serveMail(serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error) (stop func()) {
+	d := &desk{
+		node:  n,
+		hours: func(c *crew) context.Context { return c.term.Load().Context },
+		serve: func(ctx context.Context, c *crew, s network.Stream) {
+			_ = serve(ctx, c.String(), s.Conn().RemotePeer().String(), abruptStream{s}) // Whatever went wrong, the member will call again.
+		},
+	}
+	return d.offer(mailProtocol)
 }
 
 func (h *Hub) closeMail() error {

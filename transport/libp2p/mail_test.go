@@ -187,7 +187,7 @@ func TestAMailStreamEndsWithItsSuccessorOrItsCrew(t *testing.T) {
 	hub := echoingHub(t, HubConfig{Topics: []string{Topic(secret), Topic(otherSecret)}})
 	m := dialling(t, hub.Addrs()...)
 	g := greeting{newPass(otherSecret, m.node.host.ID()), Topic(otherSecret)}
-	ours, older, newer := call(t, m, hub, m.mail.greeting), call(t, m, hub, g), call(t, m, hub, g)
+	ours, older, newer := call(t, m, hub, greeting{newPass(secret, m.node.host.ID()), Topic(secret)}), call(t, m, hub, g), call(t, m, hub, g)
 
 	_, err := io.ReadAll(older)
 	assert.ErrorIs(t, err, network.ErrReset)

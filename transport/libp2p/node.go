@@ -21,22 +21,21 @@ import (
 // upkeep of their links.
 type node struct {
 	tracer
-	timing     timing
-	host       host.Host
-	gossip     *pubsub.PubSub
-	allowed    *allowList
-	crews      *crews
-	listeners  listeners
-	dialer     *dialer
-	interfaces interfaces
-	logger     *slog.Logger
-	borrowed   bool // the host is the caller's
+	timing         timing
+	host           host.Host
+	gossip         *pubsub.PubSub
+	allowed        *allowList
+	crews          *crews
+	listeners      listeners
+	dialer         *dialer
+	interfaces     interfaces
+	logger         *slog.Logger
+	borrowed       bool // the host is the caller's
+	borrowedRouter bool // and so is the router
 
 	life  context.Context // ends on close
 	close func() error
-
-	closing sync.Mutex     // keeps subscribe and close apart
-	undo    []func() error // what close does, last first
+	undo  []func() error // what close does, last first
 }
 
 type nodeConfig struct {
@@ -70,8 +69,6 @@ func newNode(cfg nodeConfig) (_ *node, err error) {
 	}
 	life, end := context.WithCancel(context.Background())
 	n.life, n.close = life, sync.OnceValue(func() (err error) {
-		n.closing.Lock()
-		defer n.closing.Unlock()
 		end()
 		for _, step := range slices.Backward(n.undo) {
 			err = errors.Join(err, step())
@@ -91,7 +88,7 @@ func (n *node) makeHost(cfg nodeConfig) (err error) {
 	}
 	n.undo = append(n.undo, n.host.Close)
 	n.host.Network().Notify(&network.NotifyBundle{ConnectedF: n.connected})
-	if n.gossip, err = newGossip(n.life, n.host, n.allowed, cfg.mesh, n.tracer, pubsub.WithAppSpecificRpcInspector(subscribeGrafts)); err != nil {
+	if n.gossip, err = n.newGossip(n.life, cfg.mesh); err != nil {
 		return err
 	}
 	return n.listeners.set(n.host, cfg.listen)
@@ -114,14 +111,34 @@ func (n *node) run(ctx context.Context, jobs ...func(context.Context)) {
 	running.Wait()
 }
 
-// neighbours returns, sorted, the peers that a publish would reach.
-func (n *node) neighbours() []peer.ID {
-	var peers []peer.ID
-	for _, topic := range n.crews.topics() {
-		peers = append(peers, n.gossip.ListPeers(topic)...)
+// neighbours returns, sorted, the peers that a publish on a current topic would reach.
+func (n *node) neighbours() []peer.ID { return peersOn(n.crews.current()) }
+
+// peers is neighbours with those on former topics too.
+func (n *node) peers() []peer.ID { return peersOn(n.crews.all()) }
+
+func peersOn(crews []*crew) (peers []peer.ID) {
+	for _, c := range crews {
+		peers = append(peers, c.ListPeers()...)
 	}
 	slices.Sort(peers)
 	return slices.Compact(peers)
+}
+
+// A presence is a peer's being on a topic.
+type presence struct {
+	topic string
+	peer  peer.ID
+}
+
+// presences returns those on all our topics.
+func (n *node) presences() (all []presence) {
+	for _, c := range n.crews.all() {
+		for _, p := range c.ListPeers() {
+			all = append(all, presence{c.String(), p})
+		}
+	}
+	return all
 }
 
 func (n *node) addrs() []multiaddr.Multiaddr {

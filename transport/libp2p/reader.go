@@ -2,33 +2,36 @@ package libp2p
 
 import (
 	lru "github.com/hashicorp/golang-lru/v2"
-	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
 
 	"github.com/posse-mesh/posse/transport"
 )
 
+// An inbox holds the frames that wait for the handler. Those under former secrets have a
+// queue of their own, so that they crowd out no others.
+type inbox struct{ current, former chan arrival }
+
+// An arrival is a frame, and the secret that opened it.
+type arrival struct {
+	transport.Frame
+	key [32]byte
+}
+
+func newInbox() inbox {
+	return inbox{current: make(chan arrival, 2*queueLen), former: make(chan arrival, queueLen/4)}
+}
+
 // A reader opens the envelopes that a member's gates admit, and learns from them who is who.
 type reader struct {
+	key    [32]byte
 	sealer *sealer
 	// addresses are those of the names whose last frame said that they take addressed ones.
 	addresses *lru.Cache[transport.PeerID, address]
-	inbox     chan transport.Frame // the addressed frames that wait for the handler
+	inbox     inbox
 }
 
-func newReader(s *sealer) *reader {
-	return &reader{
-		sealer:    s,
-		addresses: must(lru.New[transport.PeerID, address](maxRoutes)),
-		inbox:     make(chan transport.Frame, queueLen),
-	}
-}
-
-// takeMessage opens a message into its ValidatorData.
-func (r *reader) takeMessage(m *pubsub.Message) Drop {
-	frame, drop := r.open(m.GetData(), m.GetFrom(), everyone)
-	m.ValidatorData = &frame
-	return drop
+func newReader(key [32]byte, s *sealer, in inbox) *reader {
+	return &reader{key: key, sealer: s, addresses: must(lru.New[transport.PeerID, address](maxRoutes)), inbox: in}
 }
 
 // takePacket opens a packet into the inbox.
@@ -37,8 +40,12 @@ func (r *reader) takePacket(p packet) Drop {
 	if drop != kept {
 		return drop
 	}
+	return r.queue(frame, r.inbox.current)
+}
+
+func (r *reader) queue(f transport.Frame, to chan<- arrival) Drop {
 	select {
-	case r.inbox <- frame:
+	case to <- arrival{f, r.key}:
 		return kept
 	default:
 		return DropReceiveQueue

@@ -14,7 +14,8 @@ import (
 type Status struct {
 	// Peers are the configured peers, in the order given.
 	Peers []PeerStatus
-	// Neighbours are the members and hubs that a frame reaches in one hop.
+	// Neighbours are the members and hubs that a frame reaches in one hop, under the
+	// current secret.
 	Neighbours []peer.ID
 	// FramesIn counts frames accepted from others, and FramesOut those
 	// published. A hub publishes none: it forwards those that it accepts.
@@ -54,6 +55,7 @@ const (
 	DropSendQueue    Drop = "send_queue"    // one neighbour's queue was full
 	DropCheckQueue   Drop = "check_queue"   // frames came faster than they could be checked
 	DropReceiveQueue Drop = "receive_queue" // frames came faster than our handler took them
+	DropFormer       Drop = "former"        // under a secret that is not current, and not far or over the limit
 
 	kept Drop = "" // not dropped
 )

@@ -23,7 +23,6 @@ import (
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/host"
-	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
 	"github.com/posse-mesh/posse/transport"
@@ -38,7 +37,7 @@ const graftWait = 500 * time.Millisecond
 
 // Config describes a [Transport].
 type Config struct {
-	// Secret is the crew's. The topic and the keys are derived from it.
+	// Secret is the crew's. The topic and the keys are derived from it, until [Transport.Rekey].
 	Secret [32]byte
 	// Key is the libp2p identity. If it is nil, one is made up.
 	Key ed25519.PrivateKey
@@ -59,7 +58,7 @@ type Config struct {
 	Host host.Host
 	// PubSub is the gossipsub router of Host, if it has one. A host can have only one,
 	// so start yours first; otherwise we run our own until we are closed. It must sign
-	// messages, allow the crew's [Topic] and take 263,339 bytes, as it does by default.
+	// messages, allow the [Topic] of each secret, and take 263,339 bytes, as it does by default.
 	PubSub *pubsub.PubSub
 }
 
@@ -67,14 +66,17 @@ type Config struct {
 // bytes), Far and Data to the whole crew. One with a To goes to that member alone if a frame
 // has come from that name, and every node on the way back passes addressed frames on.
 type Transport struct {
-	node   *node
-	crew   *crew
-	sealer *sealer
-	packer *packer // nil if we cannot address frames
-	mail   *mailLink
-	lan    string // the mDNS service, if one is wanted
-	wake   signal
-	linked atomic.Bool // whether there is a neighbour
+	node      *node
+	mail      *mailLink
+	handovers *handoverLink
+	lan       bool
+	inbox     inbox
+	wake      signal
+	linked    atomic.Bool // whether there is a neighbour, under any secret
+
+	rekeying sync.Mutex
+	keys     atomic.Pointer[keyring]
+	seats    *seats
 }
 
 // New returns a Transport that has bound its addresses. Run or Close it.
@@ -84,28 +86,24 @@ func newTransport(cfg Config, timing timing) (*Transport, error) {
 	if err := cfg.checkHost(); err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	t := &Transport{wake: newSignal()}
 	if cfg.LAN {
-		t.lan, cfg.Listen = lanService(cfg.Secret), lanListen(cfg.Listen)
+		cfg.Listen = lanListen(cfg.Listen)
 	}
-	topic := Topic(cfg.Secret)
 	n, err := newNode(nodeConfig{
 		key: cfg.Key, listen: cfg.Listen, peers: cfg.Peers, host: cfg.Host, gossip: cfg.PubSub,
-		topics: []string{topic}, mesh: memberMesh(), timing: timing, logger: cfg.Logger,
+		topics: []string{Topic(cfg.Secret)}, mesh: memberMesh(), timing: timing, logger: cfg.Logger,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	t.node, t.sealer, t.packer = n, newSealer(cfg.Secret, n.host.ID()), newPacker(cfg.Secret, n.host)
-	t.sealer.addressable = t.packer != nil
-	t.crew, err = n.join(topic, newReader(t.sealer))
-	if err == nil && cfg.PubSub != nil {
-		err = n.followTopic(t.crew.Topic)
-	}
-	if err != nil {
+	t := &Transport{node: n, lan: cfg.LAN, inbox: newInbox(), wake: newSignal(), seats: &seats{byKey: map[[32]byte]*seat{}}}
+	t.mail = &mailLink{attendant: newAttendant(n, mailProtocol), member: t, conversations: map[transport.PeerID]*conversation{}}
+	t.handovers = &handoverLink{attendant: newAttendant(n, handoverProtocol), member: t}
+	t.keys.Store(newKeyring(transport.Secret{Key: cfg.Secret}))
+	n.undo = append(n.undo, t.leaveSeats)
+	if err := t.match(t.keys.Load()); err != nil {
 		return nil, fmt.Errorf("libp2p: %w", errors.Join(err, n.close()))
 	}
-	t.mail = newMailLink(n, t.crew, t.sealer.next.pass)
 	return t, nil
 }
 
@@ -115,33 +113,22 @@ func (t *Transport) Medium() transport.Medium {
 }
 
 // Run implements [transport.Transport], and leaves t closed. It pulls only
-// while there is a neighbour. It calls PeerUp with the empty name once a new
-// neighbour forwards to us, as answers from beyond it would be lost until then.
+// while there is a neighbour, under any secret. It calls PeerUp with the empty name once
+// a new neighbour on a topic forwards to us, as answers from beyond it would be lost until then.
 // If that takes over half a second, it also calls it meanwhile.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
-	sub, err := t.node.subscribe(t.crew.Topic)
+	defer t.seats.browsing.Wait()
+	err := t.announceSeats()
 	if t.node.life.Err() != nil {
 		return nil // Close came first.
 	} else if err != nil {
 		return fmt.Errorf("libp2p: subscribe: %w", errors.Join(err, t.Close()))
 	}
-	var receiving sync.Mutex // h is given one frame at a time
-	deliver := func(f transport.Frame) {
-		receiving.Lock()
-		defer receiving.Unlock()
-		_, _, f.Addressable = t.wayTo(f.From)
-		h.Receive(f)
-	}
-	jobs := []func(context.Context){
-		func(ctx context.Context) { receiveGossip(ctx, sub, deliver) },
-		func(ctx context.Context) { receiveAddressed(ctx, t.crew.reader.inbox, deliver) },
+	t.node.run(ctx,
+		func(ctx context.Context) { t.receive(ctx, h) },
 		func(ctx context.Context) { t.greet(ctx, h) },
 		func(ctx context.Context) { t.send(ctx, h) },
-	}
-	if t.lan != "" {
-		jobs = append(jobs, func(ctx context.Context) { t.node.discover(ctx, t.lan) })
-	}
-	t.node.run(ctx, jobs...)
+	)
 	return nil
 }
 
@@ -153,39 +140,38 @@ func (t *Transport) Wake() { t.wake.raise() }
 func (t *Transport) Addrs() []multiaddr.Multiaddr { return t.node.addrs() }
 
 // Status reports on peers and traffic.
-func (t *Transport) Status() Status { return t.node.status() }
+func (t *Transport) Status() Status {
+	t.settle()
+	return t.node.status()
+}
 
 // Close frees the addresses, or leaves a [Config.Host] as it was, and ends Run.
 // It may be called more than once.
 func (t *Transport) Close() error { return t.node.close() }
 
-func receiveGossip(ctx context.Context, sub *pubsub.Subscription, deliver func(transport.Frame)) {
+func (t *Transport) receive(ctx context.Context, h transport.Handler) {
 	for {
-		m, err := sub.Next(ctx)
-		if err != nil {
-			return
-		}
-		frame := m.ValidatorData.(*transport.Frame)
-		deliver(*frame)
-		frame.Data = nil // Pubsub keeps the message for gossip, and needs only its envelope.
-	}
-}
-
-func receiveAddressed(ctx context.Context, inbox <-chan transport.Frame, deliver func(transport.Frame)) {
-	for {
+		var a arrival
 		select {
-		case f := <-inbox:
-			deliver(f)
+		case a = <-t.inbox.current:
+		case a = <-t.inbox.former:
 		case <-ctx.Done():
 			return
+		}
+		if s := t.seat(a.key); s != nil {
+			_, _, a.Addressable = t.wayTo(s, a.From)
+		}
+		var held bool
+		if a.Secret, held = t.keys.Load().id(a.key); held {
+			h.Receive(a.Frame)
 		}
 	}
 }
 
 // greet follows the neighbours, and tells h of new ones.
 func (t *Transport) greet(ctx context.Context, h transport.Handler) {
-	var known []peer.ID
-	isNew := func(p peer.ID) bool { return !slices.Contains(known, p) }
+	var known []presence
+	isNew := func(p presence) bool { return !slices.Contains(known, p) }
 	for {
 		meshed := false
 		select {
@@ -195,15 +181,17 @@ func (t *Transport) greet(ctx context.Context, h transport.Handler) {
 		case <-ctx.Done():
 			return
 		}
+		t.settle()
 		t.mail.look.raise()
-		if !meshed && slices.ContainsFunc(t.node.neighbours(), isNew) {
+		t.handovers.look.raise()
+		if !meshed && slices.ContainsFunc(t.node.presences(), isNew) {
 			select {
 			case <-t.node.meshed:
 			case <-time.After(graftWait):
 			case <-ctx.Done():
 			}
 		}
-		now := t.node.neighbours()
+		now := t.node.presences()
 		t.linked.Store(len(now) > 0)
 		if meshed && len(now) > 0 || slices.ContainsFunc(now, isNew) {
 			h.PeerUp("")
@@ -220,18 +208,30 @@ func (t *Transport) send(ctx context.Context, h transport.Handler) {
 			return false
 		}
 		f, ok := h.Pull(transport.Room{Max: maxFrame, Floor: transport.Bulk})
-		if ok && !t.address(f) {
-			t.publish(ctx, f)
+		if ok {
+			t.dispatch(ctx, f)
 		}
 		return ok
 	})
 }
 
-func (t *Transport) publish(ctx context.Context, f transport.Frame) {
-	envelope, drop := t.sealer.seal(f)
+// dispatch sends a frame under the secret that it names, or drops it.
+func (t *Transport) dispatch(ctx context.Context, f transport.Frame) {
+	key, held := t.keys.Load().key(f.Secret)
+	s := t.seat(key)
+	if !held || s == nil || s.former() && !f.Far {
+		t.node.tally.drop(DropFormer)
+	} else if !t.address(s, f) {
+		t.publish(ctx, s, f)
+	}
+}
+
+func (t *Transport) publish(ctx context.Context, s *seat, f transport.Frame) {
+	s.sealer.addressable = s.packer != nil && !s.former()
+	envelope, drop := s.sealer.seal(f)
 	if drop != kept {
 		t.node.tally.drop(drop)
-	} else if t.crew.Publish(ctx, envelope) == nil { // It fails only as we close.
+	} else if s.Publish(ctx, envelope) == nil { // It fails only as we leave the topic.
 		t.node.tally.framesOut.Add(1)
 	}
 }

@@ -2,12 +2,15 @@ package libp2p
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/p2p/protocol/ping"
 )
+
+var errBehind = errors.New("the peer is under a former secret of the crew, and has yet to follow its handover")
 
 var errSupplanted = &network.ConnError{Remote: true, ErrorCode: network.ConnSupplanted}
 
@@ -56,11 +59,16 @@ func (n *node) patrol() {
 		case <-n.life.Done():
 			return
 		}
-		neighbours := n.neighbours()
-		for _, p := range neighbours {
-			n.dialer.explain(p, nil)
+		peers, neighbours := n.peers(), n.neighbours()
+		for _, p := range peers {
+			if _, current := slices.BinarySearch(neighbours, p); current {
+				n.dialer.explain(p, nil)
+			} else {
+				n.dialer.explain(p, errBehind)
+			}
 		}
-		for p, why := range n.watch.judge(neighbours, connected) {
+		n.allowed.prune(connected)
+		for p, why := range n.watch.judge(peers, connected) {
 			n.dialer.explain(p, why)
 			go net.ClosePeer(p) //nolint:errcheck // Closing a dead link can be slow, and can only fail by its being closed.
 		}

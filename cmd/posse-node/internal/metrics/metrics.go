@@ -108,7 +108,7 @@ func (s scrape) radio(status lora.Status) {
 // ipDrops are shown from zero, so that a rate sees the first one.
 var ipDrops = []libp2p.Drop{
 	libp2p.DropMalformed, libp2p.DropVersion, libp2p.DropForeign, libp2p.DropReplay,
-	libp2p.DropTooLarge, libp2p.DropSendQueue, libp2p.DropCheckQueue, libp2p.DropReceiveQueue, libp2p.DropNoRoute,
+	libp2p.DropTooLarge, libp2p.DropSendQueue, libp2p.DropCheckQueue, libp2p.DropReceiveQueue, libp2p.DropNoRoute, libp2p.DropFormer,
 }
 
 func (s scrape) ip(status libp2p.Status) {

@@ -2,18 +2,23 @@ package libp2p
 
 import (
 	"context"
-	"io"
 	"sync"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/core/protocol"
 )
 
-// A mailDesk is a hub's end of the mail streams.
-type mailDesk struct {
-	node  *node
-	serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error
+// A desk is a hub's end of the streams of one protocol, each of which begins with a greeting.
+type desk struct {
+	node *node
+	// hours returns what ends when a crew is no longer served here.
+	hours func(*crew) context.Context
+	// serve is given each stream after its greeting, and never two at once for one member of one
+	// crew. Its ctx ends and the stream is reset when the member opens another, or the hours end.
+	// Returning discards what is still on its way.
+	serve func(context.Context, *crew, network.Stream)
 	life  context.Context
 
 	mu      sync.Mutex
@@ -32,16 +37,13 @@ type visit struct {
 	ended chan struct{}
 }
 
-// serveMail offers mail to the members of the node's crews. serve is given each stream after
-// its greeting, and never two at once for one member of one crew. Its ctx ends and its conn
-// fails when the member opens another, or the node leaves the crew. Closing conn, or returning,
-// discards what is still on its way. stop withdraws the offer, and waits for every serve.
-func (n *node) serveMail(serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error) (stop func()) {
-	life, end := context.WithCancel(n.life)
-	d := &mailDesk{node: n, serve: serve, life: life, visits: map[visitor]*visit{}}
-	n.host.SetStreamHandler(mailProtocol, d.handle)
+// offer opens the desk to the members of the node's crews. stop closes it, and waits for every serve.
+func (d *desk) offer(id protocol.ID) (stop func()) {
+	life, end := context.WithCancel(d.node.life)
+	d.life, d.visits = life, map[visitor]*visit{}
+	d.node.host.SetStreamHandler(id, d.handle)
 	return sync.OnceFunc(func() {
-		n.host.RemoveStreamHandler(mailProtocol)
+		d.node.host.RemoveStreamHandler(id)
 		d.mu.Lock()
 		end()
 		d.mu.Unlock()
@@ -49,7 +51,7 @@ func (n *node) serveMail(serve func(ctx context.Context, topic, member string, c
 	})
 }
 
-func (d *mailDesk) handle(s network.Stream) {
+func (d *desk) handle(s network.Stream) {
 	conn := abruptStream{s}
 	defer conn.Close()
 	c := d.admit(s)
@@ -58,7 +60,7 @@ func (d *mailDesk) handle(s network.Stream) {
 	}
 	ctx, end := context.WithCancel(d.life)
 	defer end()
-	defer context.AfterFunc(c.life, end)()
+	defer context.AfterFunc(d.hours(c), end)()
 	context.AfterFunc(ctx, func() { conn.Close() })
 
 	who := visitor{c.String(), s.Conn().RemotePeer()}
@@ -69,18 +71,18 @@ func (d *mailDesk) handle(s network.Stream) {
 	defer leave()
 	if _, err := s.Write([]byte{welcome}); err == nil && s.SetDeadline(time.Time{}) == nil {
 		d.node.noteMember(c, who.member)
-		_ = d.serve(ctx, who.topic, who.member.String(), conn) // Whatever went wrong, the member will call again.
+		d.serve(ctx, c, s)
 	}
 }
 
 // admit reads the greeting, and returns the crew that it admits the stream's peer to, or nil.
-func (d *mailDesk) admit(s network.Stream) *crew {
+func (d *desk) admit(s network.Stream) *crew {
 	if s.SetDeadline(time.Now().Add(d.node.timing.dial)) != nil {
 		return nil
 	}
 	g, err := readGreeting(s)
 	c := d.node.crews.find(g.topic)
-	if err != nil || c == nil {
+	if err != nil || c == nil || d.hours(c).Err() != nil {
 		return nil
 	}
 	if from := s.Conn().RemotePeer(); !g.pass.admits(c.gate.crew, from) {
@@ -91,7 +93,7 @@ func (d *mailDesk) admit(s network.Stream) *crew {
 }
 
 // enter begins a visit once it has ended the visitor's last, unless the desk has closed.
-func (d *mailDesk) enter(who visitor, end context.CancelFunc) (leave func(), open bool) {
+func (d *desk) enter(who visitor, end context.CancelFunc) (leave func(), open bool) {
 	d.mu.Lock()
 	if d.life.Err() != nil {
 		d.mu.Unlock()

@@ -1,19 +1,19 @@
 package libp2p
 
 import (
+	"context"
 	"errors"
 	"io"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
 	"github.com/libp2p/go-msgio"
 )
 
 // The protocol fixes all of these. docs/ip.md gives the layout.
 const (
-	mailProtocol protocol.ID = "/posse/mail/1"
-
 	maxGreeting = 256
 	welcome     = 1 // the byte that accepts a greeting
 )
@@ -40,6 +40,15 @@ func readGreeting(r io.Reader) (greeting, error) {
 		return greeting{}, errGreeting
 	}
 	return greeting{pass: pass(b), topic: string(b[len(pass{}):])}, nil
+}
+
+// call returns a stream on which a hub has taken our pass under a secret, or nil. It is reset when ctx ends.
+func (n *node) call(ctx context.Context, hub peer.ID, id protocol.ID, secret [32]byte) network.Stream {
+	s, err := n.open(ctx, hub, id)
+	if err != nil || !(greeting{newPass(secret, n.host.ID()), Topic(secret)}).say(s, n.timing.dial) {
+		return nil
+	}
+	return s
 }
 
 // say greets the far end of s, and reports whether it has accepted in time.
