@@ -107,7 +107,8 @@ func parsePart(s cryptobyte.String) (p Part, ok bool) {
 	for i := range p.Removed {
 		ok = ok && s.CopyBytes(p.Removed[i][:])
 	}
-	ok = ok && slices.Equal(p.Removed, p.Removed.With()) && s.ReadUint8LengthPrefixed((*cryptobyte.String)(&p.SealedName)) &&
+	ok = ok && slices.Equal(p.Removed, p.Removed.With()) &&
+		s.ReadUint8(&p.Appointed) && s.ReadUint8LengthPrefixed((*cryptobyte.String)(&p.SealedName)) &&
 		s.ReadUint24((*uint32)(&p.First)) && s.ReadUint24((*uint32)(&p.Last)) && len(s)%sealLen == 0
 	for ok && !s.Empty() {
 		var next seal

@@ -29,7 +29,8 @@ const (
 	Rival
 	// Split ones are by a removed lead, and remove someone who stays here. Neither side follows the other.
 	Split
-	// Untrusted ones would be ahead or rivals, if their signer were known to be a lead.
+	// Untrusted ones would be ahead or rivals, if their signer were known to be a lead, and
+	// the appointments that it made before had arrived.
 	Untrusted
 )
 
@@ -49,7 +50,7 @@ func (l *Ledger) Relate(p Position, h *Handover) Relation {
 		return Past
 	case !removesMore && operation <= 0 && h.compare(p.Terms) <= 0:
 		return Past
-	case !l.IsLead(p, h.Signer):
+	case !l.IsLead(p, h.Signer), len(l.Appointees(h.Signer)) < int(h.Appointed):
 		return Untrusted
 	case keepsRemovals && (operation >= 0 || h.Removed.Has(p.Issuer)):
 		// An operation that a removed lead began apart is given up, since no lead here would join it.
@@ -61,8 +62,9 @@ func (l *Ledger) Relate(p Position, h *Handover) Relation {
 // Join returns the least terms that a lead's next handover must have to be ahead of its
 // position, and of every handover that it holds and that does not remove it. They lack a
 // topic and a name. from is the handover whose operation they take, or nil for the position's.
+// The ledger must already hold the lead's appointments of the other leads, since the terms count them.
 func (l *Ledger) Join(p Position, lead Key) (terms Terms, from *Handover) {
-	terms = Terms{Epoch: p.Epoch + 1, Operation: p.Operation, Removed: p.Removed}
+	terms = Terms{Epoch: p.Epoch + 1, Operation: p.Operation, Removed: p.Removed, Appointed: uint8(len(l.Appointees(lead)))}
 	for _, h := range append(l.Select(p, Ahead), l.Select(p, Rival)...) {
 		if h.Removed.Has(lead.ID()) {
 			continue

@@ -67,6 +67,10 @@ type Terms struct {
 	Operation Operation
 	// Removed has everyone whom this handover, or one that it builds on, has removed.
 	Removed Removed
+	// Appointed is how many members the lead had appointed. Whoever follows trusts only that lead
+	// and its appointees, so it waits until it holds as many. Otherwise one lost appointment
+	// could leave it under a lead who is gone, and deaf to those who stay.
+	Appointed uint8
 	// SealedName is the operation's name. See [Terms.Name].
 	SealedName []byte
 }
@@ -98,5 +102,5 @@ func (t Terms) append(b []byte) []byte {
 	for _, id := range t.Removed {
 		b = append(b, id[:]...)
 	}
-	return append(append(b, byte(len(t.SealedName))), t.SealedName...)
+	return append(append(b, t.Appointed, byte(len(t.SealedName))), t.SealedName...)
 }
