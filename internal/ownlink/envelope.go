@@ -57,18 +57,19 @@ type sealer struct {
 	windows *simplelru.LRU[session, *replay.Window]
 }
 
-func newSealer(secret [32]byte) (_ *sealer, err error) {
-	key, err := hkdf.Key(sha256.New, secret[:], nil, sealLabel, chacha20poly1305.KeySize)
-	if err != nil {
-		return nil, err
-	}
-	s := new(sealer)
+func newSealer(secret [32]byte) *sealer {
+	key := must(hkdf.Key(sha256.New, secret[:], nil, sealLabel, chacha20poly1305.KeySize))
+	s := &sealer{aead: must(chacha20poly1305.New(key)), windows: must(simplelru.NewLRU[session, *replay.Window](maxSessions, nil))}
 	s.newSession()
-	if s.aead, err = chacha20poly1305.New(key); err != nil {
-		return nil, err
+	return s
+}
+
+// must is for calls that fail only on a wrong constant of ours.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
 	}
-	s.windows, err = simplelru.NewLRU[session, *replay.Window](maxSessions, nil)
-	return s, err
+	return v
 }
 
 func (s *sealer) newSession() {

@@ -22,12 +22,6 @@ const (
 	goldenHello = "0103030303030303030000052977d8cb72b50fd209d3682b412150a25f6c9caaa1891ea4791ea4d5"
 )
 
-func sealerOf(t testing.TB, secret [32]byte) *sealer {
-	s, err := newSealer(secret)
-	require.NoError(t, err)
-	return s
-}
-
 func unhex(t testing.TB, text string) []byte {
 	data, err := hex.DecodeString(text)
 	require.NoError(t, err)
@@ -35,7 +29,7 @@ func unhex(t testing.TB, text string) []byte {
 }
 
 func TestGoldenEnvelopes(t *testing.T) {
-	ana, bo := sealerOf(t, secret), sealerOf(t, secret)
+	ana, bo := newSealer(secret), newSealer(secret)
 	ana.session, ana.counter = session(bytes.Repeat([]byte{3}, 8)), 4
 	for _, c := range []struct {
 		golden string
@@ -57,7 +51,7 @@ func outcomeOf(s *sealer, envelope []byte) outcome {
 }
 
 func TestAnEnvelopeOpensOnceAndOnlyWhole(t *testing.T) {
-	ana, bo := sealerOf(t, secret), sealerOf(t, secret)
+	ana, bo := newSealer(secret), newSealer(secret)
 	e := ana.seal(body{data: []byte("hello")})
 	for i := range e {
 		flipped := slices.Clone(e)
@@ -65,14 +59,14 @@ func TestAnEnvelopeOpensOnceAndOnlyWhole(t *testing.T) {
 		assert.Equal(t, foreign, outcomeOf(bo, flipped), "byte %d", i)
 		assert.Equal(t, foreign, outcomeOf(bo, e[:i]))
 	}
-	assert.Equal(t, foreign, outcomeOf(sealerOf(t, [32]byte{2}), e))
+	assert.Equal(t, foreign, outcomeOf(newSealer([32]byte{2}), e))
 	assert.Equal(t, repeated, outcomeOf(ana, e), "our own")
 	assert.Equal(t, opened, outcomeOf(bo, e))
 	assert.Equal(t, repeated, outcomeOf(bo, e))
 }
 
 func TestASpentCounterBeginsANewSession(t *testing.T) {
-	ana, bo := sealerOf(t, secret), sealerOf(t, secret)
+	ana, bo := newSealer(secret), newSealer(secret)
 	first := ana.seal(body{})
 	ana.counter = maxCounter
 	last, next := ana.seal(body{}), ana.seal(body{})
@@ -92,7 +86,7 @@ func FuzzReceive(f *testing.F) {
 		require.NoError(t, err)
 		require.Zero(t, l.take(transport.Frame{From: "x", Data: data}))
 
-		a := l.take(transport.Frame{From: "x", Data: sealerOf(t, [32]byte{2}).seal(body{flags, name{'a', 'n', 'a'}, data})})
+		a := l.take(transport.Frame{From: "x", Data: newSealer([32]byte{2}).seal(body{flags, name{'a', 'n', 'a'}, data})})
 		require.Equal(t, transport.PeerID("ana"), a.frame.From)
 		if flags&flagHello != 0 {
 			data = nil

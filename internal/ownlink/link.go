@@ -23,7 +23,7 @@ const MinFrame = 32 + overhead
 
 // Status is how a [Link] is doing.
 type Status struct {
-	// Heard is when a member's envelope last arrived, or zero.
+	// Heard is when a member's envelope last arrived under the current secret, or zero.
 	Heard time.Time
 	// FramesIn counts the envelopes taken, FramesOut those given to the carrier, and
 	// Foreign what arrived that no member had sealed.
@@ -38,9 +38,8 @@ type Link struct {
 	carrier transport.Transport
 	medium  transport.Medium
 
-	mu      sync.Mutex // never held in a call to the carrier or the handler
-	sealer  *sealer
-	mesh    *mesh             // nil if the carrier is shared
+	mu      sync.Mutex        // never held in a call to the carrier or the handler
+	circles []*circle         // the current one first
 	self    name              // from our last frame; zero before the first
 	sending []transport.Frame // ready for the carrier
 	onward  queue             // other members' envelopes, to pass on
@@ -59,15 +58,11 @@ func New(carrier transport.Transport, secret [32]byte) (*Link, error) {
 	case m.MaxFrame < MinFrame:
 		return nil, fmt.Errorf("its frames hold %d bytes, and the least is %d", m.MaxFrame, MinFrame)
 	}
-	sealer, err := newSealer(secret)
-	if err != nil {
-		return nil, err
-	}
-	l := &Link{carrier: carrier, medium: transport.Medium{MaxFrame: m.MaxFrame - overhead, Shared: true}, sealer: sealer}
+	c := &circle{Secret: transport.Secret{Key: secret}, sealer: newSealer(secret)}
 	if !m.Shared {
-		l.mesh = new(mesh)
+		c.mesh = new(mesh)
 	}
-	return l, nil
+	return &Link{carrier: carrier, medium: transport.Medium{MaxFrame: m.MaxFrame - overhead, Shared: true}, circles: []*circle{c}}, nil
 }
 
 // Medium implements [transport.Transport].
@@ -109,7 +104,10 @@ type handler struct {
 
 func (h handler) PeerUp(addr transport.PeerID) {
 	h.mu.Lock()
-	reachable := h.mesh == nil || h.mesh.introduce(addr)
+	reachable := false
+	for _, c := range h.circles {
+		reachable = c.mesh == nil || c.mesh.introduce(addr) || reachable
+	}
 	h.mu.Unlock()
 	if reachable {
 		h.above.PeerUp("") // The carrier's name for it is not a member's.

@@ -3,6 +3,7 @@ package ownlink
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -23,7 +24,7 @@ type end struct {
 
 	mu  sync.Mutex
 	out []transport.Frame
-	in  map[string]int // how often each frame with data came, as "from data"
+	in  map[string]int // how often each frame with data came, as "from data", and then "under" its secret unless that is 0
 	ups int
 }
 
@@ -86,7 +87,7 @@ func (e *end) Receive(f transport.Frame) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(f.Data) > 0 {
-		e.in[fmt.Sprintf("%s %s", f.From, f.Data)]++
+		e.in[strings.TrimSuffix(fmt.Sprintf("%s %s under %d", f.From, f.Data, f.Secret), " under 0")]++
 	}
 }
 

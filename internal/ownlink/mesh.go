@@ -67,6 +67,20 @@ func (m *mesh) introduce(addr transport.PeerID) bool {
 	return p.up
 }
 
+// afresh returns a mesh that knows only whom the carrier has introduced. That of nil is nil.
+func (m *mesh) afresh() *mesh {
+	if m == nil {
+		return nil
+	}
+	fresh := new(mesh)
+	for _, p := range m.peers {
+		if p.introduced {
+			fresh.introduce(p.addr)
+		}
+	}
+	return fresh
+}
+
 // hearHello takes a hello, and reports whether it makes a new neighbour of its author.
 func (m *mesh) hearHello(addr transport.PeerID, author, self tag, data []byte, now time.Time) (met bool) {
 	tags := decodeTags(data)
@@ -98,6 +112,16 @@ func (m *mesh) hearFrame(addr transport.PeerID, author tag, now time.Time) (onwa
 func (m *mesh) neighbours() (addrs []transport.PeerID) {
 	for _, p := range m.peers {
 		if p.up {
+			addrs = append(addrs, p.addr)
+		}
+	}
+	return addrs
+}
+
+// heard returns the peers that have said hello and are not yet silent, whether or not they hear us.
+func (m *mesh) heard() (addrs []transport.PeerID) {
+	for _, p := range m.peers {
+		if p.up || p.tag != 0 {
 			addrs = append(addrs, p.addr)
 		}
 	}

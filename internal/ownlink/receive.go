@@ -29,24 +29,37 @@ func (h handler) Receive(f transport.Frame) {
 func (l *Link) take(f transport.Frame) (a arrival) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	b, author, outcome := l.sealer.open(f.Data)
-	if outcome == foreign {
-		l.status.Foreign++
+	for _, c := range l.circles {
+		switch b, author, outcome := c.sealer.open(f.Data); outcome {
+		case opened:
+			return l.hear(c, f, b, author.tag())
+		case repeated:
+			return a
+		case foreign:
+		}
 	}
-	if outcome != opened {
-		return a
-	}
+	l.status.Foreign++
+	return a
+}
+
+// hear takes the body of an envelope that a circle has opened.
+func (l *Link) hear(c *circle, f transport.Frame, b body, author tag) (a arrival) {
 	now, from := time.Now(), transport.PeerID(b.from[:])
-	l.status.Heard = now
 	l.status.FramesIn++
+	if !c.former {
+		l.status.Heard = now
+	}
 
 	if b.flags&flagHello == 0 {
-		a.frame = transport.Frame{From: from, Data: b.data, Far: b.flags&flagFar != 0}
-		a.wake = l.mesh != nil && l.passOn(f.Data, b.flags, l.mesh.hearFrame(f.From, author.tag(), now))
-	} else if l.mesh != nil {
-		a.met, a.wake = l.mesh.hearHello(f.From, author.tag(), l.sealer.session.tag(), b.data, now), true
+		a.frame = transport.Frame{From: from, Data: b.data, Far: b.flags&flagFar != 0, Secret: c.ID}
+		if c.mesh != nil {
+			onward := c.mesh.hearFrame(f.From, author, now)
+			a.wake = !c.former && l.passOn(f.Data, b.flags, onward)
+		}
+	} else if c.mesh != nil {
+		a.met, a.wake = c.mesh.hearHello(f.From, author, c.sealer.session.tag(), b.data, now) && c.meet(now), true
 		if b.from != (name{}) { // It stands for the hello of the protocol above, which is rarer, and may be lost.
-			a.frame.From = from
+			a.frame = transport.Frame{From: from, Secret: c.ID}
 		}
 	}
 	return a

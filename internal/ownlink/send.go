@@ -1,6 +1,7 @@
 package ownlink
 
 import (
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/transport"
@@ -38,30 +39,17 @@ func (l *Link) next(room transport.Room) (transport.Frame, bool) {
 func (h handler) refill(room transport.Room) bool {
 	var own transport.Frame
 	var pulled bool
-	to := h.audience()
-	if room.Max -= overhead; room.Max >= 0 && len(to) > 0 {
+	if room.Max -= overhead; room.Max >= 0 && h.linked() {
 		own, pulled = h.above.Pull(room)
 	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if pulled {
-		copy(h.self[:], own.From)
-		b := body{from: h.self, data: own.Data}
-		if own.Far {
-			b.flags |= flagFar
-		}
-		if own.Priority == transport.Urgent {
-			b.flags |= flagUrgent
-		}
-		h.send(parcel{h.sealer.seal(b), own.Priority, to})
+		h.sendOwn(own)
 	}
-	if h.mesh != nil {
-		// Hellos are urgent, because nothing at all is sent to a peer that is not greeted.
-		for _, hello := range h.mesh.hellos(time.Now(), room.Max) {
-			h.send(parcel{h.sealer.seal(body{flagHello, h.self, hello.data}), transport.Urgent, []transport.PeerID{hello.to}})
-		}
-		h.helloTimer.Reset(time.Until(h.mesh.nextHellos()))
+	if h.circles[0].mesh != nil {
+		h.helloTimer.Reset(time.Until(h.sendHellos(time.Now(), room.Max)))
 	}
 	if p, ok := h.onward.pop(); ok {
 		h.send(p)
@@ -69,14 +57,52 @@ func (h handler) refill(room transport.Room) bool {
 	return len(h.sending) > 0
 }
 
-// audience returns the carrier's peers to whom a frame of ours must go.
-func (l *Link) audience() []transport.PeerID {
-	if l.mesh == nil {
-		return []transport.PeerID{""} // One copy reaches all.
-	}
+// linked reports whether a frame would reach anyone, under any secret.
+func (l *Link) linked() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.mesh.neighbours()
+	return slices.ContainsFunc(l.circles, func(c *circle) bool { return len(c.audience()) > 0 })
+}
+
+// sendOwn seals a frame under the secret that it names, or drops it.
+func (l *Link) sendOwn(f transport.Frame) {
+	i := slices.IndexFunc(l.circles, func(c *circle) bool { return c.ID == f.Secret })
+	if i < 0 || l.circles[i].former && !f.Far {
+		return
+	}
+	copy(l.self[:], f.From)
+	c, b := l.circles[i], body{from: l.self, data: f.Data}
+	if f.Far {
+		b.flags |= flagFar
+	}
+	if f.Priority == transport.Urgent {
+		b.flags |= flagUrgent
+	}
+	l.send(parcel{c.sealer.seal(b), f.Priority, c.audience()})
+}
+
+// sendHellos makes ready those that are due, and returns when the next are. A neighbour under
+// one secret is not greeted under older ones.
+func (l *Link) sendHellos(now time.Time, room int) (next time.Time) {
+	next = now.Add(mostHelloWait)
+	for i, c := range l.circles {
+		from := l.self
+		if c.former { // With a name in it, a straggler would take us to be with it still.
+			from = name{}
+		}
+		if !now.Before(c.nextHellos()) {
+			for _, hello := range c.mesh.hellos(now, room) {
+				if !slices.ContainsFunc(l.circles[:i], func(newer *circle) bool { return slices.Contains(newer.mesh.neighbours(), hello.to) }) {
+					// Hellos are urgent, because nothing at all is sent to a peer that is not greeted.
+					l.send(parcel{c.sealer.seal(body{flagHello, from, hello.data}), transport.Urgent, []transport.PeerID{hello.to}})
+				}
+			}
+		}
+		if due := c.nextHellos(); due.Before(next) {
+			next = due
+		}
+	}
+	return next
 }
 
 func (l *Link) send(p parcel) {
