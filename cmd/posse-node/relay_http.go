@@ -62,7 +62,9 @@ func (r *relay) status() api.Hub {
 		MailQuotaBytes: new(state.mailBytes()), Warnings: append([]string{}, state.warnings...),
 	}
 	for _, crew := range r.hub.Crews() {
-		s.Crews = append(s.Crews, api.Crew{Topic: crew.Topic, Members: len(crew.Members), MailBytes: crew.MailBytes})
+		s.Crews = append(s.Crews, api.Crew{
+			Topic: crew.Topic, ConfiguredTopic: crew.Configured, Lead: crew.Lead, Members: len(crew.Members), MailBytes: crew.MailBytes,
+		})
 	}
 	for _, p := range r.hub.Status().Peers {
 		s.Peers = append(s.Peers, api.PeerOf(p))

@@ -15,6 +15,7 @@ const defaultMail size = 256 << 20
 // hubSettings are the flags of relay, and the keys of hub.toml. Each is zero only if it was not given.
 type hubSettings struct {
 	For      []topic      `name:"for" placeholder:"TOPIC" help:"A crew to serve, by the topic that invite --topic prints. Repeats."`
+	Lead     []namedLead  `name:"lead" placeholder:"[TOPIC=]PIN" help:"Whose handovers to follow for a crew, by the pin that crew --json prints (default: the first lead that a member tells of). Repeats."`
 	Listen   []listenAddr `name:"listen" sep:"none" placeholder:"MULTIADDR" help:"Where to listen, such as /ip4/0.0.0.0/tcp/4001 or /ip4/127.0.0.1/tcp/4002/ws. Repeats."`
 	Announce []publicAddr `name:"announce" sep:"none" placeholder:"MULTIADDR" help:"Where members reach the hub, if by a name, a port forward or a web proxy. Repeats."`
 	Peer     []peerAddr   `name:"peer" sep:"none" placeholder:"MULTIADDR" help:"Another hub to dial, for ever. Repeats."`
@@ -47,7 +48,11 @@ func (flags hubSettings) withFile(dir dataDir) (s hubSettings, warnings []string
 		}
 		key.Set(flag)
 	}
-	return s, warnings, s.checkComplete(dir)
+	if err := s.checkComplete(dir); err != nil {
+		return s, warnings, err
+	}
+	_, err = s.leads()
+	return s, warnings, err
 }
 
 func (s hubSettings) checkComplete(dir dataDir) error {
@@ -68,8 +73,9 @@ func (s hubSettings) mailBytes() int64 { return int64(*cmp.Or(s.Mail, new(defaul
 
 // config lacks only the hub's key.
 func (s hubSettings) config(dir dataDir) libp2p.HubConfig {
+	leads, _ := s.leads() // withFile tells of a fault.
 	return libp2p.HubConfig{
-		Topics: asStrings(s.For), Listen: multiaddrs(s.Listen), Peers: multiaddrs(s.Peer),
-		MailDir: dir.hub().Mail(), MailBytes: s.mailBytes(),
+		Topics: asStrings(s.For), Leads: leads, Listen: multiaddrs(s.Listen), Peers: multiaddrs(s.Peer),
+		MailDir: dir.hub().Mail(), MailBytes: s.mailBytes(), StateDir: dir.hub().Handovers(),
 	}
 }

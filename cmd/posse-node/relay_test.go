@@ -54,7 +54,7 @@ func TestRelayNamesWhatIsWrongWithItsSettings(t *testing.T) {
 		"for = '" + invite + "'":             "hub.toml: for: want a crew's topic",
 		"mail = 256":                         "hub.toml: mail: want a size with its unit",
 		"mail = 256MiB":                      "hub.toml:1: mail = 256MiB: ",
-		"radio = 'x'":                        `hub.toml: unknown key "radio"; the keys are for, listen, announce, peer, mail, metrics, log-level`,
+		"radio = 'x'":                        `hub.toml: unknown key "radio"; the keys are for, lead, listen, announce, peer, mail, metrics, log-level`,
 		"announce = 'hub.example.org'":       "hub.toml: announce: want an address that members can dial",
 		"announce = '/ip4/0.0.0.0/tcp/4001'": "hub.toml: announce: want",
 	} {
@@ -89,7 +89,7 @@ func TestStatusAndDoctorOfAHubRunByFlags(t *testing.T) {
 	relay := u.serve("relay", "--for", someTopic, "--listen", anyPort)
 	running := u.hubStatus()
 	assert.Equal(t, api.Hub{
-		Hub: true, Running: true, Addrs: strings.Fields(relay.out.String()), Crews: []api.Crew{{Topic: someTopic}},
+		Hub: true, Running: true, Addrs: strings.Fields(relay.out.String()), Crews: []api.Crew{{Topic: someTopic, ConfiguredTopic: someTopic}},
 		Peers: []api.Peer{}, MailQuotaBytes: new(int64(256 << 20)), Warnings: []string{},
 	}, running)
 	assert.Regexp(t, `(?s)^Hub +running\n.*`+someTopic+`: 0 connected, 0 B of mail\nMail +up to 256 MiB`, u.do("status"))

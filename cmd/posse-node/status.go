@@ -82,6 +82,12 @@ func hubFacts(s api.Hub) facts {
 	rows.addrs(s.Addrs)
 	for _, crew := range s.Crews {
 		rows.add("Crew", "%s: %d connected, %s of mail", crew.Topic, crew.Members, formatSize(crew.MailBytes))
+		if crew.ConfiguredTopic != "" && crew.ConfiguredTopic != crew.Topic {
+			rows.add("", "followed from %s", crew.ConfiguredTopic)
+		}
+		if crew.Lead != "" {
+			rows.add("", "led by %s", crew.Lead)
+		}
 	}
 	rows.peers(s.Peers)
 	switch {

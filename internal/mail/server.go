@@ -155,6 +155,21 @@ func (s *Server) Err(topic string) error {
 	return nil
 }
 
+// Delete ends a crew's conversations, and removes its mail.
+func (s *Server) Delete(topic string) error {
+	s.mu.Lock()
+	crew := s.crews[fileName(topic)]
+	s.mu.Unlock()
+	if crew == nil {
+		return nil
+	}
+	err := crew.delete()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.crews, fileName(topic))
+	return err
+}
+
 // Close ends every conversation, and waits until the files are closed.
 func (s *Server) Close() error {
 	s.mu.Lock()

@@ -35,6 +35,7 @@ type crewFile struct {
 	log     *fileLog
 	box     *Box
 	members map[string]*connection
+	deleted bool // it is not to be made again by work that was under way
 	// These are the box's epoch and the log's mark when the file was last closed.
 	epoch    uint64
 	closedAt wire.Mark
@@ -131,6 +132,9 @@ func (f *crewFile) note(err error) {
 }
 
 func (f *crewFile) open() error {
+	if f.deleted {
+		return errRemoved
+	}
 	if f.closeIfRemoved(); f.box != nil {
 		return nil
 	}
@@ -171,14 +175,28 @@ func (f *crewFile) setAside(cause error) {
 	f.dismiss(errDamaged)
 	f.close()
 	f.bytes.Store(0)
-	err := os.Rename(f.path, f.path+".damaged")
-	for _, suffix := range []string{"-wal", "-shm"} {
+	err := errors.Join(os.Rename(f.path, f.path+".damaged"), f.remove("-wal", "-shm"))
+	f.server.logger.Warn("a crew's mail is damaged and has been set aside; its members will bring it again",
+		"file", f.path+".damaged", "err", errors.Join(cause, err))
+}
+
+func (f *crewFile) delete() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.deleted = true
+	f.dismiss(errRemoved)
+	f.close()
+	return f.remove("-wal", "-shm", "", ".damaged")
+}
+
+// remove removes those files that there are of our path and a suffix.
+func (f *crewFile) remove(suffixes ...string) (err error) {
+	for _, suffix := range suffixes {
 		if e := os.Remove(f.path + suffix); !errors.Is(e, fs.ErrNotExist) {
 			err = errors.Join(err, e)
 		}
 	}
-	f.server.logger.Warn("a crew's mail is damaged and has been set aside; its members will bring it again",
-		"file", f.path+".damaged", "err", errors.Join(cause, err))
+	return err
 }
 
 func (f *crewFile) dismiss(why error) {

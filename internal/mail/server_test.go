@@ -286,3 +286,22 @@ var goldenItems = []wire.Item{
 	{Lane: wire.Bulk, ID: wire.ID{3}, Version: 3, Sealed: []byte("bulk")},
 	{Lane: wire.Notes, ID: wire.ID{4}, Version: 4, Sealed: []byte("note")},
 }
+
+func TestADeletedCrewLeavesNothingAndCanBeginAgain(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := openServer(t, dir, 1<<20)
+	gone, stays := visit(t, s, "gone", "a"), visit(t, s, "stays", "a")
+	gone.put(0, 1000)
+	stays.put(0, 1000)
+
+	require.NoError(t, s.Delete("gone"))
+	require.ErrorIs(t, <-gone.ended, errRemoved)
+	require.NoError(t, s.Delete("gone"))
+	files, err := filepath.Glob(filepath.Join(dir, fileName("gone")+"*"))
+	require.NoError(t, err)
+	assert.Empty(t, files)
+	assert.Zero(t, s.Bytes("gone"))
+	assert.Len(t, stays.entries(), 1)
+	assert.Empty(t, visit(t, s, "gone", "a").entries())
+}

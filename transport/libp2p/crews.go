@@ -12,6 +12,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/posse-mesh/posse/internal/topicname"
 )
 
 // A crew is a topic that a node is on.
@@ -27,18 +29,18 @@ type crew struct {
 	// silent for longest is forgotten, until it speaks again.
 	members *lru.Cache[peer.ID, struct{}]
 
-	gossipRation, reportRation *ration // the first holds only while the topic is a former one
+	gossipRation *ration // holds only while the topic is a former one
 
 	life context.Context // ends when the node leaves the crew
 	end  context.CancelFunc
-	term atomic.Pointer[term]
+	term atomic.Pointer[term] // lasts for as long as the topic is that of the current secret
 
 	// Whoever joins and leaves the crew guards these.
 	announced bool
 	undo      []func() // what leave does first
 }
 
-// A term lasts for as long as a topic is that of its crew's current secret.
+// A term is a part of a crew's life.
 type term struct {
 	context.Context
 	end context.CancelFunc
@@ -123,13 +125,13 @@ func (cs *crews) current() []*crew { return slices.DeleteFunc(cs.all(), (*crew).
 // join puts a crew's gates on its topic and on the direct streams. A member's reader
 // then opens what they admit; a hub has none. The topic is a former one until it is set current.
 func (n *node) join(topic string, r *reader) (*crew, error) {
-	key, err := parseTopic(topic)
+	key, err := topicname.Parse(topic)
 	if err != nil {
 		return nil, err
 	}
-	c := &crew{tag: crewTag(key), gate: newGate(key), directGate: newGate(key), routes: newRoutes(), reader: r}
+	c := &crew{tag: crewTag(key[:]), gate: newGate(key[:]), directGate: newGate(key[:]), routes: newRoutes(), reader: r}
 	c.members = must(lru.New[peer.ID, struct{}](maxSessions))
-	c.gossipRation, c.reportRation = newRation(formerGossip), newRation(hubReports)
+	c.gossipRation = newRation(formerGossip)
 	c.life, c.end = context.WithCancel(n.life)
 	c.term.Store(c.newTerm())
 	c.setCurrent(false)

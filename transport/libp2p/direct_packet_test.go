@@ -2,6 +2,7 @@ package libp2p
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -36,7 +37,7 @@ func TestGoldenPacket(t *testing.T) {
 
 	k := packer{author: addressFor(t, 2), key: must(identity(key(2))), sealer: newSealer(secret, author(t, 2))}
 	k.sealer.addressable, k.sealer.next.session, k.sealer.next.counter = true, session(bytes.Repeat([]byte{3}, 16)), 4
-	p, _ = k.pack(want, crewTag(must(parseTopic(Topic(secret)))), addressFor(t, 5))
+	p, _ = k.pack(want, crewTag(crewKey(secret).Public().(ed25519.PublicKey)), addressFor(t, 5))
 	assert.Equal(t, whole, p.bytes())
 }
 

@@ -2,6 +2,7 @@ package libp2p
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"encoding/hex"
 	"os"
 	"strings"
@@ -22,7 +23,7 @@ func author(t testing.TB, n byte) peer.ID {
 
 // receiver returns what a new member of the crew does with an envelope.
 func receiver() func([]byte, peer.ID) (transport.Frame, Drop) {
-	g, s := newGate(must(parseTopic(Topic(secret)))), newSealer(secret, "")
+	g, s := newGate(crewKey(secret).Public().(ed25519.PublicKey)), newSealer(secret, "")
 	return func(envelope []byte, from peer.ID) (transport.Frame, Drop) {
 		if drop := g.admit(envelope, from); drop != kept {
 			return transport.Frame{}, drop
@@ -121,10 +122,9 @@ func FuzzBody(f *testing.F) {
 func FuzzTopic(f *testing.F) {
 	f.Add(Topic(secret))
 	f.Add(Topic(secret) + "\n")
-	f.Add(strings.TrimPrefix(Topic(secret), topicPrefix))
+	f.Add(strings.TrimPrefix(Topic(secret), "posse-"))
 	f.Fuzz(func(t *testing.T, topic string) {
-		if key, err := parseTopic(topic); err == nil {
-			assert.Len(t, key, 32)
+		if CheckTopic(topic) == nil {
 			assert.Regexp(t, `^posse-[a-z2-7]{52}$`, topic)
 		}
 	})

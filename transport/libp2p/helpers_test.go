@@ -146,10 +146,15 @@ var probes atomic.Int64
 // talk sends until each of the two has heard something new from the other.
 func talk(t testing.TB, a, b *member) {
 	t.Helper()
+	talkUnder(t, 0, a, b)
+}
+
+func talkUnder(t testing.TB, id transport.SecretID, a, b *member) {
+	t.Helper()
 	name := transport.PeerID(fmt.Sprint("probe ", probes.Add(1)))
 	require.Eventually(t, func() bool {
-		a.send(transport.Frame{From: name + "a"})
-		b.send(transport.Frame{From: name + "b"})
+		a.send(transport.Frame{From: name + "a", Secret: id})
+		b.send(transport.Frame{From: name + "b", Secret: id})
 		return b.heardFrom(name+"a") && a.heardFrom(name+"b")
 	}, time.Minute, 25*time.Millisecond, "frames pass both ways")
 }

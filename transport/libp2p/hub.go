@@ -1,21 +1,34 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
+
+	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/hubstate"
+	"github.com/posse-mesh/posse/internal/topicname"
 )
+
+// diskRetry is how many ticks pass before what failed on the disk is tried again.
+const diskRetry = 30
 
 // HubConfig describes a [Hub].
 type HubConfig struct {
-	// Topics are those of the crews to serve, each from [Topic].
+	// Topics are those of the crews to serve, each from [Topic]. The hub follows
+	// a crew's handovers from there, on the signature of a lead.
 	Topics []string
+	// Leads names, for some of Topics, the lead to trust: by its pin, which is 24 hex
+	// digits. For the others the hub trusts the first that a member tells it of.
+	Leads map[string]string
 	// Key is the libp2p identity. It is part of the hub's address, so keep it
 	// across restarts. If it is nil, one is made up.
 	Key ed25519.PrivateKey
@@ -29,6 +42,9 @@ type HubConfig struct {
 	// that the oldest goes. With no MailBytes it keeps none.
 	MailDir   string
 	MailBytes int64
+	// StateDir is where the hub saves how far it has followed each crew. The default is
+	// MailDir. With neither, it begins from Topics at each start.
+	StateDir string
 	// Logger is told when a member comes or goes, and if this machine hinders
 	// us. Nil means [slog.Default].
 	Logger *slog.Logger
@@ -44,18 +60,38 @@ func (cfg HubConfig) check() error {
 	if cfg.MailBytes > 0 && cfg.MailDir == "" {
 		return errors.New("MailBytes needs a MailDir")
 	}
-	for _, topic := range cfg.Topics {
-		if err := CheckTopic(topic); err != nil {
-			return err
-		}
+	if _, err := cfg.crews(); err != nil {
+		return err
 	}
 	_, err := groupPeers(cfg.Peers)
 	return err
 }
 
+// crews returns the topics, each with the lead who is named for it or the zero Pin.
+func (cfg HubConfig) crews() (map[handover.Topic]handover.Pin, error) {
+	for name := range cfg.Leads {
+		if !slices.Contains(cfg.Topics, name) {
+			return nil, fmt.Errorf("a lead is named for %q, which is not among the topics", name)
+		}
+	}
+	crews := map[handover.Topic]handover.Pin{}
+	for _, name := range cfg.Topics {
+		topic, err := topicname.Parse(name)
+		var lead handover.Pin
+		if text, named := cfg.Leads[name]; named && err == nil {
+			lead, err = hubstate.ParseLead(text)
+		}
+		if err != nil {
+			return nil, err
+		}
+		crews[topic] = lead
+	}
+	return crews, nil
+}
+
 // CheckTopic says why topic cannot have come from [Topic], or returns nil.
 func CheckTopic(topic string) error {
-	_, err := parseTopic(topic)
+	_, err := topicname.Parse(topic)
 	return err
 }
 
@@ -69,8 +105,10 @@ type Hub struct {
 
 // services are what a hub does for its crews, which [Hub.Reconfigure] changes.
 type services struct {
-	mu   sync.Mutex // held through each change of the configuration
-	mail hubMail
+	mu     sync.Mutex // held through each change of the configuration, and each report
+	state  *hubstate.Crews
+	relays map[handover.Topic]*relay
+	mail   hubMail
 }
 
 // NewHub returns a Hub that has bound its addresses. Run or Close it.
@@ -86,12 +124,14 @@ func newHub(cfg HubConfig, timing timing) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libp2p: %w", err)
 	}
-	h := &Hub{node: n, services: new(services)}
+	h := &Hub{node: n, services: &services{state: hubstate.New(n.logger), relays: map[handover.Topic]*relay{}}}
 	n.undo = append(n.undo, func() error {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		return h.closeMail()
 	})
+	stop := h.serveHandovers()
+	n.undo = append(n.undo, func() error { stop(); return nil })
 	if err := h.Reconfigure(cfg); err != nil {
 		return nil, errors.Join(err, n.close())
 	}
@@ -125,13 +165,31 @@ func (h *Hub) reconfigure(cfg HubConfig) error {
 	for _, p := range gone {
 		go hangUp(h.node.host.Network(), p) // Closing a dead link can be slow.
 	}
-	return errors.Join(err, h.setTopics(cfg.Topics))
+	crews, _ := cfg.crews() // check has passed them.
+	h.state.Configure(cmp.Or(cfg.StateDir, cfg.MailDir), crews)
+	err = errors.Join(err, h.setTopics())
+	h.sweepMail()
+	for _, r := range h.relays { // There may be a new topic for its members, or another lead.
+		r.askAgain()
+	}
+	return err
+}
+
+// retryDisk waits out a disk that was full or missing, until ctx ends.
+func (h *Hub) retryDisk(ctx context.Context) {
+	for sleep(ctx, diskRetry*h.node.timing.tick) {
+		h.mu.Lock()
+		h.state.Save()
+		h.openMail()
+		h.sweepMail()
+		h.mu.Unlock()
+	}
 }
 
 // Run serves until ctx ends or h is closed, and leaves h closed. It returns
 // what Close does.
 func (h *Hub) Run(ctx context.Context) error {
-	h.node.run(ctx, h.logMembers, h.retryMail)
+	h.node.run(ctx, h.logMembers, h.retryDisk)
 	return h.Close()
 }
 

@@ -1,32 +1,46 @@
 package libp2p
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/posse-mesh/posse/internal/topicname"
 )
 
 // CrewStatus is how a [Hub] is doing for one crew.
 type CrewStatus struct {
-	Topic string
+	// Topic is the crew's current one. Configured is the one in [HubConfig.Topics], from
+	// which the hub has followed the crew's handovers.
+	Topic, Configured string
+	// Lead is the pin of the lead whom the hub trusts, or empty if it knows of none.
+	Lead string
 	// Members are those connected that have shown the crew's pass, in order. Other
 	// hubs have none to show, and nor have strangers.
 	Members []peer.ID
-	// Frames counts those forwarded since the hub took the crew up.
+	// Frames counts those forwarded since the hub took Topic up.
 	Frames uint64
 	// MailBytes is how much mail is kept, as [HubConfig.MailBytes] counts it.
 	MailBytes int64
 }
 
-// Crews reports on each crew, in the order of their topics.
-func (h *Hub) Crews() []CrewStatus {
-	var crews []CrewStatus
-	for _, c := range h.node.crews.current() {
-		crews = append(crews, CrewStatus{Topic: c.String(), Members: c.connected(), Frames: c.frames.Load(), MailBytes: h.mailBytes(c.String())})
+// Crews reports on each crew, in the order of their topics. Configured topics that have
+// led to the same one are one crew.
+func (h *Hub) Crews() (crews []CrewStatus) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, c := range h.state.List() {
+		if r := h.relays[c.Current]; r != nil {
+			crews = append(crews, CrewStatus{
+				Topic: r.String(), Configured: topicname.Of(c.Configured), Lead: c.Lead,
+				Members: r.connected(), Frames: r.frames.Load(), MailBytes: h.mailBytes(r.String()),
+			})
+		}
 	}
-	return crews
+	slices.SortStableFunc(crews, func(a, b CrewStatus) int { return cmp.Compare(a.Topic, b.Topic) })
+	return slices.CompactFunc(crews, func(a, b CrewStatus) bool { return a.Topic == b.Topic })
 }
 
 // connected returns the members on the topic, in order.
@@ -34,35 +48,6 @@ func (c *crew) connected() []peer.ID {
 	members := slices.DeleteFunc(c.ListPeers(), func(p peer.ID) bool { return !c.members.Contains(p) })
 	slices.Sort(members)
 	return members
-}
-
-// setTopics has the hub forward these and no others. The watch then hangs up on those
-// who are left on none of our topics.
-func (h *Hub) setTopics(topics []string) (err error) {
-	h.node.allowed.set(topics)
-	for _, c := range h.node.crews.all() {
-		if !slices.Contains(topics, c.String()) {
-			err = errors.Join(err, h.node.leave(c))
-		}
-	}
-	for _, topic := range topics {
-		err = errors.Join(err, h.relay(topic, true))
-	}
-	return err
-}
-
-// relay begins to forward a topic, or goes on.
-func (h *Hub) relay(topic string, current bool) (err error) {
-	c := h.node.crews.find(topic)
-	if c == nil {
-		if c, err = h.node.join(topic, nil); err != nil {
-			return err
-		}
-	}
-	if c.setCurrent(current); c.announced {
-		return nil
-	}
-	return c.announce()
 }
 
 // logMembers tells of each member that comes or goes, until ctx ends.

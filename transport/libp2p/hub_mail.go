@@ -7,11 +7,10 @@ import (
 
 	"github.com/libp2p/go-libp2p/core/network"
 
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/mail"
+	"github.com/posse-mesh/posse/internal/topicname"
 )
-
-// mailRetry is how many ticks pass before mail that could not be opened is tried again.
-const mailRetry = 30
 
 // hubMail is the mail that a hub has been asked to keep. The hub's lock guards it.
 type hubMail struct {
@@ -41,8 +40,6 @@ func (h *Hub) MailErr() error {
 }
 
 func (h *Hub) mailBytes(topic string) int64 {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	if h.mail.server == nil {
 		return 0
 	}
@@ -84,6 +81,23 @@ func (h *Hub) openMail() {
 	m.server, m.stop = server, h.node.serveMail(server.Serve)
 }
 
+// deleteMail deletes what is kept under a topic, unless that is some crew's current one.
+func (h *Hub) deleteMail(topic handover.Topic) {
+	if r := h.relays[topic]; h.mail.server == nil || r != nil && !r.former() {
+		return
+	}
+	if err := h.mail.server.Delete(topicname.Of(topic)); err != nil {
+		h.node.logger.Warn("cannot delete the mail of a former topic", "topic", topicname.Of(topic), "err", err)
+	}
+}
+
+// sweepMail deletes what a crash, or a time with mail turned off, has left under former topics.
+func (h *Hub) sweepMail() {
+	for topic := range h.relays {
+		h.deleteMail(topic)
+	}
+}
+
 // serveMail offers mail under the current topics. serve is called as a desk's is.
 func (n *node) serveMail(serve func(ctx context.Context, topic, member string, conn io.ReadWriteCloser) error) (stop func()) {
 	d := &desk{
@@ -104,13 +118,4 @@ func (h *Hub) closeMail() error {
 	}
 	m.stop()
 	return m.server.Close()
-}
-
-// retryMail waits out a disk that was full or missing, until ctx ends.
-func (h *Hub) retryMail(ctx context.Context) {
-	for sleep(ctx, mailRetry*h.node.timing.tick) {
-		h.mu.Lock()
-		h.openMail()
-		h.mu.Unlock()
-	}
 }

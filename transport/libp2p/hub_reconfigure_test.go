@@ -124,7 +124,7 @@ func TestAWrongConfigurationChangesNothing(t *testing.T) {
 	} {
 		assert.ErrorContains(t, hub.Reconfigure(cfg), want)
 		assert.Equal(t, before, hub.Addrs(), want)
-		assert.Equal(t, []CrewStatus{{Topic: Topic(secret)}}, hub.Crews(), want)
+		assert.Equal(t, []CrewStatus{{Topic: Topic(secret), Configured: Topic(secret)}}, hub.Crews(), want)
 	}
 	require.NoError(t, hub.Close())
 	assert.ErrorContains(t, hub.Reconfigure(HubConfig{Topics: other}), "closed")

@@ -4,40 +4,24 @@ import (
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/sha256"
-	"encoding/base32"
 	"encoding/hex"
-	"fmt"
-	"strings"
 
 	"github.com/libp2p/go-libp2p/core/peer"
 
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/topicname"
 )
 
 // The protocol fixes all of these.
 const (
-	sealLabel   = "posse/ip/seal/0"
-	lanLabel    = "posse/ip/lan/0"
-	passPrefix  = "posse/ip/pass:"
-	topicPrefix = "posse-"
+	sealLabel  = "posse/ip/seal/0"
+	lanLabel   = "posse/ip/lan/0"
+	passPrefix = "posse/ip/pass:"
 )
-
-var topicEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
 
 // Topic returns the name of a crew's gossipsub topic, which is all that a
 // [Hub] needs to know. It tells nothing about the secret.
-func Topic(secret [32]byte) string {
-	return topicPrefix + topicEncoding.EncodeToString(crewKey(secret).Public().(ed25519.PublicKey))
-}
-
-// parseTopic returns the public half of the crew key that a topic spells.
-func parseTopic(topic string) (ed25519.PublicKey, error) {
-	key, err := topicEncoding.DecodeString(strings.TrimPrefix(topic, topicPrefix))
-	if err != nil || len(key) != ed25519.PublicKeySize || topic != topicPrefix+topicEncoding.EncodeToString(key) {
-		return nil, fmt.Errorf("%q is not a crew's topic, which is %q and 52 small letters and digits", topic, topicPrefix)
-	}
-	return key, nil
-}
+func Topic(secret [32]byte) string { return topicname.Of(handover.TopicOf(secret)) }
 
 // crewKey signs passes. Its public half is the topic's name, so that a hub
 // can tell members from strangers with no secret.

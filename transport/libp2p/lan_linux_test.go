@@ -3,6 +3,7 @@ package libp2p
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	manet "github.com/multiformats/go-multiaddr/net"
@@ -34,4 +35,10 @@ func TestLAN(t *testing.T) {
 	assert.False(t, manet.IsIPLoopback(a.Addrs()[0]))
 	assert.Len(t, a.Addrs(), 4, "TCP and QUIC, on the LAN and on loopback")
 	assert.Zero(t, other.Status().BytesIn, "another crew's node was dialled")
+
+	a.follow()
+	straggler, invited := start(t, Config{Secret: secret, LAN: true}, defaultTiming), start(t, Config{Secret: second.Key, LAN: true}, defaultTiming)
+	for _, m := range []*member{straggler, invited} {
+		eventually(t, "they meet under either secret", func() bool { return slices.Contains(m.Status().Neighbours, a.node.host.ID()) })
+	}
 }

@@ -25,7 +25,11 @@ type Hub struct {
 
 // Crew is how a hub is doing for one crew.
 type Crew struct {
-	Topic string `json:"topic"`
+	// Topic is the current one, to which the hub has followed the crew from ConfiguredTopic.
+	Topic           string `json:"topic"`
+	ConfiguredTopic string `json:"configured_topic"`
+	// Lead is the pin of the lead whom the hub trusts, or empty.
+	Lead string `json:"lead"`
 	// Members counts those connected.
 	Members   int   `json:"members"`
 	MailBytes int64 `json:"mail_bytes"`

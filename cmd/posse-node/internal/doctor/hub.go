@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/libp2p/go-libp2p/core/peer"
@@ -47,7 +48,7 @@ func Hub(ctx context.Context, setup HubSetup) []Finding {
 		f.warnings("settings", s.Warnings)
 	default:
 		f.add("hub", Warning, "it is not running. Start it with `posse-node relay`.")
-		f.stoppedHub(ctx, setup)
+		f.stoppedHub(ctx, setup, s)
 	}
 	if setup.Unreadable != nil {
 		f.add("settings", Problem, "%v", setup.Unreadable)
@@ -59,22 +60,18 @@ func Hub(ctx context.Context, setup HubSetup) []Finding {
 		f.add("mail", Problem, "%s. Free some space, or move %s aside while the hub is stopped: members will fill it again.", *s.MailError, setup.Dir.Mail())
 	}
 	if err := tryWriting(string(setup.Dir)); err != nil {
-		f.add("disk", Problem, "the hub can forward, but cannot keep mail: %v. Free some space, or make the directory writable.", err)
+		f.add("disk", Problem, "the hub can forward, but cannot keep mail or save handovers: %v. Free some space, or make the directory writable.", err)
 	}
 	return f
 }
 
 // reach dials each address that a running hub announces, as a member would.
 func (f *findings) reach(ctx context.Context, s api.Hub, announce []multiaddr.Multiaddr) {
-	var topics []string
-	for _, crew := range s.Crews {
-		topics = append(topics, crew.Topic)
-	}
 	found := len(*f)
 	for _, text := range s.Addrs {
 		addr, _ := multiaddr.NewMultiaddr(text) // The hub has just written it.
 		if where, _ := peer.SplitAddr(addr); multiaddr.Contains(announce, where) {
-			f.announced(probePeers(ctx, topics, []multiaddr.Multiaddr{addr})[0])
+			f.announced(probePeers(ctx, currentTopics(s), []multiaddr.Multiaddr{addr})[0])
 		} else if len(*f) == found && !manet.IsIPLoopback(addr) {
 			f.add("address", OK, "%s", addr)
 		}
@@ -82,6 +79,13 @@ func (f *findings) reach(ctx context.Context, s api.Hub, announce []multiaddr.Mu
 	if len(*f) == found {
 		f.add("address", Warning, "only this machine can reach the hub. Listen on /ip4/0.0.0.0/tcp/4001, or behind a web proxy set `announce`.")
 	}
+}
+
+func currentTopics(s api.Hub) (topics []string) {
+	for _, crew := range s.Crews {
+		topics = append(topics, crew.Topic)
+	}
+	return topics
 }
 
 func (f *findings) announced(p api.Peer) {
@@ -106,7 +110,7 @@ func (f *findings) crews(s api.Hub) {
 	}
 }
 
-func (f *findings) stoppedHub(ctx context.Context, setup HubSetup) {
+func (f *findings) stoppedHub(ctx context.Context, setup HubSetup, s api.Hub) {
 	cfg := setup.Config
 	if setup.Unreadable != nil {
 		return
@@ -120,7 +124,7 @@ func (f *findings) stoppedHub(ctx context.Context, setup HubSetup) {
 	} else {
 		f.add("address", OK, "each one can be listened on")
 	}
-	f.peers(probePeers(ctx, cfg.Topics, cfg.Peers))
+	f.peers(probePeers(ctx, slices.Concat(cfg.Topics, currentTopics(s)), cfg.Peers))
 }
 
 func tryListening(cfg libp2p.HubConfig, metrics string) error {

@@ -23,6 +23,7 @@ const (
 	lockFile     = "hub.lock"
 	recordFile   = "hub.json"
 	mailDir      = "mail"
+	handoversDir = "handovers"
 )
 
 // Dir is a data directory, as a hub sees it.
@@ -35,6 +36,9 @@ func (d Dir) Settings() string { return d.path(settingsFile) }
 
 // Mail returns the path of the mail's own directory.
 func (d Dir) Mail() string { return d.path(mailDir) }
+
+// Handovers returns the directory that says how far the hub has followed each crew.
+func (d Dir) Handovers() string { return d.path(handoversDir) }
 
 // Exists reports whether a hub has run in d, or has been set up to.
 func (d Dir) Exists() bool {

@@ -1,6 +1,7 @@
 package hubdir
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,8 +13,9 @@ import (
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
+	"github.com/posse-mesh/posse/internal/hubstate"
 	"github.com/posse-mesh/posse/internal/mail"
-	"github.com/posse-mesh/posse/transport/libp2p"
+	"github.com/posse-mesh/posse/internal/topicname"
 )
 
 // patience is how long a running hub may take to answer.
@@ -41,7 +43,6 @@ func (d Dir) lastRecord() record {
 	if err != nil || json.Unmarshal(data, &r) != nil {
 		return record{}
 	}
-	r.Topics = slices.DeleteFunc(r.Topics, func(topic string) bool { return libp2p.CheckTopic(topic) != nil })
 	return r
 }
 
@@ -80,12 +81,19 @@ func (d Dir) ask(ctx context.Context) (api.Hub, error) {
 func (d Dir) stopped(topics []string) api.Hub {
 	last := d.lastRecord()
 	s := api.Hub{Hub: true, Addrs: append([]string{}, last.Addrs...), Crews: []api.Crew{}, Peers: []api.Peer{}, Warnings: []string{}}
-	for _, topic := range slices.Compact(slices.Sorted(slices.Values(append(last.Topics, topics...)))) {
-		bytes, err := mail.StoredBytes(d.Mail(), topic)
+	for _, name := range append(last.Topics, topics...) {
+		configured, err := topicname.Parse(name)
 		if err != nil {
+			continue
+		}
+		stands := hubstate.Stored(d.Handovers(), configured)
+		crew := api.Crew{Topic: topicname.Of(stands.Current), ConfiguredTopic: name, Lead: stands.Lead}
+		if crew.MailBytes, err = mail.StoredBytes(d.Mail(), crew.Topic); err != nil {
 			s.MailError = new(err.Error())
 		}
-		s.Crews = append(s.Crews, api.Crew{Topic: topic, MailBytes: bytes})
+		s.Crews = append(s.Crews, crew)
 	}
+	slices.SortStableFunc(s.Crews, func(a, b api.Crew) int { return cmp.Compare(a.Topic, b.Topic) })
+	s.Crews = slices.CompactFunc(s.Crews, func(a, b api.Crew) bool { return a.Topic == b.Topic })
 	return s
 }

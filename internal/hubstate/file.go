@@ -1,0 +1,93 @@
+package hubstate
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/topicname"
+)
+
+// suffix ends the name of a follower's file, and gives its version. The file has the
+// follower's state, and then the CRC-32 of that.
+const suffix = ".v1"
+
+var errChecksum = errors.New("the checksum is wrong")
+
+func path(dir string, configured handover.Topic) string {
+	return filepath.Join(dir, topicname.Of(configured)+suffix)
+}
+
+// read returns the follower that is saved for a topic, or [fs.ErrNotExist].
+func read(dir string, configured handover.Topic) (*follower, error) {
+	if dir == "" {
+		return nil, fs.ErrNotExist
+	}
+	data, err := os.ReadFile(path(dir, configured))
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, fs.ErrNotExist
+	} else if err != nil {
+		return nil, err
+	}
+	end := len(data) - crc32.Size
+	if end <= 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return nil, errChecksum
+	}
+	f, err := handover.NewFollower(configured, data[:end])
+	if err != nil {
+		return nil, err
+	}
+	return &follower{Follower: f, configured: configured}, nil
+}
+
+// stored returns the followers in a directory that can be read.
+func stored(dir string) (all []*follower) {
+	files, _ := os.ReadDir(dir) // There may be none yet.
+	for _, file := range files {
+		if topic, err := topicname.Parse(strings.TrimSuffix(file.Name(), suffix)); err == nil {
+			if f, err := read(dir, topic); err == nil {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+// write saves a follower so that a power cut leaves its file whole or as it was.
+func write(dir string, f *follower) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	final, state := path(dir, f.configured), f.State()
+	draft, err := os.OpenFile(final+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(binary.BigEndian.AppendUint32(state, crc32.ChecksumIEEE(state)))
+	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), final); err != nil || runtime.GOOS == "windows" { // It cannot sync a directory.
+		return err
+	}
+	parent, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(parent.Sync(), parent.Close())
+}
+
+// setAside makes way for a new file, and returns where the old one has gone.
+func setAside(dir string, configured handover.Topic) (string, error) {
+	aside := path(dir, configured) + ".damaged"
+	return aside, os.Rename(path(dir, configured), aside)
+}
