@@ -15,9 +15,10 @@ import (
 // length as a uvarint, the payload, and the CRC-32 of all that, in Crockford's
 // base 32. Every later version must keep the first byte and the last four.
 const (
-	codeVersion  = 1
-	codeAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
-	codeGroup    = 5 // characters between hyphens
+	firstCodeVersion = 1 // of an invite under a crew's first secret
+	codeVersion      = 2 // of one after a handover
+	codeAlphabet     = "0123456789abcdefghjkmnpqrstvwxyz"
+	codeGroup        = 5 // characters between hyphens
 
 	maxPayload  = 1024 // which still fits a QR
 	maxCodeText = 8 * maxPayload
@@ -42,15 +43,15 @@ func encodeCode(version byte, payload []byte) string {
 	return strings.Join(groups, "-")
 }
 
-func decodeCode(code string) (payload []byte, err error) {
+func decodeCode(code string) (version byte, payload []byte, err error) {
 	text, err := cleanCode(code)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	// The padding lets a code that is cut anywhere show its declared length.
 	padded, err := codeEncoding.DecodeString(text + strings.Repeat("0", 16-len(text)%8))
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	size, n := binary.Uvarint(padded[1:])
 	b := padded[:codeEncoding.DecodedLen(len(text))]
@@ -59,22 +60,22 @@ func decodeCode(code string) (payload []byte, err error) {
 
 	switch {
 	case intact && b[0] > codeVersion:
-		return nil, fmt.Errorf("the invite is from a newer version of posse (format %d, and this one reads %d): upgrade", b[0], codeVersion)
+		return 0, nil, fmt.Errorf("the invite is from a newer version of posse (format %d, and this one reads %d): upgrade", b[0], codeVersion)
 	case n <= 0 || size > maxPayload:
-		return nil, errMistyped
-	case intact && b[0] == codeVersion && 1+n+int(size) == end:
-		return b[1+n : end], nil
+		return 0, nil, errMistyped
+	case intact && b[0] >= firstCodeVersion && 1+n+int(size) == end:
+		return b[0], b[1+n : end], nil
 	}
 	// If it is the length itself that is mistyped, the true one mends the checksum.
 	for start := 2; start <= min(3, end); start++ {
-		if slices.Equal(frameCode(codeVersion, b[start:end])[start:], b[start:]) {
-			return nil, errMistyped
+		if slices.Equal(frameCode(b[0], b[start:end])[start:], b[start:]) {
+			return 0, nil, errMistyped
 		}
 	}
 	if want := codeEncoding.EncodedLen(1 + n + int(size) + crc32.Size); len(text) < want {
-		return nil, fmt.Errorf("the invite is cut short: characters are missing, as it has only %d", len(text))
+		return 0, nil, fmt.Errorf("the invite is cut short: characters are missing, as it has only %d", len(text))
 	}
-	return nil, errMistyped
+	return 0, nil, errMistyped
 }
 
 // cleanCode leaves only the characters of the alphabet.

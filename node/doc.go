@@ -25,6 +25,12 @@
 // and [Node.Changed] says when to ask again. [Node.Follow] yields each text once.
 // [Node.Tracks] gives where everyone has been. No reader can hold up a link.
 //
+// # A crew that lasts
+//
+// The member who starts a crew is its first lead. A lead can [Node.AppointLead],
+// [Node.RemoveMember] and [Node.BeginOperation]. The last two change the crew's secret, and every
+// other node follows by itself. Whatever a node reads is of the current operation, but see [Node.ReadOperation].
+//
 // # Building on it
 //
 // [Node.SendPayload] and [Node.FollowPayloads] carry a program's own typed data as
@@ -34,7 +40,7 @@
 // # The directory
 //
 // identity.json holds the member's key and the crew's secret, messages.db all that
-// the crew has said, and tracks.db the tracks. Copy them only while no node runs,
+// the crew has said, and tracks.db the tracks, with a file like it for each later operation. Copy them only while no node runs,
 // and never run two copies: each further machine needs an Init of its own. A damaged
 // message or tracks.db is mended by itself. If messages.db cannot be opened, move it
 // aside with its "-wal" file: the crew gives back all that had been shared.

@@ -11,35 +11,55 @@ import (
 	"path/filepath"
 
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/handover"
 )
 
-const identityVersion = 1
+// An identity is at the first version until the crew's secret changes. A release that cannot
+// follow then refuses it, and so never speaks under a secret that a removed member has.
+const firstIdentityVersion, identityVersion = 1, 2
 
-// identity is who a member is, and in which crew. Its file never changes.
+// identity is who a member is, and in which crew. Its file changes only with the keyring,
+// which it repeats so that the member outlives the loss of its store.
 type identity struct {
 	Version int    `json:"version"`
 	Name    string `json:"name"`
 	Seed    []byte `json:"key"`
 	Code    string `json:"invite"`
+	Saved   []byte `json:"keyring,omitempty"`
 
-	invite Invite
+	invite  Invite
+	keyring crew.Keyring
 }
 
 func (id identity) key() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(id.Seed) }
 
+// under returns the identity with another keyring.
+func (id identity) under(k crew.Keyring) (_ identity, err error) {
+	if id.keyring, id.Saved, id.invite = k, k.Bytes(), id.invite.under(k); k.HandedOver() {
+		id.Version = identityVersion
+	}
+	id.Code, err = id.invite.Code()
+	return id, err
+}
+
+// write needs the directory to be locked.
+func (id identity) write(dir string) error {
+	data, err := json.MarshalIndent(id, "", "\t")
+	if err != nil {
+		return err
+	}
+	return writeWhole(filepath.Join(dir, identityFile), append(data, '\n'))
+}
+
 // Init makes a member in dir, which it creates if need be and makes private to
 // the user. The member joins the crew of the invite's code or, if that is empty,
-// starts a new crew. Init needs no network, and fails with [ErrExists] rather
+// starts a new crew, and is its first lead. Init needs no network, and fails with [ErrExists] rather
 // than overwrite a member.
 func Init(dir, name, invite string) error {
 	if dir == "" {
 		return errNoDir
 	}
 	id, err := newIdentity(name, invite)
-	if err != nil {
-		return err
-	}
-	data, err := json.MarshalIndent(id, "", "\t")
 	if err != nil {
 		return err
 	}
@@ -58,17 +78,18 @@ func Init(dir, name, invite string) error {
 	case exists(dir, storeFile):
 		return fmt.Errorf("%s has a member's %s but not its %s: put that back, or use another directory", dir, storeFile, identityFile)
 	}
-	return writeWhole(filepath.Join(dir, identityFile), append(data, '\n'))
+	return id.write(dir)
 }
 
 func newIdentity(name, code string) (id identity, err error) {
-	id = identity{Version: identityVersion, Seed: make([]byte, ed25519.SeedSize)}
+	id = identity{Version: firstIdentityVersion, Seed: make([]byte, ed25519.SeedSize)}
 	rand.Read(id.Seed)
 	if id.Name, err = crew.CleanName(name); err != nil {
 		return id, invalid(err)
 	}
 	if code == "" {
 		rand.Read(id.invite.secret[:])
+		id.invite.lead = handover.Key(id.key().Public().(ed25519.PublicKey)).Pin()
 	} else if id.invite, err = ParseInvite(code); err != nil {
 		return id, err
 	}
@@ -108,11 +129,14 @@ func parseIdentity(data []byte) (id identity, err error) {
 	case id.Version > identityVersion:
 		return id, fmt.Errorf("it is from a newer version of posse (format %d, and this one reads %d): upgrade", id.Version, identityVersion)
 	case err != nil:
-	case id.Version != identityVersion || len(id.Seed) != ed25519.SeedSize:
+	case id.Version < firstIdentityVersion || len(id.Seed) != ed25519.SeedSize:
 		err = errors.New("it lacks a version or a key")
 	default:
 		if id.Name, err = crew.CleanName(id.Name); err == nil {
 			id.invite, err = ParseInvite(id.Code)
+		}
+		if id.keyring = id.invite.keyring(); err == nil && id.Saved != nil {
+			id.keyring, err = crew.ParseKeyring(id.Saved)
 		}
 	}
 	if err != nil {

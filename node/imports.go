@@ -24,8 +24,9 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 //
 // The crew gets them at once if the node is running, and otherwise when it next runs.
 func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[Point]) (into []Track, added int, err error) {
-	n.recorder.importing.Lock()
-	defer n.recorder.importing.Unlock()
+	o := n.operation()
+	o.recorder.importing.Lock()
+	defer o.recorder.importing.Unlock()
 	var converted []iter.Seq[tracks.Point]
 	for _, track := range file {
 		converted = append(converted, func(yield func(tracks.Point) bool) {
@@ -34,8 +35,8 @@ func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[P
 	}
 	var targets []crew.Track
 	var counts map[string]int
-	err = n.recorder.file.use(func(db *tracks.DB) (err error) {
-		if targets, err = n.importTargets(ctx, db, name); err != nil {
+	err = o.recorder.file.use(func(db *tracks.DB) (err error) {
+		if targets, err = o.importTargets(ctx, db, name); err != nil {
 			return err
 		}
 		var keys []string
@@ -58,20 +59,20 @@ func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[P
 	if added == 0 {
 		return into, 0, nil
 	}
-	n.recorder.note(importNews)
+	o.recorder.note(importNews)
 	defer n.changes.fire()
 	return into, added, n.nameImports(ctx, into)
 }
 
-func (n *Node) importTargets(ctx context.Context, db *tracks.DB, name string) (targets []crew.Track, err error) {
-	if err := n.updateTracks(ctx); err != nil {
+func (o *operation) importTargets(ctx context.Context, db *tracks.DB, name string) (targets []crew.Track, err error) {
+	if err := o.updateTracks(ctx); err != nil {
 		return nil, err
 	}
 	keys, err := db.Keys(ctx)
 	if err != nil {
 		return nil, err
 	}
-	n.driver.Do(func() { targets, err = n.member.ImportTargets(name, keys) })
+	o.driver.Do(func() { targets, err = o.member.ImportTargets(name, keys) })
 	return targets, invalid(err)
 }
 

@@ -34,7 +34,7 @@ func (n *Node) replayJournal(state map[string][]byte) {
 		n.journal.names = append(n.journal.names, name)
 		var e journalEntry
 		if json.Unmarshal(state[name], &e) == nil {
-			n.recorder.record(e.Track, e.Fix, false)
+			n.operation().recorder.record(e.Track, e.Fix, false)
 		}
 	}
 }
@@ -52,17 +52,17 @@ func (n *Node) addToJournal(track string, fix beacons.Fix) {
 }
 
 // writeFixes writes the recorder's fixes to the tracks, and then drops them from the journal.
-func (n *Node) writeFixes(ctx context.Context) error {
+func (o *operation) writeFixes(ctx context.Context) error {
 	var written []string
-	n.driver.Do(func() { written, n.journal.names = n.journal.names, nil })
-	err := n.recorder.flush(ctx)
-	n.driver.Do(func() {
+	o.driver.Do(func() { written, o.journal.names = o.journal.names, nil })
+	err := o.recorder.flush(ctx)
+	o.driver.Do(func() {
 		if err != nil {
-			n.journal.names = append(written, n.journal.names...)
+			o.journal.names = append(written, o.journal.names...)
 			return
 		}
 		for _, name := range written {
-			n.member.Put(name, nil)
+			o.member.Put(name, nil)
 		}
 	})
 	return err

@@ -38,7 +38,7 @@ func (n *Node) openLinks(radioState []byte) (links []transport.Transport, _ erro
 		n.radio.id = add(n.radio)
 	}
 	for i, t := range n.cfg.Links {
-		sealed, err := ownlink.New(t, n.identity.invite.crewSecret())
+		sealed, err := ownlink.New(t, n.identity.keyring.Secret)
 		if err != nil {
 			return nil, invalid(fmt.Errorf("link %d cannot be used: %w", i, err))
 		}
@@ -55,7 +55,7 @@ type ipLink struct {
 }
 
 func (n *Node) openIP() (err error) {
-	cfg := libp2p.Config{Secret: n.identity.invite.crewSecret(), Host: n.cfg.Host, PubSub: n.cfg.PubSub, LAN: n.cfg.LAN, Logger: n.cfg.Logger}
+	cfg := libp2p.Config{Secret: n.identity.keyring.Secret, Host: n.cfg.Host, PubSub: n.cfg.PubSub, LAN: n.cfg.LAN, Logger: n.cfg.Logger}
 	if cfg.Host == nil {
 		cfg.Key = n.identity.key()
 	}
@@ -106,7 +106,7 @@ func (n *Node) openRadio(state []byte) (err error) {
 	r, invite, l := n.cfg.Radio, n.identity.invite, &radioLink{node: n, done: make(chan struct{})}
 	l.Transport, err = lora.New(lora.Config{
 		Radio:  radio.Config{Where: r.Where, Settings: r.LoRa, PowerDBm: r.PowerDBm},
-		Secret: invite.crewSecret(), Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
+		Secret: n.identity.keyring.Secret, Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
 		State: state, Save: l.save, KeepOnAir: true, Logger: n.cfg.Logger,
 	})
 	if err != nil {

@@ -13,13 +13,14 @@ const leaveWait = 3 * time.Second
 
 // leaveMail gives the connected hubs all that they lack of ours. What is left goes at the next run.
 func (n *Node) leaveMail(ctx context.Context) {
+	o := n.operation()
 	var connected bool
 	if n.driver.Do(func() { connected = n.member.Leave() }); !connected {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, leaveWait)
 	defer cancel()
-	if err := n.recorder.file.use(func(db *tracks.DB) error { return n.shareStretches(ctx, db) }); err != nil {
+	if err := o.recorder.file.use(func(db *tracks.DB) error { return o.shareStretches(ctx, db) }); err != nil {
 		n.cfg.Logger.Warn("stopping before all tracks are shared; they go at the next run", "err", err)
 	}
 	if owed := n.awaitHubs(ctx); owed != (crew.Owed{}) {

@@ -24,9 +24,12 @@ type Message struct {
 	Time time.Time
 	// Ours means that we wrote it.
 	Ours bool
+	// Late means that it was written in an earlier operation, where it had not got through.
+	// FromRemoved means that its author has been removed, before or after writing it.
+	Late, FromRemoved bool
 
 	// HeldBy names the members known to hold it, apart from its author, and Missing
-	// those whom it is for that are not. They may lag, but never overstate.
+	// those whom it is for that are not, less any who are away. They may lag, but never overstate.
 	HeldBy, Missing []string
 	// Delivered means that a direct text's recipient has sent its receipt, or that
 	// every other member holds a crew text.
@@ -41,10 +44,10 @@ type Message struct {
 }
 
 // Cursor is a message's place in the order in which this node stored them. It
-// stays good across restarts. Zero comes before the first.
+// stays good across restarts and operations. Zero comes before the first of the current operation.
 type Cursor uint64
 
-// Messages yields every message held when the loop begins, in the order in which
+// Messages yields every message of the current operation that is held when the loop begins, in the order in which
 // they were written. One that is dated in the future stands where it arrived. It
 // reads as it goes, so a long history takes little memory and a slow loop delays
 // nobody. An error ends it.
@@ -69,7 +72,7 @@ func (n *Node) After(after Cursor, count int) ([]Message, error) {
 
 // LastCursor returns the Cursor of the message that reached this node last, or zero.
 func (n *Node) LastCursor() (Cursor, error) {
-	seqs, err := n.log.places(lastArrival)
+	seqs, err := n.operation().log.places(lastArrival)
 	if len(seqs) == 0 {
 		return 0, n.explain(context.Background(), err)
 	}
@@ -89,7 +92,7 @@ func collect(messages iter.Seq2[Message, error]) (all []Message, _ error) {
 func (n *Node) selected(pick selection) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
 		fail := func(err error) { yield(Message{}, n.explain(context.Background(), err)) }
-		seqs, err := n.log.places(pick)
+		seqs, err := n.operation().log.places(pick)
 		if err != nil {
 			fail(err)
 			return
@@ -136,6 +139,7 @@ func (n *Node) message(r mvds.Record) (Message, bool) {
 	t, ok := n.text(r, n.member.Text)
 	return Message{
 		ID: t.ID.String(), From: t.From, To: t.To, FromID: t.FromID, ToID: t.ToID, Text: t.Text, Time: t.Time, Ours: t.Ours,
+		Late: t.Late, FromRemoved: t.FromRemoved,
 		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, AtHub: t.AtHub, Cursor: Cursor(r.Seq),
 	}, ok
 }

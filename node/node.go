@@ -11,31 +11,32 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/mvds/sqlite"
-	"github.com/posse-mesh/posse/transport"
 )
 
 // Node is one member of a crew. Its methods are safe for concurrent use.
 type Node struct {
-	cfg      Config
-	identity identity
-	store    *sqlite.Store
-	driver   *mvds.Driver
-	member   *crew.Member // only for use inside a step of the driver
-	ip       *ipLink      // nil if there is none
-	radio    *radioLink   // the same
-	own      []*ownLink
-	recorder *recorder
-	journal  journal
-	applied  stretchCursor
-	log      *textLog
-	sent     *sentKeys
-	alarms   map[string]alarmReport // the last of each tracker; only for use inside a step
-	changes  signal
-	notices  notices
-	deciding chan struct{} // full during a call of decide
+	cfg         Config
+	identity    identity // as it was when the node was opened
+	store       *sqlite.Store
+	driver      *mvds.Driver
+	member      *crew.Member // only for use inside a step of the driver
+	ip          *ipLink      // nil if there is none
+	radio       *radioLink   // the same
+	own         []*ownLink
+	current     atomic.Pointer[operation]
+	retired     retired
+	archive     sync.RWMutex // read-locked while a past operation is read
+	keyringCopy keyringCopy
+	journal     journal
+	sent        *sentKeys
+	alarms      map[string]alarmReport // the last of each tracker; only for use inside a step
+	changes     signal
+	notices     notices
+	deciding    chan struct{} // full during a call of decide
 
 	life    context.Context // ends when the node is told to stop
 	stop    context.CancelFunc
@@ -61,15 +62,29 @@ func Open(cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg.withDefaults(id.invite), identity: id, alarms: map[string]alarmReport{}, deciding: make(chan struct{}, 1)}
-	n.notices.logger = n.cfg.Logger
-	n.life, n.stop = context.WithCancel(context.Background())
-	n.ended, n.end = context.WithCancel(context.Background())
-	n.release = sync.OnceValue(n.closeAll)
+	n := newNode(cfg.withDefaults(id.invite), id)
 	if err := n.open(); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	return n, nil
+}
+
+func newNode(cfg Config, id identity) *Node {
+	n := &Node{cfg: cfg, identity: id, alarms: map[string]alarmReport{}, deciding: make(chan struct{}, 1)}
+	n.notices.logger, n.keyringCopy.revision = cfg.Logger, id.keyring.Revision
+	n.life, n.stop = context.WithCancel(context.Background())
+	n.ended, n.end = context.WithCancel(context.Background())
+	n.release = sync.OnceValue(n.closeAll)
+	return n
+}
+
+// memberConfig lacks the links.
+func (n *Node) memberConfig() crew.Config {
+	return crew.Config{
+		Keyring: &n.identity.keyring, Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
+		Rand:  rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		OnFix: func(id string, fix beacons.Fix) { n.operation().recorder.hear(id, fix) }, OnOperation: n.enter, OnSecrets: n.rekey,
+	}
 }
 
 func (n *Node) open() error {
@@ -81,10 +96,7 @@ func (n *Node) open() error {
 	if n.store, err = sqlite.Open(filepath.Join(n.cfg.Dir, storeFile)); err != nil {
 		return err
 	}
-	n.opened = append(n.opened, n.store)
-	if err := n.openTracks(); err != nil {
-		return err
-	}
+	n.opened = append(n.opened, n.store, closerFunc(n.closeOperations))
 
 	state, err := n.store.State()
 	if err != nil {
@@ -94,32 +106,29 @@ func (n *Node) open() error {
 	if err != nil {
 		return err
 	}
-	var media []transport.Medium
+	cfg := n.memberConfig()
 	for _, l := range links {
-		media = append(media, l.Medium())
+		cfg.Media = append(cfg.Media, l.Medium())
 	}
-	if n.ip != nil {
-		links = append(links, n.ip.Mail())
+	if cfg.Mail = n.ip != nil; cfg.Mail {
+		links = append(links, n.ip.Mail(), n.ip.Handovers())
 	}
-	var own []mvds.LinkID
 	for _, l := range n.own {
-		own = append(own, l.id)
+		cfg.OwnLinks = append(cfg.OwnLinks, l.id)
 	}
-	n.member, err = crew.Load(crew.Config{
-		Secret: n.identity.invite.crewSecret(), Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
-		Media: media, OwnLinks: own, Mail: n.ip != nil,
-		Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), OnFix: n.recorder.hear,
-	}, n.store, time.Now())
-	if err != nil {
+	if n.member, err = crew.Load(cfg, n.store, time.Now()); err != nil {
+		return err
+	}
+	if err := n.operation().recorder.file.open(); err != nil {
 		return err
 	}
 	if damaged := n.member.Stats().Damaged; damaged > 0 {
 		n.cfg.Logger.Warn(damageWarning(damaged))
 	}
 	n.driver = mvds.NewDriver(n.member, n.store, links...)
-	n.log = &textLog{store: n.store, read: n.bareText, basis: n.logBasis}
 	n.sent = loadSentKeys(state)
 	n.replayJournal(state)
+	_ = n.saveKeyring() // The status tells of it, and it is tried again.
 	return nil
 }
 
@@ -151,7 +160,7 @@ func (n *Node) Run(ctx context.Context) error {
 			<-n.radio.done
 		}
 		n.driver.Do(n.member.SaveFixes)
-		_ = n.writeFixes(driving) // Close tries again, and reports it.
+		_ = n.operation().writeFixes(driving) // Close tries again, and reports it.
 		n.leaveMail(driving)
 		halt()
 	})
@@ -159,6 +168,7 @@ func (n *Node) Run(ctx context.Context) error {
 	err := n.driver.Run(driving)
 	n.stop()
 	tasks.Wait()
+	_ = n.saveKeyring() // The next Open tries again.
 	n.changes.fire()
 	return err
 }

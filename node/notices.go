@@ -12,7 +12,7 @@ import (
 
 // warnings runs inside a step, and returns [Status.Warnings].
 func (n *Node) warnings(stats mvds.Stats) []string {
-	all := n.notices.list()
+	all := append(n.disputeWarnings(), n.notices.list()...)
 	if stats.Damaged > 0 {
 		all = append(all, damageWarning(stats.Damaged))
 	}

@@ -27,14 +27,15 @@ type Payload struct {
 	Data []byte
 
 	// The rest are as in a [Message]. Cursor is for [Node.FollowPayloads].
-	ID              string
-	From, To        string
-	FromID, ToID    string
-	Time            time.Time
-	Ours            bool
-	HeldBy, Missing []string
-	Delivered       bool
-	Cursor          Cursor
+	ID                string
+	From, To          string
+	FromID, ToID      string
+	Time              time.Time
+	Ours              bool
+	Late, FromRemoved bool
+	HeldBy, Missing   []string
+	Delivered         bool
+	Cursor            Cursor
 }
 
 // SendPayload is [Node.Send] for an application's own data. The payload is signed,
@@ -65,7 +66,7 @@ func (n *Node) FollowPayloads(ctx context.Context, typ string, after Cursor) ite
 // of a delivery, read again after [Node.Changed]. Its cost grows with all that was
 // stored after the cursor.
 func (n *Node) Payloads(typ string, after Cursor) iter.Seq2[Payload, error] {
-	return checkingType(typ, readEach(context.Background(), n, n.store.Scan(mvds.Seq(after)), n.payloadReader(typ)))
+	return checkingType(typ, readEach(context.Background(), n, n.operation().onward().Scan(n.place(after)), n.payloadReader(typ)))
 }
 
 // checkingType returns payloads, or only an error if none could have the type.
@@ -84,7 +85,8 @@ func (n *Node) payloadReader(typ string) func(mvds.Record) (Payload, bool) {
 		}
 		return Payload{
 			Type: p.Type, Data: p.Data, ID: p.ID.String(), From: p.From, To: p.To, FromID: p.FromID, ToID: p.ToID, Time: p.Time,
-			Ours: p.Ours, HeldBy: p.HeldBy, Missing: p.Missing, Delivered: p.Delivered, Cursor: Cursor(r.Seq),
+			Ours: p.Ours, Late: p.Late, FromRemoved: p.FromRemoved,
+			HeldBy: p.HeldBy, Missing: p.Missing, Delivered: p.Delivered, Cursor: Cursor(r.Seq),
 		}, ok
 	}
 }

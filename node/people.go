@@ -29,6 +29,8 @@ type Person struct {
 	Via              Via
 	// SOS is nil unless one is raised.
 	SOS *SOS
+	// Away is true of a member whom the crew does not wait for, until it is next heard.
+	Away bool
 }
 
 // Via is the way by which someone was last heard. It is empty for someone who
@@ -43,14 +45,14 @@ const (
 	ViaLink  Via = "link" // one of [Config.Links]
 )
 
-// Who lists every member and tracker, ourselves first and then by name.
+// Who lists every member and tracker, ourselves first and then by name. It leaves out the removed.
 func (n *Node) Who() []Person {
 	var people []Person
 	n.driver.Do(func() {
 		for _, p := range n.member.People() {
 			people = append(people, Person{
 				ID: p.ID, Name: p.Name, Owner: p.Owner, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
-				FixAge: p.FixAge, HeardAge: p.HeardAge, Via: Via(p.Via), SOS: publicSOS(p.SOS),
+				FixAge: p.FixAge, HeardAge: p.HeardAge, Via: Via(p.Via), SOS: publicSOS(p.SOS), Away: p.Away,
 			})
 		}
 	})
@@ -93,7 +95,7 @@ func (n *Node) SetGPSTime(t time.Time) { n.driver.Do(func() { n.member.SetGPSTim
 func (n *Node) report(slot crew.Slot, fix beacons.Fix, byHand bool) (beacons.Fix, error) {
 	fix, err := n.member.Report(slot, fix, byHand)
 	if err == nil {
-		n.recorder.record(n.member.TrackKey(slot), fix, byHand)
+		n.operation().recorder.record(n.member.TrackKey(slot), fix, byHand)
 	}
 	return fix, err
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -46,12 +47,15 @@ func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
 	return records, nil
 }
 
+// place returns the place in the store that a cursor stands for.
+func (n *Node) place(c Cursor) mvds.Seq { return cmp.Or(mvds.Seq(c), n.operation().After) }
+
 // follow yields what read makes of the records beyond a cursor, and then of each new one.
 func follow[T any](ctx context.Context, n *Node, after Cursor, read func(mvds.Record) (T, bool)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		waiting, cancel := either(ctx, n.ended)
 		defer cancel()
-		readEach(ctx, n, n.driver.Follow(waiting, mvds.Seq(after)), read)(yield)
+		readEach(ctx, n, n.driver.Follow(waiting, n.place(after)), read)(yield)
 	}
 }
 

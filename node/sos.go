@@ -39,6 +39,8 @@ type EndedSOS struct {
 	AnsweredBy     []string
 	// Ended is the date of the cancel, or zero.
 	Ended time.Time
+	// ClosedBy names the lead who ended it, if its caller did not, and Reason is that lead's.
+	ClosedBy, Reason string
 }
 
 func publicSOS(s *crew.SOS) *SOS {
@@ -55,7 +57,7 @@ func publicSOS(s *crew.SOS) *SOS {
 func (n *Node) EndedCalls() (all []EndedSOS) {
 	n.driver.Do(func() {
 		for _, e := range n.member.EndedCalls() {
-			all = append(all, EndedSOS{e.ID.String(), e.Name, e.PersonID, e.Text, e.Time, slices.Clone(e.AnsweredBy), e.Ended})
+			all = append(all, EndedSOS{e.ID.String(), e.Name, e.PersonID, e.Text, e.Time, slices.Clone(e.AnsweredBy), e.Ended, e.ClosedBy, e.Reason})
 		}
 	})
 	return all
@@ -107,9 +109,15 @@ func (r alarmReport) repeats(last alarmReport) bool {
 }
 
 // CancelSOS ends the call of one of our trackers, or our own if who is empty.
-// Nobody can cancel another member's.
+// Nobody can cancel another member's, but see [Node.CloseSOS].
 func (n *Node) CancelSOS(ctx context.Context, who string) error {
 	return despiteDisk(ctx, n.commit(ctx, n.about(who, func(p crew.Person) error { return n.member.CancelSOS(p.Slot) })))
+}
+
+// CloseSOS ends the call of a member or tracker, given by name or ID, that cannot cancel it. Only
+// a lead can, and the reason may be empty. If that lead is later removed, the call stands again.
+func (n *Node) CloseSOS(ctx context.Context, who, reason string) error {
+	return n.decide(ctx, func() error { return n.member.CloseSOS(who, reason) })
 }
 
 // AnswerSOS tells the crew that a person here has seen the call of a member or

@@ -15,8 +15,10 @@ import (
 type Status struct {
 	// Name is the one given to [Init], and ID is our [Person.ID].
 	Name, ID string
-	// Topic is [Invite.Topic].
+	// Topic is [Invite.Topic], under the current secret.
 	Topic string
+	// Operation is the name of the current one.
+	Operation string
 	// Addrs are the multiaddrs at which others can dial us, each with /p2p/.
 	Addrs []string
 
@@ -31,7 +33,7 @@ type Status struct {
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
-	// Warnings are sentences for a person, about damaged data, wrong clocks and links that have ended.
+	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks and links that have ended.
 	Warnings []string
 
 	// Clashes counts signs of another node with our identity: beacons in our name,
@@ -78,8 +80,7 @@ type LinkStatus struct {
 // Status reports on the node. It does no I/O.
 func (n *Node) Status() Status {
 	s := Status{
-		Name: n.identity.Name, Topic: n.identity.invite.Topic(),
-		StoreErr: n.storeErr(), ClockPlausible: beacons.Plausible(time.Now()),
+		Name: n.identity.Name, StoreErr: n.storeErr(), ClockPlausible: beacons.Plausible(time.Now()),
 	}
 	if n.ip != nil {
 		s.IP.Status = n.ip.Status()
@@ -90,8 +91,10 @@ func (n *Node) Status() Status {
 	for _, l := range n.own {
 		s.Links = append(s.Links, LinkStatus(l.Status()))
 	}
+	var secret [32]byte
 	n.driver.Do(func() {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
+		secret, s.Operation = n.member.Keyring().Secret, n.member.Operation().Name
 		s.Clashes, s.ClashAge = n.member.Clashes()
 		s.Warnings = n.warnings(s.Sync)
 		if n.ip != nil {
@@ -104,6 +107,7 @@ func (n *Node) Status() Status {
 			s.Radio = &RadioStatus{Status: status, Interval: every, Slowed: whySlowed(status.Stats, stretched)}
 		}
 	})
+	s.Topic = libp2p.Topic(secret)
 	s.Clashes += s.IP.Supplanted
 	if age := time.Since(s.IP.SupplantedAt); s.IP.Supplanted > 0 && (s.ClashAge == nil || age < *s.ClashAge) {
 		s.ClashAge = &age
@@ -125,4 +129,6 @@ func whySlowed(s lora.FloodStats, stretched bool) string {
 	return "at this modulation, the channel has no room for the whole crew to beacon that often"
 }
 
-func (n *Node) storeErr() error { return cmp.Or(n.driver.Err(), n.recorder.err()) }
+func (n *Node) storeErr() error {
+	return cmp.Or(n.driver.Err(), n.operation().recorder.err(), n.keyringCopy.err())
+}

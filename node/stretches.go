@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -25,15 +26,18 @@ const (
 	cutStillEvery = 15 * time.Minute
 )
 
+var errOperationEnded = errors.New("the operation has ended")
+
 // keepTracks writes, applies and shares until ctx ends.
 func (n *Node) keepTracks(ctx context.Context) {
 	tend := time.NewTicker(tendEvery)
 	defer tend.Stop()
 	every := min(writeEvery, 4*cmp.Or(n.cfg.Interval, writeEvery)) // Quick beacons want quick tracks.
-	n.recorder.note(importNews)                                    // The last run may have left anything.
 	var lastWrite, lastCut time.Time
 	for {
-		due, worth := time.Since(lastWrite) >= every || n.recorder.err() != nil, importNews
+		n.retireOperations()
+		o := n.operation()
+		due, worth := time.Since(lastWrite) >= every || o.recorder.err() != nil, importNews
 		if due && time.Since(lastCut) >= cutStillEvery {
 			worth = stillNews
 		} else if due {
@@ -43,19 +47,19 @@ func (n *Node) keepTracks(ctx context.Context) {
 			lastWrite = time.Now()
 			n.driver.Do(n.member.SaveFixes)
 		}
-		news := n.recorder.take(worth)
-		err := n.applyStretches(ctx, due)
+		news := o.recorder.take(worth)
+		err := o.applyStretches(ctx, due)
 		if due || news != noNews {
-			err = cmp.Or(n.writeFixes(ctx), err)
+			err = cmp.Or(o.writeFixes(ctx), err)
 		}
 		if err == nil && news != noNews {
-			err, lastCut = n.recorder.file.use(func(db *tracks.DB) error { return n.shareStretches(ctx, db) }), time.Now()
+			err, lastCut = o.recorder.file.use(func(db *tracks.DB) error { return o.shareStretches(ctx, db) }), time.Now()
 		}
 		if ctx.Err() != nil {
 			return
 		}
-		if n.recorder.setErr(err); err != nil {
-			n.recorder.note(news)
+		if o.recorder.setErr(err); err != nil {
+			o.recorder.note(news)
 		}
 		select {
 		case <-ctx.Done():
@@ -66,24 +70,27 @@ func (n *Node) keepTracks(ctx context.Context) {
 }
 
 // updateTracks writes all that the node has.
-func (n *Node) updateTracks(ctx context.Context) error {
-	if err := n.writeFixes(ctx); err != nil {
+func (o *operation) updateTracks(ctx context.Context) error {
+	if err := o.writeFixes(ctx); err != nil {
 		return err
 	}
-	return n.applyStretches(ctx, true)
+	return o.applyStretches(ctx, true)
 }
 
 // shareStretches is safe to interrupt: until a stretch is marked it is cut again
 // byte for byte, and so makes the same message.
-func (n *Node) shareStretches(ctx context.Context, db *tracks.DB) error {
+func (o *operation) shareStretches(ctx context.Context, db *tracks.DB) error {
 	for {
 		stretches, err := db.Cut(ctx)
 		if err != nil || len(stretches) == 0 {
 			return err
 		}
-		err = n.driver.Commit(ctx, func() error {
+		err = o.driver.Commit(ctx, func() error {
+			if o != o.operation() {
+				return errOperationEnded
+			}
 			for _, s := range stretches {
-				if err := n.member.ShareStretch(s.Key, s.Newest, s.Data); err != nil {
+				if err := o.member.ShareStretch(s.Key, s.Newest, s.Data); err != nil {
 					return err
 				}
 			}
@@ -108,12 +115,13 @@ type stretchCursor struct {
 
 // checkCursor starts the search afresh if the store ends before the tracks' cursor.
 // It has then been lost or restored, and will give those places to other messages.
-func (n *Node) checkCursor(ctx context.Context, db *tracks.DB) error {
+func checkCursor(db *tracks.DB, records mvds.Store) error {
+	ctx := context.Background()
 	saved, err := db.Cursor(ctx)
 	if err != nil || saved == 0 {
 		return err
 	}
-	for _, err := range n.store.Scan(mvds.Seq(saved - 1)) {
+	for _, err := range records.Scan(mvds.Seq(saved - 1)) {
 		return err
 	}
 	var batch tracks.Batch
@@ -123,35 +131,35 @@ func (n *Node) checkCursor(ctx context.Context, db *tracks.DB) error {
 
 // applyStretches takes our own too, so the tracks can be rebuilt from the store.
 // Unless it is to take all, it leaves a few points of people's tracks for later.
-func (n *Node) applyStretches(ctx context.Context, all bool) error {
-	n.applied.Lock()
-	defer n.applied.Unlock()
-	return n.recorder.file.use(func(db *tracks.DB) error {
-		if n.applied.db != db {
-			n.applied.db, n.applied.seq = db, 0
+func (o *operation) applyStretches(ctx context.Context, all bool) error {
+	o.applied.Lock()
+	defer o.applied.Unlock()
+	return o.recorder.file.use(func(db *tracks.DB) error {
+		if o.applied.db != db {
+			o.applied.db, o.applied.seq = db, 0
 		}
-		return n.applyTo(ctx, db, all)
+		return o.applyTo(ctx, db, all)
 	})
 }
 
-func (n *Node) applyTo(ctx context.Context, db *tracks.DB, all bool) error {
+func (o *operation) applyTo(ctx context.Context, db *tracks.DB, all bool) error {
 	const mostPoints, mostLag = 20_000, 4096
 	saved, err := db.Cursor(ctx)
 	if err != nil {
 		return err
 	}
 	var batch tracks.Batch
-	seq := max(n.applied.seq, mvds.Seq(saved))
+	seq := max(o.applied.seq, mvds.Seq(saved))
 	write := func() error {
 		batch.SetCursor(uint64(seq))
 		return db.Write(ctx, &batch)
 	}
-	for r, err := range n.store.Scan(seq) {
+	for r, err := range o.records.Scan(seq) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if seq = r.Seq; r.Class == mvds.Bulk {
-			all = n.addStretch(&batch, r).Imported || all
+			all = o.addStretch(&batch, r).Imported || all
 		}
 		if batch.Len() >= mostPoints {
 			if err := write(); err != nil {
@@ -168,7 +176,7 @@ func (n *Node) applyTo(ctx context.Context, db *tracks.DB, all bool) error {
 			return err
 		}
 	}
-	n.applied.seq = seq
+	o.applied.seq = seq
 	return nil
 }
 

@@ -9,18 +9,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/tracks"
+	"github.com/posse-mesh/posse/mvds"
 )
 
-// asidePrefix starts the name of a damaged tracks file. A number follows.
-const asidePrefix = tracksFile + ".damaged-"
-
-// trackFile is the database of tracks. One that turns out to be damaged is set
-// aside for an empty one, which the stretches in the store then fill.
+// trackFile is the database of one operation's tracks. One that turns out to be damaged
+// is set aside for an empty one, which the stretches in the store then fill.
 type trackFile struct {
-	dir     string
-	notices *notices
+	dir, name string
+	records   mvds.Store
+	notices   *notices
+
+	opening sync.Once
+	failure error // of the opening
 
 	mu      sync.Mutex
 	current *tracks.DB
@@ -28,45 +29,55 @@ type trackFile struct {
 	closed  bool
 }
 
-func (n *Node) openTracks() error {
-	f := &trackFile{dir: n.cfg.Dir, notices: &n.notices}
-	var err error
-	afresh := n.tracksEmptied()
+// open opens the file, unless that has been done or it has been closed.
+func (f *trackFile) open() error {
+	f.opening.Do(func() { f.failure = f.openOnce() })
+	return f.failure
+}
+
+func (f *trackFile) openOnce() (err error) {
+	afresh := f.emptied()
 	if !afresh {
-		missing := !exists(f.dir, tracksFile)
+		missing := !exists(f.dir, f.name)
 		f.current, err = tracks.Open(f.path())
 		afresh = tracks.Damaged(err) || err != nil && missing && os.Remove(f.path()) == nil
 	}
 	if !afresh && err != nil {
+		f.current = tracks.Absent()
 		return err
 	}
 	if afresh && f.startAfresh() != nil { // A full disk must not stop the node. Each use tries again.
 		f.current, f.lacking = tracks.Absent(), true
 	}
 	f.warn()
-	n.recorder = &recorder{file: f, anchors: map[string]beacons.Position{}}
-	n.opened = append(n.opened, n.recorder)
 	if f.lacking {
 		return nil
 	}
-	return f.use(func(db *tracks.DB) error { return n.checkCursor(n.life, db) })
+	_, err = f.mend(f.current, checkCursor(f.current, f.records))
+	return err
 }
 
-// tracksEmptied reports whether a member with a past has a file of no bytes,
+// emptied reports whether an operation with a past has a file of no bytes,
 // which SQLite would take for a new one.
-func (n *Node) tracksEmptied() bool {
-	if info, err := os.Stat(filepath.Join(n.cfg.Dir, tracksFile)); err == nil && info.Size() == 0 {
-		for range n.store.Scan(0) {
+func (f *trackFile) emptied() bool {
+	if info, err := os.Stat(f.path()); err == nil && info.Size() == 0 {
+		for range f.records.Scan(0) {
 			return true
 		}
 	}
 	return false
 }
 
-func (f *trackFile) path() string { return filepath.Join(f.dir, tracksFile) }
+func (f *trackFile) path() string { return filepath.Join(f.dir, f.name) }
+
+// asidePrefix starts the name that a damaged file is given. A number follows.
+func (f *trackFile) asidePrefix() string { return f.name + ".damaged-" }
 
 // use calls do, and calls it again if the database had to be replaced.
 func (f *trackFile) use(do func(*tracks.DB) error) error {
+	if err := f.open(); err != nil {
+		return err
+	}
 	db := f.db()
 	err := do(db)
 	if replaced, err := f.mend(db, err); !replaced {
@@ -76,6 +87,7 @@ func (f *trackFile) use(do func(*tracks.DB) error) error {
 }
 
 func (f *trackFile) db() *tracks.DB {
+	_ = f.open() // If it fails, the database is a closed one.
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.current
@@ -104,14 +116,14 @@ func (f *trackFile) mend(db *tracks.DB, outcome error) (replaced bool, _ error) 
 // startAfresh sets the file aside, unless that is done already, and makes another.
 func (f *trackFile) startAfresh() error {
 	number := 1
-	for exists(f.dir, fmt.Sprint(asidePrefix, number)) {
+	for exists(f.dir, fmt.Sprint(f.asidePrefix(), number)) {
 		number++
 	}
 	// The log goes first, so that no crash leaves it beside the new file.
 	for _, suffix := range []string{"-wal", "-shm", ""} {
-		err := os.Rename(f.path()+suffix, filepath.Join(f.dir, fmt.Sprint(asidePrefix, number, suffix)))
+		err := os.Rename(f.path()+suffix, filepath.Join(f.dir, fmt.Sprint(f.asidePrefix(), number, suffix)))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s is damaged, and cannot be set aside: %w", tracksFile, err)
+			return fmt.Errorf("%s is damaged, and cannot be set aside: %w", f.name, err)
 		}
 	}
 	db, err := tracks.Open(f.path())
@@ -127,15 +139,16 @@ func (f *trackFile) startAfresh() error {
 func (f *trackFile) warn() {
 	entries, _ := os.ReadDir(f.dir) // The node has just used it.
 	for _, e := range entries {
-		if number, ok := strings.CutPrefix(e.Name(), asidePrefix); ok && !strings.Contains(number, "-") {
+		if number, ok := strings.CutPrefix(e.Name(), f.asidePrefix()); ok && !strings.Contains(number, "-") {
 			f.notices.add(fmt.Sprintf("%s was damaged, and is set aside as %s. The tracks are rebuilt from the crew's messages, "+
 				"but lack points that were only heard in beacons, or not yet shared. Move that file away to end this warning.",
-				tracksFile, e.Name()))
+				f.name, e.Name()))
 		}
 	}
 }
 
 func (f *trackFile) close() error {
+	f.opening.Do(func() { f.current = tracks.Absent() })
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.closed = true

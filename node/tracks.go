@@ -39,13 +39,14 @@ type Trail struct {
 // Tracks lists every track, having first written all that the node has heard.
 // Another member's track is its beacons until an IP link brings the rest.
 func (n *Node) Tracks(ctx context.Context) (all []Track, _ error) {
-	err := n.recorder.file.use(func(db *tracks.DB) error {
+	o := n.operation()
+	err := o.recorder.file.use(func(db *tracks.DB) error {
 		// A full disk must not keep anyone from exporting what is on it.
-		if err := n.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
+		if err := o.updateTracks(ctx); err != nil && ctx.Err() == nil && !n.closed.Load() {
 			n.cfg.Logger.Warn("the tracks cannot be written, and may lack their latest points", "err", err)
 		}
 		keys, err := db.Keys(ctx)
-		all = n.describeTracks(keys, n.recorder.waiting())
+		all = n.describeTracks(keys, o.recorder.waiting())
 		return err
 	})
 	return all, n.explain(ctx, err)
@@ -72,11 +73,12 @@ func publicTrack(t crew.Track) Track {
 // Points yields the points of the track with an ID, in the order of their fixes.
 // An error ends it.
 func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
+	o := n.operation()
 	return func(yield func(Point, error) bool) {
-		db, waiting := n.recorder.file.db(), n.recorder.waiting()[id]
+		db, waiting := o.recorder.file.db(), o.recorder.waiting()[id]
 		var last time.Time
 		for p, err := range db.Points(ctx, id) {
-			if replaced, _ := n.recorder.file.mend(db, err); replaced {
+			if replaced, _ := o.recorder.file.mend(db, err); replaced {
 				err = fmt.Errorf("%w; it is set aside, and the tracks will be rebuilt: try again", err)
 			}
 			if last = p.Time; !yield(Point(p), n.explain(ctx, err)) || err != nil {
@@ -103,11 +105,12 @@ func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Tr
 
 // TrailsFunc is [Node.Trails] with a time for each track.
 func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) (trails []Trail, _ error) {
+	o := n.operation()
 	if maxPoints < 2 {
 		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
 	}
-	waiting := n.recorder.waiting()
-	err := n.recorder.file.use(func(db *tracks.DB) error {
+	waiting := o.recorder.waiting()
+	err := o.recorder.file.use(func(db *tracks.DB) error {
 		keys, err := db.Keys(ctx)
 		if err != nil {
 			return err

@@ -3,8 +3,11 @@ package node
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
 // Changed returns a channel that is closed when something may next have changed
@@ -39,13 +42,16 @@ func (s *signal) fire() {
 }
 
 // watch fires the signal after each commit, and when the links, which have no
-// signal of their own, look different. It logs a failing disk, once.
+// signal of their own, look different. It logs a failing disk and the crew's news, once.
 func (n *Node) watch(ctx context.Context) {
 	const lookEvery = 500 * time.Millisecond
 	look := time.NewTicker(lookEvery)
 	defer look.Stop()
 	var failing bool
+	var logged crewNews
 	for committed, links := n.driver.Changed(), n.linkState(); ; {
+		_ = n.saveKeyring() // It is among the store's errors.
+		logged = n.logCrewNews(logged)
 		n.changes.fire()
 		if err := n.storeErr(); err != nil && !failing {
 			n.cfg.Logger.Error("THE DISK IS FAILING: calls and positions go on from memory, and texts are neither sent nor taken", "err", err)
@@ -72,7 +78,7 @@ func (n *Node) watch(ctx context.Context) {
 // linkState sums up what can change without a commit. Any frame that arrives may
 // change when its sender was last heard.
 func (n *Node) linkState() string {
-	state := fmt.Sprint(n.recorder.err())
+	state := fmt.Sprint(n.operation().recorder.err())
 	if n.ip != nil {
 		s := n.ip.Status()
 		state += fmt.Sprintln(s.FramesIn, len(s.Neighbours), s.Peers)
@@ -86,4 +92,23 @@ func (n *Node) linkState() string {
 		state += fmt.Sprintln(s.FramesIn, s.Err)
 	}
 	return state
+}
+
+// crewNews is what is worth a line in the log when it changes.
+type crewNews struct {
+	secret   [32]byte
+	warnings []string
+}
+
+func (n *Node) logCrewNews(before crewNews) (now crewNews) {
+	n.driver.Do(func() { now = crewNews{n.member.Keyring().Secret, n.disputeWarnings()} })
+	if before.secret != now.secret && before.secret != [32]byte{} {
+		n.cfg.Logger.Info("the crew's secret has changed", "topic", libp2p.Topic(now.secret))
+	}
+	for _, warning := range now.warnings {
+		if !slices.Contains(before.warnings, warning) {
+			n.cfg.Logger.Warn(warning)
+		}
+	}
+	return now
 }

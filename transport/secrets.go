@@ -14,9 +14,9 @@ type Rekeyer interface {
 	// Rekey replaces all the transport's secrets. It never blocks, and may be called at any
 	// time, from inside a Handler method too. It holds for every frame pulled after it.
 	//
-	// A frame leaves under the secret that it names and no other, or else is dropped. Under
-	// a former secret the transport receives, and sends the frames that are Far. It passes
-	// none on, and nothing that arrives there affects what it does under the current one.
-	// The handler must bear repeats and replays of such frames.
+	// A frame leaves under the secret that it names, or is dropped; one that was pulled before
+	// may leave under the new secret instead. Under a former secret the transport receives, and
+	// sends the frames that are Far. Nothing that arrives there affects what it does under the
+	// current one, and a radio passes none of it on. The handler must bear repeats and replays.
 	Rekey(current Secret, former ...Secret)
 }

@@ -1,6 +1,11 @@
 package crew
 
-import "encoding/binary"
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+)
 
 // reader takes fields from the front of data. Past the end it gives zeros, and
 // remembers that it failed.
@@ -26,6 +31,12 @@ func (r *reader) handle() handle { return handle(r.bytes(len(handle{}))) }
 // field reads bytes that follow a one-byte length.
 func (r *reader) field() []byte { return r.bytes(int(r.byte())) }
 
+// long reads bytes that follow a length of any size.
+func (r *reader) long() []byte {
+	n := r.uvarint()
+	return r.bytes(int(min(n, uint64(len(r.data))+1)))
+}
+
 func (r *reader) uint64() uint64 { return binary.BigEndian.Uint64(r.bytes(8)) }
 
 func (r *reader) uvarint() uint64 {
@@ -45,6 +56,14 @@ func (r *reader) dropLast(n int) {
 
 // appendField appends bytes after a one-byte length.
 func appendField(b, field []byte) []byte { return append(append(b, byte(len(field))), field...) }
+
+// appendLong appends bytes after a uvarint length.
+func appendLong(b, field []byte) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(field))), field...)
+}
+
+// sortedKeys keeps a map's order out of whatever is sent or saved.
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
 
 // flag encodes a bool.
 func flag(set bool) byte {

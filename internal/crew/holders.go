@@ -1,23 +1,27 @@
 package crew
 
-import "github.com/posse-mesh/posse/transport"
+import (
+	"github.com/posse-mesh/posse/mvds"
+	"github.com/posse-mesh/posse/transport"
+)
 
 // holding is who is known to hold one message.
 type holding struct {
-	roster *roster
-	known  map[*member]bool
+	*attendance
+	known map[*member]bool
 }
 
 // holding takes the names that the core knows as a message's holders. We are one too.
-func (r *roster) holding(holders []transport.PeerID) holding {
+func (at *attendance) holding(id mvds.ID) holding {
+	holders := at.core.Holders(id)
 	known := make(map[*member]bool, len(holders)+1)
-	known[r.self] = true
+	known[at.roster.self] = true
 	for _, name := range holders {
-		if a := r.named(name); a != nil {
+		if a := at.roster.named(name); a != nil {
 			known[a] = true
 		}
 	}
-	return holding{r, known}
+	return holding{at, known}
 }
 
 // named returns the member that the links call by a name, or nil. What is said under a
@@ -32,14 +36,14 @@ func (r *roster) named(name transport.PeerID) *member {
 }
 
 // names returns the members who hold the message, apart from its author, and those
-// whom it is for that do not. recipient is nil if it is for the crew.
+// who are awaited and do not. recipient is nil if it is for the crew.
 func (h holding) names(author, recipient *member) (heldBy, missing []string) {
 	for _, s := range h.roster.listedMembers() {
 		switch a := s.owner; {
 		case a == author:
 		case h.known[a]:
 			heldBy = append(heldBy, s.label)
-		case recipient == nil || a == recipient:
+		case a == recipient || recipient == nil && h.awaits(a):
 			missing = append(missing, s.label)
 		}
 	}

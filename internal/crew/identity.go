@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -21,6 +22,12 @@ func publicKeyOf(key ed25519.PrivateKey) publicKey {
 type handle [3]byte
 
 func (k publicKey) handle() handle { return handle(k[:]) }
+
+// id names the member in a list of the removed.
+func (k publicKey) id() handover.MemberID { return handover.Key(k).ID() }
+
+// firstShortID is the short ID that a member starts with. It picks the member's part of a handover.
+func (k publicKey) firstShortID() beacons.Source { return k.shortID(0, 0) }
 
 // shortID derives the ID that beacons use for a member (slot 0) or for one of
 // its trackers. Sources whose short IDs collide change their salts.

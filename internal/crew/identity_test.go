@@ -170,7 +170,7 @@ func TestAMemberRestoredFromABackupGetsGoingAgain(t *testing.T) {
 			ana.awaitDelivery(ana.say("bo", "back again"))
 			bo.awaitAt("ana", place(3))
 			w.until("ana has her own texts back", func() bool { return len(ana.reads()) == 81 })
-			assert.Greater(t, ana.text(ana.say("", "next")).Count, uint64(81))
+			assert.Greater(t, ana.text(ana.say("", "next")).Count, uint64(80), "the highest count of the forgotten texts")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"slices"
 
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -27,7 +28,24 @@ const (
 
 	kindPayload       kind = 12
 	kindDirectPayload kind = 13
+
+	kindAppointment kind = handover.KindAppointment
+	kindHandover    kind = handover.KindPart
+	kindRoll        kind = 16
+	kindInviteProof kind = 17
+	kindAbsence     kind = 18
+	kindClosing     kind = 19
 )
+
+// lasts reports whether a kind is about the crew, and not about one operation. Such a message is
+// signed as one of the crew's first group, so that anyone can carry it into another.
+func (k kind) lasts() bool {
+	switch k {
+	case kindProfile, kindTracker, kindSOS, kindAnswer, kindAppointment, kindHandover, kindAbsence, kindClosing:
+		return true
+	}
+	return false
+}
 
 // newKindTable says how each kind is authenticated, parsed, synced and applied.
 //
@@ -50,6 +68,13 @@ func (m *Member) newKindTable() kindTable {
 
 		kindPayload:       laterKind(parsePayload, toCrewVerdict, ignore),
 		kindDirectPayload: laterKind(parseDirectPayload, m.texts.sealedVerdict, m.texts.applyDirect),
+
+		kindAppointment: laterKind(parseStatement, plainVerdict, m.leads.apply),
+		kindHandover:    laterKind(parseStatement, plainVerdict, m.leads.apply),
+		kindRoll:        laterKind(parseRoll, toCrewVerdict, m.attendance.applyRoll),
+		kindInviteProof: laterKind(parseInviteProof, plainVerdict, m.attendance.applyInviteProof),
+		kindAbsence:     laterKind(parseAbsence, plainVerdict, m.attendance.applyAbsence),
+		kindClosing:     laterKind(parseClosing, plainVerdict, m.sos.applyClosing),
 	}
 }
 

@@ -92,10 +92,12 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 		}
 	}
 	if best == nil {
-		return nil, fmt.Errorf("nobody called %q is known in this crew", name)
+		return nil, errUnknown(name)
 	}
 	return best, nil
 }
+
+func errUnknown(name string) error { return fmt.Errorf("nobody called %q is known in this crew", name) }
 
 // lookUpOwn finds one of our own sources by its label, ID or name, or returns
 // nil. The empty name is ourselves.

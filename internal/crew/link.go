@@ -26,12 +26,13 @@ const (
 //
 // ownSources and positions share the links, and change one only by its methods.
 type link struct {
-	core  *mvds.Core
-	clock *clock
-	group mvds.GroupID
-	id    mvds.LinkID
-	radio bool
-	via   Via
+	core   *mvds.Core
+	clock  *clock
+	group  mvds.GroupID
+	id     mvds.LinkID
+	medium transport.Medium
+	radio  bool
+	via    Via
 
 	beacons.Schedule
 	up   bool // the transport has pulled, so the Schedule knows its airtime
@@ -46,7 +47,7 @@ type link struct {
 }
 
 func newLink(core *mvds.Core, clock *clock, group mvds.GroupID, id mvds.LinkID, medium transport.Medium, cfg Config) *link {
-	l := &link{core: core, clock: clock, group: group, id: id, radio: medium.Radio, via: ViaIP, Schedule: beacons.Schedule{Interval: cfg.Interval}}
+	l := &link{core: core, clock: clock, group: group, id: id, medium: medium, radio: medium.Radio, via: ViaIP, Schedule: beacons.Schedule{Interval: cfg.Interval}}
 	if l.radio {
 		l.via = ViaRadio
 	} else if slices.Contains(cfg.OwnLinks, id) {

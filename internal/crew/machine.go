@@ -17,30 +17,48 @@ func (m *Member) Advance(elapsed time.Duration, wall time.Time) {
 
 // Receive implements [mvds.Machine].
 func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
-	if id == m.mail.link {
-		m.mail.client.Receive(f)
-		return
+	switch {
+	case id == m.mail.link:
+		m.mail.receive(f)
+	case id == m.hubs.link:
+		m.hubs.receive(m.leads, f.Data)
+	case f.Secret != m.secrets.current:
+		m.stragglers.receive(id, f)
+	default:
+		m.attendance.onFrame(f.From)
+		m.positions.onFrame(id, f)
+		m.core.Receive(id, f)
 	}
-	m.positions.onFrame(id, f)
-	m.core.Receive(id, f)
 }
 
 // PeerUp implements [mvds.Machine].
 func (m *Member) PeerUp(id mvds.LinkID, name transport.PeerID) {
-	if id == m.mail.link {
+	switch id {
+	case m.mail.link:
 		m.mail.onHub(name)
-	} else {
+	case m.hubs.link:
+		m.hubs.onHub(name)
+	default:
+		m.stragglers.onPeerUp(id)
 		m.core.PeerUp(id, name)
 	}
 }
 
 // Pull implements [mvds.Machine].
-func (m *Member) Pull(id mvds.LinkID, room transport.Room) (transport.Frame, bool) {
-	if id == m.mail.link {
-		return m.mail.client.Pull()
+func (m *Member) Pull(id mvds.LinkID, room transport.Room) (f transport.Frame, ok bool) {
+	switch id {
+	case m.mail.link:
+		f, ok = m.mail.client.Pull()
+	case m.hubs.link:
+		f, ok = m.hubs.pull(m.leads)
+	default:
+		m.positions.onPull(id, room)
+		if f, ok = m.core.Pull(id, room); !ok {
+			return m.stragglers.pull(id, room)
+		}
 	}
-	m.positions.onPull(id, room)
-	return m.core.Pull(id, room)
+	f.Secret = m.secrets.current
+	return f, ok
 }
 
 // Poll implements [mvds.Machine].
@@ -51,12 +69,17 @@ func (m *Member) Poll() mvds.Work {
 		m.positions.tick()
 		m.own.tick()
 	}
+	m.leads.joinIfDue(m.attendance.staying)
 	mailToSend, mailAt := m.mail.client.Poll() // It may give the core work.
 	work := m.core.Poll()
 	if mailToSend {
 		work.Pull = append(work.Pull, m.mail.link)
 	}
-	work.Wake = min(work.Wake, m.nextTick(), mailAt)
+	if m.hubs.takeWake() {
+		work.Pull = append(work.Pull, m.hubs.link)
+	}
+	m.stragglers.tick(&work)
+	work.Wake = min(work.Wake, m.nextTick(), mailAt, m.leads.joinAt)
 	return work
 }
 
@@ -69,6 +92,9 @@ func (m *Member) Unsaved() mvds.Batch {
 	m.mail.client.CommitBegins()
 	batch := m.core.Unsaved()
 	m.mail.commitStarted(batch)
+	if m.switching() {
+		batch, m.running, _ = m.planSwitch(batch) // If the store cannot be read, it is tried with the next commit.
+	}
 	return batch
 }
 
@@ -79,7 +105,11 @@ func (m *Member) Saved(err error) {
 	m.mail.commitEnded(err)
 	if err != nil {
 		m.roster.commitFailed()
+	} else if m.running != nil {
+		m.finishSwitch(m.running)
 	}
+	m.running = nil
+	m.followHandovers()
 	m.postPending()
 }
 
@@ -90,6 +120,9 @@ func (m *Member) postPending() {
 	m.roster.postOwnProfiles(m.own.sources())
 	m.sos.reviveCallers()
 	m.texts.postReceipts()
+	if !m.switching() {
+		m.attendance.postPending()
+	}
 }
 
 // onLive is the core's [mvds.Env.OnLive]. Every live message is a beacon.

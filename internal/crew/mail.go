@@ -2,7 +2,7 @@ package crew
 
 import (
 	"bytes"
-	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -18,6 +18,8 @@ type mail struct {
 	core      *mvds.Core
 	store     mvds.Store
 	group     mvds.GroupID
+	secrets   *secrets
+	rand      *rand.Rand
 	roster    *roster
 	own       *ownSources
 	positions *positions
@@ -27,22 +29,46 @@ type mail struct {
 	// inUse says that we have met a hub. Until then the client is told of no message,
 	// which spares the memory of its index.
 	inUse bool
+	// waiting are the hubs that we have met under a secret whose operation has yet to begin here.
+	waiting []transport.PeerID
 
 	unsaved    map[mvds.Seq]mvds.Record // what the core keeps in memory while commits fail
 	newHolders bool                     // in the running commit
 }
 
-func newMail(cfg Config, core *mvds.Core, store mvds.Store, group mvds.GroupID, roster *roster, own *ownSources, positions *positions) *mail {
-	m := &mail{core: core, store: store, group: group, roster: roster, own: own, positions: positions, link: -1, unsaved: map[mvds.Seq]mvds.Record{}}
+func newMail(cfg Config, core *mvds.Core, store mvds.Store, group mvds.GroupID, secrets *secrets, roster *roster, own *ownSources, positions *positions) *mail {
+	m := &mail{core: core, store: store, group: group, secrets: secrets, rand: cfg.Rand, roster: roster, own: own, positions: positions, link: -1, unsaved: map[mvds.Seq]mvds.Record{}}
 	if cfg.Mail {
 		m.link = mvds.LinkID(len(cfg.Media))
 	}
-	m.client = client.New(client.Config{Secret: cfg.Secret, Group: group, Self: mailID(roster.self), Owner: m, Rand: cfg.Rand})
+	m.client = m.newClient()
 	return m
+}
+
+func (m *mail) newClient() *client.Client {
+	return client.New(client.Config{Secret: m.secrets.Secret, Group: m.group, Self: mailID(m.roster.self), Owner: m, Rand: m.rand})
+}
+
+// onSecret starts afresh, since a hub keeps another log under the new topic.
+func (m *mail) onSecret() {
+	m.client.Forget()
+	m.client, m.inUse, m.waiting = m.newClient(), false, nil
+	m.client.Advance(m.positions.clock.elapsed, m.positions.clock.date())
+}
+
+func (m *mail) receive(f transport.Frame) {
+	if f.Secret == m.secrets.current {
+		m.waiting = slices.DeleteFunc(m.waiting, func(name transport.PeerID) bool { return name == f.From })
+		m.client.Receive(f)
+	}
 }
 
 // onHub begins a conversation, unless it is our first and the store cannot be read.
 func (m *mail) onHub(name transport.PeerID) {
+	if m.group != m.secrets.group() {
+		m.waiting = append(m.waiting, name)
+		return
+	}
 	if !m.inUse {
 		for r, err := range m.store.Scan(0) {
 			if err != nil {
@@ -50,7 +76,7 @@ func (m *mail) onHub(name transport.PeerID) {
 			}
 			m.index(r)
 		}
-		for _, seq := range slices.Sorted(maps.Keys(m.unsaved)) {
+		for _, seq := range sortedKeys(m.unsaved) {
 			m.index(m.unsaved[seq])
 		}
 		m.inUse = true

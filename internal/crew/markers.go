@@ -3,9 +3,7 @@ package crew
 import (
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -119,7 +117,7 @@ func (ms *markers) post(e markerEdit) error {
 
 func (ms *markers) list() []Marker {
 	var all []Marker
-	for _, name := range slices.Sorted(maps.Keys(ms.byName)) {
+	for _, name := range sortedKeys(ms.byName) {
 		if held, _ := ms.current(name); !held.deleted {
 			all = append(all, Marker{Name: held.name, Position: held.at, By: ms.roster.name(held.author), Time: held.time})
 		}

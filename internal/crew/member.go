@@ -3,12 +3,16 @@ package crew
 import (
 	"bytes"
 	"crypto/ed25519"
-	"crypto/sha256"
+	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
@@ -16,10 +20,16 @@ import (
 
 // Config describes a member.
 type Config struct {
-	// Secret is shared by the whole crew.
+	// Secret is the crew's first, and Lead the member whom we trust to change it, if any.
 	Secret [32]byte
-	Key    ed25519.PrivateKey
-	Name   string
+	Lead   handover.Pin
+	// Keyring, if set, stands for those two. A later one in the store replaces either.
+	Keyring *Keyring
+	// OnSecrets, if set, is [transport.Rekeyer.Rekey] for every link. They start under the secret given here.
+	OnSecrets func(current transport.Secret, former ...transport.Secret)
+
+	Key  ed25519.PrivateKey
+	Name string
 	// Interval is [beacons.Schedule.Interval].
 	Interval time.Duration
 
@@ -27,107 +37,175 @@ type Config struct {
 	Media []transport.Medium
 	// OwnLinks lists those that are the application's own, and so neither radio nor IP.
 	OwnLinks []mvds.LinkID
-	// Mail adds a link to the mail of hubs, whose ID follows those of Media.
+	// Mail adds two links to hubs, whose IDs follow those of Media: one for mail, and then one for handovers.
 	Mail bool
 	// Rand is the only source of chance.
 	Rand *rand.Rand
 	// OnFix, if set, is given each fix that a beacon adds to the view, with the
 	// [Person.ID] of its source.
 	OnFix func(id string, fix beacons.Fix)
+	// OnOperation, if set, is given the current operation in [Load], and each new one as it
+	// begins. It comes before that operation's fixes.
+	OnOperation func(Operation)
 }
 
 // Member is one member of a crew. It is not safe for concurrent use.
 type Member struct {
+	cfg        Config
+	clock      *clock
+	whole      mvds.Store // of all operations
+	secrets    *secrets
+	hubs       *hubReports
+	operations operations
+	running    *operationSwitch // in the commit that is running, if any
+
+	// The rest is built afresh for each operation.
+
 	core  *mvds.Core
-	clock *clock
 	group mvds.GroupID
+	store mvds.Store
 	kinds kindTable
 	// orphans are the stored messages whose author is not known, because its profile is
 	// damaged. They are applied when a peer replaces that.
 	orphans []mvds.Seq
-	store   mvds.Store
 
-	publisher *publisher
-	roster    *roster
-	own       *ownSources
-	positions *positions
-	texts     *texts
-	sos       *sosCalls
-	markers   *markers
-	tracks    *tracks
-	mail      *mail
+	publisher  *publisher
+	roster     *roster
+	leads      *leads
+	own        *ownSources
+	positions  *positions
+	attendance *attendance
+	stragglers *stragglers
+	texts      *texts
+	sos        *sosCalls
+	markers    *markers
+	tracks     *tracks
+	mail       *mail
 }
 
 // Load returns the member that a store holds, or a new one if it is empty. Its
 // elapsed time is zero when the machine's clock reads wall.
 //
-// The member goes on reading committed messages from the store, through Get.
-// Names in the store's State that begin "crew/" are its own.
+// The member goes on reading committed messages from the store, but only those of the
+// current operation. Names in the store's State that begin "crew/" are its own.
 func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
-	name, err := CleanName(cfg.Name)
+	m, state, err := newMember(cfg, store, wall)
 	if err != nil {
 		return nil, err
 	}
-	m, err := newMember(cfg, store, wall)
-	if err != nil {
-		return nil, err
-	}
-	// We are in the roster from the start. A stored profile replaces this one.
-	m.applyProfile(message{author: m.roster.self}, profile{description: description{name: name}})
-	if err := m.restore(); err != nil {
+	if m.operations, err = loadOperations(store, state[operationsName], m.secrets.Keyring); err != nil {
 		return nil, fmt.Errorf("reading the store: %w", err)
 	}
-	m.sos.resumeIntents()
+	m.operations = m.operations.named(m.secrets.Keyring)
+	if cfg.OnOperation != nil {
+		cfg.OnOperation(m.Operation())
+	}
+	if err := m.build(state, m.Operation().Store(store).Scan(0)); err != nil {
+		return nil, err
+	}
+	m.stragglers.begin(nil)
+	m.followHandovers()
+	if m.switching() { // The store is older than the keyring that we were given.
+		m.core.Put(keyringName, m.secrets.Bytes())
+	}
 	m.postPending()
 	return m, nil
 }
 
-// newMember builds the core and the parts, all empty.
-func newMember(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
-	key, clock := publicKeyOf(cfg.Key), &clock{wall: wall}
-	group := mvds.GroupID(sha256.Sum256(append([]byte("posse/1 group"), cfg.Secret[:]...)))
-	m := &Member{clock: clock, group: group, store: store}
+// LoadPast returns the member as it was when an operation ended. It is only to be read.
+func LoadPast(cfg Config, store mvds.Store, o Operation, wall time.Time) (*Member, error) {
+	m, state, err := newMember(cfg, store, wall)
+	if err != nil {
+		return nil, err
+	}
+	closing, err := store.Get(o.Last)
+	if err != nil && !errors.Is(err, mvds.ErrNotFound) {
+		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	maps.DeleteFunc(state, func(name string, _ []byte) bool { return !strings.HasPrefix(name, formerPrefix) })
+	m.operations = operations{o}
+	return m, m.build(merged(state, parseClosingState(closing.Body)), o.Store(store).Scan(0))
+}
+
+// newMember returns a member with only what outlasts an operation, and the store's state.
+func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state map[string][]byte, err error) {
+	if cfg.Name, err = CleanName(cfg.Name); err != nil {
+		return nil, nil, err
+	}
+	if state, err = store.State(); err != nil {
+		return nil, nil, fmt.Errorf("reading the store: %w", err)
+	}
+	m := &Member{cfg: cfg, clock: &clock{wall: wall}, whole: store, secrets: newSecrets(cfg, state[keyringName])}
+	m.hubs = &hubReports{secrets: m.secrets, link: -1}
+	if cfg.Mail {
+		m.hubs.link = mvds.LinkID(len(cfg.Media) + 1)
+	}
+	return m, state, nil
+}
+
+// build makes the core and the parts for the current operation, and gives them its state and records.
+func (m *Member) build(state map[string][]byte, records iter.Seq2[mvds.Record, error]) error {
+	if err := m.buildParts(); err != nil {
+		return err
+	}
+	m.roster.setRemoved(m.secrets.Position.Removed)
+	// We are in the roster from the start. A stored profile replaces this one.
+	m.applyProfile(message{author: m.roster.self}, profile{description: description{name: m.cfg.Name}})
+	if err := m.restore(state, records); err != nil {
+		return fmt.Errorf("reading the store: %w", err)
+	}
+	m.sos.resumeIntents()
+	return nil
+}
+
+func (m *Member) buildParts() error {
+	cfg, clock, key, origin := m.cfg, m.clock, publicKeyOf(m.cfg.Key), m.secrets.Origin
+	group, store := m.Operation().Group, m.Operation().Store(m.whole)
 	core, err := mvds.NewCore(
-		mvds.Config{Self: peerName(key.shortID(0, 0)), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
+		mvds.Config{Self: peerName(key.firstShortID()), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
 		mvds.Env{
 			Media: cfg.Media, Rand: cfg.Rand, Get: store.Get,
 			OnStored: m.onStored, OnUnsaved: m.onUnsaved, OnLive: m.onLive, OnContact: m.onContact,
 		},
 	)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	core.Advance(clock.elapsed, clock.wall)
+	core.Restore(mvds.Record{Seq: m.Operation().After}) // New records go beyond those of past operations.
 	links := make([]*link, len(cfg.Media))
 	for id, medium := range cfg.Media {
 		links[id] = newLink(core, clock, group, mvds.LinkID(id), medium, cfg)
 	}
-
-	m.core = core
-	m.publisher = newPublisher(core, clock, group, cfg.Key)
+	m.core, m.group, m.store, m.orphans = core, group, store, nil
+	m.publisher = newPublisher(core, clock, group, origin, cfg.Key)
 	m.roster = newRoster(m.publisher, cfg.Rand, key)
+	m.leads = newLeads(core, clock, cfg.Rand, m.secrets, m.publisher, m.roster)
 	m.own = newOwnSources(core, clock, cfg.Rand, links)
 	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
-	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, newPairKeys(cfg.Key, group))
-	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions)
+	m.attendance = newAttendance(core, clock, m.secrets, m.publisher, m.roster, m.positions, m.leads)
+	m.stragglers = &stragglers{
+		core: core, clock: clock, rand: cfg.Rand, store: store, secrets: m.secrets, roster: m.roster,
+		leads: m.leads, attendance: m.attendance, links: links, check: m.check,
+	}
+	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
+	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions, m.leads, m.attendance)
 	m.markers = newMarkers(clock, m.publisher, m.roster)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
-	m.mail = newMail(cfg, core, store, group, m.roster, m.own, m.positions)
+	m.mail = newMail(cfg, core, store, group, m.secrets, m.roster, m.own, m.positions)
+	m.mail.client.Advance(clock.elapsed, clock.date())
 	m.kinds = m.newKindTable()
-	return m, nil
+	return nil
 }
 
 // restore loads the roster, then the positions, and then the other messages.
 // One pass in the store's order would not do: a profile that has been replaced
 // comes after the messages that need it to name their author.
-func (m *Member) restore() error {
-	state, err := m.store.State()
-	if err != nil {
-		return err
-	}
+func (m *Member) restore(state map[string][]byte, records iter.Seq2[mvds.Record, error]) error {
+	maps.DeleteFunc(state, func(_ string, value []byte) bool { return value == nil })
 	m.mail.inUse = client.KnowsHubs(state)
-
 	var trackers []mvds.Record
-	for r, err := range m.store.Scan(0) {
+	for r, err := range records {
 		if err != nil {
 			return err
 		}
@@ -142,17 +220,15 @@ func (m *Member) restore() error {
 	for _, r := range trackers {
 		m.load(r)
 	}
-
 	m.own.restore(state)
 	m.tracks.former.restore(state)
 	m.positions.restore(state)
 	m.mail.client.Restore(state)
-
-	for r, err := range m.store.Scan(0) {
+	for r, err := range records {
 		if err != nil {
 			return err
 		}
-		if !r.First {
+		if !r.First && r.Key != closingKey {
 			m.load(r)
 		}
 	}

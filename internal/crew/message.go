@@ -25,7 +25,7 @@ type header struct {
 // inSequence reports whether the count is one of the sequence that an author's
 // messages share. The other kinds have counts of their own.
 func (h header) inSequence() bool {
-	return h.kind != kindSOS && h.kind != kindTracker && h.kind != kindTrack
+	return h.kind != kindProfile && h.kind != kindSOS && h.kind != kindTracker && h.kind != kindTrack
 }
 
 // body returns the header followed by some content.
@@ -42,7 +42,9 @@ type message struct {
 	content any // what rules.parse returned
 
 	author *member // nil until it has been looked up
-	id     mvds.ID // zero until the message is stored
+	// These are zero until the message is stored.
+	id  mvds.ID
+	seq mvds.Seq
 }
 
 // parseMessage does not check the signature.
@@ -65,11 +67,19 @@ func (msg message) time() time.Time { return timeOf(msg.raw.Timestamp) }
 
 // signer returns the candidate whose key signed the message, or nil. Only its
 // two ends can check a sealed message, so for that the first candidate will do.
-func (msg message) signer(candidates []*member) *member {
+func (msg message) signer(candidates []*member, origin mvds.GroupID) *member {
 	for _, a := range candidates {
-		if !msg.rules.signed || signed.By(a.key, msg.raw) {
+		if !msg.rules.signed || signed.By(a.key, asSigned(msg.raw, origin)) {
 			return a
 		}
 	}
 	return nil
+}
+
+// asSigned returns a message in the group that its signature covers.
+func asSigned(m mvds.Message, origin mvds.GroupID) mvds.Message {
+	if kind(m.Body[0]).lasts() {
+		m.Group = origin
+	}
+	return m
 }

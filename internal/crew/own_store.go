@@ -4,16 +4,19 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 )
 
+const ownPrefix = "crew/own/"
+
 // ownKey names one of our sources in the store's State.
 func ownKey(slot Slot, tag Tag) string {
 	if tag == 0 {
-		return fmt.Sprintf("crew/own/%d", slot)
+		return fmt.Sprintf("%s%d", ownPrefix, slot)
 	}
-	return fmt.Sprintf("crew/own/%d-%08x", slot, tag)
+	return fmt.Sprintf("%s%d-%08x", ownPrefix, slot, tag)
 }
 
 // saveFixes saves each source whose fix has changed since it was last saved.
@@ -22,6 +25,17 @@ func (o *ownSources) saveFixes() {
 		if s.savedVersion != s.fixVersion {
 			o.save(s)
 		}
+	}
+}
+
+// endOperation saves each source for the next operation, whose map starts without the fixes that are old.
+func (o *ownSources) endOperation() {
+	const keptFor = time.Hour
+	for _, s := range o.all {
+		if age := o.clock.age(s.fixed); age != nil && *age > keptFor {
+			s.fix = nil
+		}
+		o.save(s)
 	}
 }
 

@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -39,6 +40,8 @@ type Person struct {
 	FixAge, HeardAge *time.Duration
 	Via              Via
 	SOS              *SOS // nil unless one is raised
+	// Away is true of a member whom the crew does not wait for, until it is next heard.
+	Away bool
 	// ClockLead is set if a tracker of ours has lately dated a fix in the future.
 	ClockLead time.Duration
 }
@@ -87,6 +90,8 @@ func (m *Member) person(s *source) Person {
 	p := Person{ID: s.id(), Name: m.roster.label(s), Slot: s.slot, Tag: s.tag, Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s)}
 	if s.slot != 0 {
 		p.Owner = m.roster.name(s.owner)
+	} else {
+		p.Away = m.attendance.isAway(s.owner)
 	}
 	var w whereabouts
 	if p.Ours {
@@ -110,4 +115,12 @@ func (m *Member) lastActive(s *source) time.Time {
 		return s.describedAt
 	}
 	return active
+}
+
+// lastCalled returns a time that is zero unless a source's call is raised.
+func (m *Member) lastCalled(s *source) time.Time {
+	if !m.sos.raised(s) {
+		return time.Time{}
+	}
+	return cmp.Or(m.lastActive(s), time.Unix(undated, 0))
 }

@@ -2,6 +2,7 @@ package crew
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/mvds"
@@ -15,17 +16,26 @@ func (m *Member) judge(raw mvds.Message) (mvds.Verdict, error) {
 		_, err := beacons.Parse(raw.Body)
 		return mvds.Verdict{Class: mvds.Live}, err
 	}
+	msg, err := m.check(raw)
+	if err != nil {
+		return mvds.Verdict{}, err
+	}
+	return msg.rules.verdict(msg)
+}
+
+// check parses a message, and finds its author by the signature.
+func (m *Member) check(raw mvds.Message) (message, error) {
 	msg, candidates, err := m.parse(raw)
 	switch {
 	case err != nil:
-		return mvds.Verdict{}, err
+		return msg, err
 	case len(candidates) == 0:
-		return mvds.Verdict{}, mvds.ErrLater // The author's profile may yet come.
+		return msg, mvds.ErrLater // The author's profile may yet come.
 	}
-	if msg.author = msg.signer(candidates); msg.author == nil {
-		return mvds.Verdict{}, errForged
+	if msg.author = msg.signer(candidates, m.secrets.Origin); msg.author == nil {
+		return msg, errForged
 	}
-	return msg.rules.verdict(msg)
+	return msg, nil
 }
 
 // parse parses a message, and lists the members who may have written it. A
@@ -37,26 +47,30 @@ func (m *Member) parse(raw mvds.Message) (msg message, candidates []*member, err
 	if msg.kind == kindProfile {
 		return msg, []*member{memberWithKey(msg.content.(profile).key(msg.from))}, nil
 	}
-	return msg, m.roster.withHandle(msg.from), nil
+	candidates = m.roster.withHandle(msg.from)
+	if msg.kind != kindAppointment && msg.kind != kindHandover && slices.ContainsFunc(candidates, (*member).onlyKey) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), (*member).onlyKey)
+	}
+	return msg, candidates, nil
 }
 
 // open parses a stored message and finds its author, whom it adds to the roster
-// if the message is a first profile. It reports whether it could do both.
+// if the message is a first profile. It reports whether it could do both. The message may be of any operation.
 func (m *Member) open(r mvds.Record) (message, bool) {
 	if !m.core.Verify(r) {
 		return message{}, false
 	}
 	msg, candidates, err := m.parse(r.Message)
-	if err != nil || r.Group != m.group {
+	if err != nil {
 		return message{}, false
 	}
 	var author *member
 	if len(candidates) == 1 {
 		author = candidates[0] // judge checked the signature before it was stored.
-	} else if author = msg.signer(candidates); author == nil {
+	} else if author = msg.signer(candidates, m.secrets.Origin); author == nil {
 		return message{}, false
 	}
-	msg.id, msg.author = r.ID, m.roster.add(author.key)
+	msg.id, msg.seq, msg.author = r.ID, r.Seq, m.roster.add(author.key)
 	return msg, true
 }
 
@@ -64,6 +78,9 @@ func (m *Member) open(r mvds.Record) (message, bool) {
 // outside its hash, and a wrong version would beat every later call, so that is checked.
 func (m *Member) load(r mvds.Record) {
 	msg, ok := m.open(r)
+	if ok && r.Group != m.group {
+		return
+	}
 	if !ok {
 		if _, candidates, err := m.parse(r.Message); err == nil && len(candidates) == 0 {
 			m.orphans = append(m.orphans, r.Seq)
@@ -130,7 +147,7 @@ func (m *Member) applyProfile(msg message, p profile) {
 	if m.roster.ours(s) && change.ended() {
 		m.own.onEnded(s.slot, change.old.tag)
 	}
-	if s.removed {
+	if !s.listed() {
 		return
 	}
 	if change.collides {

@@ -3,8 +3,6 @@ package crew
 import (
 	"encoding/binary"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -25,7 +23,7 @@ func (p *positions) save(source beacons.Source) {
 
 // restore reads what save wrote, and skips a value that is damaged.
 func (p *positions) restore(state map[string][]byte) {
-	for _, key := range slices.Sorted(maps.Keys(state)) {
+	for _, key := range sortedKeys(state) {
 		r := reader{data: state[key]}
 		b, err := beacons.Parse(r.field())
 		if !strings.HasPrefix(key, viewPrefix) || err != nil {

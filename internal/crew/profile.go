@@ -32,11 +32,16 @@ func parseTracker(r *reader) (profile, error) {
 	return profile{description: d}, checkName(d.name)
 }
 
+// firstProfileCount is where we start to count a member's profiles. A release that cannot follow
+// handovers starts at 1, and so the count tells the two apart at no more cost than its bytes.
+const firstProfileCount = 1 << 20
+
 func (r *roster) postProfile(d description) error {
 	if d.slot != 0 {
 		return r.postTracker(d)
 	}
-	_, err := r.publisher.post(kindProfile, slices.Concat(r.self.key[len(handle{}):], []byte{d.salt}, []byte(d.name)))
+	count := max(r.self.primary().profileCount+1, firstProfileCount)
+	_, err := r.publisher.postCounted(kindProfile, count, slices.Concat(r.self.key[len(handle{}):], []byte{d.salt}, []byte(d.name)))
 	return err
 }
 
@@ -55,7 +60,7 @@ func (r *roster) commitFailed() {
 	clear(r.claimed)
 }
 
-// postOwnProfiles posts a profile for each of our sources that has none stored,
+// postOwnProfiles posts a profile for each of our sources that has none stored by this release,
 // and one with a new salt for each whose short ID collides. Both sides of a
 // collision move, so that what was heard under that ID is credited to neither.
 func (r *roster) postOwnProfiles(own iter.Seq[*source]) {
@@ -67,7 +72,7 @@ func (r *roster) postOwnProfiles(own iter.Seq[*source]) {
 		d := s.description
 		if r.collides(s.short) {
 			d.salt++
-		} else if s.profileID != (mvds.ID{}) {
+		} else if s.profileID != (mvds.ID{}) && (s.slot != 0 || r.self.canFollow()) {
 			continue
 		}
 		// This fails only if the roster is full, and then nothing can be done.

@@ -9,17 +9,17 @@ import (
 
 // publisher numbers and signs our messages, and appends them to the core.
 type publisher struct {
-	core  *mvds.Core
-	clock *clock
-	group mvds.GroupID
+	core          *mvds.Core
+	clock         *clock
+	group, origin mvds.GroupID
 
 	key    ed25519.PrivateKey
 	handle handle
 	count  uint64 // of our last message
 }
 
-func newPublisher(core *mvds.Core, clock *clock, group mvds.GroupID, key ed25519.PrivateKey) *publisher {
-	return &publisher{core: core, clock: clock, group: group, key: key, handle: publicKeyOf(key).handle()}
+func newPublisher(core *mvds.Core, clock *clock, group, origin mvds.GroupID, key ed25519.PrivateKey) *publisher {
+	return &publisher{core: core, clock: clock, group: group, origin: origin, key: key, handle: publicKeyOf(key).handle()}
 }
 
 // nextCount takes the count for a new message.
@@ -37,11 +37,16 @@ func (p *publisher) versionAfter(last uint64) uint64 {
 
 // observe takes the count of a stored message of ours, so that later ones go
 // beyond it. That is how the count survives a restart or a restored backup.
-func (p *publisher) observe(count uint64) { p.count = max(p.count, count) }
+func (p *publisher) observe(count uint64) { p.count = max(p.count, count&^lateBit) }
 
 // post appends a signed message with the next count and the current date.
 func (p *publisher) post(k kind, content []byte) (mvds.ID, error) {
-	return p.postCounted(k, p.nextCount(), content)
+	return p.postSigned(p.next(k, content))
+}
+
+// next returns a draft with the next count and the current date.
+func (p *publisher) next(k kind, content []byte) mvds.Message {
+	return p.draft(k, p.nextCount(), timestamp(p.clock.date()), content)
 }
 
 // postCounted is post for a kind that has counts of its own.
@@ -56,5 +61,10 @@ func (p *publisher) draft(k kind, count uint64, timestamp int64, content []byte)
 
 // postSigned signs a draft and appends it.
 func (p *publisher) postSigned(draft mvds.Message) (mvds.ID, error) {
-	return p.core.Append(signed.Sign(p.key, draft))
+	return p.core.Append(p.sign(draft))
+}
+
+func (p *publisher) sign(draft mvds.Message) mvds.Message {
+	draft.Body = signed.Sign(p.key, asSigned(draft, p.origin)).Body
+	return draft
 }

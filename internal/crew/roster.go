@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -23,6 +24,7 @@ type roster struct {
 	byHandle map[handle][]*member
 	byShort  map[beacons.Source][]*source
 	sources  []*source // those listed, ourselves first
+	removed  handover.Removed
 
 	// The labels and the two lists in their order are made when they are next read.
 	labelsValid bool
@@ -60,9 +62,17 @@ func (r *roster) add(key publicKey) *member {
 	a := r.find(key)
 	if a == nil {
 		a = memberWithKey(key)
+		a.removed = r.removed.Has(key.id())
 		r.byHandle[key.handle()] = append(r.byHandle[key.handle()], a)
 	}
 	return a
+}
+
+// addKey adds a lead whose profile we lack. Until that comes, only its statements are accepted.
+func (r *roster) addKey(key publicKey) {
+	if r.find(key) == nil {
+		r.add(key).unnamed = true
+	}
 }
 
 // reserve returns the source in a member's slot, adding an undescribed one if
@@ -139,9 +149,11 @@ func (r *roster) describe(msg message, d description) (sourceChange, bool) {
 		change.leftCollision = (s.short != short || d.removed) && r.collides(s.short)
 		r.releaseShortID(s)
 	}
-	s.description, s.short, s.profileID, s.describedAt, s.label = d, short, msg.id, msg.time(), d.name
+	s.description, s.short, s.describedAt, s.label = d, short, msg.time(), d.name
+	s.profileID, s.profileSeq, s.profileCount = msg.id, msg.seq, msg.count
+	s.owner.unnamed = false
 	r.labelsValid, r.checkOwn = false, true
-	if d.removed {
+	if !s.listed() {
 		r.sources = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s })
 		return change, true
 	}

@@ -3,9 +3,7 @@ package crew
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -29,26 +27,30 @@ type SOS struct {
 
 // sosCalls keeps each source's latest call or cancel, and who has answered.
 type sosCalls struct {
-	core      *mvds.Core
-	clock     *clock
-	rand      *rand.Rand
-	publisher *publisher
-	roster    *roster
-	own       *ownSources
-	positions *positions
+	core       *mvds.Core
+	clock      *clock
+	rand       *rand.Rand
+	publisher  *publisher
+	roster     *roster
+	own        *ownSources
+	positions  *positions
+	leads      *leads
+	attendance *attendance
 
-	calls   map[*source]storedCall
-	answers map[callRef][]*member
-	intents map[Slot]*sosIntent
-	ended   *endedCalls
+	calls    map[*source]storedCall
+	answers  map[callRef][]*member
+	closings map[callRef][]storedClosing
+	intents  map[Slot]*sosIntent
+	ended    *endedCalls
 }
 
 func newSOSCalls(
 	core *mvds.Core, clock *clock, rand *rand.Rand,
-	publisher *publisher, roster *roster, own *ownSources, positions *positions,
+	publisher *publisher, roster *roster, own *ownSources, positions *positions, leads *leads, attendance *attendance,
 ) *sosCalls {
 	return &sosCalls{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, own: own, positions: positions,
+		leads: leads, attendance: attendance, closings: map[callRef][]storedClosing{},
 		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{}, ended: &endedCalls{core: core},
 	}
 }
@@ -58,15 +60,18 @@ type storedCall struct {
 	id    mvds.ID
 	count uint64
 	time  time.Time
+	// silenced marks a raised call that a lead has closed, or whose caller is removed.
+	silenced bool
 }
 
 func (sc *sosCalls) applyCall(msg message, c call) {
 	s := sc.roster.reserve(msg.author, c.slot) // A tracker's call may come before its profile.
 	ends := sc.raised(s)
-	if !c.raised {
-		sc.ended.add(sc.ending(s, msg))
+	if !c.raised && !sc.calls[s].silenced && !s.owner.removed {
+		sc.ended.add(sc.ending(s, msg.id, msg.time()))
 	}
-	sc.calls[s] = storedCall{c, msg.id, msg.count, msg.time()}
+	sc.calls[s] = storedCall{call: c, id: msg.id, count: msg.count, time: msg.time()}
+	sc.settle(s)
 	if c.raised {
 		sc.hurryProfiles(s.owner)
 	} else {
@@ -94,7 +99,7 @@ func (sc *sosCalls) onDescribed(s *source) {
 // hurryProfiles makes urgent the profiles that others need in order to check a
 // member's raised calls, and to name the callers.
 func (sc *sosCalls) hurryProfiles(a *member) {
-	for _, slot := range slices.Sorted(maps.Keys(a.sources)) {
+	for _, slot := range sortedKeys(a.sources) {
 		if s := a.sources[slot]; sc.raised(s) {
 			sc.core.Hurry(a.primary().profileID)
 			sc.core.Hurry(s.profileID)
@@ -123,12 +128,12 @@ func (sc *sosCalls) limitUrgency(msg message, isNews bool) {
 // acceptPosition offers the view the beacon in another source's call, once the
 // roster shows that the beacon's short ID is that source's.
 func (sc *sosCalls) acceptPosition(s *source) {
-	if b := sc.calls[s].beacon; b != nil && sc.calls[s].lender == 0 && !sc.roster.ours(s) && s.described() && b.Source == s.short {
+	if b := sc.calls[s].beacon; b != nil && sc.calls[s].lender == 0 && !sc.roster.ours(s) && s.described() && !s.owner.removed && b.Source == s.short {
 		sc.positions.acceptCarried(*b)
 	}
 }
 
-func (sc *sosCalls) raised(s *source) bool { return sc.calls[s].raised }
+func (sc *sosCalls) raised(s *source) bool { return sc.calls[s].raised && !sc.calls[s].silenced }
 
 // requireRaised returns an error for the user unless a source's call is raised.
 func (sc *sosCalls) requireRaised(s *source) error {
@@ -141,11 +146,11 @@ func (sc *sosCalls) requireRaised(s *source) error {
 // current returns a source's call, or nil unless one is raised.
 func (sc *sosCalls) current(s *source) *SOS {
 	c := sc.calls[s]
-	if !c.raised {
+	if !sc.raised(s) {
 		return nil
 	}
 	out := &SOS{ID: c.id, Text: c.text, Time: c.time, AnsweredBy: sc.answeredBy(s)}
-	out.HeldBy, out.Missing = sc.roster.holding(sc.core.Holders(c.id)).names(s.owner, nil)
+	out.HeldBy, out.Missing = sc.attendance.holding(c.id).names(s.owner, nil)
 	return out
 }
 
@@ -154,7 +159,7 @@ func (sc *sosCalls) current(s *source) *SOS {
 // a borrowed fix for the caller's, and may have passed it on as that.
 func (sc *sosCalls) standIn(s *source, own *beacons.Fix) (fix *beacons.Fix, lender string) {
 	c := sc.calls[s]
-	if !c.raised || c.lender == 0 || c.beacon.Fix == nil || own != nil && own.Position != c.beacon.Fix.Position {
+	if !sc.raised(s) || c.lender == 0 || c.beacon.Fix == nil || own != nil && own.Position != c.beacon.Fix.Position {
 		return nil, ""
 	}
 	if lender = "a phone"; s.owner.sources[c.lender] != nil {

@@ -35,6 +35,10 @@ func answerVerdict(msg message, ref callRef) (mvds.Verdict, error) {
 }
 
 func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
+	if msg.author.removed { // It must not seem that help is on its way.
+		sc.core.Demote(msg.id, 0)
+		return
+	}
 	if !slices.Contains(sc.answers[ref], msg.author) {
 		sc.answers[ref] = append(sc.answers[ref], msg.author)
 	}
@@ -43,15 +47,18 @@ func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
 	sc.limitUrgency(msg, sc.answers[ref][0] == msg.author && sc.stands(ref))
 }
 
-// stands reports whether a call is still raised.
-func (sc *sosCalls) stands(ref callRef) bool {
+// caller returns the source whose latest call a reference names, or nil.
+func (sc *sosCalls) caller(ref callRef) *source {
 	for s, c := range sc.calls {
 		if c.raised && sc.refTo(s) == ref {
-			return true
+			return s
 		}
 	}
-	return false
+	return nil
 }
+
+// stands reports whether a call is still raised.
+func (sc *sosCalls) stands(ref callRef) bool { return sc.raised(sc.caller(ref)) }
 
 // answer implements [Member.AnswerSOS].
 func (sc *sosCalls) answer(caller *source, call string) error {
@@ -71,7 +78,9 @@ func (sc *sosCalls) answer(caller *source, call string) error {
 // answeredBy names the members who have answered a source's latest call.
 func (sc *sosCalls) answeredBy(s *source) (names []string) {
 	for _, a := range sc.answers[sc.refTo(s)] {
-		names = append(names, sc.roster.name(a))
+		if !a.removed {
+			names = append(names, sc.roster.name(a))
+		}
 	}
 	slices.Sort(names)
 	return names

@@ -1,9 +1,6 @@
 package crew
 
 import (
-	"bytes"
-	"encoding/gob"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +20,8 @@ type EndedSOS struct {
 	AnsweredBy     []string
 	// Ended is the date of the cancel, or zero.
 	Ended time.Time
+	// ClosedBy names the lead who ended it, if its caller did not, and Reason is that lead's.
+	ClosedBy, Reason string
 }
 
 const (
@@ -38,9 +37,9 @@ type endedCalls struct {
 	calls    []EndedSOS // oldest first
 }
 
-// ending describes the end of a source's call, given the cancel.
-func (sc *sosCalls) ending(s *source, cancel message) EndedSOS {
-	e := EndedSOS{ID: cancel.id, Name: s.name, PersonID: s.id(), Ended: cancel.time()}
+// ending describes the end of a source's call, given the ID and the date of what ends it.
+func (sc *sosCalls) ending(s *source, by mvds.ID, at time.Time) EndedSOS {
+	e := EndedSOS{ID: by, Name: s.name, PersonID: s.id(), Ended: at}
 	if e.Ended.IsZero() || sc.clock.isFuture(e.Ended) {
 		e.Ended = sc.clock.date()
 	}
@@ -57,9 +56,8 @@ func (ec *endedCalls) add(e EndedSOS) {
 	if !ec.restored {
 		return
 	}
-	var value bytes.Buffer
-	_ = gob.NewEncoder(&value).Encode(e) // A buffer takes anything, and so does gob of these types.
-	ec.core.Put(endedPrefix+e.ID.String(), value.Bytes())
+	ec.core.Put(endedPrefix+e.ID.String(), encodeGob(e))
+	ec.calls = slices.DeleteFunc(ec.calls, func(old EndedSOS) bool { return old.ID == e.ID })
 	ec.insert(e)
 }
 
@@ -74,9 +72,11 @@ func (ec *endedCalls) insert(e EndedSOS) {
 // restore reads what add wrote, and skips a value that is damaged.
 func (ec *endedCalls) restore(state map[string][]byte) {
 	ec.restored = true
-	for _, key := range slices.Sorted(maps.Keys(state)) {
-		var e EndedSOS
-		if strings.HasPrefix(key, endedPrefix) && gob.NewDecoder(bytes.NewReader(state[key])).Decode(&e) == nil {
+	for _, key := range sortedKeys(state) {
+		if !strings.HasPrefix(key, endedPrefix) {
+			continue
+		}
+		if e, err := decodeGob[EndedSOS](state[key]); err == nil {
 			ec.insert(e)
 		}
 	}

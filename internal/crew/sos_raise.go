@@ -1,9 +1,6 @@
 package crew
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -118,7 +115,7 @@ func (sc *sosCalls) repostOutranked() {
 // would see it. Only a restored backup lets the two come together.
 func (sc *sosCalls) reviveCallers() {
 	sources := sc.roster.self.sources
-	for _, slot := range slices.Sorted(maps.Keys(sources)) {
+	for _, slot := range sortedKeys(sources) {
 		s := sources[slot]
 		if intent := sc.intents[s.slot]; s.removed && (sc.raised(s) || intent != nil && intent.call.raised) {
 			d := s.description

@@ -20,7 +20,14 @@ type Tag uint32
 type member struct {
 	key     publicKey
 	sources map[Slot]*source // always has slot 0
+	removed bool             // from the crew
+	unnamed bool             // known only from a lead's statement
 }
+
+func (a *member) onlyKey() bool { return a.unnamed }
+
+// canFollow reports whether the member runs a release that follows handovers.
+func (a *member) canFollow() bool { return a.primary().profileCount >= firstProfileCount }
 
 func memberWithKey(key publicKey) *member {
 	a := &member{key: key}
@@ -50,9 +57,11 @@ func (a *member) primary() *source { return a.sources[0] }
 type source struct {
 	owner *member
 	description
-	short       beacons.Source
-	profileID   mvds.ID   // zero if no profile is stored
-	describedAt time.Time // the profile's date, or zero
+	short        beacons.Source
+	profileID    mvds.ID // zero if no profile is stored
+	profileSeq   mvds.Seq
+	profileCount uint64
+	describedAt  time.Time // the profile's date, or zero
 
 	// label is the name, made distinct. Read it through [roster.label].
 	label string
@@ -74,5 +83,5 @@ func (s *source) id() string { return s.owner.sourceID(s.slot, s.tag) }
 // described is false of a source that is known only by its slot.
 func (s *source) described() bool { return s.name != "" }
 
-// listed is true of a source that is described, and not removed.
-func (s *source) listed() bool { return s.described() && !s.removed }
+// listed is true of a source that is described, and neither it nor its member removed.
+func (s *source) listed() bool { return s.described() && !s.removed && !s.owner.removed }

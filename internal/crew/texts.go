@@ -21,6 +21,8 @@ type Heading struct {
 	Count uint64
 	// Ours means that we wrote it.
 	Ours bool
+	// Late means that it was written in an earlier operation, and FromRemoved that its author has been removed.
+	Late, FromRemoved bool
 	// HeldBy names the members known to hold it, apart from its author, and
 	// Missing those whom it is for that are not.
 	HeldBy, Missing []string
@@ -42,20 +44,21 @@ type Text struct {
 // texts writes and reads texts and payloads, and keeps the receipts for direct ones.
 // The messages themselves stay in the store.
 type texts struct {
-	core      *mvds.Core
-	clock     *clock
-	rand      *rand.Rand
-	publisher *publisher
-	roster    *roster
+	core       *mvds.Core
+	clock      *clock
+	rand       *rand.Rand
+	publisher  *publisher
+	roster     *roster
+	attendance *attendance
 
 	keys     *pairKeys
 	receipts map[receipt]bool           // those stored, ours included
 	pending  map[textRef]pendingReceipt // texts to us for which no receipt is stored
 }
 
-func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, keys *pairKeys) *texts {
+func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
 	return &texts{
-		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, keys: keys,
+		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
 		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{},
 	}
 }
@@ -101,7 +104,8 @@ func (t *texts) read(msg message) (Text, bool) {
 // heading describes a message, without word of who holds it.
 func (t *texts) heading(msg message, author, recipient *member) Heading {
 	h := Heading{
-		ID: msg.id, From: t.roster.name(author), FromID: author.id(), Time: msg.time(), Count: msg.count,
+		ID: msg.id, From: t.roster.name(author), FromID: author.id(), Time: msg.time(), Count: msg.count &^ lateBit,
+		Late: msg.count&lateBit != 0, FromRemoved: author.removed,
 		Ours: author == t.roster.self, author: author, recipient: recipient,
 	}
 	if recipient != nil {
@@ -112,7 +116,7 @@ func (t *texts) heading(msg message, author, recipient *member) Heading {
 
 // addDelivery adds to a heading who holds the message, and whether it is delivered.
 func (t *texts) addDelivery(h *Heading) {
-	held := t.roster.holding(t.core.Holders(h.ID))
+	held := t.attendance.holding(h.ID)
 	if h.recipient != nil && (h.recipient == t.roster.self || t.receipts[receipt{refTo(h.ID), h.recipient}]) {
 		h.Delivered, held.known[h.recipient] = true, true
 	}

@@ -52,17 +52,25 @@ func nonce(from *member, head mvds.Message) []byte {
 }
 
 func (t *texts) postSealed(k kind, to *member, count uint64, timestamp int64, salt, plain []byte) (mvds.ID, error) {
-	aead, err := t.keys.with(to.key)
-	if err != nil {
-		return mvds.ID{}, fmt.Errorf("the key of %q cannot be used: %w", t.roster.name(to), err)
-	}
 	recipient := to.key.handle()
-	msg := t.publisher.draft(k, count, timestamp, append(recipient[:], salt...))
-	msg.Body = aead.Seal(msg.Body, nonce(t.roster.self, msg), plain, nil)
-	if k == kindDirectPayload { // A member that does not know the kind carries it only if it is signed.
-		return t.publisher.postSigned(msg)
+	msg, err := t.seal(t.publisher.draft(k, count, timestamp, append(recipient[:], salt...)), to, plain)
+	if err != nil {
+		return mvds.ID{}, err
 	}
 	return t.core.Append(msg)
+}
+
+// seal finishes a draft that ends in its salt.
+func (t *texts) seal(draft mvds.Message, to *member, plain []byte) (mvds.Message, error) {
+	aead, err := t.keys.with(to.key)
+	if err != nil {
+		return draft, fmt.Errorf("the key of %q cannot be used: %w", t.roster.name(to), err)
+	}
+	draft.Body = aead.Seal(draft.Body, nonce(t.roster.self, draft), plain, nil)
+	if kind(draft.Body[0]) == kindDirectPayload { // A member that does not know the kind carries it only if it is signed.
+		return t.publisher.sign(draft), nil
+	}
+	return draft, nil
 }
 
 // unsealed is a decrypted message, with its true sender and recipient.

@@ -33,6 +33,8 @@ type Format struct {
 	ID, Version int64
 	// Schema fills a new file.
 	Schema string
+	// Scrub has what is deleted overwritten.
+	Scrub bool
 }
 
 // Open opens the file at path for writing, or makes one. A file from a newer
@@ -86,7 +88,7 @@ func (f Format) openWith(path, access string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := connect(path, writerOptions+access)
+	db, err := connect(path, fmt.Sprintf("%s&_pragma=secure_delete(%t)%s", writerOptions, f.Scrub, access))
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/posse-mesh/posse/internal/sqlfile"
 )
 
-var format = sqlfile.Format{Name: "an mvds database", ID: 0x4d564453 /* "MVDS" */, Version: 1, Schema: schema}
+var format = sqlfile.Format{Name: "an mvds database", ID: 0x4d564453 /* "MVDS" */, Version: 1, Schema: schema, Scrub: true}
 
 // Holders have a table of their own so that an ack does not rewrite a body.
 // Nothing is indexed by ID: hashes come in no order, and make commits several

@@ -39,6 +39,7 @@ type FloodConfig struct {
 type Flood struct {
 	cfg      FloodConfig
 	keys     keys
+	former   []keys
 	settings meshcore.Settings
 	turn     time.Duration // the airtime of a full frame
 	budget   budget
@@ -101,7 +102,7 @@ func NewFlood(cfg FloodConfig) (*Flood, error) {
 		return nil, fmt.Errorf("lora: a path hash is 1 to %d bytes, not %d", meshcore.MaxHashSize, cfg.HashSize)
 	}
 	f := &Flood{
-		cfg: cfg, keys: newKeys(cfg.Secret), every: time.Minute,
+		cfg: cfg, keys: newKeys(transport.Secret{Key: cfg.Secret}), every: time.Minute,
 		windows: newWindows(), seen: seenTable{frames: map[briefID]*held{}},
 	}
 	if len(cfg.State) > 0 {

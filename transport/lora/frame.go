@@ -62,19 +62,21 @@ type long struct {
 // keys seal and open frames. MeshCore's own MAC has 16 bits over blocks that
 // could be spliced, so long frames carry a tag of ours as well.
 type keys struct {
+	id      transport.SecretID
 	channel *meshcore.Channel
 	mac     hash.Hash
 }
 
-func newKeys(secret [32]byte) keys {
+func newKeys(secret transport.Secret) keys {
 	derive := func(label string, size int) []byte {
-		key, err := hkdf.Key(sha256.New, secret[:], nil, label, size)
+		key, err := hkdf.Key(sha256.New, secret.Key[:], nil, label, size)
 		if err != nil {
 			panic(err) // The sizes are small constants.
 		}
 		return key
 	}
 	return keys{
+		id:      secret.ID,
 		channel: meshcore.NewChannel([16]byte(derive("posse/1 lora channel", 16))),
 		mac:     hmac.New(sha256.New, derive("posse/1 lora tag", 32)),
 	}

@@ -126,7 +126,7 @@ func TestBadPacketsAreDroppedAndCounted(t *testing.T) {
 		"lengthened":     {sealed(kindFar, append(left, make([]byte, aes.BlockSize)...)), FloodStats{Damaged: 1}},
 		"long but bare":  {sealed(kindBrief, left), FloodStats{Damaged: 1}},
 		"later format":   {sealed(kindBrief+0x10, left), FloodStats{Foreign: 1}},
-		"another secret": {flooded(newKeys([32]byte{2}).seal(long{kind: kindFar})), FloodStats{Foreign: 1}},
+		"another secret": {flooded(newKeys(transport.Secret{Key: [32]byte{2}}).seal(long{kind: kindFar})), FloodStats{Foreign: 1}},
 		"an advert":      {advert, FloodStats{Foreign: 1}},
 	} {
 		bob := newStation(t, "bob", FloodConfig{})

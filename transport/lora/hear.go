@@ -39,6 +39,7 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 	}
 	dataType, data, err := f.keys.channel.Open(p.Payload)
 	switch k := kind(dataType); {
+	case err != nil && f.hearFormer(a, h):
 	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindHalf):
 		f.stats.Foreign++
 	case err != nil, !f.open(a, k, data, h):
@@ -73,13 +74,11 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 		return false
 	}
 	f.received(a)
-	frame := transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember}
-	var briefs []brief
-	if k == kindNear {
-		if briefs, frame.Data, ok = readBundle(l.body); !ok {
-			return false
-		}
+	frame, briefs, ok := l.frame(a)
+	if !ok {
+		return false
 	}
+	frame.Secret = f.keys.id
 	if f.turn > 0 {
 		f.usage.addHeard(f.frameAirtime(a.Len(), len(frame.Data), len(briefs) > 0 && briefs[0].hops == 0))
 	}
@@ -99,14 +98,27 @@ func (f *Flood) open(a arrival, k kind, data []byte, h transport.Handler) bool {
 			f.hearBrief(a, b, h)
 		}
 	default:
-		frame.Far = true
-		if k == kindUrgent {
-			frame.Priority = transport.Urgent
-		}
 		f.queueRelay(a, l)
 	}
 	h.Receive(frame)
 	return true
+}
+
+// frame returns what a long frame holds for the handler, and reports whether it is well formed.
+func (l long) frame(a arrival) (frame transport.Frame, briefs []brief, ok bool) {
+	frame = transport.Frame{From: transport.PeerID(l.sender[:]), Data: l.body, Relayed: a.byMember, Far: l.kind != kindNear}
+	if l.kind == kindUrgent {
+		frame.Priority = transport.Urgent
+	}
+	if ok = true; l.kind == kindNear {
+		briefs, frame.Data, ok = readBundle(l.body)
+	}
+	return frame, briefs, ok
+}
+
+// frame returns a brief frame as the handler gets it.
+func (b *brief) frame(a arrival) transport.Frame {
+	return transport.Frame{Data: b.data(), Brief: true, Far: true, Relayed: a.byMember || b.hops > 0}
 }
 
 func (f *Flood) received(a arrival) {
@@ -151,8 +163,8 @@ func (f *Flood) passCounter(c counter) {
 }
 
 func (f *Flood) hearBrief(a arrival, b brief, h transport.Handler) {
-	relayed := a.byMember || b.hops > 0
-	b.hops += a.Hops()
+	frame := b.frame(a)
+	frame.Secret, b.hops = f.keys.id, b.hops+a.Hops()
 	waiting, isNew := f.seen.add(b.head)
 	if !isNew {
 		if f.stats.Repeated++; waiting != nil {
@@ -164,5 +176,5 @@ func (f *Flood) hearBrief(a arrival, b brief, h transport.Handler) {
 	if b.hops < f.cfg.MaxHops {
 		f.hold(a, b)
 	}
-	h.Receive(transport.Frame{Data: b.data(), Brief: true, Far: true, Relayed: relayed})
+	h.Receive(frame)
 }

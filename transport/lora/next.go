@@ -71,7 +71,7 @@ func (f *Flood) choose(now time.Duration, floor transport.Priority, h transport.
 	}
 	if body := f.behind; body != nil {
 		f.behind = nil
-		return f.long(kindCatchUp, body, f.behindFar), now
+		return f.long(f.keys, kindCatchUp, body, f.behindFar), now
 	}
 	if floor > transport.Live {
 		return nil, wake
@@ -105,7 +105,7 @@ func (t turn) pull(room transport.Room) (transport.Frame, bool) {
 	if frame.Brief {
 		fits = size >= transport.MinBrief && size <= transport.MaxBrief
 	}
-	if !fits || frame.From != t.self || t.self == "" {
+	if _, keyed := t.keysFor(frame); !fits || !keyed || room.Riding && frame.Secret != t.keys.id || frame.From != t.self || t.self == "" {
 		t.stats.Overflow++
 		return frame, false
 	}
@@ -134,7 +134,8 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 	if frame.Priority == transport.Urgent {
 		k = kindUrgent
 	}
-	packet := t.long(k, frame.Data, true)
+	keys, _ := t.keysFor(frame)
+	packet := t.long(keys, k, frame.Data, true)
 	t.usage.addSent(t.frameAirtime(len(packet), len(frame.Data), false))
 	t.countHistory(frame.Priority, packet)
 	t.pause(t.now, packet)
@@ -196,7 +197,7 @@ func (t turn) near(frame *transport.Frame) []byte {
 		t.echo, flood = nil, flood || t.now < t.repeaterUntil
 	}
 	t.remember(own)
-	packet := t.long(kindNear, append(u.append(nil), data...), flood)
+	packet := t.long(t.keys, kindNear, append(u.append(nil), data...), flood)
 	t.usage.addSent(t.frameAirtime(len(packet), len(data), len(own) > 0))
 	if frame != nil && len(own) == 0 {
 		t.countHistory(frame.Priority, packet)
@@ -225,9 +226,9 @@ func (f *Flood) bare(b brief) []byte {
 	return f.packet(p, true)
 }
 
-func (f *Flood) long(k kind, body []byte, flood bool) []byte {
+func (f *Flood) long(keys keys, k kind, body []byte, flood bool) []byte {
 	f.counter = f.counter.plus(1)
-	return f.packet(meshcore.Packet{Payload: f.keys.seal(long{k, name([]byte(f.self)), f.counter, body})}, flood)
+	return f.packet(meshcore.Packet{Payload: keys.seal(long{k, name([]byte(f.self)), f.counter, body})}, flood)
 }
 
 func (f *Flood) packet(p meshcore.Packet, flood bool) []byte {

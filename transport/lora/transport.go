@@ -70,11 +70,12 @@ type Status struct {
 
 // Transport runs a [Flood] over a radio. It rides out the radio's absence.
 type Transport struct {
-	cfg       Config
-	epoch     time.Time // the flood's time zero
-	woken     chan struct{}
-	published atomic.Pointer[Status]
-	warned    atomic.Pointer[[]string]
+	cfg        Config
+	epoch      time.Time // the flood's time zero
+	woken      chan struct{}
+	published  atomic.Pointer[Status]
+	warned     atomic.Pointer[[]string]
+	newSecrets atomic.Pointer[[]transport.Secret] // the current one first
 
 	// These belong to the goroutine of Run. Others see only what is published,
 	// so no lock is held while the handler is called.
@@ -146,7 +147,7 @@ func (t *Transport) Status() Status { return *t.published.Load() }
 // Run implements [transport.Transport]. Every fault of a radio can pass, so it
 // returns only when ctx ends.
 func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
-	h = stamping{h, &t.status.Heard}
+	h = stamping{rekeying{h, t}, t}
 	if t.cfg.KeepOnAir {
 		t.checkDisk(ctx)
 	}
@@ -212,6 +213,7 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 			if !up {
 				return r.Err()
 			}
+			t.takeSecrets()
 			t.flood.Hear(t.now(), heard, h)
 		case o := <-result:
 			t.flood.Sent(t.now())
@@ -303,11 +305,13 @@ func (t *Transport) now() time.Duration { return time.Since(t.epoch) }
 // echoes and replays, which say nothing of who is there.
 type stamping struct {
 	transport.Handler
-	last *time.Time
+	transport *Transport
 }
 
 func (s stamping) Receive(f transport.Frame) {
-	*s.last = time.Now()
+	if f.Secret == s.transport.flood.keys.id {
+		s.transport.status.Heard = time.Now()
+	}
 	s.Handler.Receive(f)
 }
 

@@ -169,6 +169,14 @@ func (c *Client) AtHub(id mvds.ID) bool {
 	return e != nil && e.ours && slices.ContainsFunc(c.hubs, func(h *hub) bool { return h.filler.settled.has(e.seq) })
 }
 
+// Forget deletes what is saved of every hub, for a client that is no longer to be used.
+func (c *Client) Forget() {
+	for _, h := range c.hubs {
+		c.Owner.Put(placeName(h.name), nil)
+	}
+	c.backlog.ended()
+}
+
 func (c *Client) find(name transport.PeerID) *hub {
 	if i := slices.IndexFunc(c.hubs, func(h *hub) bool { return h.name == name }); i >= 0 {
 		return c.hubs[i]

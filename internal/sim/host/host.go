@@ -31,7 +31,7 @@ type Modem interface {
 type Host struct {
 	Clock *channel.Clock
 	Rand  *rand.Rand
-	// Crew's Media and Rand are filled in.
+	// Crew's Media, Rand and OnSecrets are filled in. Its Secret is the crew's first, even if it has a Keyring.
 	Crew crew.Config
 	// Store outlives a crash.
 	Store *mvds.MemoryStore
@@ -71,14 +71,15 @@ type life struct {
 	Member *crew.Member
 	Flood  *lora.Flood
 
-	born      time.Duration
-	links     []*link
-	radio, ip *link
-	mail      *link
-	calls     map[transport.PeerID]*call // by the hub's name
-	poll      *channel.Timer
-	saving    bool
-	sending   bool
+	born            time.Duration
+	links           []*link
+	radio, ip       *link
+	mail, handovers *link
+	secrets         []transport.Secret         // the current one first
+	calls           map[transport.PeerID]*call // by the hub's name
+	poll            *channel.Timer
+	saving          bool
+	sending         bool
 }
 
 // link is the member as one transport sees it.
@@ -93,7 +94,11 @@ func (h *Host) Start() error {
 	l := &life{born: h.Clock.Now()}
 	h.life, l.poll = l, h.timer(l, func() { h.Do(func() {}) })
 	cfg := h.Crew
-	cfg.Rand, cfg.Media = h.Rand, nil
+	cfg.Rand, cfg.Media, cfg.OnSecrets = h.Rand, nil, h.rekey
+	l.secrets = []transport.Secret{{Key: cfg.Secret}}
+	if cfg.Keyring != nil {
+		l.secrets[0].Key = cfg.Keyring.Secret
+	}
 	attach := func(medium transport.Medium, pump func()) *link {
 		k := &link{h, mvds.LinkID(len(l.links)), h.timer(l, pump)}
 		l.links, cfg.Media = append(l.links, k), append(cfg.Media, medium)
@@ -102,7 +107,7 @@ func (h *Host) Start() error {
 	}
 	var err error
 	if h.Modem != nil {
-		if l.Flood, err = lora.NewFlood(lora.FloodConfig{Secret: cfg.Secret, Rand: h.Rand, State: h.floodState}); err != nil {
+		if l.Flood, err = lora.NewFlood(lora.FloodConfig{Secret: l.secrets[0].Key, Rand: h.Rand, State: h.floodState}); err != nil {
 			return err
 		}
 		l.Flood.Tune(cmp.Or(h.Radio, channel.FieldRadio), channel.Duty)
@@ -113,7 +118,8 @@ func (h *Host) Start() error {
 	}
 	if cfg.Mail = h.Mail; h.Mail {
 		l.mail, l.calls = &link{h, mvds.LinkID(len(l.links)), h.timer(l, h.pumpMail)}, map[transport.PeerID]*call{}
-		l.links = append(l.links, l.mail)
+		l.handovers = &link{h, l.mail.id + 1, h.timer(l, h.pumpHandovers)}
+		l.links = append(l.links, l.mail, l.handovers)
 	}
 	if l.Member, err = crew.Load(cfg, h.Store, h.date()); err != nil {
 		return err

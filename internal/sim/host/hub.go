@@ -6,12 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/mail"
 	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/transport"
 )
 
-// Hub is the mail of one hub, for one crew. Forwarding is not its job: that is the hosts'
+// Hub is the mail and the handovers of one hub, for one crew. Forwarding is not its job: that is the hosts'
 // Publish. Set the exported fields, call Start, and have hosts [Host.Dial] it.
 type Hub struct {
 	Clock *channel.Clock
@@ -31,8 +32,10 @@ type Hub struct {
 	// Tamper may replace a frame that the hub sends.
 	Tamper func(frame []byte) []byte
 
-	box   *mail.Box
-	calls []*call
+	box *mail.Box
+	// follower outlives a crash. It begins at the crew's first secret, when the hub is first dialled.
+	follower *handover.Follower
+	calls    []*call
 }
 
 // Start boots the hub from its log.
@@ -59,16 +62,34 @@ func (h *Hub) Crash() {
 // Wipe stops the hub, and empties its log.
 func (h *Hub) Wipe() {
 	h.Crash()
+	h.Log, h.follower = &mail.MemoryLog{Fault: h.Log.Fault}, nil
+}
+
+// follow begins a new log, under the topic that the follower has moved to.
+func (h *Hub) follow() {
+	for _, c := range h.calls {
+		c.endConversation()
+	}
 	h.Log = &mail.MemoryLog{Fault: h.Log.Fault}
+	h.Start()
+	for _, c := range h.calls {
+		c.later(func() {
+			c.converse()
+			c.host.handovers.PeerUp(h.Name)
+		})
+	}
 }
 
 // Dial begins a conversation with a hub, if both are up and have none. The host needs Mail.
 func (h *Host) Dial(hub *Hub) {
 	if h.Up() && hub.Up() && h.calls[hub.Name] == nil {
+		if hub.follower == nil {
+			hub.follower, _ = handover.NewFollower(handover.TopicOf(h.Crew.Secret), nil) // Only a state can be wrong.
+		}
 		c := &call{host: h, hub: hub}
-		c.conversation = hub.box.Begin(c)
 		h.calls[hub.Name], hub.calls = c, append(hub.calls, c)
-		h.mail.PeerUp(hub.Name)
+		c.converse()
+		h.handovers.PeerUp(hub.Name)
 	}
 }
 
@@ -86,55 +107,98 @@ func (h *Host) pumpMail() {
 		if h.Do(func() { f, ok = h.Member.Pull(h.mail.id, transport.Room{}) }); !ok {
 			return
 		}
-		if c := h.calls[f.To]; c != nil {
-			c.carry(true, f.Data, func() {
-				_ = c.hub.box.Handle(h.Clock.Now(), mail.Call{From: c.conversation, Frame: f.Data}) // The member is told of a fault.
+		if c := h.calls[f.To]; c != nil && c.talk != nil && c.talk.secret == f.Secret {
+			t := c.talk
+			t.carry(true, f.Data, func() {
+				_ = c.hub.box.Handle(h.Clock.Now(), mail.Call{From: t.conversation, Frame: f.Data}) // The member is told of a fault.
 			})
 		}
 	}
 }
 
-// call is a connection between a host and a hub. It is the box's [mail.Peer].
+// call is a connection between a host and a hub.
 type call struct {
-	host         *Host
-	hub          *Hub
-	conversation *mail.Conversation
-	dropped      bool
+	host    *Host
+	hub     *Hub
+	talk    *talk // nil unless the two are under one topic
+	dropped bool
 }
 
-func (c *call) carry(toHub bool, frame []byte, deliver func()) {
-	if c.hub.OnFrame != nil {
-		c.hub.OnFrame(c.host, toHub, frame)
+// talk is a mail conversation. It is the box's [mail.Peer].
+type talk struct {
+	*call
+	secret       transport.SecretID
+	conversation *mail.Conversation
+}
+
+// converse has a conversation run under the host's current secret, if the hub is under that too.
+func (c *call) converse() {
+	current := c.host.secrets[0]
+	if c.talk != nil && c.talk.secret != current.ID {
+		c.endConversation()
 	}
+	if c.talk == nil && handover.TopicOf(current.Key) == c.hub.follower.Topic() {
+		c.talk = &talk{call: c, secret: current.ID}
+		c.talk.conversation = c.hub.box.Begin(c.talk)
+		c.host.mail.PeerUp(c.hub.Name)
+	}
+}
+
+// endConversation ends the conversation, if there is one, and tells the member.
+func (c *call) endConversation() {
+	if t := c.talk; t != nil {
+		c.dropConversation()
+		c.host.mail.Receive(transport.Frame{From: c.hub.Name, Secret: t.secret})
+	}
+}
+
+func (c *call) dropConversation() {
+	if c.talk != nil && c.hub.Up() {
+		c.hub.box.End(c.talk.conversation)
+	}
+	c.talk = nil
+}
+
+// later runs f once a frame has crossed, if the call lasts that long.
+func (c *call) later(f func()) {
 	c.hub.Clock.After(cmp.Or(c.hub.Latency, 20*time.Millisecond), func() {
 		if !c.dropped {
+			f()
+		}
+	})
+}
+
+func (t *talk) carry(toHub bool, frame []byte, deliver func()) {
+	if t.hub.OnFrame != nil {
+		t.hub.OnFrame(t.host, toHub, frame)
+	}
+	t.later(func() {
+		if t.talk == t {
 			deliver()
 		}
 	})
 }
 
-func (c *call) Send(frame []byte, _ bool) {
-	if c.hub.Tamper != nil {
-		frame = c.hub.Tamper(frame)
+func (t *talk) Send(frame []byte, _ bool) {
+	if t.hub.Tamper != nil {
+		frame = t.hub.Tamper(frame)
 	}
-	c.carry(false, frame, func() { c.host.mail.Receive(transport.Frame{From: c.hub.Name, Data: frame}) })
+	t.carry(false, frame, func() { t.host.mail.Receive(transport.Frame{From: t.hub.Name, Data: frame, Secret: t.secret}) })
 }
 
-func (c *call) Fail(error) { c.hub.Clock.After(0, c.hangUp) }
+func (t *talk) Fail(error) { t.hub.Clock.After(0, t.hangUp) }
 
 // hangUp ends the call, and tells the member.
 func (c *call) hangUp() {
 	if !c.dropped {
+		c.endConversation()
 		c.drop()
-		c.host.mail.Receive(transport.Frame{From: c.hub.Name})
 	}
 }
 
 func (c *call) drop() {
 	c.dropped = true
+	c.dropConversation()
 	delete(c.host.calls, c.hub.Name)
 	c.hub.calls = slices.DeleteFunc(c.hub.calls, func(other *call) bool { return other == c })
-	if c.hub.Up() {
-		c.hub.box.End(c.conversation)
-	}
 }

@@ -59,16 +59,20 @@ func (h *Host) pumpRadio() {
 	}))
 }
 
-// Deliver takes a frame from the IP link, unless it is addressed to another.
+// Deliver takes a frame from the IP link, unless it is addressed to another, or is under a secret that we lack.
 func (h *Host) Deliver(f transport.Frame) {
-	if h.Up() && (f.To == "" || f.To == h.Member.Name()) {
+	if !h.Up() || f.To != "" && f.To != h.Member.Name() {
+		return
+	}
+	if s, ok := h.secret(func(s transport.Secret) bool { return h.SecretName(s.Key) == f.Secret }); ok {
+		f.Secret = s.ID
 		h.ip.Receive(f)
 	}
 }
 
 // Connected says that the IP link has a new neighbour.
 func (h *Host) Connected() {
-	if h.Up() {
+	if h.Up() && h.ip != nil {
 		h.ip.PeerUp("")
 	}
 }
@@ -79,6 +83,8 @@ func (h *Host) pumpIP() {
 		if !ok {
 			return
 		}
-		h.Publish(transport.Frame{From: f.From, To: f.To, Data: f.Data, Far: f.Far, Addressable: true})
+		if s, ok := h.secret(func(s transport.Secret) bool { return s.ID == f.Secret }); ok {
+			h.Publish(transport.Frame{From: f.From, To: f.To, Data: f.Data, Far: f.Far, Addressable: true, Secret: h.SecretName(s.Key)})
+		}
 	}
 }

@@ -1,0 +1,148 @@
+package crew
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// leads keeps the appointments and handovers, and says which handover to follow.
+type leads struct {
+	core      *mvds.Core
+	clock     *clock
+	rand      *rand.Rand
+	secrets   *secrets
+	publisher *publisher
+	roster    *roster
+
+	ledger handover.Ledger
+	// stale means that the ledger or the position has changed since they were last reviewed.
+	stale    bool
+	disputes []Dispute
+	joinAt   time.Duration // when to issue a handover that joins rivals, or Never
+}
+
+func newLeads(core *mvds.Core, clock *clock, rand *rand.Rand, secrets *secrets, publisher *publisher, roster *roster) *leads {
+	return &leads{core: core, clock: clock, rand: rand, secrets: secrets, publisher: publisher, roster: roster, stale: true, joinAt: mvds.Never}
+}
+
+// unparsed is the content of a statement, which package handover reads for itself.
+type unparsed struct{}
+
+func parseStatement(*reader) (unparsed, error) { return unparsed{}, nil }
+
+// statement returns an appointment or a part of a handover, whose author is known.
+func (msg message) statement() handover.Statement {
+	return handover.Statement{Signer: handover.Key(msg.author.key), Timestamp: msg.raw.Timestamp, Body: msg.raw.Body}
+}
+
+func (ls *leads) apply(msg message, _ unparsed) { ls.add(msg.statement()) }
+
+func (ls *leads) add(s handover.Statement) {
+	if !ls.ledger.Add(s) {
+		return
+	}
+	ls.stale = true
+	if key, ok := s.Appointee(); ok { // Its handover can then be checked without its profile.
+		ls.roster.addKey(publicKey(key))
+	}
+}
+
+func (ls *leads) isLead(a *member) bool {
+	return ls.ledger.IsLead(ls.secrets.Position, handover.Key(a.key))
+}
+
+// require returns an error for the user unless we are a lead.
+func (ls *leads) require() error {
+	switch {
+	case ls.secrets.Position.Lead == handover.Pin{}:
+		return errors.New("only a lead can do that, and this crew has none yet: have each node follow one")
+	case !ls.isLead(ls.roster.self):
+		return errors.New("only a lead can do that, and this member is not one")
+	}
+	return nil
+}
+
+// current returns the handover that gave the secret, or nil if there was none or it has yet to arrive.
+func (ls *leads) current() *handover.Handover { return ls.ledger.Find(ls.secrets.Position.Handover) }
+
+func (ls *leads) held(r handover.Relation) []*handover.Handover {
+	return ls.ledger.Select(ls.secrets.Position, r)
+}
+
+// open returns the secret that a handover seals to us. answered is false if our part has yet to arrive.
+func (ls *leads) open(h *handover.Handover) (seed handover.Seed, ours, answered bool) {
+	part, answered := h.PartFor(ls.roster.self.key.firstShortID())
+	shared, err := sharedSecret(ls.publisher.key, publicKey(h.Signer))
+	if !answered || err != nil {
+		return seed, false, answered
+	}
+	seed, ours = part.Open(shared)
+	return seed, ours && !h.Removed.Has(ls.roster.self.key.id()), true
+}
+
+// next returns the keyring that the ledger calls for, if that is not ours.
+func (ls *leads) next() (Keyring, bool) {
+	k := ls.secrets.Keyring
+	if h := ls.current(); h != nil && k.Position.Partial() {
+		k.Position = h.Position()
+		k.Position.Lead = ls.secrets.Position.Lead
+		return k, true
+	}
+	return ls.firstOurs(ls.held(handover.Ahead))
+}
+
+// firstOurs returns the keyring that follows the first of some handovers that is sealed to us.
+func (ls *leads) firstOurs(handovers []*handover.Handover) (Keyring, bool) {
+	for _, h := range handovers {
+		if seed, ours, _ := ls.open(h); ours {
+			return ls.secrets.following(h, seed), true
+		}
+	}
+	return Keyring{}, false
+}
+
+// choose returns the keyring that trusts a lead in place of any others. If that lead's side has
+// handed over apart from ours, it is the keyring of that side, whatever removals this undoes.
+func (ls *leads) choose(lead *member) (Keyring, error) {
+	k := ls.secrets.Keyring
+	k.Position.Lead = handover.Key(lead.key).Pin()
+	var theirs []*handover.Handover
+	for _, h := range append(ls.held(handover.Split), ls.held(handover.Rival)...) {
+		if ls.ledger.IsLead(h.Position(), handover.Key(lead.key)) && (h.Signer == handover.Key(lead.key) || lead.removed) {
+			theirs = append(theirs, h)
+		}
+	}
+	if other, ok := ls.firstOurs(theirs); ok {
+		return other, nil
+	}
+	if lead.removed {
+		return k, errors.New("that member has been removed, and this node holds no secret from it: ask it for an invite")
+	}
+	return k, nil
+}
+
+// change takes a new keyring.
+func (ls *leads) change(k Keyring) {
+	ls.secrets.change(k, ls.core)
+	ls.stale = true
+}
+
+// review works out what the ledger means, once there is nothing more to follow.
+func (ls *leads) review() {
+	ls.stale, ls.disputes = false, ls.findDisputes()
+	ls.scheduleJoin()
+}
+
+// matters reports whether a statement is still of use, to us or to a straggler.
+func (ls *leads) matters(s handover.Statement) bool {
+	p := ls.secrets.Position
+	if h, ok := s.Handover(); ok {
+		r := ls.ledger.Relate(p, h)
+		return r == handover.Current || r == handover.Ahead || r == handover.Rival
+	}
+	return ls.ledger.IsLead(p, s.Signer) || p.Removed.Has(s.Signer.ID())
+}

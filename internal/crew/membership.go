@@ -1,0 +1,151 @@
+package crew
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/handover"
+)
+
+// Membership is where one member stands in the crew.
+type Membership struct {
+	// ID and Name are those of its [Person]. Pin is how an invite or a hub names it as a lead.
+	ID, Name, Pin string
+	Ours, Lead    bool
+	Away, Removed bool
+	// Followed means that it is known to have the current secret.
+	Followed bool
+	// OldRelease means that it runs a release that cannot follow a handover.
+	OldRelease bool
+	// NeedsInvite means that it was not given the current secret, and will not be given the next.
+	NeedsInvite bool
+}
+
+// Members lists the members, ourselves first and then by name, and then those who have been removed.
+func (m *Member) Members() (all []Membership) {
+	var members []*member
+	for _, s := range m.roster.listed() {
+		if s.slot == 0 {
+			members = append(members, s.owner)
+		}
+	}
+	followed := m.attendance.followers()
+	for _, a := range append(members, m.roster.removedMembers()...) {
+		pin := handover.Key(a.key).Pin()
+		all = append(all, Membership{
+			ID: a.id(), Name: m.roster.name(a), Pin: hex.EncodeToString(pin[:]), Ours: a == m.roster.self, Lead: m.leads.isLead(a),
+			Away: !a.removed && m.attendance.isAway(a), Removed: a.removed, Followed: followed(a),
+			OldRelease: a != m.roster.self && !a.canFollow(), NeedsInvite: !a.removed && m.attendance.needsInvite(a),
+		})
+	}
+	return all
+}
+
+// Keyring returns our secrets, and whom we trust.
+func (m *Member) Keyring() Keyring { return m.secrets.Keyring }
+
+// Disputes lists the handovers that we hold and do not follow, the gravest first.
+func (m *Member) Disputes() []Dispute { return m.leads.namedDisputes() }
+
+// Appoint makes a member a lead. Like the others that only a lead can do, it takes a name, a
+// label or an ID, and refuses a name that two members share.
+func (m *Member) Appoint(name string) error { return m.withMember(name, m.leads.appoint) }
+
+// MarkAway has the crew stop waiting for a member, until that is next heard. It needs no lead.
+func (m *Member) MarkAway(name string) error { return m.withMember(name, m.attendance.markAway) }
+
+// Remove hands over to everyone but one member. We follow once that is committed.
+func (m *Member) Remove(name string) error {
+	return m.withMember(name, func(a *member) error {
+		if a == m.roster.self {
+			return cmp.Or(m.leads.require(), fmt.Errorf("%q is this member: another lead must remove it", m.roster.name(a)))
+		}
+		return m.leads.issue(change{remove: a}, m.attendance.staying())
+	})
+}
+
+// BeginOperation hands over to everyone, in a new operation. We follow once that is committed,
+// and [Member.Operation] changes with the commit after.
+func (m *Member) BeginOperation(name string) error {
+	name, err := CleanName(name)
+	if err != nil {
+		return err
+	}
+	if m.operations.find(name) >= 0 {
+		return fmt.Errorf("there is an operation called %q already", name)
+	}
+	return m.leads.issue(change{operation: name}, m.attendance.staying())
+}
+
+// FollowLead has this member trust one lead, and those whom it appoints, in place of any others.
+func (m *Member) FollowLead(name string) error {
+	lead, err := m.roster.lookUpMember(name)
+	if err != nil {
+		return err
+	}
+	k, err := m.leads.choose(lead)
+	if err == nil {
+		m.adopt(k)
+	}
+	return err
+}
+
+// CloseSOS ends the call of someone who cannot cancel it. Only a lead can.
+func (m *Member) CloseSOS(name, reason string) error {
+	caller, err := m.roster.lookUp(name, m.lastCalled)
+	if err != nil {
+		return err
+	}
+	return m.sos.close(caller, reason)
+}
+
+func (m *Member) withMember(name string, do func(*member) error) error {
+	a, err := m.roster.lookUpMember(name)
+	if err != nil {
+		return err
+	}
+	if a.removed {
+		return fmt.Errorf("%q has been removed", m.roster.name(a))
+	}
+	return do(a)
+}
+
+// followHandovers brings every part into line with the ledger, if that has changed.
+func (m *Member) followHandovers() {
+	if !m.leads.stale {
+		return
+	}
+	for k, ok := m.leads.next(); ok; k, ok = m.leads.next() {
+		m.adopt(k)
+	}
+	m.leads.review()
+	m.attendance.onStatements()
+	m.sos.onLeads()
+	m.stragglers.onStatements()
+	m.hubs.onStatements()
+}
+
+// adopt takes a new keyring. From this step on, every frame goes under its secret.
+func (m *Member) adopt(k Keyring) {
+	rekeyed := k.Secret != m.secrets.Secret
+	m.leads.change(k)
+	m.setOperations(m.operations.named(k))
+	for _, s := range m.roster.setRemoved(k.Position.Removed) {
+		m.positions.forget(s.short)
+	}
+	m.core.SetRoster(m.group, m.roster.peerNames())
+	if !rekeyed {
+		return
+	}
+	m.attendance.onSecret()
+	m.attendance.onStatements()
+	m.mail.onSecret()
+	expected := make([][]beacons.Source, len(m.positions.links))
+	for id, l := range m.positions.links {
+		expected[id] = slices.DeleteFunc(m.positions.present(l), func(s beacons.Source) bool { return m.roster.named(peerName(s)) == nil })
+	}
+	m.stragglers.begin(expected)
+}
