@@ -78,7 +78,7 @@ func TestBadInviteNamesItsCause(t *testing.T) {
 }
 
 func TestInviteSkipsOptionsOfLaterReleases(t *testing.T) {
-	payload, err := decodeCode(goldenCode)
+	_, payload, err := decodeCode(goldenCode)
 	require.NoError(t, err)
 	inv, err := ParseInvite(encodeCode(codeVersion, append(payload, 200, 2, 'h', 'i', tagRegion, 1, 'x')))
 	require.NoError(t, err)
@@ -111,7 +111,7 @@ func TestBadOptionsMakeNoCode(t *testing.T) {
 
 func FuzzParseInvite(f *testing.F) {
 	for _, code := range []string{goldenCode, goldenFullCode} {
-		payload, err := decodeCode(code)
+		_, payload, err := decodeCode(code)
 		require.NoError(f, err)
 		f.Add(code)
 		f.Add(string(payload))

@@ -14,7 +14,7 @@ import (
 // more than one step holds on to one, and so never mixes two.
 type operation struct {
 	*Node
-	crew.Operation
+	entry crew.Operation
 	records  mvds.Store
 	recorder *recorder
 	applied  stretchCursor
@@ -34,7 +34,7 @@ func (n *Node) enter(o crew.Operation) {
 	records := o.Store(n.store)
 	file := &trackFile{dir: n.cfg.Dir, name: n.tracksName(o), records: records, notices: &n.notices}
 	old := n.current.Swap(&operation{
-		Node: n, Operation: o, records: records,
+		Node: n, entry: o, records: records,
 		recorder: &recorder{file: file, anchors: map[string]beacons.Position{}, news: importNews}, // The last run may have left anything.
 		log:      &textLog{store: records, read: n.bareText, basis: n.logBasis},
 	})
@@ -44,7 +44,7 @@ func (n *Node) enter(o crew.Operation) {
 }
 
 // onward returns a store whose Scan ends with the operation, but may begin before it.
-func (o *operation) onward() mvds.Store { return crew.Operation{Last: o.Last}.Store(o.store) }
+func (o *operation) onward() mvds.Store { return crew.Operation{Last: o.entry.Last}.Store(o.store) }
 
 // tracksName returns the name of an operation's file of tracks.
 func (n *Node) tracksName(o crew.Operation) string {
@@ -62,7 +62,7 @@ func (n *Node) retireOperations() {
 	n.driver.Do(func() { ended, n.retired.list = n.retired.list, nil })
 	for _, o := range ended {
 		if err := o.recorder.Close(); err != nil {
-			n.cfg.Logger.Warn("the last points of an operation's tracks cannot be written", "operation", o.Name, "err", err)
+			n.cfg.Logger.Warn("the last points of an operation's tracks cannot be written", "operation", o.entry.Name, "err", err)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func readRecords(store mvds.Store, seqs []mvds.Seq) ([]mvds.Record, error) {
 }
 
 // place returns the place in the store that a cursor stands for.
-func (n *Node) place(c Cursor) mvds.Seq { return cmp.Or(mvds.Seq(c), n.operation().After) }
+func (n *Node) place(c Cursor) mvds.Seq { return cmp.Or(mvds.Seq(c), n.operation().entry.After) }
 
 // follow yields what read makes of the records beyond a cursor, and then of each new one.
 func follow[T any](ctx context.Context, n *Node, after Cursor, read func(mvds.Record) (T, bool)) iter.Seq2[T, error] {

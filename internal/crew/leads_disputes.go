@@ -47,12 +47,14 @@ func (ls *leads) findDisputes() (all []Dispute) {
 	return all
 }
 
-// disputeOver returns 0 if we are only waiting for our part.
+// disputeOver returns 0 if we are only waiting for our part, or for appointments.
 func (ls *leads) disputeOver(h *handover.Handover, r handover.Relation) DisputeKind {
 	_, ours, answered := ls.open(h)
 	switch removesUs := h.Removed.Has(ls.roster.self.key.id()); {
 	case r == handover.Split:
 		return CrewSplit
+	case r == handover.Untrusted && ls.ledger.IsLead(ls.secrets.Position, h.Signer):
+		return 0
 	case r == handover.Untrusted && ours:
 		return SignerUnknown
 	case r == handover.Untrusted && ls.secrets.Position.Lead != (handover.Pin{}):

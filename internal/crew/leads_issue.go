@@ -39,32 +39,42 @@ func (ls *leads) issue(c change, members []*member) error {
 		return err
 	}
 	seed := ls.newSeed()
-	terms, err := ls.terms(c, seed.Stretch(0))
+	messages, ledger := ls.reappoint(slices.DeleteFunc(slices.Clone(members), func(a *member) bool { return a == c.remove }))
+	terms, err := ls.terms(ledger, c, seed.Stretch(0))
 	if err != nil {
 		return err
 	}
 	var to []handover.Recipient
-	var drafts []mvds.Message
-	appointed := ls.ledger.Appointees(handover.Key(ls.roster.self.key))
 	for _, a := range members {
-		shared, err := sharedSecret(ls.publisher.key, a.key)
-		if err != nil || terms.Removed.Has(a.key.id()) { // Nothing can be sealed to a key that is not valid.
-			continue
-		}
-		to = append(to, handover.Recipient{Key: handover.Key(a.key), Short: a.key.firstShortID(), Shared: shared})
-		if a != ls.roster.self && ls.isLead(a) && !slices.Contains(appointed, handover.Key(a.key)) {
-			drafts = append(drafts, ls.publisher.next(kindAppointment, a.key[:]))
+		// Nothing can be sealed to a key that is not valid.
+		if shared, err := sharedSecret(ls.publisher.key, a.key); err == nil && !terms.Removed.Has(a.key.id()) {
+			to = append(to, handover.Recipient{Key: handover.Key(a.key), Short: a.key.firstShortID(), Shared: shared})
 		}
 	}
 	for _, part := range handover.Seal(terms, seed, to) {
-		drafts = append(drafts, ls.publisher.next(kindHandover, part.Bytes()))
+		messages = append(messages, ls.publisher.sign(ls.publisher.next(kindHandover, part.Bytes())))
 	}
-	for _, draft := range drafts { // As history: a push would go under the new secret, where nobody is yet.
-		if err := ls.core.Import(ls.publisher.sign(draft)); err != nil {
+	for _, msg := range messages { // As history: a push would go under the new secret, where nobody is yet.
+		if err := ls.core.Import(msg); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// reappoint returns our appointments of the leads whom others have appointed, since those who
+// follow us will trust only ours. It also returns the ledger as it will be with them.
+func (ls *leads) reappoint(members []*member) (messages []mvds.Message, ledger *handover.Ledger) {
+	self, ledger := handover.Key(ls.roster.self.key), ls.ledger.Clone()
+	for _, a := range members {
+		if a != ls.roster.self && ls.isLead(a) {
+			msg := ls.publisher.sign(ls.publisher.next(kindAppointment, a.key[:]))
+			if ledger.Add(handover.Statement{Signer: self, Timestamp: msg.Timestamp, Body: msg.Body}) {
+				messages = append(messages, msg)
+			}
+		}
+	}
+	return messages, ledger
 }
 
 // newSeed draws on our key, so the new secret is safe even if our random source can be guessed.
@@ -74,11 +84,11 @@ func (ls *leads) newSeed() handover.Seed {
 	return handover.Seed(mac.Sum(nil))
 }
 
-func (ls *leads) terms(c change, secret [32]byte) (handover.Terms, error) {
+func (ls *leads) terms(ledger *handover.Ledger, c change, secret [32]byte) (handover.Terms, error) {
 	if ls.secrets.Position.Partial() {
 		return handover.Terms{}, errors.New("this node has yet to learn who has been removed: let it sync with the crew first")
 	}
-	terms, name, _ := ls.joined()
+	terms, name, _ := ls.joined(ledger)
 	if c.remove != nil {
 		terms.Removed = terms.Removed.With(c.remove.key.id())
 	}
@@ -93,8 +103,8 @@ func (ls *leads) terms(c change, secret [32]byte) (handover.Terms, error) {
 }
 
 // joined returns [handover.Ledger.Join], and the name of its operation if we can read that.
-func (ls *leads) joined() (terms handover.Terms, name string, known bool) {
-	terms, from := ls.ledger.Join(ls.secrets.Position, handover.Key(ls.roster.self.key))
+func (ls *leads) joined(ledger *handover.Ledger) (terms handover.Terms, name string, known bool) {
+	terms, from := ledger.Join(ls.secrets.Position, handover.Key(ls.roster.self.key))
 	if from == nil {
 		return terms, ls.secrets.Position.Name(ls.secrets.Secret), true
 	}
@@ -111,7 +121,7 @@ func (ls *leads) scheduleJoin() {
 	self := ls.roster.self.key
 	if !ls.ledger.MustJoin(ls.secrets.Position, handover.Key(self)) {
 		ls.joinAt = mvds.Never
-	} else if _, _, named := ls.joined(); named && ls.secrets.Position.Issuer == self.id() {
+	} else if _, _, named := ls.joined(&ls.ledger); named && ls.secrets.Position.Issuer == self.id() {
 		ls.joinAt = ls.clock.elapsed
 	} else if ls.joinAt == mvds.Never {
 		ls.joinAt = ls.clock.elapsed + patience + jitter(ls.rand, patience)

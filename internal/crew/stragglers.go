@@ -120,9 +120,9 @@ func (st *stragglers) giveAll(fl *formerLink, wait time.Duration) {
 	}
 }
 
-// queue queues some parts, after the appointments that make their signer a lead. to may be nil.
+// queue queues some parts, after the appointments that they need. to may be nil.
 func (st *stragglers) queue(fl *formerLink, h *handover.Handover, to *member, wait time.Duration, introduce bool, parts ...handover.SignedPart) {
-	statements, _ := st.leads.ledger.Chain(fl.position, h.Signer)
+	statements := st.leads.ledger.Credentials(fl.position, h.Signer)
 	for _, part := range parts {
 		statements = append(statements, part.Statement)
 	}

@@ -106,7 +106,8 @@ func (q *giftQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
 
 // affordableAt returns when the budget, which is a token bucket, next has a frame.
 func (q *giftQueue) affordableAt() time.Duration {
+	const mostOwed = 16 // frames that others have sent beyond the budget
 	now, each := q.clock.elapsed, float64(max(q.link.Turn, leastFrameTime))/giftShare
-	q.spent, q.spentAt = min(max(q.spent-float64(now-q.spentAt)/each, 0), giftBurst), now
+	q.spent, q.spentAt = min(max(q.spent-float64(now-q.spentAt)/each, 0), giftBurst+mostOwed), now
 	return now + time.Duration(max(q.spent+1-giftBurst, 0)*each)
 }

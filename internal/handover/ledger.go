@@ -100,6 +100,18 @@ func (l *Ledger) Chain(p Position, to Key) (chain []Statement, isLead bool) {
 	return chain, isLead
 }
 
+// Credentials returns the appointments that a node at a position needs in order to follow a
+// lead's handover: those that make it a lead, and those that it has made.
+func (l *Ledger) Credentials(p Position, lead Key) []Statement {
+	all, _ := l.Chain(p, lead)
+	for _, a := range l.appointments {
+		if a.Signer == lead {
+			all = append(all, a.Statement)
+		}
+	}
+	return all
+}
+
 // IsLead reports whether a member is a lead at a position.
 func (l *Ledger) IsLead(p Position, key Key) bool {
 	_, isLead := l.Chain(p, key)
