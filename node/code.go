@@ -68,8 +68,10 @@ func decodeCode(code string) (version byte, payload []byte, err error) {
 	}
 	// If it is the length itself that is mistyped, the true one mends the checksum.
 	for start := 2; start <= min(3, end); start++ {
-		if slices.Equal(frameCode(b[0], b[start:end])[start:], b[start:]) {
-			return 0, nil, errMistyped
+		for version := byte(firstCodeVersion); version <= codeVersion; version++ {
+			if slices.Equal(frameCode(version, b[start:end])[start:], b[start:]) {
+				return 0, nil, errMistyped
+			}
 		}
 	}
 	if want := codeEncoding.EncodedLen(1 + n + int(size) + crc32.Size); len(text) < want {

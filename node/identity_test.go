@@ -30,7 +30,7 @@ func TestGoldenIdentity(t *testing.T) {
 func TestUnreadableIdentityIsRefusedAndKept(t *testing.T) {
 	t.Parallel()
 	for text, cause := range map[string]string{
-		`{"version": 2, "key": {"kind": "new"}}`: "newer version",
+		`{"version": 3, "key": {"kind": "new"}}`: "newer version",
 		goldenIdentity[:40]:                      "damaged",
 		`{"version": 1, "key": "AAAA"}`:          "damaged",
 		"":                                       "damaged",

@@ -74,13 +74,13 @@ func TestBadInviteNamesItsCause(t *testing.T) {
 	refused(goldenCode+"!", `no invite has a '!'`)
 	refused(strings.Repeat("a", 1<<20), "the limit")
 	refused(encodeCode(codeVersion+1, []byte("anything")), "newer version")
-	refused(encodeCode(codeVersion, []byte{0, 1, 2}), "no secret")
+	refused(encodeCode(firstCodeVersion, []byte{0, 1, 2}), "no secret")
 }
 
 func TestInviteSkipsOptionsOfLaterReleases(t *testing.T) {
 	_, payload, err := decodeCode(goldenCode)
 	require.NoError(t, err)
-	inv, err := ParseInvite(encodeCode(codeVersion, append(payload, 200, 2, 'h', 'i', tagRegion, 1, 'x')))
+	inv, err := ParseInvite(encodeCode(firstCodeVersion, append(payload, 200, 2, 'h', 'i', tagRegion, 1, 'x')))
 	require.NoError(t, err)
 	assert.Equal(t, "x", inv.Region)
 }
@@ -118,7 +118,7 @@ func FuzzParseInvite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		// The second form gets the fuzzer past the checksum.
-		for _, code := range []string{text, encodeCode(codeVersion, []byte(text))} {
+		for _, code := range []string{text, encodeCode(firstCodeVersion, []byte(text))} {
 			inv, err := ParseInvite(code)
 			if err != nil {
 				require.ErrorIs(t, err, ErrInvalid)

@@ -27,11 +27,15 @@ const (
 	Backlog Workload = "backlog"
 	// Chat has a random member send a text every five minutes, for an hour.
 	Chat Workload = "chat"
+	// Removal has a random member, who is the lead, remove one that is switched off.
+	Removal Workload = "removal"
+	// NewOperation has the lead begin an operation, which empties every map.
+	NewOperation Workload = "operation"
 )
 
 // workloads has those that each protocol can run.
 var workloads = map[Protocol][]Workload{
-	Posse:      {Quiet, RollCall, Strangers, Backlog, Chat},
+	Posse:      {Quiet, RollCall, Strangers, Backlog, Chat, Removal, NewOperation},
 	Meshtastic: {Quiet, RollCall, Chat},
 	Flood:      {Quiet},
 }

@@ -34,6 +34,7 @@ var parts = []part{
 	{"meshtastic", "load", 101, 10, againstMeshtastic},
 	{"radios", "load", 101, 10, otherRadios},
 	{"repeaters", "load", 101, 10, repeaters},
+	{"handovers", "load", 101, 10, handovers},
 }
 
 func (p part) named(name string) bool { return name == p.name || name == p.group }
@@ -43,7 +44,7 @@ var (
 	firstSeed = flag.Uint64("first", 0, "the first `seed` (default 1, or 101 under load)")
 	plots     = flag.String("plots", "", "write capacity.svg (part capacity) and rollcall.svg (part meshtastic) to this `directory`")
 	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, hubs, and load or any of\n"+
-		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios and repeaters")
+		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios, repeaters and handovers")
 )
 
 // seeds are those of the part that is running.

@@ -57,6 +57,13 @@ func (t *timeline) add(from, until time.Duration) {
 	}
 }
 
+func (t *timeline) remove(from, until time.Duration) {
+	if from < until {
+		t.addEdge(from, -1)
+		t.addEdge(until, +1)
+	}
+}
+
 func (t *timeline) addEdge(at time.Duration, sign int) {
 	e := t.at(int(at / t.step))
 	e.count += sign

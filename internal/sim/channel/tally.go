@@ -114,6 +114,20 @@ func (t *Tally) Delivered(observer, source int, fix time.Duration) {
 	}
 }
 
+// Cleared records that observer has just emptied its map.
+func (t *Tally) Cleared(observer int) {
+	w, now := t.window, t.clock.Now()
+	for i := range t.sources {
+		s := &t.sources[i]
+		if v := &s.views[observer]; v.shown {
+			from, until := max(now, w.Start), v.fix+w.FreshFor
+			s.fresh -= max(min(until, w.End)-from, 0)
+			t.fresh.remove(from-w.Start, until-w.Start)
+			*v = view{earlier: v.exposure(w, now)}
+		}
+	}
+}
+
 // Score returns the result, which is final once the clock reaches the window's
 // Stop. A crew with nobody to observe it scores zero.
 func (t *Tally) Score() Score {
