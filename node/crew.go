@@ -84,6 +84,12 @@ func (n *Node) RemoveMember(ctx context.Context, who string) error {
 	return n.handOver(ctx, func() error { return n.member.Remove(who) })
 }
 
+// CheckRemoval returns the ID of the member that [Node.RemoveMember] would remove, or why it would refuse.
+func (n *Node) CheckRemoval(who string) (id string, err error) {
+	n.driver.Do(func() { id, err = n.member.CheckRemoval(who) })
+	return id, invalid(err)
+}
+
 // handOver commits a handover, and then the change of secret and operation that comes of it.
 func (n *Node) handOver(ctx context.Context, issue func() error) error {
 	if err := n.decide(ctx, issue); err != nil {
@@ -93,6 +99,12 @@ func (n *Node) handOver(ctx context.Context, issue func() error) error {
 		return fmt.Errorf("the secret has changed, but the node has yet to finish: %w", err)
 	}
 	return n.saveKeyring()
+}
+
+// shutOut runs inside a step, and returns [Status.NeedsInvite].
+func (n *Node) shutOut() bool {
+	all := n.member.Disputes()
+	return len(all) > 0 && (all[0].Kind == crew.WeAreRemoved || all[0].Kind == crew.WeAreLeftOut)
 }
 
 // disputeWarnings runs inside a step.

@@ -37,6 +37,12 @@ func (n *Node) BeginOperation(ctx context.Context, name string) error {
 	return n.handOver(ctx, func() error { return n.member.BeginOperation(name) })
 }
 
+// CheckOperation returns why [Node.BeginOperation] would refuse a name, or nil.
+func (n *Node) CheckOperation(name string) (err error) {
+	n.driver.Do(func() { _, err = n.member.CheckOperation(name) })
+	return invalid(err)
+}
+
 // ReadOperation calls read with the node as it was when an operation ended. That node can only
 // be read, and only until read returns. For the current operation, or an empty name, it is n.
 func (n *Node) ReadOperation(name string, read func(*Node) error) error {

@@ -35,6 +35,8 @@ type Status struct {
 	StoreErr error
 	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks and links that have ended.
 	Warnings []string
+	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.
+	NeedsInvite bool
 
 	// Clashes counts signs of another node with our identity: beacons in our name,
 	// or a tracker's, that we never made, and IP links that it took from us.
@@ -96,7 +98,7 @@ func (n *Node) Status() Status {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		secret, s.Operation = n.member.Keyring().Secret, n.member.Operation().Name
 		s.Clashes, s.ClashAge = n.member.Clashes()
-		s.Warnings = n.warnings(s.Sync)
+		s.Warnings, s.NeedsInvite = n.warnings(s.Sync), n.shutOut()
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(n.ip.id)
 		}

@@ -18,6 +18,22 @@ func (d dataDir) client() (api.Client, error) {
 	return api.Client{Base: e.URL, Token: e.Token, HTTP: e.Client}, err
 }
 
+// either works through the node that runs on d or, if none does, on d itself.
+func (d dataDir) either(running func(api.Client) error, stopped func(*node.Node) error) error {
+	client, err := d.client()
+	if err == nil {
+		return running(client)
+	} else if !errors.Is(err, endpoint.ErrStopped) {
+		return err
+	}
+	n, err := node.Open(node.Config{Dir: string(d), Offline: true})
+	if err != nil {
+		return err
+	}
+	defer n.Close() // What stopped changes is on disk when it returns, and a full disk must not fail an export.
+	return stopped(n)
+}
+
 func (d dataDir) hub() hubdir.Dir { return hubdir.Dir(d) }
 
 // hasMember reports whether a member has been made in d, be it sound or damaged.

@@ -65,9 +65,14 @@ func (c console) table(rows [][]string) error {
 
 // qr draws a QR code, if the results go to a terminal.
 func (c console) qr(text string) {
-	if f, ok := c.out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		qrterminal.GenerateHalfBlock(text, qrterminal.L, f)
+	if isTerminal(c.out) {
+		qrterminal.GenerateHalfBlock(text, qrterminal.L, c.out)
 	}
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // printable keeps other people's words from driving the terminal.

@@ -27,7 +27,7 @@ type cli struct {
 
 	Demo   demoCmd   `cmd:"" group:"Start" help:"Show a whole crew on this machine, with no hardware."`
 	Init   initCmd   `cmd:"" group:"Start" help:"Make a member, of a new crew or of an invite's."`
-	Invite inviteCmd `cmd:"" group:"Start" help:"Print the code that lets someone join the crew."`
+	Invite inviteCmd `cmd:"" group:"Start" help:"Print the code that lets someone join the crew, until its secret changes."`
 	Run    runCmd    `cmd:"" group:"Start" help:"Run the node until it is interrupted."`
 
 	Who      whoCmd      `cmd:"" group:"Use" help:"List where everyone is."`
@@ -36,6 +36,7 @@ type cli struct {
 	Messages messagesCmd `cmd:"" group:"Use" help:"List the texts that we can read."`
 	SOS      sosCmd      `cmd:"" group:"Use" name:"sos" help:"Call the crew for help. It does not call emergency services."`
 	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
+	Crew     crewCmd     `cmd:"" group:"Use" help:"List the members, make leads, remove a member, or start an operation."`
 	Phone    phoneCmd    `cmd:"" group:"Use" help:"Let phones report their positions."`
 	Import   importCmd   `cmd:"" group:"Use" help:"Take the tracks and waypoints of a GPX or NMEA file."`
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`

@@ -27,7 +27,7 @@ func (cmd initCmd) Run(c console, dir dataDir) error {
 		return err
 	}
 	if cmd.Invite == nil {
-		c.note("%s has started a crew, in %s. Next: `posse-node run`, and `posse-node invite` for the others.", cmd.Name, dir)
+		c.note("%s has started a crew, and is its lead, in %s. Next: `posse-node run`, and `posse-node invite` for the others.", cmd.Name, dir)
 	} else {
 		c.note("%s has joined the crew, in %s. Next: `posse-node run`.", cmd.Name, dir)
 	}
@@ -61,5 +61,8 @@ func (cmd inviteCmd) Run(c console, dir dataDir) error {
 		return err
 	}
 	c.qr(code)
+	if isTerminal(c.out) {
+		defer c.note("Pass this on as you would a password. It is good until the crew's secret changes: when a lead removes a member, or starts an operation.")
+	}
 	return c.print("%s", code)
 }

@@ -53,8 +53,7 @@ func (p parts) run(ctx context.Context, n *node.Node) {
 		wg.Go(func() { feedFixes(ctx, p.gps, n) })
 	}
 	if p.tak != nil {
-		topic := n.Status().Topic
-		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n, topic) }) })
+		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n) }) })
 	}
 	wg.Wait()
 }
@@ -73,8 +72,10 @@ func feedFixes(ctx context.Context, source *gps.Source, n *node.Node) {
 	})
 }
 
-// snapshot names a marker by its crew too, as several crews may feed one TAK.
-func snapshot(n *node.Node, topic string) (s cot.Snapshot) {
+// snapshot names a marker by its crew too, as several crews may feed one TAK. That
+// is by the current topic, on which the crew's nodes agree whenever each was started.
+func snapshot(n *node.Node) (s cot.Snapshot) {
+	topic := n.Status().Topic
 	for _, p := range n.Who() {
 		person := cot.Person{ID: p.ID, Name: p.Name, SOS: p.SOS != nil}
 		if p.Fix != nil {

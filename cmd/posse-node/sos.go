@@ -9,18 +9,20 @@ import (
 )
 
 type sosCmd struct {
-	Text    []string `arg:"" optional:"" help:"What is wrong."`
+	Text    []string `arg:"" optional:"" help:"What is wrong or, with --close, the reason."`
 	Cancel  bool     `xor:"act" help:"End our call."`
 	Answer  *string  `xor:"act,whose" placeholder:"NAME" help:"Tell the crew that we have seen this person's call."`
+	Close   *string  `xor:"act,whose" placeholder:"NAME" help:"End the call of someone who cannot cancel it. Leads only."`
 	Ended   bool     `xor:"act,whose" help:"List the calls that have ended."`
 	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones, instead of ourselves."`
+	consent
 	output
 }
 
 func (cmd sosCmd) Validate() error {
 	switch {
 	case len(cmd.Text) > 0 && (cmd.Cancel || cmd.Answer != nil || cmd.Ended):
-		return errors.New("only a new call takes a text; quote a name that has spaces")
+		return errors.New("only a new call takes a text, and --close a reason; quote a name that has spaces")
 	case cmd.Cancel && cmd.Tracker != nil && strings.TrimSpace(*cmd.Tracker) == "":
 		return errors.New("--tracker wants a name") // A script's empty variable must not end our own call.
 	}
@@ -31,6 +33,8 @@ func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) (err erro
 	switch {
 	case cmd.Ended:
 		return cmd.listEnded(ctx, c, node)
+	case cmd.Close != nil:
+		return cmd.close(ctx, c, node)
 	case cmd.Cancel:
 		err = node.CancelSOS(ctx, or(cmd.Tracker, ""))
 	case cmd.Answer != nil:
@@ -44,6 +48,13 @@ func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) (err erro
 		warnOfDisk(ctx, c, node)
 	}
 	return err
+}
+
+func (cmd sosCmd) close(ctx context.Context, c console, node api.Client) error {
+	if err := cmd.confirm(ctx, c, "End the call of %q, for the whole crew?", *cmd.Close); err != nil {
+		return err
+	}
+	return node.CloseSOS(ctx, *cmd.Close, strings.Join(cmd.Text, " "))
 }
 
 // warnOfDisk follows a command that works from memory if it must.
@@ -61,9 +72,13 @@ func (cmd sosCmd) listEnded(ctx context.Context, c console, node api.Client) err
 	if cmd.JSON {
 		return c.json(calls)
 	}
-	rows := [][]string{{"RAISED", "ENDED", "NAME", "ANSWERED BY", "TEXT"}}
+	rows := [][]string{{"RAISED", "ENDED", "NAME", "ANSWERED BY", "CLOSED BY", "TEXT"}}
 	for _, call := range calls {
-		rows = append(rows, []string{formatTime(call.Time), formatTime(call.EndedTime), call.Name, strings.Join(call.AnsweredBy, ", "), call.Text})
+		closing := or(call.ClosedBy, "")
+		if call.Reason != nil {
+			closing += ": " + *call.Reason
+		}
+		rows = append(rows, []string{formatTime(call.Time), formatTime(call.EndedTime), call.Name, strings.Join(call.AnsweredBy, ", "), closing, call.Text})
 	}
 	return c.table(rows)
 }

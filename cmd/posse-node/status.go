@@ -106,7 +106,12 @@ func hubFacts(s api.Hub) facts {
 }
 
 func memberFacts(s api.Status) facts {
-	rows := facts{{"Name", s.Name}, {"ID", s.ID}, {"Page", s.Page}, {"Topic", s.Topic}}
+	var rows facts
+	if s.NeedsInvite && len(s.Warnings) > 0 {
+		rows.add("CUT OFF", "%s", s.Warnings[0])
+		s.Warnings = s.Warnings[1:]
+	}
+	rows = append(rows, facts{{"Name", s.Name}, {"ID", s.ID}, {"Operation", s.Operation}, {"Page", s.Page}, {"Topic", s.Topic}}...)
 	rows.addrs(s.Addrs)
 	rows.add("Neighbours", "%d over IP", s.IP.Neighbours)
 	rows.peers(s.IP.Peers)

@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/export"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
@@ -144,28 +143,15 @@ func (d dataDir) importID(ctx context.Context, which string) (string, error) {
 }
 
 type exportCmd struct {
-	Format export.Format `default:"gpx" help:"gpx, geojson or csv."`
+	Format    export.Format `default:"gpx" help:"gpx, geojson or csv."`
+	Operation operationName `placeholder:"NAME" help:"Export this operation, instead of the current one."`
 }
 
 func (cmd exportCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	return dir.either(
-		func(running api.Client) error { return running.Export(ctx, string(cmd.Format), c.out) },
-		func(n *node.Node) error { return web.Export(ctx, n, cmd.Format, c.out) },
+		func(running api.Client) error {
+			return running.Export(ctx, string(cmd.Operation), string(cmd.Format), c.out)
+		},
+		cmd.Operation.read(func(n *node.Node) error { return web.Export(ctx, n, cmd.Format, c.out) }),
 	)
-}
-
-// either works through the node that runs on d or, if none does, on d itself.
-func (d dataDir) either(running func(api.Client) error, stopped func(*node.Node) error) error {
-	client, err := d.client()
-	if err == nil {
-		return running(client)
-	} else if !errors.Is(err, endpoint.ErrStopped) {
-		return err
-	}
-	n, err := node.Open(node.Config{Dir: string(d), Offline: true})
-	if err != nil {
-		return err
-	}
-	defer n.Close() // What stopped changes is on disk when it returns, and a full disk must not fail an export.
-	return stopped(n)
 }

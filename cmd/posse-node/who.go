@@ -45,6 +45,9 @@ func remarks(p api.Person) string {
 			notes = append(notes, "the position is that of "+*call.PositionFrom)
 		}
 	}
+	if p.Away {
+		notes = append(notes, "away")
+	}
 	if p.AccuracyM != nil && *p.AccuracyM > beacons.PoorAccuracyM {
 		notes = append(notes, fmt.Sprintf("a poor fix, only within %.0f m", *p.AccuracyM))
 	}

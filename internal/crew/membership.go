@@ -59,25 +59,41 @@ func (m *Member) MarkAway(name string) error { return m.withMember(name, m.atten
 
 // Remove hands over to everyone but one member. We follow once that is committed.
 func (m *Member) Remove(name string) error {
+	return m.withRemovable(name, func(a *member) error { return m.leads.issue(change{remove: a}, m.attendance.staying()) })
+}
+
+// CheckRemoval returns the ID of the member that [Member.Remove] would remove, or why it would refuse.
+func (m *Member) CheckRemoval(name string) (id string, err error) {
+	err = m.withRemovable(name, func(a *member) error { id = a.id(); return m.leads.require() })
+	return id, err
+}
+
+func (m *Member) withRemovable(name string, do func(*member) error) error {
 	return m.withMember(name, func(a *member) error {
 		if a == m.roster.self {
 			return cmp.Or(m.leads.require(), fmt.Errorf("%q is this member: another lead must remove it", m.roster.name(a)))
 		}
-		return m.leads.issue(change{remove: a}, m.attendance.staying())
+		return do(a)
 	})
 }
 
 // BeginOperation hands over to everyone, in a new operation. We follow once that is committed,
 // and [Member.Operation] changes with the commit after.
 func (m *Member) BeginOperation(name string) error {
-	name, err := CleanName(name)
+	name, err := m.CheckOperation(name)
 	if err != nil {
 		return err
 	}
-	if m.operations.find(name) >= 0 {
-		return fmt.Errorf("there is an operation called %q already", name)
-	}
 	return m.leads.issue(change{operation: name}, m.attendance.staying())
+}
+
+// CheckOperation returns the name that [Member.BeginOperation] would give, or why it would refuse.
+func (m *Member) CheckOperation(name string) (string, error) {
+	name, err := CleanName(name)
+	if err == nil && m.operations.find(name) >= 0 {
+		err = fmt.Errorf("there is an operation called %q already", name)
+	}
+	return name, cmp.Or(err, m.leads.require())
 }
 
 // FollowLead has this member trust one lead, and those whom it appoints, in place of any others.

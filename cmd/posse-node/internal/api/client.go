@@ -53,7 +53,12 @@ func (c Client) Send(ctx context.Context, to string, texts ...string) ([]string,
 
 // Messages lists all the texts that the node can read, oldest first.
 func (c Client) Messages(ctx context.Context) ([]Message, error) {
-	return ask[[]Message](ctx, c, http.MethodGet, "/messages", nil)
+	return c.MessagesOf(ctx, "")
+}
+
+// MessagesOf is [Client.Messages] for a named operation. The empty name is the current one.
+func (c Client) MessagesOf(ctx context.Context, operation string) ([]Message, error) {
+	return ask[[]Message](ctx, c, http.MethodGet, "/messages?operation="+url.QueryEscape(operation), nil)
 }
 
 // Follow gives each what [Client.Messages] lists, and then every new text. It
@@ -81,6 +86,11 @@ func (c Client) CancelSOS(ctx context.Context, name string) error {
 // AnswerSOS tells the crew that a person here has seen the named one's call.
 func (c Client) AnswerSOS(ctx context.Context, name string) error {
 	return c.tell(ctx, http.MethodPost, "/sos/answer", Named{name})
+}
+
+// CloseSOS ends the call of someone who cannot cancel it. Only a lead can.
+func (c Client) CloseSOS(ctx context.Context, name, reason string) error {
+	return c.tell(ctx, http.MethodPost, "/sos/close", Closing{name, reason})
 }
 
 // EndedCalls lists the calls that have been cancelled, oldest first.

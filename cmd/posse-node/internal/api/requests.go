@@ -38,6 +38,12 @@ type Answer struct {
 	Call string `json:"call,omitempty"`
 }
 
+// Closing ends the call of someone who cannot cancel it.
+type Closing struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason,omitempty"`
+}
+
 // Named is a request that needs only a name.
 type Named struct {
 	Name string `json:"name"`

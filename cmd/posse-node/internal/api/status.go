@@ -11,6 +11,10 @@ type Status struct {
 	Name  string `json:"name"`
 	ID    string `json:"id"`
 	Topic string `json:"topic"`
+	// Operation is the name of the current one.
+	Operation string `json:"operation"`
+	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.
+	NeedsInvite bool `json:"needs_invite"`
 	// Addrs are where other nodes can dial it, each with /p2p/.
 	Addrs []string `json:"addrs"`
 	// Page is the page's URL, with its token.
@@ -26,7 +30,7 @@ type Status struct {
 	ClashAgeS *float64 `json:"clash_age_s"`
 	// StoreError says why nothing can be saved, if that is so.
 	StoreError *string `json:"store_error"`
-	// Warnings are sentences for a person, about damaged data and wrong clocks.
+	// Warnings are sentences for a person, about handovers that the node does not follow, damaged data and wrong clocks.
 	Warnings []string `json:"warnings"`
 	// CoTError says why the feed for TAK is failing, if there is one and it is.
 	CoTError *string `json:"cot_error"`

@@ -79,9 +79,10 @@ func (c Client) Import(ctx context.Context, as, file string, content io.Reader) 
 	return decode[Imported](c.do(ctx, http.MethodPost, "/import?"+query.Encode(), content))
 }
 
-// Export writes tracks and markers to w as "gpx", "geojson" or "csv".
-func (c Client) Export(ctx context.Context, format string, w io.Writer) error {
-	body, err := c.do(ctx, http.MethodGet, "/export?format="+url.QueryEscape(format), nil)
+// Export writes an operation's tracks and markers to w as "gpx", "geojson" or "csv". The empty name is the current one.
+func (c Client) Export(ctx context.Context, operation, format string, w io.Writer) error {
+	query := url.Values{"operation": {operation}, "format": {format}}
+	body, err := c.do(ctx, http.MethodGet, "/export?"+query.Encode(), nil)
 	if err != nil {
 		return err
 	}

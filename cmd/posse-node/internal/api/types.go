@@ -30,6 +30,8 @@ type Person struct {
 	// SOS and Call are nil unless one is raised.
 	SOS  *SOSState `json:"sos"`
 	Call *Call     `json:"sos_call"`
+	// Away is true of a member whom the crew does not wait for, until it is next heard.
+	Away bool `json:"away"`
 
 	// ID never changes.
 	ID string `json:"id"`
@@ -79,6 +81,9 @@ type EndedCall struct {
 	Time       *time.Time `json:"time"`
 	AnsweredBy []string   `json:"answered_by"`
 	EndedTime  *time.Time `json:"ended_time"`
+	// ClosedBy names the lead who ended it, if its caller did not, and Reason is that lead's.
+	ClosedBy *string `json:"closed_by"`
+	Reason   *string `json:"reason"`
 }
 
 // Message is a text that the node can read.
@@ -98,6 +103,10 @@ type Message struct {
 	Missing []string `json:"missing"`
 	// Ours means that the node's own member wrote it.
 	Ours bool `json:"ours"`
+	// Late means that it was written in an earlier operation, where it had not got through.
+	Late bool `json:"late"`
+	// FromRemoved means that its author has been removed, before or after writing it.
+	FromRemoved bool `json:"from_removed"`
 	// FromID and ToID are the [Person.ID] of each.
 	FromID string  `json:"from_id"`
 	ToID   *string `json:"to_id"`
@@ -145,6 +154,8 @@ type State struct {
 	People     []Person    `json:"people"`
 	Markers    []Marker    `json:"markers"`
 	EndedCalls []EndedCall `json:"ended_calls"`
+	Crew       []Member    `json:"crew"`
+	Operations []Operation `json:"operations"`
 	// Messages are the latest. They are left out of an event that has nothing
 	// new to say about them.
 	Messages []Message `json:"messages,omitzero"`

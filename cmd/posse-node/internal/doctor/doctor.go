@@ -54,6 +54,10 @@ func Running(s api.Status, people []api.Person) []Finding {
 	if s.StoreError != nil {
 		f.disk(*s.StoreError)
 	}
+	if s.NeedsInvite && len(s.Warnings) > 0 {
+		f.add("invite", Problem, "%s", s.Warnings[0])
+		s.Warnings = s.Warnings[1:]
+	}
 	f.warnings("data", s.Warnings)
 	f.clock(s.Clock)
 	f.clocksAhead(s.Clock, people)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,19 +16,21 @@ import (
 
 func messageOf(m node.Message) api.Message {
 	return api.Message{
-		ID:        m.ID,
-		From:      m.From,
-		To:        orNil(m.To),
-		Text:      m.Text,
-		Time:      utc(m.Time),
-		HeldBy:    orEmpty(m.HeldBy),
-		Missing:   orEmpty(m.Missing),
-		Delivered: m.Delivered,
-		AtHub:     m.AtHub,
-		Ours:      m.Ours,
-		FromID:    m.FromID,
-		ToID:      orNil(m.ToID),
-		Seq:       uint64(m.Cursor),
+		ID:          m.ID,
+		From:        m.From,
+		To:          orNil(m.To),
+		Text:        m.Text,
+		Time:        utc(m.Time),
+		HeldBy:      orEmpty(m.HeldBy),
+		Missing:     orEmpty(m.Missing),
+		Delivered:   m.Delivered,
+		AtHub:       m.AtHub,
+		Ours:        m.Ours,
+		Late:        m.Late,
+		FromRemoved: m.FromRemoved,
+		FromID:      m.FromID,
+		ToID:        orNil(m.ToID),
+		Seq:         uint64(m.Cursor),
 	}
 }
 
@@ -51,19 +54,25 @@ func (s *server) send(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, api.Sent{IDs: ids})
 }
 
-func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
+// Messages lists the texts that a node can read. The node need not be running.
+func Messages(n *node.Node) ([]api.Message, error) {
+	all, err := n.Latest(math.MaxInt)
+	return each(all, messageOf), err
+}
+
+func getMessages(n *node.Node, w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	if !query.Has("before") && !query.Has("after") && !query.Has("limit") {
-		return s.writeAllMessages(w)
+		return writeAllMessages(n, w)
 	}
-	page, err := s.pageOfMessages(query)
+	page, err := pageOfMessages(n, query)
 	if err != nil {
 		return err
 	}
 	return reply(w, each(page, messageOf))
 }
 
-func (s *server) pageOfMessages(query url.Values) ([]node.Message, error) {
+func pageOfMessages(n *node.Node, query url.Values) ([]node.Message, error) {
 	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(latestMessages)))
 	switch {
 	case err != nil || limit < 1 || limit > api.MaxPage:
@@ -71,24 +80,24 @@ func (s *server) pageOfMessages(query url.Values) ([]node.Message, error) {
 	case query.Has("before") && query.Has("after"):
 		return nil, refuse(http.StatusBadRequest, "give before or after, not both")
 	case query.Has("before"):
-		return s.Node.Before(query.Get("before"), limit)
+		return n.Before(query.Get("before"), limit)
 	case !query.Has("after"):
-		return s.Node.Latest(limit)
+		return n.Latest(limit)
 	}
 	seq, err := strconv.ParseUint(query.Get("after"), 10, 64)
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "after is the seq of a text, or 0")
 	}
-	return s.Node.After(node.Cursor(seq), limit)
+	return n.After(node.Cursor(seq), limit)
 }
 
 // writeAllMessages writes the list as it reads it, since a history has no limit.
-func (s *server) writeAllMessages(w http.ResponseWriter) error {
+func writeAllMessages(n *node.Node, w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", "application/json")
 	out := bufio.NewWriter(w) // It keeps its first error for Encode and Flush.
 	encoder, comma := json.NewEncoder(out), ""
 	_, _ = out.WriteString("[")
-	for m, err := range s.Node.Messages() {
+	for m, err := range n.Messages() {
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ func personOf(p node.Person) api.Person {
 		ID:        p.ID,
 		Owner:     orNil(p.Owner),
 		Ours:      p.Ours,
+		Away:      p.Away,
 		Via:       orNil(string(p.Via)),
 		HeardTime: utc(p.Heard),
 		HeardAgeS: seconds(p.HeardAge),

@@ -84,6 +84,11 @@ func command[T any](act func(context.Context, T) error) route {
 	}
 }
 
+// byName makes a route of an action that takes only a name.
+func byName(act func(context.Context, string) error) route {
+	return command(func(ctx context.Context, who api.Named) error { return act(ctx, who.Name) })
+}
+
 func reply[T any](w http.ResponseWriter, answer T) error {
 	w.Header().Set("Content-Type", "application/json")
 	return json.NewEncoder(w).Encode(answer)

@@ -18,7 +18,7 @@ func callOf(c *node.SOS) *api.Call {
 func endedCallOf(c node.EndedSOS) api.EndedCall {
 	return api.EndedCall{
 		ID: c.ID, Name: c.Name, PersonID: c.PersonID, Text: c.Text, Time: utc(c.Time),
-		AnsweredBy: orEmpty(c.AnsweredBy), EndedTime: utc(c.Ended),
+		AnsweredBy: orEmpty(c.AnsweredBy), EndedTime: utc(c.Ended), ClosedBy: orNil(c.ClosedBy), Reason: orNil(c.Reason),
 	}
 }
 
@@ -30,8 +30,8 @@ func (s *server) raiseSOS(ctx context.Context, call api.SOS) error {
 	return s.Node.RaiseSOS(ctx, call.Name, call.Text)
 }
 
-func (s *server) cancelSOS(ctx context.Context, who api.Named) error {
-	return s.Node.CancelSOS(ctx, who.Name)
+func (s *server) closeSOS(ctx context.Context, closing api.Closing) error {
+	return s.Node.CloseSOS(ctx, closing.Name, closing.Reason)
 }
 
 func (s *server) answerSOS(ctx context.Context, answer api.Answer) error {

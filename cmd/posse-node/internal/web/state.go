@@ -16,6 +16,8 @@ func (s *server) state() api.State {
 		People:     each(s.Node.Who(), personOf),
 		Markers:    each(s.Node.Markers(), markerOf),
 		EndedCalls: each(s.Node.EndedCalls(), endedCallOf),
+		Crew:       Crew(s.Node),
+		Operations: Operations(s.Node),
 	}
 	// A disk that cannot give the messages must not keep an SOS off the page.
 	latest, err := s.Node.Latest(latestMessages)

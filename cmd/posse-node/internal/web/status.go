@@ -15,12 +15,14 @@ func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
 func (s *server) status() api.Status {
 	n := s.Node.Status()
 	status := api.Status{
-		Name:  n.Name,
-		ID:    n.ID,
-		Topic: n.Topic,
-		Addrs: orEmpty(n.Addrs),
-		Page:  PageURL(s.Addr, s.Token),
-		Radio: radioOf(n.Radio, n.RadioWarnings),
+		Name:        n.Name,
+		ID:          n.ID,
+		Topic:       n.Topic,
+		Operation:   n.Operation,
+		NeedsInvite: n.NeedsInvite,
+		Addrs:       orEmpty(n.Addrs),
+		Page:        PageURL(s.Addr, s.Token),
+		Radio:       radioOf(n.Radio, n.RadioWarnings),
 		IP: api.IP{
 			Neighbours: len(n.IP.Neighbours),
 			Peers:      each(n.IP.Peers, api.PeerOf),

@@ -37,14 +37,14 @@ func points(ctx context.Context, n *node.Node, id string) iter.Seq2[tracks.Point
 	}
 }
 
-func (s *server) export(w http.ResponseWriter, r *http.Request) error {
+func getExport(n *node.Node, w http.ResponseWriter, r *http.Request) error {
 	format := export.Format(r.URL.Query().Get("format"))
 	if err := format.Validate(); err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
 	w.Header().Set("Content-Type", format.ContentType())
 	w.Header().Set("Content-Disposition", "attachment; filename=posse."+string(format))
-	return Export(r.Context(), s.Node, format, w)
+	return Export(r.Context(), n, format, w)
 }
 
 // Tracks lists a node's tracks. The node need not be running.
