@@ -174,9 +174,24 @@ GiveHandover(a, b, h) ==
     /\ held' = [held EXCEPT ![b] = @ \cup {h}]
     /\ UNCHANGED <<issued, orders, appointments, positionVars, textVars, plan>>
 
+\* One shortest chain of a's appointments that leads from S to l, past nobody who is out.
+RECURSIVE Chain(_, _, _, _)
+Chain(a, S, out, l) ==
+    LET steps == {s \in appointments[a] : s[1] \in S \ out /\ s[2] \notin S}
+    IN IF l \in S \/ steps = {} THEN {}
+       ELSE LET rest == Chain(a, S \cup {s[2] : s \in steps}, out, l)
+                needed == {s \in steps : s[2] \in {l} \cup {r[1] : r \in rest}}
+            IN IF needed = {} THEN {} ELSE rest \cup {CHOOSE s \in needed : TRUE}
+
+\* What a gives under a former secret h: the appointments that make its handover's signer
+\* a lead there, and those that the signer has made.
+Credentials(a, h) ==
+    LET signer == H(at[a]).signer
+    IN Chain(a, {H(h).signer}, H(h).removed, signer) \cup {s \in appointments[a] : s[1] = signer}
+
 Offered(a, b) ==
-    {s \in appointments[a] \ appointments[b] :
-        Syncs(a, b) \/ (Helps(a, b) /\ s[1] \in LeadsOf(a) \cup Removed(a))}
+    IF Syncs(a, b) \/ appointments[a] \subseteq appointments[b] THEN appointments[a] \ appointments[b]
+    ELSE UNION {Credentials(a, h) : h \in Range(former[a]) \cap Secrets(b)} \ appointments[b]
 
 GiveAppointment(a, b, s) ==
     /\ s \notin appointments[b] /\ s \in Offered(a, b)

@@ -113,3 +113,9 @@ func TestJoinSaysWhoseOperationItTakes(t *testing.T) {
 	assert.Equal(t, handoverIn(rival), from)
 	assert.Equal(t, handover.Terms{Epoch: 5, Operation: handover.Operation{Number: 1}, Removed: ids(cat, dan), Appointed: 1}, terms)
 }
+
+func TestCredentialsAreALeadsChainAndItsOwnAppointments(t *testing.T) {
+	l := ledgerOf(ann.appoints(dan), ann.appoints(bob), bob.appoints(cat), cat.appoints(ann), cat.appoints(dan))
+	want := []handover.Statement{ann.appoints(bob), bob.appoints(cat), cat.appoints(ann), cat.appoints(dan)}
+	assert.Equal(t, want, l.Credentials(start, cat.Key))
+}
