@@ -125,6 +125,19 @@ func (at *attendance) needsInvite(a *member) bool {
 	return at.leftOut[a]
 }
 
+// isSealedTo reports whether we know that the current handover gives a member the secret.
+func (at *attendance) isSealedTo(a *member) bool {
+	h := at.leads.current()
+	if part, answered := h.PartFor(a.key.firstShortID()); answered {
+		return part.SealedTo(handover.Key(a.key), at.secrets.Secret)
+	}
+	var keys []handover.Key
+	for _, known := range at.staying() {
+		keys = append(keys, handover.Key(known.key))
+	}
+	return at.stays(a) && h.GoesTo(keys, at.secrets.Secret)
+}
+
 // stays reports whether a member is one of those who have the current secret, or are to be given it.
 func (at *attendance) stays(a *member) bool { return a.primary().listed() && !at.needsInvite(a) }
 

@@ -35,6 +35,7 @@ const (
 	kindInviteProof kind = 17
 	kindAbsence     kind = 18
 	kindClosing     kind = 19
+	kindSeals       kind = 20 // live, and so not in the table
 )
 
 // lasts reports whether a kind is about the crew, and not about one operation. Such a message is

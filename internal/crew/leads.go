@@ -19,6 +19,7 @@ type leads struct {
 	roster    *roster
 
 	ledger handover.Ledger
+	seals  []heardSeal
 	// stale means that the ledger or the position has changed since they were last reviewed.
 	stale    bool
 	disputes []Dispute
@@ -76,12 +77,12 @@ func (ls *leads) held(r handover.Relation) []*handover.Handover {
 // open returns the secret that a handover seals to us. answered is false if our part has yet to arrive.
 func (ls *leads) open(h *handover.Handover) (seed handover.Seed, ours, answered bool) {
 	part, answered := h.PartFor(ls.roster.self.key.firstShortID())
-	shared, err := sharedSecret(ls.publisher.key, publicKey(h.Signer))
-	if !answered || err != nil {
-		return seed, false, answered
+	if shared, err := sharedSecret(ls.publisher.key, publicKey(h.Signer)); answered && err == nil {
+		seed, ours = part.Open(shared)
+	} else {
+		seed, ours = ls.openLoose(h)
 	}
-	seed, ours = part.Open(shared)
-	return seed, ours && !h.Removed.Has(ls.roster.self.key.id()), true
+	return seed, ours && !h.Removed.Has(ls.roster.self.key.id()), answered || ours
 }
 
 // next returns the keyring that the ledger calls for, if that is not ours.

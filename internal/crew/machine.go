@@ -28,6 +28,7 @@ func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
 		m.attendance.onFrame(f.From)
 		m.positions.onFrame(id, f)
 		m.core.Receive(id, f)
+		m.followHandovers()
 	}
 }
 
@@ -125,8 +126,12 @@ func (m *Member) postPending() {
 	}
 }
 
-// onLive is the core's [mvds.Env.OnLive]. Every live message is a beacon.
+// onLive is the core's [mvds.Env.OnLive]. A live message is a beacon, or loose seals.
 func (m *Member) onLive(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
+	if msg.Timestamp != 0 {
+		m.leads.onSeals(f.From, parseSeals(msg))
+		return
+	}
 	b, err := beacons.Parse(msg.Body)
 	if err != nil {
 		return

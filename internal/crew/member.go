@@ -103,7 +103,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	if err := m.build(state, m.Operation().Store(store).Scan(0)); err != nil {
 		return nil, err
 	}
-	m.stragglers.begin(nil)
+	m.stragglers.begin()
 	m.followHandovers()
 	if m.switching() { // The store is older than the keyring that we were given.
 		m.core.Put(keyringName, m.secrets.Bytes())

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"slices"
 
-	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/handover"
 )
 
@@ -159,9 +157,6 @@ func (m *Member) adopt(k Keyring) {
 	m.attendance.onSecret()
 	m.attendance.onStatements()
 	m.mail.onSecret()
-	expected := make([][]beacons.Source, len(m.positions.links))
-	for id, l := range m.positions.links {
-		expected[id] = slices.DeleteFunc(m.positions.present(l), func(s beacons.Source) bool { return m.roster.named(peerName(s)) == nil })
-	}
-	m.stragglers.begin(expected)
+	m.stragglers.begin()
+	m.stragglers.giveIfOurs()
 }

@@ -146,7 +146,7 @@ func (m *Member) stillMatters(msg message) bool {
 // that commit ran goes into the next, which is the one that its callers wait for.
 func (m *Member) finishSwitch(sw *operationSwitch) {
 	m.own.endOperation()
-	staged, expected, hubs := m.core.Unsaved(), m.stragglers.expected, m.mail.waiting
+	staged, hubs := m.core.Unsaved(), m.mail.waiting
 	var carried []mvds.Message
 	for _, r := range staged.Add {
 		if next, ok := m.carry(r, sw.operations.current().Group); ok {
@@ -176,7 +176,8 @@ func (m *Member) finishSwitch(sw *operationSwitch) {
 	for _, msg := range carried {
 		_ = m.core.Import(msg) // It was accepted before.
 	}
-	m.stragglers.begin(expected)
+	m.stragglers.begin()
+	m.stragglers.giveIfOurs()
 	for _, l := range m.positions.links {
 		m.core.PeerUp(l.id, "")
 	}

@@ -16,6 +16,9 @@ func (m *Member) judge(raw mvds.Message) (mvds.Verdict, error) {
 		_, err := beacons.Parse(raw.Body)
 		return mvds.Verdict{Class: mvds.Live}, err
 	}
+	if parseSeals(raw) != nil {
+		return mvds.Verdict{Class: mvds.Live}, nil
+	}
 	msg, err := m.check(raw)
 	if err != nil {
 		return mvds.Verdict{}, err

@@ -75,11 +75,6 @@ func (p *positions) countSources(l *link) {
 	l.setSources(heard, len(p.roster.sources))
 }
 
-// present lists the sources that have lately sent a beacon of their own on a link.
-func (p *positions) present(l *link) []beacons.Source {
-	return slices.DeleteFunc(slices.Clone(p.order), func(s beacons.Source) bool { return !l.carriedLately(p.history(s, l).firstHand) })
-}
-
 // bridge passes a beacon that advanced the view to the other links.
 func (p *positions) bridge(from *link, b beacons.Beacon) {
 	for _, l := range p.links {

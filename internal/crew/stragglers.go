@@ -28,8 +28,6 @@ type stragglers struct {
 
 	formers []*formerLink
 	queues  []*giftQueue // by link
-	// expected has, for each link, the members who were on it when we followed.
-	expected [][]beacons.Source
 }
 
 // formerLink is one link, under one former secret.
@@ -45,6 +43,8 @@ type formerLink struct {
 	// owed are those whose parts have yet to reach us, and when they were last heard.
 	owed map[beacons.Source]instant
 
+	headAt instant // when the handover's head was last queued or overheard
+
 	announceAt    time.Duration
 	announcements int
 }
@@ -55,12 +55,11 @@ type straggler struct {
 	answers             int
 }
 
-// begin starts afresh under the keyring's former secrets. Those who are expected, or everyone
-// if we issued the handover, are given it without waiting to be heard.
-func (st *stragglers) begin(expected [][]beacons.Source) {
-	st.formers, st.queues, st.expected = nil, nil, expected
+// begin starts afresh under the keyring's former secrets.
+func (st *stragglers) begin() {
+	st.formers, st.queues = nil, nil
 	for _, l := range st.links {
-		st.queues = append(st.queues, newGiftQueue(st.clock, l))
+		st.queues = append(st.queues, newGiftQueue(st.clock, l, st.leads.sealTo))
 		for age, f := range st.secrets.Former {
 			group := f.Position.Operation.Group(st.secrets.Origin)
 			fl := &formerLink{
@@ -69,22 +68,18 @@ func (st *stragglers) begin(expected [][]beacons.Source) {
 			}
 			st.putOffAnnouncing(fl)
 			st.formers = append(st.formers, fl)
-			if age == 0 && expected != nil {
-				st.giveUnasked(fl, expected[l.id])
-			}
 		}
 	}
 }
 
-// giveUnasked passes on a handover that we have just followed.
-func (st *stragglers) giveUnasked(fl *formerLink, expected []beacons.Source) {
-	if st.secrets.Position.Issuer == st.roster.self.key.id() {
-		st.giveAll(fl, 0)
-		return
-	}
-	wait := st.giftWait(fl.link) + st.giftWait(fl.link)
-	for _, short := range expected {
-		st.give(fl, short, wait, false)
+// giveIfOurs sends a handover that we have just issued to everyone, without waiting to hear them.
+func (st *stragglers) giveIfOurs() {
+	for _, fl := range st.formers {
+		if fl.age == 0 && st.secrets.Position.Issuer == st.roster.self.key.id() {
+			for _, a := range st.attendance.staying()[1:] {
+				st.give(fl, a.primary().short, 0, false)
+			}
+		}
 	}
 }
 
@@ -96,9 +91,10 @@ func (st *stragglers) giftWait(l *link) time.Duration {
 	return jitter(st.rand, l.suppressionWindow())
 }
 
-// give queues, for the bearer of a name, its part of the current handover and what it needs to
-// check that. introduce adds the signers' profiles.
+// give queues, for the bearer of a name, all that it needs in order to follow, or to learn that
+// it cannot. introduce adds the profiles that it may lack.
 func (st *stragglers) give(fl *formerLink, name beacons.Source, wait time.Duration, introduce bool) {
+	const headEvery = 40 // frames' time
 	h, short := st.leads.current(), name
 	if h == nil {
 		return
@@ -107,7 +103,16 @@ func (st *stragglers) give(fl *formerLink, name beacons.Source, wait time.Durati
 	if a != nil {
 		short = a.key.firstShortID()
 	}
-	if part, ok := h.PartFor(short); ok {
+	if head, ok := h.Head(); ok && fl.link.radio && a != nil && a.canFollow() && st.attendance.isSealedTo(a) {
+		if !st.clock.within(max(headEvery*fl.link.Turn, time.Second), fl.headAt) {
+			fl.headAt = st.clock.instant()
+			st.queue(fl, h, nil, wait, introduce, head)
+			if introduce {
+				st.introduce(fl, st.roster.self, nil, wait)
+			}
+		}
+		st.queues[fl.link.id].addSeal(fl, a, wait)
+	} else if part, ok := h.PartFor(short); ok {
 		st.queue(fl, h, a, wait, introduce, part)
 	} else if len(fl.owed) < maxSources {
 		fl.owed[name] = st.clock.instant()
@@ -128,12 +133,17 @@ func (st *stragglers) queue(fl *formerLink, h *handover.Handover, to *member, wa
 	}
 	for _, s := range statements {
 		if signer := st.roster.find(publicKey(s.Signer)); introduce && signer != nil {
-			if r, err := st.store.Get(signer.primary().profileSeq); err == nil {
-				r.Group = fl.group
-				st.queues[fl.link.id].add(fl, r.Message, to, wait)
-			}
+			st.introduce(fl, signer, to, wait)
 		}
 		st.queues[fl.link.id].add(fl, s.In(fl.group), to, wait)
+	}
+}
+
+// introduce queues a member's profile, if we have it.
+func (st *stragglers) introduce(fl *formerLink, a, to *member, wait time.Duration) {
+	if r, err := st.store.Get(a.primary().profileSeq); err == nil {
+		r.Group = fl.group
+		st.queues[fl.link.id].add(fl, r.Message, to, wait)
 	}
 }
 

@@ -18,26 +18,33 @@ func (st *stragglers) receive(id mvds.LinkID, f transport.Frame) {
 	}
 	fl := st.formers[i]
 	if f.Brief {
-		st.onBeacon(fl, f.Data)
+		st.onBeacon(fl, f.Data, f.Relayed)
 		return
 	}
-	st.queues[id].overhear(fl, f.Data)
+	q := st.queues[id]
+	given := q.overhear(fl, f.Data)
 	messages, behind := fl.framer.Read(f.Data)
 	for _, raw := range messages {
-		if raw.Timestamp == 0 {
-			st.onBeacon(fl, raw.Body)
+		if seals := parseSeals(raw); seals != nil {
+			q.overhearSeals(fl, seals)
+			given = true
+		} else if raw.Timestamp == 0 {
+			st.onBeacon(fl, raw.Body, f.Relayed)
 		} else {
 			behind = st.onMessage(fl, raw) || behind
 		}
 	}
+	if given {
+		q.giveWay(st.giftWait(fl.link))
+	}
 	if name, ok := peerShortID(f.From); ok && behind {
-		st.answer(fl, name)
+		st.answer(fl, name, f.Relayed)
 	}
 }
 
-func (st *stragglers) onBeacon(fl *formerLink, body []byte) {
+func (st *stragglers) onBeacon(fl *formerLink, body []byte, relayed bool) {
 	if b, err := beacons.Parse(body); err == nil && !b.Carried {
-		st.answer(fl, b.Source)
+		st.answer(fl, b.Source, relayed)
 	}
 }
 
@@ -68,7 +75,10 @@ func (st *stragglers) onStatement(fl *formerLink, raw mvds.Message) (behind bool
 	}
 	switch st.leads.take(msg.statement()) {
 	case handover.Current:
-		st.putOffAnnouncing(fl)
+		if msg.kind == kindHandover {
+			fl.headAt = st.clock.instant()
+			st.putOffAnnouncing(fl)
+		}
 		return false
 	case handover.Ahead:
 		return false
@@ -82,9 +92,15 @@ func (st *stragglers) onStatement(fl *formerLink, raw mvds.Message) (behind bool
 
 // answer gives the handover to a name that has been heard. A removed member, or someone with an
 // old invite, gets it too, and so learns where it stands.
-func (st *stragglers) answer(fl *formerLink, name beacons.Source) {
-	if a := st.roster.named(peerName(name)); a != st.roster.self && st.due(fl, name) {
-		st.give(fl, name, st.giftWait(fl.link), a == nil || !st.attendance.stays(a) || fl.heard[name].answers > 2)
+// One that is heard through others is left to its neighbours at first.
+func (st *stragglers) answer(fl *formerLink, name beacons.Source, relayed bool) {
+	const unanswered = 3
+	a := st.roster.named(peerName(name))
+	if a == st.roster.self || !st.due(fl, name) {
+		return
+	}
+	if again := fl.heard[name].answers > unanswered; again || !relayed {
+		st.give(fl, name, st.giftWait(fl.link), again || a == nil || !st.attendance.stays(a))
 	}
 }
 

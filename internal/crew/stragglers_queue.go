@@ -22,13 +22,17 @@ const (
 
 // giftQueue holds the gifts that wait for one link. A gift is a message that we send under a former secret.
 type giftQueue struct {
-	clock *clock
-	link  *link
+	clock  *clock
+	link   *link
+	sealTo func(*member) (looseSeal, error)
 
-	gifts   []*gift
-	wakeAt  time.Duration
-	spent   float64 // frames sent or overheard and not yet earned back, as of spentAt
-	spentAt time.Duration
+	seals []owedSeal // at most one for each member and secret
+	// quietUntil leaves the link to another member who is giving.
+	quietUntil time.Duration
+	gifts      []*gift
+	wakeAt     time.Duration
+	spent      float64 // frames sent or overheard and not yet earned back, as of spentAt
+	spentAt    time.Duration
 }
 
 type gift struct {
@@ -39,8 +43,15 @@ type gift struct {
 	to     []*member // nil among them stands for anyone
 }
 
-func newGiftQueue(clock *clock, l *link) *giftQueue {
-	return &giftQueue{clock: clock, link: l, wakeAt: mvds.Never}
+// owedSeal is a loose seal that is yet to be made.
+type owedSeal struct {
+	under *formerLink
+	to    *member
+	due   time.Duration
+}
+
+func newGiftQueue(clock *clock, l *link, sealTo func(*member) (looseSeal, error)) *giftQueue {
+	return &giftQueue{clock: clock, link: l, sealTo: sealTo, wakeAt: mvds.Never}
 }
 
 // add queues a message, to go after a wait unless it is queued already.
@@ -56,23 +67,37 @@ func (q *giftQueue) add(under *formerLink, m mvds.Message, to *member, wait time
 	}
 }
 
-// overhear cancels our copy of a frame that another has sent. The rest of what we would
-// give then waits, since that member is likely to go on.
-func (q *giftQueue) overhear(under *formerLink, data []byte) {
-	matched := false
+// addSeal queues a loose seal, to go after a wait or with an earlier one.
+func (q *giftQueue) addSeal(under *formerLink, to *member, wait time.Duration) {
+	if !slices.ContainsFunc(q.seals, func(s owedSeal) bool { return s.under == under && s.to == to }) {
+		due := q.clock.elapsed + wait
+		q.seals, q.wakeAt = append(q.seals, owedSeal{under, to, due}), min(q.wakeAt, due)
+	}
+}
+
+// overhear cancels our copy of a frame that another has sent, and reports whether we had one.
+func (q *giftQueue) overhear(under *formerLink, data []byte) (had bool) {
 	for _, g := range q.gifts {
 		if i := slices.IndexFunc(g.frames, func(frame []byte) bool { return bytes.Equal(frame, data) }); i >= 0 && g.under == under {
-			g.frames, matched = slices.Delete(g.frames, i, i+1), true
+			g.frames, had = slices.Delete(g.frames, i, i+1), true
 		}
 	}
-	if !matched {
-		return
-	}
+	return had
+}
+
+// overhearSeals cancels our seals for those who have been sent another's.
+func (q *giftQueue) overhearSeals(under *formerLink, seals []looseSeal) {
+	q.seals = slices.DeleteFunc(q.seals, func(owed owedSeal) bool {
+		return owed.under == under && slices.ContainsFunc(seals, func(s looseSeal) bool { return s.to == owed.to.primary().short })
+	})
+}
+
+// giveWay counts a frame that another has given, and waits for that member to go on.
+func (q *giftQueue) giveWay(wait time.Duration) {
+	const betweenFrames = 6 // frames' time, which a sender leaves to its relays
 	q.spent++
-	const betweenFrames = 8 // frames' time, more than a sender leaves to its relays
-	for _, g := range q.gifts {
-		g.due = max(g.due, q.clock.elapsed+betweenFrames*q.link.Turn)
-	}
+	q.quietUntil = q.clock.elapsed + betweenFrames*q.link.Turn + wait
+	q.wakeAt = min(q.wakeAt, q.quietUntil)
 }
 
 // takeWake reports whether the link should pull now. It then pulls until there is nothing
@@ -90,18 +115,43 @@ func (q *giftQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
 	q.gifts = slices.DeleteFunc(q.gifts, func(g *gift) bool {
 		return len(g.frames) == 0 || !slices.ContainsFunc(g.to, func(a *member) bool { return !followed(a) })
 	})
-	now, affordable := q.clock.elapsed, q.affordableAt()
+	q.seals = slices.DeleteFunc(q.seals, func(s owedSeal) bool { return followed(s.to) })
 	q.wakeAt = mvds.Never
-	for _, g := range q.gifts {
-		if due := max(g.due, affordable); due > now {
-			q.wakeAt = min(q.wakeAt, due)
-			continue
-		}
+	earliest := max(q.affordableAt(), q.quietUntil)
+	reached := func(due time.Duration) bool {
+		q.wakeAt = min(q.wakeAt, max(due, earliest))
+		return q.wakeAt <= q.clock.elapsed
+	}
+	if i := slices.IndexFunc(q.gifts, func(g *gift) bool { return reached(g.due) }); i >= 0 {
+		g := q.gifts[i]
 		data := g.frames[0]
-		g.frames, q.spent, q.wakeAt = g.frames[1:], q.spent+1, now
-		return transport.Frame{Data: data, Far: true, Priority: transport.Normal, Secret: g.under.secret}, true
+		g.frames = g.frames[1:]
+		return q.frame(g.under, data), true
+	}
+	if i := slices.IndexFunc(q.seals, func(s owedSeal) bool { return reached(s.due) }); i >= 0 {
+		under := q.seals[i].under
+		return q.frame(under, under.framer.Frames(sealsMessage(under.group, q.takeSeals(under)))[0]), true
 	}
 	return transport.Frame{}, false
+}
+
+// takeSeals makes a frame's worth of those owed under a secret.
+func (q *giftQueue) takeSeals(under *formerLink) (seals []looseSeal) {
+	q.seals = slices.DeleteFunc(q.seals, func(owed owedSeal) bool {
+		if owed.under != under || len(seals) == sealsPerFrame {
+			return false
+		}
+		if seal, err := q.sealTo(owed.to); err == nil {
+			seals = append(seals, seal)
+		}
+		return true
+	})
+	return seals
+}
+
+func (q *giftQueue) frame(under *formerLink, data []byte) transport.Frame {
+	q.spent++
+	return transport.Frame{Data: data, Far: true, Priority: transport.Normal, Secret: under.secret}
 }
 
 // affordableAt returns when the budget, which is a token bucket, next has a frame.

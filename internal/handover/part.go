@@ -2,7 +2,6 @@ package handover
 
 import (
 	"cmp"
-	"crypto/subtle"
 	"slices"
 
 	"golang.org/x/crypto/cryptobyte"
@@ -30,6 +29,7 @@ type seal struct {
 const (
 	sealLen      = len(seal{}.tag) + len(Seed{})
 	lastShortID  = 1<<23 - 1
+	headRange    = lastShortID + 1
 	sealsPerPart = 16
 )
 
@@ -42,25 +42,28 @@ type Recipient struct {
 	Shared []byte
 }
 
-// Seal returns the parts of a handover. The terms must have the topic of the seed.
+// Seal returns the parts of a handover. The terms must have the topic of the seed. If there
+// are several, one more follows them: see [Handover.Head].
 func Seal(terms Terms, seed Seed, to []Recipient) []Part {
 	to = slices.SortedFunc(slices.Values(to), func(a, b Recipient) int { return cmp.Compare(a.Short, b.Short) })
-	secret, parts := seed.Stretch(0), []Part{{Terms: terms, Last: lastShortID}}
+	secret, keys := seed.Stretch(0), make([]Key, len(to))
+	for i, r := range to {
+		keys[i] = r.Key
+	}
+	terms.Roster = rosterOf(keys, secret)
+	parts := []Part{{Terms: terms, Last: lastShortID}}
 	for i, r := range to {
 		if last := &parts[len(parts)-1]; len(last.seals) >= sealsPerPart && r.Short != to[i-1].Short {
 			last.Last = r.Short - 1
 			parts = append(parts, Part{Terms: terms, First: r.Short, Last: lastShortID})
 		}
 		last := &parts[len(parts)-1]
-		last.seals = append(last.seals, seal{tagOf(secret, r.Key), terms.mask(seed, r.Shared)})
+		last.seals = append(last.seals, seal{tagOf(secret, r.Key), terms.Mask(seed, r.Shared)})
+	}
+	if len(parts) > 1 {
+		parts = append(parts, Part{Terms: terms, First: headRange, Last: headRange})
 	}
 	return parts
-}
-
-// mask is its own inverse. The topic is new in each handover, so no mask is used twice.
-func (t Terms) mask(seed Seed, shared []byte) (masked Seed) {
-	subtle.XORBytes(masked[:], seed[:], derive(shared, t.Topic[:], "posse/1 handover", len(seed)))
-	return masked
 }
 
 func tagOf(secret [32]byte, key Key) [3]byte {
@@ -71,7 +74,7 @@ func tagOf(secret [32]byte, key Key) [3]byte {
 // Diffie-Hellman secret in common with its lead.
 func (p Part) Open(shared []byte) (Seed, bool) {
 	for _, s := range p.seals {
-		if seed := p.mask(s.masked, shared); TopicOf(seed.Stretch(0)) == p.Topic {
+		if seed, ok := p.Unmask(s.masked, shared); ok {
 			return seed, true
 		}
 	}
@@ -107,7 +110,7 @@ func parsePart(s cryptobyte.String) (p Part, ok bool) {
 	for i := range p.Removed {
 		ok = ok && s.CopyBytes(p.Removed[i][:])
 	}
-	ok = ok && slices.Equal(p.Removed, p.Removed.With()) &&
+	ok = ok && slices.Equal(p.Removed, p.Removed.With()) && s.CopyBytes(p.Roster[:]) &&
 		s.ReadUint8(&p.Appointed) && s.ReadUint8LengthPrefixed((*cryptobyte.String)(&p.SealedName)) &&
 		s.ReadUint24((*uint32)(&p.First)) && s.ReadUint24((*uint32)(&p.Last)) && len(s)%sealLen == 0
 	for ok && !s.Empty() {

@@ -95,6 +95,10 @@ func (h *Handover) PartFor(short beacons.Source) (SignedPart, bool) {
 	return SignedPart{}, false
 }
 
+// Head returns the part that has the terms and no seals, if there is one and it has arrived. On a
+// radio one copy of it serves every straggler, and each then needs only 16 bytes of its own.
+func (h *Handover) Head() (SignedPart, bool) { return h.PartFor(headRange) }
+
 // Position returns where a node stands once it has followed the handover. From then on it trusts
 // the signer, who appoints every other lead before it hands over.
 func (h *Handover) Position() Position {

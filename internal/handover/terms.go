@@ -71,6 +71,8 @@ type Terms struct {
 	// and its appointees, so it waits until it holds as many. Otherwise one lost appointment
 	// could leave it under a lead who is gone, and deaf to those who stay.
 	Appointed uint8
+	// Roster sums up those to whom the secret is sealed. See [Terms.GoesTo].
+	Roster [8]byte
 	// SealedName is the operation's name. See [Terms.Name].
 	SealedName []byte
 }
@@ -88,6 +90,33 @@ func maskName(secret [32]byte, name []byte) []byte {
 	return masked
 }
 
+// GoesTo reports whether some members are exactly those to whom the secret is sealed. Whoever
+// knows the same members as the lead thus knows who stays, before it holds the parts.
+func (t Terms) GoesTo(members []Key, secret [32]byte) bool {
+	return t.Roster == rosterOf(members, secret)
+}
+
+func rosterOf(members []Key, secret [32]byte) [8]byte {
+	var all []byte
+	for _, key := range slices.SortedFunc(slices.Values(members), func(a, b Key) int { return bytes.Compare(a[:], b[:]) }) {
+		all = append(all, key[:]...)
+	}
+	return [8]byte(derive(secret[:], all, "posse/1 handover roster", 8))
+}
+
+// Mask hides the seed from all but two members, given their Diffie-Hellman secret. The topic is
+// new in each handover, so no mask hides two seeds.
+func (t Terms) Mask(seed Seed, shared []byte) (masked Seed) {
+	subtle.XORBytes(masked[:], seed[:], derive(shared, t.Topic[:], "posse/1 handover", len(seed)))
+	return masked
+}
+
+// Unmask undoes [Terms.Mask], and reports whether that gives the seed of the topic.
+func (t Terms) Unmask(masked Seed, shared []byte) (Seed, bool) {
+	seed := t.Mask(masked, shared)
+	return seed, TopicOf(seed.Stretch(0)) == t.Topic
+}
+
 // compare is a total order in which terms come after all that they build on.
 func (t Terms) compare(other Terms) int {
 	return cmp.Or(
@@ -102,5 +131,6 @@ func (t Terms) append(b []byte) []byte {
 	for _, id := range t.Removed {
 		b = append(b, id[:]...)
 	}
+	b = append(b, t.Roster[:]...)
 	return append(append(b, t.Appointed, byte(len(t.SealedName))), t.SealedName...)
 }
