@@ -91,6 +91,36 @@ func TestAHandoverCrossesALineLongerThanTheHopLimit(t *testing.T) {
 	w.until("the lead knows that the last has followed", func() bool { return crewOf[0].standing("h").Followed })
 }
 
+func TestInALargeCrewMembersSealTheSecretOnlyToThoseWhomTheLeadNamed(t *testing.T) {
+	w := newWorld(t)
+	var names []string
+	for i := range 20 {
+		names = append(names, fmt.Sprint("m", i))
+	}
+	crewOf := w.led(radio, names...)
+	lead, carrier, straggler, removed := crewOf[0], crewOf[1], crewOf[2], crewOf[3]
+	unknown := lead.invite("unknown to the lead", radio)
+	together(crewOf[4:]...)
+	together(lead)
+	together(carrier, straggler, removed, unknown)
+	w.meet(unknown)
+	carrier.awaitWords(unknown.text(unknown.say("", "hello")).Text)
+	straggler.Crash()
+
+	lead.remove("m3")
+	w.run(time.Hour)
+	lead.neighbours, carrier.neighbours = []*member{carrier, crewOf[4]}, append(carrier.neighbours, lead)
+	crewOf[4].neighbours = append(crewOf[4].neighbours, lead)
+	w.agree(append([]*member{lead, carrier}, crewOf[4:]...)...)
+	unknown.awaitDispute(crew.WeAreLeftOut)
+	removed.awaitDispute(crew.WeAreRemoved)
+	start(straggler)
+	w.agree(lead, straggler)
+	w.run(time.Hour)
+	assert.Equal(t, secret, unknown.secret())
+	assert.Equal(t, secret, removed.secret())
+}
+
 func TestAStragglerFollowsThreeHandoversByMeetingAnyMember(t *testing.T) {
 	onEachLink(t, func(w *world, has links) {
 		crewOf := w.led(has, "ana", "bo", "cy", "di", "ed")
@@ -318,6 +348,7 @@ func TestARemovedDeviceCannotUseUpTheAirtime(t *testing.T) {
 			}
 		}
 	})
+	w.run(time.Hour) // The budget begins with some saved up.
 	extra := spent() - quiet
 	assert.Positive(t, extra)
 	assert.Less(t, extra.Hours()/4, 0.03, "the share of the channel that answers took")

@@ -79,7 +79,8 @@ func (f *Follower) Take(under Topic, report []byte) (reply []byte, changed bool,
 		f.saved.Position.Lead = r.Lead
 	}
 	f.learn(r)
-	if under == f.Topic() { // It may know of secrets that we have skipped.
+	skipped := func(topic Topic) bool { return !slices.Contains(f.saved.Former, topic) }
+	if under == f.Topic() && slices.ContainsFunc(r.Former, skipped) {
 		f.noteFormer(slices.Concat(r.Former, f.saved.Former))
 	}
 	lacked := slices.DeleteFunc(slices.Clone(f.saved.Statements), func(s Statement) bool { return includes(r.Statements, s) })

@@ -46,7 +46,7 @@ func TestGoldenPart(t *testing.T) {
 	h, ok := ann.signIn(origin, handover.KindPart, sample).Handover()
 	require.True(t, ok)
 	assert.Equal(t, goldenPart(), h.Parts[0].Part)
-	assert.Equal(t, "a828e762a7c71db3", hex.EncodeToString(h.ID[:]))
+	assert.Equal(t, "b7b6fc7b733d2680", hex.EncodeToString(h.ID[:]))
 	group := h.Operation.Group(origin)
 	assert.Equal(t, "c400fa8d31016d6a9e3db8e5ea2f437e0fad1afb7d1fe0903fe7ed8089c0647c", hex.EncodeToString(group[:]))
 	assert.Equal(t, origin, handover.Operation{}.Group(origin))

@@ -40,7 +40,7 @@ func TestEachMemberOpensItsOnePart(t *testing.T) {
 	t.Parallel()
 	seed, outsider := handover.Seed{1}, newMember(-1)
 	secret := seed.Stretch(0)
-	for members, wantParts := range map[int]int{1: 1, 30: 2, 200: 13, 1024: 64} {
+	for members, wantParts := range map[int]int{1: 1, 30: 2 + 1, 200: 13 + 1, 1024: 64 + 1} {
 		t.Run(fmt.Sprint(members), func(t *testing.T) {
 			t.Parallel()
 			to, l, largest := recipients(members), &handover.Ledger{}, 0
@@ -56,7 +56,12 @@ func TestEachMemberOpensItsOnePart(t *testing.T) {
 			require.Len(t, ahead, 1)
 			h := ahead[0]
 			require.Len(t, h.Parts, wantParts)
+			head, hasHead := h.Head()
+			require.Equal(t, wantParts > 1, hasHead)
+			var keys []handover.Key
 			for _, r := range to {
+				keys = append(keys, r.Key)
+				require.False(t, hasHead && head.SealedTo(r.Key, secret))
 				require.Equal(t, 1, covering(h.Parts, r.Short))
 				part, _ := h.PartFor(r.Short)
 				opened, ok := part.Open(r.Shared)
@@ -64,6 +69,9 @@ func TestEachMemberOpensItsOnePart(t *testing.T) {
 				require.Equal(t, seed, opened)
 				require.True(t, part.SealedTo(r.Key, secret))
 			}
+			assert.True(t, h.GoesTo(keys, secret))
+			assert.False(t, h.GoesTo(keys[1:], secret))
+			assert.False(t, h.GoesTo(append(keys[1:], outsider.Key), secret))
 			for _, part := range h.Parts {
 				// The ranges leave no gap, so one part tells anyone that it is left out.
 				for _, short := range []beacons.Source{0, part.First, part.Last, min(part.Last+1, 1<<23-1), 1<<23 - 1} {
@@ -85,7 +93,7 @@ func TestMembersWithOneShortIDShareAPart(t *testing.T) {
 	}
 	to[16].Short = to[15].Short
 	parts := handover.Seal(handover.Terms{Topic: topicOf(seed)}, seed, to)
-	require.Len(t, parts, 2)
+	require.Len(t, parts, 2+1)
 	for _, r := range to[15:17] {
 		_, ok := parts[0].Open(r.Shared)
 		assert.True(t, ok)

@@ -12,7 +12,6 @@ import (
 
 // handOver plans a handover. In the ledger it is one message, which a member holds once it has followed.
 func (r *run) handOver(p posse) error {
-	zhosts = p.hosts
 	m := r.expect(r.rand.IntN(r.Members), 0)
 	lead, lost := p.hosts[m.author], host.Crew(r.clock, r.Members+1, r.Scenario.Seed)[r.Members]
 	for i, h := range p.hosts {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-msgio"
@@ -258,6 +259,7 @@ func TestGoldenHandoverStream(t *testing.T) {
 	eventually(t, "linked", func() bool { return m.Status().Peers[0].Up })
 	s, err := m.node.open(t.Context(), hub.ID(), "/posse/handover/1")
 	require.NoError(t, err)
+	require.NoError(t, s.SetDeadline(time.Now().Add(time.Minute)))
 	_, err = s.Write(sample(t, "report1.hex"))
 	require.NoError(t, err)
 
