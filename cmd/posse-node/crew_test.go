@@ -1,10 +1,13 @@
 package main
 
 import (
+	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -201,4 +204,31 @@ func TestCrewCommandsRefuseWhatIsNoMember(t *testing.T) {
 	ann.do("crew", "remove", odd)
 	ann.do("crew", "remove", twin.status().ID)
 	assert.Contains(t, ann.told("crew", "new", "next"), "Will get the new secret (2): Ann, Bo\n")
+}
+
+func TestTAKFollowsTheCrewIntoANewOperation(t *testing.T) {
+	t.Parallel()
+	tak, err := net.ListenPacket("udp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer tak.Close()
+	require.NoError(t, tak.SetReadDeadline(time.Now().Add(patience)))
+	nextUID := func(marker string) string {
+		for packet := make([]byte, 4096); ; {
+			n, _, err := tak.ReadFrom(packet)
+			require.NoError(t, err)
+			if event := string(packet[:n]); strings.Contains(event, `callsign="`+marker+`"`) {
+				return regexp.MustCompile(`uid="[^"]+"`).FindString(event)
+			}
+		}
+	}
+	ann, feed := newUser(t), "udp://"+tak.LocalAddr().String()
+	running := ann.run("--cot", feed)
+	ann.do("mark", "Old", "46.55,7.98")
+	nextUID("Old")
+	ann.do("crew", "new", "second")
+	ann.do("mark", "Camp", "46.55,7.98")
+	before := nextUID("Camp")
+	running.stop()
+	ann.run("--cot", feed)
+	assert.Equal(t, before, nextUID("Camp"), "a restart must not make a second marker")
 }

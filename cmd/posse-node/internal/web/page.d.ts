@@ -24,6 +24,28 @@ interface Person {
   battery_pct: number | null;
   sos: "raised" | "answered" | null;
   sos_call: Call | null;
+  away: boolean;
+}
+
+interface Member {
+  id: string;
+  name: string;
+  ours: boolean;
+  lead: boolean;
+  state: "active" | "away" | "removed";
+  followed: boolean;
+  old_release: boolean;
+  needs_invite: boolean;
+}
+
+interface Operation {
+  name: string;
+  current: boolean;
+}
+
+interface Handover {
+  recipients: string[];
+  effects: { text: string; names: string[] }[];
 }
 
 interface Call {
@@ -43,6 +65,8 @@ interface EndedCall {
   time: string | null;
   answered_by: string[];
   ended_time: string | null;
+  closed_by: string | null;
+  reason: string | null;
 }
 
 interface Message {
@@ -59,6 +83,8 @@ interface Message {
   missing: string[];
   delivered: boolean;
   at_hub: boolean;
+  late: boolean;
+  from_removed: boolean;
 }
 
 interface Marker extends Place {
@@ -69,6 +95,8 @@ interface Marker extends Place {
 
 interface Status {
   name: string;
+  operation: string;
+  needs_invite: boolean;
   radio: Radio | null;
   ip: IP;
   gps: GPS | null;
@@ -113,6 +141,8 @@ interface NodeState {
   messages: Message[];
   last_seq: number;
   ended_calls: EndedCall[];
+  crew: Member[];
+  operations: Operation[];
 }
 
 interface SaidPlace extends Place {

@@ -19,6 +19,12 @@ func (b browser) importFile(name, content string) {
 	b.click("#ask-yes")
 }
 
+// catchDownloads has the page leave each file that it saves in window.saved.
+func (b browser) catchDownloads() {
+	b.t.Helper()
+	b.run(`URL.createObjectURL = (file) => (window.saved = file, ""); HTMLAnchorElement.prototype.click = () => {}`)
+}
+
 // gpxTrack runs north from the hut, with a point each 0.001 degrees for each time. An empty time is none.
 func gpxTrack(times ...string) string {
 	gpx := "<gpx><trk><trkseg>"
@@ -75,7 +81,7 @@ func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 		b.write("#ask-answer", "Dog team")
 		b.sees(".pin", "Dog team")
 
-		b.run(`URL.createObjectURL = (file) => (window.saved = file, ""); HTMLAnchorElement.prototype.click = () => {}`)
+		b.catchDownloads()
 		b.openTab("node")
 		b.click(`[data-export="csv"]`)
 		b.until("window.saved")

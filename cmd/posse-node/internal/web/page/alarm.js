@@ -9,7 +9,7 @@ import { reveal } from "./map/map.js";
 import { post } from "./node.js";
 import { doubtText, fixText, isPlaced, isSelf } from "./person.js";
 import { sound } from "./siren.js";
-import { change, me, state, watch } from "./state.js";
+import { change, me, state, watch, weLead } from "./state.js";
 
 // Calls beyond these are named on one line, so that the map stays in sight.
 const roomy = matchMedia("(min-width: 720px) and (min-height: 600px)");
@@ -27,10 +27,24 @@ const isCaller = (p) => isSelf(p) || p === me();
 /** @param {Caller} p */
 const isLoud = (p) => p.sos === "raised" && !hushed.has(p.sos_call.id);
 
+/** @param {Person} p */
+export const canClose = (p) => p.sos !== null && !p.ours && weLead();
+
+/** @param {Person} caller */
+export function closeCall({ id, name, sos_call: call }) {
+  const question = `End the SOS of ${isolate(name)} for the whole crew? Do this only if they cannot end it themselves. Say why:`;
+  return askFor(question, "Close the call", { text: "", optional: true }, async (reason) => {
+    const now = state.people.find((p) => p.id === id)?.sos_call;
+    if (now && now.id !== call?.id) throw new Error("They have called again. Go back, and read the new call first.");
+    await post("sos/close", { name: id, reason });
+  });
+}
+
 /** @type {Record<string, (p: Caller) => unknown>} */
 const actions = {
   answer: (p) => post("sos/answer", { name: p.id, call: p.sos_call.id }),
   show: reveal,
+  close: closeCall,
   hush(p) {
     hushed.add(p.sos_call.id);
     change();
@@ -87,6 +101,7 @@ const drawRows = list($("alarms"), {
       explain: p === me() && "Say why",
       hush: isLoud(p) && isCaller(p) && "Quiet",
       cancel: p.ours && "End",
+      close: !raised && canClose(p) && "Close the call…",
     });
   },
 });

@@ -1,5 +1,6 @@
 // The roster.
 
+import { canClose, closeCall } from "./alarm.js";
 import { writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
 import { bearing, coordinates, isolate, join, length } from "./format.js";
@@ -15,7 +16,7 @@ const LOW_BATTERY_PCT = 20;
 const drawRows = list($("people"), {
   template: "person-row",
   key: (/** @type {Person} */ p) => p.id,
-  actions: { select, write: writeTo, place: placeSelf },
+  actions: { select, write: writeTo, place: placeSelf, close: closeCall },
   draw(row, p) {
     label(row, "data-colour", colourOf(p.id));
     markSelected(row, p);
@@ -25,11 +26,12 @@ const drawRows = list($("people"), {
       silent: isSilent(p),
       flat: (p.battery_pct ?? 100) < LOW_BATTERY_PCT,
       tracker: p.owner,
+      away: p.away,
     });
     fill(row, {
       name: p.name,
       role: p === me() ? "you" : p.owner && `phone, via ${isolate(p.owner)}`,
-      flag: p.sos ? "SOS" : isSilent(p) && "silent",
+      flag: p.sos ? "SOS" : p.away ? "away" : isSilent(p) && "silent",
       range: range(me(), p),
       heard: heardText(p),
       fix: fixText(p),
@@ -40,6 +42,7 @@ const drawRows = list($("people"), {
       detail: detail(p),
       write: !p.ours && !p.owner && "Message",
       place: isSelf(p) && "Set position",
+      close: canClose(p) && "Close the call…",
     });
   },
 });
@@ -63,6 +66,6 @@ watch(() => {
   offer($("me"), ours.map((p) => [p.id, p.name]), me().id);
 
   $("alone").hidden = state.people.length > 1;
-  const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : 3);
+  const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : p.away ? 4 : 3);
   drawRows(state.people.toSorted((a, b) => rank(a) - rank(b)));
 });

@@ -25,6 +25,7 @@ const drawRows = list($("ended-calls"), {
       call.answered_by.length ? `answered by ${names(call.answered_by)}` : "no answer seen",
       join(["ended", clock(call.ended_time)], " "),
     ]),
+    closing: call.closed_by && join([`Closed by ${isolate(call.closed_by)}`, call.reason && isolate(call.reason)], ": "),
   }),
 });
 
@@ -32,7 +33,8 @@ watch(() => {
   if (!seen.get()) seeAll();
   const news = state.ended_calls.filter((call) => !seen.get()?.includes(call.id));
   $("ended").hidden = news.length === 0;
-  fill($("ended"), { text: `SOS ended: ${names([...new Set(news.map((call) => call.name))])}` });
+  const whose = news.map(({ name, closed_by: lead }) => isolate(name) + (lead ? ` (closed by ${isolate(lead)})` : ""));
+  fill($("ended"), { text: `SOS ended: ${[...new Set(whose)].join(", ")}` });
 
   $("past").hidden = state.ended_calls.length === 0;
   if (state.tab === "crew") drawRows(state.ended_calls.toReversed());

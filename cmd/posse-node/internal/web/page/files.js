@@ -6,19 +6,23 @@ import { count, isolate, join } from "./format.js";
 import { frame } from "./map/map.js";
 import { refreshTrails } from "./map/trails.js";
 import { download, upload } from "./node.js";
-import { state } from "./state.js";
+import { onOperation, state } from "./state.js";
 
-for (const button of all("[data-export]")) {
-  const format = button.dataset.export;
+/**
+ * Saves the tracks and markers of an operation or, with no name, of the current one.
+ * @type {(format: string, operation?: string) => Promise<void>}
+ */
+export async function saveExport(format, operation = "") {
   // A plain link could not carry the token.
-  button.onclick = () => attempt(async () => {
-    const href = URL.createObjectURL(await (await download(`export?format=${format}`)).blob());
-    Object.assign(document.createElement("a"), { href, download: `posse.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+  const href = URL.createObjectURL(await (await download(`export?${new URLSearchParams({ format, operation })}`)).blob());
+  Object.assign(document.createElement("a"), { href, download: `${join(["posse", operation], "-")}.${format}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+for (const button of all("[data-export]")) button.onclick = () => attempt(() => saveExport(button.dataset.export ?? ""));
+
 const [bar, report] = [$("import-progress"), $("import-report")];
+onOperation(() => show(report, ""));
 
 /** @param {Imported} imported */
 const outcome = ({ name, points, added, skipped, markers, notes }) => join([

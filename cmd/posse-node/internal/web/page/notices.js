@@ -14,13 +14,16 @@ $("warnings-seen").onclick = () => {
 };
 
 watch(() => {
-  const { store_error: fault, warnings } = state.status;
+  const { store_error: fault, needs_invite: cutOff, warnings } = state.status;
   show($("lost"), state.lost && `Lost the node. What you see is ${span(silence())} old, and no SOS can reach this page. Trying again…`);
   document.body.classList.toggle("lost", state.lost);
 
   $("unsaved").hidden = !fault;
 
-  const fresh = warnings.filter((warning) => !dismissed.get().includes(warning));
+  $("cut-off").hidden = !cutOff;
+  fill($("cut-off"), { text: cutOff && warnings[0] });
+
+  const fresh = warnings.slice(Number(cutOff)).filter((warning) => !dismissed.get().includes(warning));
   $("warnings").hidden = fresh.length === 0;
   fill($("warnings"), { text: join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " ") });
 });

@@ -24,12 +24,12 @@ export const isSelf = (p) => p.ours && p.owner === null;
 export const isStale = (p) => aged(p.fix_age_s ?? Infinity) > STALE_S;
 
 /**
- * Silent means ten minutes unheard, or three beacons where those take longer.
+ * Silent means ten minutes unheard, or three beacons where those take longer. Nobody waits for one who is away.
  * @param {Person} p
  */
 export function isSilent(p) {
   const limit = Math.max(SILENT_S, 3 * (state.status.radio ?? state.status.ip).interval_s);
-  return !isSelf(p) && p.heard_age_s !== null && aged(p.heard_age_s) > limit;
+  return !isSelf(p) && !p.away && p.heard_age_s !== null && aged(p.heard_age_s) > limit;
 }
 
 /** @param {Person} p */

@@ -4,7 +4,7 @@
  * @typedef {object} PageState
  * @property {Track[]} tracks the imported ones
  * @property {boolean} lost
- * @property {number} contacts how many times the node has been found
+ * @property {number} contacts how many times the node has been found, or has begun an operation
  * @property {string} tab
  * @property {string | null} selected the key of a thing
  * @property {string | undefined} holder the id of whoever has this device
@@ -18,6 +18,8 @@ export const state = {
   messages: [],
   last_seq: 0,
   ended_calls: [],
+  crew: [],
+  operations: [],
 
   tracks: [],
   lost: false,
@@ -56,10 +58,22 @@ setInterval(change, 1000);
 
 let told = { steady: 0, wall: 0 };
 
+/** @type {(() => void)[]} */
+const sweepers = [];
+
+/**
+ * Calls sweep when the operation changes, before anything is drawn, to drop what a view keeps of the last.
+ * @param {() => void} sweep
+ */
+export const onOperation = (sweep) => sweepers.push(sweep);
+
 /** @param {NodeState} fromNode */
 export function hear(fromNode) {
   told = { steady: performance.now(), wall: Date.now() };
-  change({ ...fromNode, lost: false, contacts: state.contacts + Number(state.lost || !hasHeard()) });
+  const begun = hasHeard() && fromNode.status.operation !== state.status.operation;
+  Object.assign(state, fromNode, { lost: false, contacts: state.contacts + Number(begun || state.lost || !hasHeard()) });
+  if (begun) for (const sweep of sweepers) sweep();
+  change();
 }
 
 /**
@@ -82,6 +96,8 @@ export const since = (time) => aged((Date.parse(state.status.clock.date ?? state
 
 /** Whoever has this device: the node's member, or one of its trackers. */
 export const me = () => state.people.find((p) => p.ours && p.id === state.holder) ?? state.people[0];
+
+export const weLead = () => state.crew.some((m) => m.ours && m.lead);
 
 /** @param {Thing} thing */
 export const keyOf = (thing) => ("id" in thing ? thing.id : `marker ${thing.name}`);

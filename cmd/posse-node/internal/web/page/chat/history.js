@@ -2,7 +2,7 @@
 // for, and any new ones that were written before all those.
 
 import { get } from "../node.js";
-import { state } from "../state.js";
+import { onOperation, state } from "../state.js";
 import { PAGE, unread } from "./unread.js";
 
 /** @type {Message[]} In written order, up to the latest. */
@@ -49,3 +49,4 @@ export function forget() {
   news.clear();
   [run, whole] = [[], false];
 }
+onOperation(forget);

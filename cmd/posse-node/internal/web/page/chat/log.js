@@ -1,11 +1,12 @@
 // Texts to the crew and to one member, and how far each of ours has got.
 // A text is read once it has been on the screen.
 
-import { $, attempt, fill, list, mark, show } from "../dom.js";
-import { clock, isolate, names } from "../format.js";
+import { $, attempt, list, show } from "../dom.js";
+import { isolate, names } from "../format.js";
 import { change, state, watch } from "../state.js";
 import { onSent, writeTo } from "./compose.js";
 import { fetchEarlier, forget, hasEarlier, history, isNew, strays } from "./history.js";
+import { drawText } from "./text.js";
 import { markRead, unread } from "./unread.js";
 
 const END_PX = 24; // how near the end counts as being there
@@ -42,14 +43,9 @@ const messageList = (parent) => list(parent, {
   key: (/** @type {Message} */ m) => m.id,
   actions: { reply: (m) => writeTo({ id: m.from_id, name: m.from }) },
   draw(row, m) {
-    mark(row, { ours: m.ours, delivered: m.delivered });
-    fill(row, {
-      from: m.from,
-      to: m.to && `only to ${m.ours ? isolate(m.to) : "you"}`,
-      time: clock(m.time),
+    drawText(row, m, {
       fresh: isNew(m) && "new",
-      text: m.text,
-      reply: m.to && !m.ours && "Reply",
+      reply: m.to && !m.ours && !m.from_removed && "Reply",
       ...(m.ours && progress(m)),
     });
   },

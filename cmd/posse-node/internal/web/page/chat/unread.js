@@ -3,7 +3,7 @@
 
 import { kept } from "../kept.js";
 import { get } from "../node.js";
-import { change, state, watch } from "../state.js";
+import { change, onOperation, state, watch } from "../state.js";
 
 export const PAGE = 200; // how many texts an event holds, and how many are asked for at once
 const START = { seq: 0, id: "" };
@@ -49,6 +49,8 @@ async function catchUp() {
   }
   fetched.last = last;
 }
+
+onOperation(() => (arrivals = []));
 
 watch(() => {
   if (busy || state.lost || (fetched.contact === state.contacts && fetched.last === state.last_seq)) return;

@@ -5,7 +5,7 @@ import { length } from "../format.js";
 import { parallelM, project, roundDown, unproject } from "../geo.js";
 import { get } from "../node.js";
 import { isPerson, isPlaced } from "../person.js";
-import { change, keyOf, state, watch } from "../state.js";
+import { change, keyOf, onOperation, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
@@ -141,6 +141,11 @@ for (const [id, levels] of Object.entries({ "zoom-in": 1, "zoom-out": -1 })) {
 }
 
 onTheme(redraw);
+
+onOperation(() => {
+  state.selected = null;
+  following = true;
+});
 
 new ResizeObserver(() => {
   if (!surface.offsetWidth || !surface.offsetHeight) return;

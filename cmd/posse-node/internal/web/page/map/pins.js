@@ -29,7 +29,7 @@ let pins = [];
 /** @param {Person} p */
 function note(p) {
   const age = isStale(p) && (p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s)));
-  return join([p.sos ? "SOS" : age, doubtText(p)], " ");
+  return join([p.sos ? "SOS" : p.away && "away", !p.sos && age, doubtText(p)], " ");
 }
 
 const drawRows = list(layer, {
@@ -45,6 +45,7 @@ const drawRows = list(layer, {
       tracker: person?.owner,
       me: person === me(),
       stale: person && isStale(person),
+      away: person?.away,
       sos: person?.sos,
       selected: state.selected === keyOf(thing),
     });

@@ -5,7 +5,7 @@
 import { $ } from "../dom.js";
 import { download } from "../node.js";
 import { colourOf } from "../palette.js";
-import { change, state, watch } from "../state.js";
+import { change, onOperation, state, watch } from "../state.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
 
@@ -59,6 +59,12 @@ painter.onmessage = ({ data }) => {
   moveTrails();
 };
 
+/** @type {(json: ArrayBuffer) => Promise<Track[]>} */
+function givePainter(json) {
+  painter.postMessage({ json }, [json]);
+  return new Promise((resolve) => waiting.push(resolve));
+}
+
 export function repaintTrails() {
   outdated = true;
   moveTrails();
@@ -79,14 +85,22 @@ export async function refreshTrails() {
     const response = await download("trails", AbortSignal.timeout(60_000));
     const json = await response.arrayBuffer();
     if (turn !== fetches) return; // It may be from before an import, or a removal.
-    painter.postMessage({ json }, [json]);
-    change({ tracks: await new Promise((resolve) => waiting.push(resolve)) });
+    const tracks = await givePainter(json);
+    if (turn !== fetches) return;
+    change({ tracks });
   } catch {
     // The page already says when it has lost the node. The old trails stay, and fade.
   }
   earliest = start + Math.min(20 * (performance.now() - start), SLOWEST_REFRESH_MS);
   repaintTrails();
 }
+
+onOperation(() => {
+  state.tracks = [];
+  givePainter(new TextEncoder().encode("[]").buffer);
+  repaintTrails();
+  refreshTrails();
+});
 
 /** @type {string | null} */
 let selected = null;
