@@ -25,6 +25,8 @@ type Keyring struct {
 	// Invited means that Secret is not the first, and came in an invite.
 	Invited bool
 	Former  []FormerSecret // newest first
+	// Statements led to the position. A store that is older than the keyring lacks them, and there may be no other copy.
+	Statements []handover.Statement
 	// Revision counts the changes, so that the later of two copies can be told.
 	Revision uint64
 }
@@ -55,10 +57,10 @@ func (k Keyring) HandedOver() bool { return k.Position.Handover != handover.ID{}
 // group returns the MVDS group of the operation that is current under the secret.
 func (k Keyring) group() mvds.GroupID { return k.Position.Operation.Group(k.Origin) }
 
-// following returns the keyring once a handover has been followed.
-func (k Keyring) following(h *handover.Handover, seed handover.Seed) Keyring {
+// following returns the keyring once a handover has been followed, which may join some rivals.
+func (k Keyring) following(h *handover.Handover, seed handover.Seed, joined ...FormerSecret) Keyring {
 	next := Keyring{Secret: seed.Stretch(0), Seed: seed, Origin: k.Origin, Position: h.Position()}
-	next.Former = slices.DeleteFunc(append([]FormerSecret{{k.Secret, k.Position}}, k.Former...), func(f FormerSecret) bool { return f.Secret == next.Secret })
+	next.Former = slices.DeleteFunc(slices.Concat([]FormerSecret{{k.Secret, k.Position}}, joined, k.Former), func(f FormerSecret) bool { return f.Secret == next.Secret })
 	next.Former = next.Former[:min(len(next.Former), handover.MaxFormer)]
 	return next
 }

@@ -100,10 +100,21 @@ func (ls *leads) next() (Keyring, bool) {
 func (ls *leads) firstOurs(handovers []*handover.Handover) (Keyring, bool) {
 	for _, h := range handovers {
 		if seed, ours, _ := ls.open(h); ours {
-			return ls.secrets.following(h, seed), true
+			return ls.secrets.following(h, seed, ls.joinedBy(h)...), true
 		}
 	}
 	return Keyring{}, false
+}
+
+// joinedBy returns the secrets that we can open of the rivals that a handover joins. Their
+// followers may have no other in common with us.
+func (ls *leads) joinedBy(h *handover.Handover) (joined []FormerSecret) {
+	for _, rival := range ls.held(handover.Rival) {
+		if seed, ours, _ := ls.open(rival); ours && ls.ledger.Relate(h.Position(), rival) == handover.Past {
+			joined = append(joined, FormerSecret{seed.Stretch(0), rival.Position()})
+		}
+	}
+	return joined
 }
 
 // choose returns the keyring that trusts a lead in place of any others. If that lead's side has
@@ -128,8 +139,21 @@ func (ls *leads) choose(lead *member) (Keyring, error) {
 
 // change takes a new keyring.
 func (ls *leads) change(k Keyring) {
+	k.Statements = ls.ledger.Statements(k.Position)
 	ls.secrets.change(k, ls.core)
 	ls.stale = true
+}
+
+// recall stores the keyring's statements, if the store lacks its handover.
+func (ls *leads) recall() {
+	if ls.current() != nil {
+		return
+	}
+	for _, s := range ls.secrets.Statements {
+		ls.roster.addKey(publicKey(s.Signer))
+		ls.add(s)
+		_ = ls.core.Import(s.In(ls.publisher.group)) // It may be held already.
+	}
 }
 
 // review works out what the ledger means, once there is nothing more to follow.

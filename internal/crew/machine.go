@@ -54,6 +54,9 @@ func (m *Member) Pull(id mvds.LinkID, room transport.Room) (f transport.Frame, o
 		f, ok = m.hubs.pull(m.leads)
 	default:
 		m.positions.onPull(id, room)
+		if f, ok = m.stragglers.pullAmongCalls(id, room, m.sos.anyRaised); ok {
+			return f, true
+		}
 		if f, ok = m.core.Pull(id, room); !ok {
 			return m.stragglers.pull(id, room)
 		}

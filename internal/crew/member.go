@@ -103,6 +103,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	if err := m.build(state, m.Operation().Store(store).Scan(0)); err != nil {
 		return nil, err
 	}
+	m.leads.recall()
 	m.stragglers.begin()
 	m.followHandovers()
 	if m.switching() { // The store is older than the keyring that we were given.

@@ -91,7 +91,7 @@ func (m *Member) carryOver(batch mvds.Batch) (carried []mvds.Record, last mvds.S
 	last = m.Operation().After
 	visit := func(r mvds.Record) {
 		if last = r.Seq; !slices.Contains(batch.Drop, r.Seq) {
-			if next, ok := m.carry(r, m.secrets.group()); ok {
+			if next, ok := m.carry(r, m.secrets.group(), true); ok {
 				carried = append(carried, mvds.Record{ID: next.ID(), Message: next, Verdict: r.Verdict})
 			}
 		}
@@ -110,13 +110,13 @@ func (m *Member) carryOver(batch mvds.Batch) (carried []mvds.Record, last mvds.S
 
 // carry returns what becomes of a message in the new operation, if anything. Members carry the
 // lasting kinds alike, so they have nothing to send each other.
-func (m *Member) carry(r mvds.Record, group mvds.GroupID) (mvds.Message, bool) {
+func (m *Member) carry(r mvds.Record, group mvds.GroupID, archived bool) (mvds.Message, bool) {
 	msg, ok := m.open(r)
 	if !ok || r.Group != m.group {
 		return mvds.Message{}, false
 	}
 	if !msg.kind.lasts() {
-		return m.texts.late(msg, group)
+		return m.texts.late(msg, group, archived)
 	}
 	r.Group = group
 	return r.Message, m.stillMatters(msg)
@@ -149,7 +149,7 @@ func (m *Member) finishSwitch(sw *operationSwitch) {
 	staged, hubs := m.core.Unsaved(), m.mail.waiting
 	var carried []mvds.Message
 	for _, r := range staged.Add {
-		if next, ok := m.carry(r, sw.operations.current().Group); ok {
+		if next, ok := m.carry(r, sw.operations.current().Group, false); ok {
 			carried = append(carried, next)
 		}
 	}

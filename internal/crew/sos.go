@@ -135,6 +135,15 @@ func (sc *sosCalls) acceptPosition(s *source) {
 
 func (sc *sosCalls) raised(s *source) bool { return sc.calls[s].raised && !sc.calls[s].silenced }
 
+func (sc *sosCalls) anyRaised() bool {
+	for s := range sc.calls {
+		if sc.raised(s) {
+			return true
+		}
+	}
+	return false
+}
+
 // requireRaised returns an error for the user unless a source's call is raised.
 func (sc *sosCalls) requireRaised(s *source) error {
 	if !sc.raised(s) {

@@ -28,6 +28,8 @@ type stragglers struct {
 
 	formers []*formerLink
 	queues  []*giftQueue // by link
+	// callsTurn means that a gift has gone ahead of the calls, and they are next.
+	callsTurn bool
 }
 
 // formerLink is one link, under one former secret.

@@ -121,6 +121,9 @@ func (st *stragglers) due(fl *formerLink, name beacons.Source) bool {
 	if s.answers > 0 && st.clock.within(first<<min(s.answers-1, mostDoublings), s.answeredAt) {
 		return false
 	}
+	if s.answers > 0 { // It is no late frame. Even one that had followed may have been restored from a backup.
+		delete(st.attendance.heard, st.roster.named(peerName(name)))
+	}
 	s.answeredAt, s.answers = s.heardAt, s.answers+1
 	return true
 }

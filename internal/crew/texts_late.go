@@ -11,31 +11,31 @@ const lateBit = 1 << 34
 
 // late returns a text or a payload of ours as a message of a later operation's group, if it
 // has yet to get through. One for the crew has once any member who stays holds it, and a
-// direct one once its recipient does.
-func (t *texts) late(msg message, group mvds.GroupID) (mvds.Message, bool) {
+// direct one once its recipient does. One that the earlier operation has not archived goes on
+// even if there is nobody to send it to.
+func (t *texts) late(msg message, group mvds.GroupID, archived bool) (mvds.Message, bool) {
 	self, held := t.roster.self, t.attendance.holding(msg.id)
+	toCrew := func(draft mvds.Message) (mvds.Message, bool) {
+		if msg.author != self || archived && (len(held.known) > 1 || len(t.attendance.staying()) == 1) {
+			return mvds.Message{}, false
+		}
+		return t.publisher.sign(draft), true
+	}
 	draft := func(content []byte) mvds.Message {
 		return mvds.Message{Group: group, Timestamp: msg.raw.Timestamp, Body: header{msg.kind, msg.from, msg.count | lateBit}.body(content)}
 	}
 	switch content := msg.content.(type) {
 	case crewText:
-		return t.lateToCrew(msg, held, draft([]byte(content)))
+		return toCrew(draft([]byte(content)))
 	case payload:
-		return t.lateToCrew(msg, held, draft(content.bytes()))
+		return toCrew(draft(content.bytes()))
 	case sealed:
 		opened, ok := t.unseal(msg, content)
-		if !ok || msg.kind == kindReceipt || opened.from != self || opened.to.removed || held.known[opened.to] || t.receipts[receipt{refTo(msg.id), opened.to}] {
+		if !ok || msg.kind == kindReceipt || opened.from != self || archived && opened.to.removed || held.known[opened.to] || t.receipts[receipt{refTo(msg.id), opened.to}] {
 			break
 		}
 		next, err := t.seal(draft(slices.Concat(content.to[:], content.salt)), opened.to, opened.plain)
 		return next, err == nil
 	}
 	return mvds.Message{}, false
-}
-
-func (t *texts) lateToCrew(msg message, held holding, draft mvds.Message) (mvds.Message, bool) {
-	if msg.author != t.roster.self || len(held.known) > 1 || len(t.attendance.staying()) == 1 {
-		return mvds.Message{}, false
-	}
-	return t.publisher.sign(draft), true
 }
