@@ -65,6 +65,30 @@ func (h *Hub) Wipe() {
 	h.Log, h.follower = &mail.MemoryLog{Fault: h.Log.Fault}, nil
 }
 
+// Backup copies the hub's disk. Restore stops the hub, and puts the copy back.
+func (h *Hub) Backup() (restore func()) {
+	log, follower := h.Log.Clone(), cloneFollower(h.follower)
+	return func() {
+		h.Crash()
+		h.Log, h.follower = log.Clone(), cloneFollower(follower)
+	}
+}
+
+func cloneFollower(f *handover.Follower) *handover.Follower {
+	if f != nil {
+		f, _ = handover.NewFollower(f.Topic(), f.State()) // It reads what it has written.
+	}
+	return f
+}
+
+// Topic returns the topic whose mail the hub keeps, given the crew's first secret.
+func (h *Hub) Topic(first [32]byte) handover.Topic {
+	if h.follower == nil {
+		return handover.TopicOf(first)
+	}
+	return h.follower.Topic()
+}
+
 // follow begins a new log, under the topic that the follower has moved to.
 func (h *Hub) follow() {
 	for _, c := range h.calls {

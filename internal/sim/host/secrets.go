@@ -28,6 +28,9 @@ func (h *Host) SecretName(secret [32]byte) transport.SecretID {
 	return transport.SecretID(crc32.ChecksumIEEE(secret[:]) ^ crc32.ChecksumIEEE(h.Crew.Secret[:]))
 }
 
+// IsFormer reports whether a frame that the member gives is under a secret that it has left.
+func (h *Host) IsFormer(id transport.SecretID) bool { return id != h.secrets[0].ID }
+
 // secret returns the first of the member's secrets that matches.
 func (h *Host) secret(match func(transport.Secret) bool) (transport.Secret, bool) {
 	if i := slices.IndexFunc(h.secrets, match); i >= 0 {

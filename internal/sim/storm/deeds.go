@@ -16,9 +16,7 @@ func (w *world) act() {
 	if !n.Up() {
 		return
 	}
-	try := func(deed string, do func() error) {
-		n.Do(func() { w.log("m%d %s: %v", n.number, deed, do()) })
-	}
+	try := func(deed string, do func() error) { w.try(n, deed, do) }
 	switch marker := pick(w, "camp", "Camp", "clue"); w.rand.IntN(16) {
 	case 0, 1:
 		w.send(n, nil)
@@ -51,6 +49,13 @@ func (w *world) act() {
 	}
 }
 
+// try has a node do a deed, if it is up.
+func (w *world) try(n *node, deed string, do func() error) {
+	if n.Up() {
+		n.Do(func() { w.log("m%d %s: %v", n.number, deed, do()) })
+	}
+}
+
 // burst has everyone who is up send the crew a text, at the same instant or
 // within a short while.
 func (w *world) burst() {
@@ -79,6 +84,7 @@ func (w *world) move(n *node) { w.report(n, n.Member.People()[0]) }
 func (w *world) report(n *node, p crew.Person) {
 	at := w.place()
 	w.reported[p.Name] = append(w.reported[p.Name], at)
+	w.hide(n, at)
 	n.Do(func() {
 		if _, err := n.Member.Report(p.Slot, beacons.Fix{Position: at}, p.Slot == 0); err != nil {
 			w.fail("m%d cannot report a fix: %w", n.number, err)
@@ -110,7 +116,8 @@ func (w *world) send(from, to *node) {
 	from.Do(func() {
 		id, err := from.Member.Send(name, t.words)
 		if w.log("m%d sends %.12s to %q: %v", from.number, id, name, err); err == nil {
-			w.drafts[id] = t
+			t.id, t.under = id, w.secretOf(from)
+			w.drafts[id], w.originals[t.words], from.staged.texts = t, id, append(from.staged.texts, t.words)
 		}
 	})
 }

@@ -15,7 +15,7 @@ import (
 type hub struct {
 	*host.Hub
 	fullUntil time.Duration // its disk takes nothing before then
-	backup    *mail.MemoryLog
+	restore   func()        // puts back its backup, if it has one
 }
 
 // addHubs gives most crews that have IP a hub or two. Some members know nothing of mail,
@@ -33,7 +33,7 @@ func (w *world) addHubs(seed uint64) {
 			Clock: w.clock, Rand: channel.Rand(seed, "hub", i), Name: transport.PeerID(fmt.Sprint("hub", i)),
 			Quota: w.drawQuota(), Latency: pick(w, 20*time.Millisecond, 2*time.Second),
 		}}
-		h.OnFrame = func(_ *host.Host, toHub bool, frame []byte) { w.checkMail(h, toHub, frame) }
+		h.OnFrame = func(m *host.Host, toHub bool, frame []byte) { w.checkMail(h, w.called(m.Crew.Name), toHub, frame) }
 		h.Log = &mail.MemoryLog{Fault: func() error {
 			if w.clock.Now() < h.fullUntil || w.chance(w.weather.diskFaults) {
 				return errDisk
@@ -67,11 +67,10 @@ func (w *world) strikeHub() {
 		h.Wipe()
 	case 1:
 		w.log("%s is backed up, and put back to its last backup if it has one", h.Name)
-		if h.backup != nil {
-			h.Crash()
-			h.Log = h.backup
+		if h.restore != nil {
+			h.restore()
 		}
-		h.backup = h.Log.Clone()
+		h.restore = h.Backup()
 	case 2:
 		h.fullUntil = w.clock.Now() + w.upTo(pick(w, time.Minute, stormFor))
 		w.log("%s's disk is full until %v", h.Name, h.fullUntil)

@@ -1,7 +1,6 @@
 package storm
 
 import (
-	"cmp"
 	"crypto/aes"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -16,26 +15,31 @@ import (
 )
 
 // itemID is worked out here from docs/mail.md, and not by the code under test.
-func (w *world) itemID(id mvds.ID) (item wire.ID) {
-	key := hmac.New(sha256.New, w.nodes[0].Crew.Secret[:])
+func (w *world) itemID(h *hub, id mvds.ID) (item wire.ID) {
+	key := hmac.New(sha256.New, w.secretAt(h).key[:])
 	key.Write([]byte("posse/1 mail ids"))
 	block, _ := aes.NewCipher(key.Sum(nil))
 	block.Encrypt(item[:], id[:16])
 	return item
 }
 
+// secretAt returns the secret whose mail a hub keeps.
+func (w *world) secretAt(h *hub) *secret { return w.secrets[h.Topic(w.nodes[0].Crew.Secret)] }
+
 func (w *world) isAt(h *hub, text mvds.ID) bool {
-	rows, _ := h.Log.InSlot(wire.Plain, w.itemID(text))
+	rows, _ := h.Log.InSlot(wire.Plain, w.itemID(h, text))
 	return len(rows) > 0
 }
 
 // checkMail notes which texts a hub has had when it confirms a put, and whether messages are still moving.
-func (w *world) checkMail(h *hub, toHub bool, frame []byte) {
+func (w *world) checkMail(h *hub, member *node, toHub bool, frame []byte) {
 	if toHub {
 		req, _ := wire.ParseRequest(frame)
 		_, fetch := req.(wire.Fetch)
 		if put, _ := req.(wire.Put); fetch || slices.ContainsFunc(put.Items, func(it wire.Item) bool { return it.Lane != wire.Notes }) {
-			w.lastSync = w.clock.Now()
+			if member != nil && !member.outside {
+				w.lastSync = w.clock.Now()
+			}
 			w.log("%s is sent a %T of %d bytes", h.Name, req, len(frame))
 		}
 		return
@@ -66,11 +70,15 @@ const away = time.Hour
 
 // checkLatecomer stops the crew. Then a new member, alone with a hub, must get all that it
 // has room for, and must take nobody to be there.
-func (w *world) checkLatecomer() error {
+func (w *world) checkLatecomer(s side) error {
 	if len(w.hubs) == 0 {
 		return nil
 	}
-	h, late, truths, markers := pick(w, w.hubs...), w.latecomer, w.truths(), w.nodes[0].Member.Markers()
+	h, late, truths, markers := pick(w, w.hubs...), w.latecomer, s.truths(), s[0].Member.Markers()
+	if serves, err := w.serves(h, s); !serves {
+		return err
+	}
+	late.Crew.Keyring = s[0].invite()
 	for _, n := range w.nodes {
 		n.Crash()
 	}
@@ -83,36 +91,60 @@ func (w *world) checkLatecomer() error {
 	w.runUntil(w.clock.Now() + 2*time.Minute)
 
 	people := late.Member.People()
-	if err := late.sees(append(truths, people[0])); err != nil {
+	if err := w.sees(late, append(truths, people[0]), append(side{late}, s...)); err != nil {
 		return err
 	}
 	if got := late.Member.Markers(); !reflect.DeepEqual(got, markers) {
 		return fmt.Errorf("it has markers %v, and not %v", got, markers)
 	}
 	for _, p := range people[1:] {
-		owner := w.nodes[slices.IndexFunc(w.nodes, func(n *node) bool { return n.Crew.Name == cmp.Or(p.Owner, p.Name) })]
-		if p.Via != "" || p.HeardAge != nil && *p.HeardAge < away && !owner.wasAhead {
+		if p.Via != "" || p.HeardAge != nil && *p.HeardAge < away && !w.ownerOf(p).wasAhead {
 			return fmt.Errorf("it has heard %s by %q, %v ago", p.Name, p.Via, p.HeardAge)
 		}
 	}
 	if pending := late.Member.Stats().Pending; pending > 0 {
 		return fmt.Errorf("it has a neighbour that lacks %d messages", pending)
 	}
-	return w.checkLateTexts(h)
+	return w.checkLatecomersTexts(h, s)
 }
 
-func (w *world) checkLateTexts(h *hub) error {
+// serves reports whether a hub keeps a side's mail. It must, unless none there who uses it has the
+// secret that it is under, or it has followed the other side of a split.
+func (w *world) serves(h *hub, s side) (bool, error) {
+	at, ours := w.secretAt(h), w.secretOf(s[0])
+	if !slices.ContainsFunc(s, func(n *node) bool { return n.Mail && slices.Contains(w.secretsOf(n), at) }) || w.split(at, ours) {
+		return false, nil
+	}
+	if at != ours {
+		return false, fmt.Errorf("%s is under %v, and the crew under %v", h.Name, at, ours)
+	}
+	return true, nil
+}
+
+func (w *world) checkLatecomersTexts(h *hub, s side) error {
 	head, _ := h.Log.Head()
 	evicted, late := head.Floor != 0, w.latecomer.Member
 	for _, t := range w.texts {
-		if !late.Holds(t.id) && t.from.disk.stored[t.id] != 0 && (!evicted || w.isAt(h, t.id)) {
+		if !late.Holds(t.id) && s.has(t.from) && t.from.disk.stored[t.id] != 0 && (!evicted || w.isAt(h, t.id)) {
 			return fmt.Errorf("it lacks %.12s", t.id)
 		}
 		for _, n := range w.mailers() {
-			if !evicted && late.Holds(t.id) && !slices.Contains(late.Holders(t.id), n.name) {
+			if !evicted && s.has(n) && late.Holds(t.id) && !slices.Contains(late.Holders(t.id), n.name) && w.canMatch(n) {
 				return fmt.Errorf("it has no word that m%d holds %.12s", n.number, t.id)
 			}
 		}
 	}
 	return nil
+}
+
+// canMatch reports whether the latecomer can match a member's word. A digest allows for one message
+// that the member lacks. After handovers it may have more: its invite's proof, and a hub's statements.
+func (w *world) canMatch(n *node) bool {
+	more := 0
+	for r := range w.latecomer.Store.Scan(0) {
+		if _, isText := w.drafts[r.ID]; !isText && r.Key == "" && n.disk.stored[r.ID] == 0 {
+			more++
+		}
+	}
+	return more <= 1 || !w.led
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -15,6 +16,13 @@ type ledger struct {
 	// drafts are the texts given to their authors, and texts those committed.
 	drafts map[mvds.ID]text
 	texts  []text
+	// originals has the first ID of each text, by its words. A late copy has another.
+	originals map[string]mvds.ID
+	// These have every secret, appointment and closing that has been stored.
+	appointments handover.Ledger
+	secrets      map[handover.Topic]*secret
+	closings     []closing
+	tally        tally
 	// mailed has the texts that some hub has had.
 	mailed map[mvds.ID]bool
 	// reported has every place given for a member or tracker, by name.
@@ -28,6 +36,7 @@ type ledger struct {
 func newLedger() ledger {
 	return ledger{
 		drafts: map[mvds.ID]text{}, mailed: map[mvds.ID]bool{},
+		originals: map[string]mvds.ID{}, secrets: map[handover.Topic]*secret{}, tally: tally{},
 		reported: map[string][]beacons.Position{}, sent: map[beaconID]beacons.Beacon{},
 	}
 }
@@ -36,6 +45,16 @@ type text struct {
 	id       mvds.ID
 	from, to *node
 	words    string
+	under    *secret // its author's, when it was written
+	late     bool
+	group    mvds.GroupID // once it is committed
+}
+
+// deeds are what a node has accepted, and must have on its disk after the next commit.
+type deeds struct {
+	texts     []string
+	handovers []handover.Removed // whom each was asked to remove
+	closings  []closing
 }
 
 type beaconID struct {
@@ -59,6 +78,15 @@ type history struct {
 	// calling has the words of each person's last call since it started, and calls of
 	// the last on its disk. A cancel clears both.
 	calling, calls map[string]string
+	// staged are its deeds since the last commit began, and committing those in that commit.
+	staged, committing deeds
+	// stands is as of the last commit begun, and stood as of the one before.
+	stands, stood standing
+	// followed has the removals that it has followed, and hidden the places reported after its own.
+	followed handover.Removed
+	hidden   []beacons.Position
+	// left has the operations that it has ended.
+	left map[mvds.GroupID]bool
 
 	unsaved    bool // its last commit failed
 	diskFailed bool // a write has failed since it started, so it may forget its airtime
@@ -66,15 +94,31 @@ type history struct {
 	forgot     bool // it has lost what it had sent, to a backup or to a failed commit
 }
 
-// onDisk is what a node's disk holds.
+// onDisk is what a node's disk holds: of the current operation, but for accepted.
 type onDisk struct {
 	stored   map[mvds.ID]mvds.Seq // superseded ones too
 	versions map[string]uint64    // the highest stored of each key
 	view     map[beacons.Source]beacons.TS
+	words    map[string]bool     // of its texts
+	accepted map[string]mvds.Seq // where the node's own texts first lay, by their words
+	// group is that of the records, and keyringGroup the keyring's. Each is zero if there is none.
+	group, keyringGroup mvds.GroupID
 }
 
-func (d onDisk) clone() onDisk { return onDisk{maps.Clone(d.stored), maps.Clone(d.versions), d.view} }
+func (d onDisk) clone() onDisk {
+	d.stored, d.versions, d.words, d.accepted = maps.Clone(d.stored), maps.Clone(d.versions), maps.Clone(d.words), maps.Clone(d.accepted)
+	return d
+}
 
 func (h *history) hold(r mvds.Record) {
-	h.held[r.ID], h.heldVersions[r.Key] = true, max(h.heldVersions[r.Key], r.Version)
+	h.held[identity(r)], h.heldVersions[r.Key] = true, max(h.heldVersions[r.Key], r.Version)
+}
+
+// identity is a record's ID, unless it is a lead's statement. That is one message in whichever
+// operation it is held, and a straggler is given it in its own.
+func identity(r mvds.Record) mvds.ID {
+	if len(r.Body) > 0 && (r.Body[0] == handover.KindAppointment || r.Body[0] == handover.KindPart) {
+		return mvds.Message{Timestamp: r.Timestamp, Body: r.Body}.ID()
+	}
+	return r.ID
 }

@@ -35,8 +35,8 @@ func (w *world) connect() {
 				link(n, other)
 			}
 		}
-		n.modem = &modem{world: w, node: n}
-		n.Modem, radios = n.modem, append(radios, n)
+		w.fitRadio(n)
+		radios = append(radios, n)
 	}
 	for _, n := range w.nodes {
 		var heard []int
@@ -45,6 +45,12 @@ func (w *world) connect() {
 		}
 		w.log("m%d has IP: %v, and radio neighbours %v", n.number, n.ip, heard)
 	}
+}
+
+// fitRadio gives a node a radio, from its next start.
+func (w *world) fitRadio(n *node) {
+	n.modem = &modem{world: w, node: n}
+	n.Modem = n.modem
 }
 
 func link(a, b *node) {

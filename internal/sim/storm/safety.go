@@ -3,28 +3,41 @@ package storm
 import (
 	"bytes"
 	"crypto/ed25519"
+	"encoding/hex"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
 
 // watch checks the invariants of the models in specs/ as the node runs.
 func (w *world) watch(n *node) {
-	n.disk = onDisk{stored: map[mvds.ID]mvds.Seq{}, versions: map[string]uint64{}}
+	n.disk = onDisk{stored: map[mvds.ID]mvds.Seq{}, versions: map[string]uint64{}, words: map[string]bool{}, accepted: map[string]mvds.Seq{}}
 	n.held, n.heldVersions, n.calls = map[mvds.ID]bool{}, map[string]uint64{}, map[string]string{}
-	n.OnUnsaved = func() { n.saving, n.beacons, n.inSOS = w.checkView(n), append(n.inSOS, n.Member.LastBeacon()), nil }
+	n.left = map[mvds.GroupID]bool{}
+	n.Crew.OnOperation = func(crew.Operation) { n.shown = nil }
+	n.OnUnsaved = func() {
+		n.stood, n.stands = n.stands, w.checkStanding(n)
+		n.committing, n.staged = n.staged, deeds{}
+		n.saving, n.beacons, n.inSOS = w.checkView(n), append(n.inSOS, n.Member.LastBeacon()), nil
+	}
 	n.OnCommit = func(b mvds.Batch) {
 		w.checkCommit(n, b)
+		w.checkHandovers(n, b)
+		w.checkKeyring(n, b)
+		w.checkKept(n)
+		w.closings = append(w.closings, n.committing.closings...)
 		n.disk.view, n.unsaved = n.saving, false
 		w.checkOwn(n)
 		w.mayCrash(n)
 	}
 	n.OnSaved = func(b mvds.Batch, err error) {
-		if err == nil {
+		if w.copyKeyring(n); err == nil {
 			w.checkTexts(n, b)
 			w.checkAtHub(n)
 			return
@@ -32,7 +45,7 @@ func (w *world) watch(n *node) {
 		n.unsaved = true
 		w.checkOwn(n)
 		for _, r := range b.Add {
-			if r.Class == mvds.Urgent || r.First {
+			if r.Class == mvds.Urgent || r.First || r.Key != closingKey && r.Body[0] == handover.KindAppointment {
 				n.hold(r)
 			}
 		}
@@ -49,13 +62,14 @@ func (w *world) checkView(n *node) map[beacons.Source]beacons.TS {
 	now := map[beacons.Source]beacons.TS{}
 	for _, p := range n.Member.People() {
 		w.checkSound(n, p)
+		w.checkHidden(n, p)
 		if p.TS != 0 && p.TS != beacons.FirstTS {
 			now[p.Short] = p.TS
 		}
 	}
 	for source, was := range n.shown {
-		// A tracker may have been removed.
-		if ts, ok := now[source]; ok && was.After(ts) || !ok && w.memberWith(source) != nil {
+		member := w.memberWith(source) // A tracker may have been removed, and so may a member.
+		if ts, ok := now[source]; ok && was.After(ts) || !ok && member != nil && !n.followed.Has(member.key().ID()) {
 			w.fail("m%d's view of %06x went back from ts %d to %d", n.number, source, was, ts)
 		}
 	}
@@ -77,8 +91,11 @@ func (w *world) checkSound(n *node, p crew.Person) {
 		return
 	}
 	made, ok := w.sent[beaconID{p.Short, p.TS}]
+	if ok && made.Fix == nil && w.led {
+		return // A new operation drops an old fix, and those who had heard of it since keep it.
+	}
 	if !ok || (made.Fix == nil) != (p.Fix == nil) || p.Fix != nil && (made.Fix.Position != p.Fix.Position || !made.Fix.Time.Equal(p.Fix.Time)) {
-		w.fail("m%d shows %s at %+v with ts %d, which it never said", n.number, p.Name, p.Fix, p.TS)
+		w.fail("m%d shows %s at %+v with ts %d, where it said %+v", n.number, p.Name, p.Fix, p.TS, made.Fix)
 	}
 }
 
@@ -92,6 +109,19 @@ func (w *world) named(name transport.PeerID) *node {
 		return w.nodes[i]
 	}
 	return nil
+}
+
+// called returns the node whose member has a name, or nil.
+func (w *world) called(name string) *node {
+	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.Crew.Name == name }); i >= 0 {
+		return w.nodes[i]
+	}
+	return nil
+}
+
+// ownerOf returns the node that speaks for a person.
+func (w *world) ownerOf(p crew.Person) *node {
+	return w.nodes[slices.IndexFunc(w.nodes, func(n *node) bool { return strings.HasPrefix(p.ID, hex.EncodeToString(n.Crew.Key[32:40])) })]
 }
 
 // checkOwn notes the beacons of a commit that has ended. A node that has forgotten
@@ -120,13 +150,22 @@ func (w *world) checkRestored(n *node) {
 	}
 	n.forgot, n.unsaved, n.diskFailed = n.forgot || n.unsaved, false, false
 	n.name, n.shown, n.inSOS, n.calling = n.Member.Name(), n.disk.view, nil, map[string]string{}
+	n.staged, n.stands = deeds{}, w.checkStanding(n)
 	w.checkView(n)
+	if n.disk.group != (mvds.GroupID{}) && n.Member.Operation().Group != n.disk.group {
+		w.fail("m%d starts in another operation than its disk's", n.number)
+	}
 }
 
 // checkCommit holds the store to AtMostOnce and NeverOverstates. A holder list
 // is what acks become, so the latter is also AckedOnlyIfStored.
 func (w *world) checkCommit(n *node, b mvds.Batch) {
-	for _, r := range b.Add {
+	for i, r := range b.Add {
+		if r.Key == closingKey {
+			w.endOperation(n, b.Add[i+1:])
+			continue
+		}
+		w.checkOperation(n, r)
 		if _, twice := n.disk.stored[r.ID]; twice {
 			w.fail("m%d stored %.12s twice", n.number, r.ID)
 		}
@@ -139,11 +178,8 @@ func (w *world) checkCommit(n *node, b mvds.Batch) {
 				n.calls[person] = words
 			}
 		}
-		if t, ok := w.drafts[r.ID]; ok && t.from == n && !n.held[r.ID] {
-			t.id = r.ID
-			w.texts = append(w.texts, t)
-		} else if ok && !t.from.held[r.ID] {
-			w.fail("m%d has %.12s, which its author never committed", n.number, r.ID)
+		if t, ok := w.textIn(n, r); ok {
+			w.checkStoredText(n, t, r)
 		}
 		n.hold(r)
 		w.checkHolders(n, r.Seq)
@@ -153,14 +189,35 @@ func (w *world) checkCommit(n *node, b mvds.Batch) {
 	}
 }
 
+// checkStoredText requires that a text come from its author's disk, that it be in an operation
+// only once, and that it not reach a member whose removal its author had followed.
+func (w *world) checkStoredText(n *node, t text, r mvds.Record) {
+	switch {
+	case t.from == n && !n.held[r.ID]:
+		t.group = r.Group
+		w.texts = append(w.texts, t)
+	case !t.from.held[r.ID]:
+		w.fail("m%d has %.12s, which its author never committed", n.number, r.ID)
+	case t.under.removes(n):
+		w.fail("m%d has %.12s, which was written after its removal", n.number, r.ID)
+	}
+	if n.disk.words[t.words] {
+		w.fail("m%d has %.12q twice in one operation", n.number, t.words)
+	}
+	if n.disk.words[t.words] = true; t.from == n && n.disk.accepted[t.words] == 0 {
+		n.disk.accepted[t.words] = r.Seq
+	}
+	w.tally.count(t.late && t.from != n, lateTexts)
+}
+
 func (w *world) checkHolders(n *node, seq mvds.Seq) {
 	r, err := n.Store.Get(seq)
 	if err != nil {
 		return // It was superseded in the same commit.
 	}
 	for _, name := range r.Holders {
-		if other := w.named(name); other == nil || !other.held[r.ID] && (r.Key == "" || other.heldVersions[r.Key] < r.Version) {
-			w.fail("m%d believes that %x holds %.12s, and it never has", n.number, name, r.ID)
+		if other := w.named(name); other == nil || !other.held[identity(r)] && (r.Key == "" || other.heldVersions[r.Key] < r.Version) {
+			w.fail("m%d believes that %x holds %.12s, of kind %d, and it never has", n.number, name, r.ID, r.Body[0])
 		}
 	}
 }
@@ -169,18 +226,23 @@ func (w *world) checkHolders(n *node, seq mvds.Seq) {
 // was written.
 func (w *world) checkTexts(n *node, b mvds.Batch) {
 	for _, r := range b.Add {
+		if r.Key == closingKey {
+			continue
+		}
 		t, isText := w.drafts[r.ID]
 		got, readable := n.Member.Text(r)
-		if readable != (isText && (t.to == nil || t.to == n || t.from == n)) || readable && (got.Text != t.words || got.From != t.from.Crew.Name) {
+		if readable != (isText && (t.to == nil || t.to == n || t.from == n)) || readable && (got.Text != t.words || got.From != t.from.Crew.Name || got.Late != t.late) {
 			w.fail("m%d reads %.12s as %+v", n.number, r.ID, got)
 		}
 	}
 }
 
-// checkFrame notes whether a frame is more than beacons.
+// checkFrame notes whether a frame is more than a quiet crew sends.
 func (w *world) checkFrame(n *node, f transport.Frame) {
 	if f.Priority != transport.Live {
-		w.lastSync = w.clock.Now()
-		w.log("m%d sends %d bytes at priority %d, far %v: %x", n.number, len(f.Data), f.Priority, f.Far, f.Data[:min(len(f.Data), 24)])
+		if !w.maySend(n, f) {
+			w.lastSync = w.clock.Now()
+		}
+		w.log("m%d sends %d bytes at priority %d, far %v, former %v: %x", n.number, len(f.Data), f.Priority, f.Far, n.IsFormer(f.Secret), f.Data[:min(len(f.Data), 24)])
 	}
 }

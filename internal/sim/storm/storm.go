@@ -1,7 +1,8 @@
 // Package storm puts whole crews of the real protocol code through faults on a
 // virtual clock. A seed picks the crew, its links, its hubs and the weather, so a failure
 // can be replayed exactly. Safety is checked at every step. Then the weather
-// calms, and the crew must converge and fall quiet.
+// calms, and the crew must converge and fall quiet. The crews of even seeds have leads,
+// who remove members and begin operations.
 package storm
 
 import (
@@ -11,6 +12,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/sim/channel"
 	"github.com/posse-mesh/posse/internal/sim/host"
 )
@@ -30,6 +33,10 @@ type world struct {
 	hubs  []*hub
 	// latecomer is a member that starts only once the others have gone.
 	latecomer *node
+	// led means that the founder is a lead. Then newcomers may join, and invites are kept for them.
+	led       bool
+	newcomers []*node
+	invites   []*crew.Keyring
 	weather   weather
 	trace     io.Writer
 	// failures holds the first broken invariant, and any in the same event.
@@ -47,6 +54,10 @@ type node struct {
 	modem      *modem
 	fullUntil  time.Duration // its disk takes nothing before then
 	restore    func()        // puts back its backup, if it has one
+	// copiesKeyring means that it keeps its keyring beside its store too, as the daemon does.
+	copiesKeyring bool
+	// outside means that it has ended up apart from the crew, and gone that it has then been switched off.
+	outside, gone bool
 	history
 }
 
@@ -55,21 +66,36 @@ type node struct {
 func Run(seed uint64, trace io.Writer) error { return newWorld(seed, trace).run() }
 
 func newWorld(seed uint64, trace io.Writer) *world {
-	w := &world{clock: new(channel.Clock), rand: channel.Rand(seed, "storm", 0), trace: trace, ledger: newLedger()}
+	w := &world{clock: new(channel.Clock), rand: channel.Rand(seed, "storm", 0), trace: trace, led: isLed(seed), ledger: newLedger()}
 	w.weather = w.drawWeather()
-	for i, h := range host.Crew(w.clock, w.crewSize(seed)+1, seed) {
-		w.nodes = append(w.nodes, &node{Host: h, number: i})
+	size, newcomers := w.crewSize(seed), 0
+	if w.led {
+		size, newcomers = size+1, 2
 	}
-	w.nodes, w.latecomer = w.nodes[:len(w.nodes)-1], w.nodes[len(w.nodes)-1]
+	var all []*node
+	for i, h := range host.Crew(w.clock, size+newcomers+1, seed) {
+		all = append(all, &node{Host: h, number: i})
+	}
+	w.nodes, w.newcomers, w.latecomer = all[:size:size], all[size:size+newcomers], all[size+newcomers]
+	first := &secret{key: all[0].Crew.Secret, Terms: handover.Terms{Topic: handover.TopicOf(all[0].Crew.Secret)}}
+	w.secrets[first.Topic] = first
 	w.connect()
 	w.addHubs(seed)
 	for _, n := range w.nodes {
-		n.Crew.Interval = pick(w, 30*time.Second, time.Minute, time.Minute, 2*time.Minute)
-		n.Disk = func() (time.Duration, error) { return w.disk(n) }
-		w.watch(n)
-		w.boot(n)
+		w.switchOn(n)
 	}
 	return w
+}
+
+// switchOn starts a node for the first time.
+func (w *world) switchOn(n *node) {
+	if w.led {
+		n.Crew.Lead, n.copiesKeyring = w.nodes[0].key().Pin(), w.chance(0.6)
+	}
+	n.Crew.Interval = pick(w, 30*time.Second, time.Minute, time.Minute, 2*time.Minute)
+	n.Disk = func() (time.Duration, error) { return w.disk(n) }
+	w.watch(n)
+	w.boot(n)
 }
 
 // crewSize keeps most crews small, as a large one costs far more to run. The
@@ -79,7 +105,7 @@ func (w *world) crewSize(seed uint64) int {
 	switch seed % 100 {
 	case 5:
 		return largest
-	case 55:
+	case 55, 56:
 		return small + 1 + w.rand.IntN(largest-small)
 	}
 	return 2 + w.rand.IntN(small-1)
@@ -94,13 +120,18 @@ func (w *world) run() error {
 	w.often(15*time.Second, w.act)
 	w.clock.After(w.upTo(stormFor), w.burst)
 	w.often(pick(w, 30*time.Second, 2*time.Minute, 10*time.Minute), w.strike)
+	if w.led {
+		w.planLeads()
+	}
 	w.runUntil(stormFor)
 
 	w.calm()
 	var pending error
 	for end := w.clock.Now() + calmLimit; w.clock.Now() < end && w.failures == nil; {
 		w.runUntil(w.clock.Now() + 10*time.Minute)
+		w.reunite()
 		if pending = w.converged(); pending == nil {
+			w.dismissOutsiders()
 			if w.clock.Now() >= w.lastSync+quietFor {
 				return w.end()
 			}
@@ -132,7 +163,7 @@ func (w *world) often(mean time.Duration, f func()) {
 }
 
 func (w *world) boot(n *node) {
-	if n.Up() {
+	if n.Up() || n.gone {
 		return
 	}
 	w.log("m%d starts", n.number)

@@ -50,7 +50,7 @@ func (w *world) strike() {
 		w.log("m%d is not heard by m%d", n.number, other.number)
 		w.weather.cut[[2]int{n.number, other.number}] = true
 	case 2:
-		w.partition()
+		w.partition(w.drawSides())
 	case 3:
 		w.log("links mend")
 		clear(w.weather.cut)
@@ -77,18 +77,27 @@ func (w *world) backUpOrRestore(n *node) {
 		return
 	}
 	w.log("m%d is backed up", n.number)
-	putBack, was := n.Backup(), n.disk.clone()
+	putBack, was, keyring := n.Backup(), n.disk.clone(), n.Crew.Keyring
 	n.restore = func() {
 		putBack()
 		n.disk, n.forgot, n.diskFailed, n.calls = was.clone(), true, true, map[string]string{}
+		if n.copiesKeyring && w.chance(0.5) {
+			w.log("so is m%d's copy of its keyring", n.number)
+			n.Crew.Keyring = keyring
+		}
+		n.forgetRemovals()
 	}
 }
 
-func (w *world) partition() {
+func (w *world) drawSides() []bool {
 	side := make([]bool, len(w.nodes))
 	for i := range side {
 		side[i] = w.chance(0.5)
 	}
+	return side
+}
+
+func (w *world) partition(side []bool) {
 	w.log("partition %v", side)
 	for a := range side {
 		for b := range side {
