@@ -20,7 +20,9 @@ func (u user) asked(args ...string) (j *job, answer func(string) int) {
 	require.NoError(u, err)
 	u.Cleanup(func() { keyboard.Close(); terminal.Close() })
 	j = u.begin(terminal, args...)
-	u.until(func() bool { return strings.Contains(j.err.String(), "[y/N] ") || strings.Contains(j.err.String(), "posse-node") })
+	u.until(func() bool {
+		return strings.Contains(j.err.String(), "[y/N] ") || strings.Contains(j.err.String(), "posse-node")
+	})
 	require.Contains(u, j.err.String(), "[y/N] ")
 	return j, func(typed string) int {
 		_, err := io.WriteString(keyboard, typed)

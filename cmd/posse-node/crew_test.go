@@ -93,6 +93,8 @@ func TestALeadRemovesAMember(t *testing.T) {
 		outsider.run("--interval", "1s")
 		outsider.until(func() bool { return outsider.status().NeedsInvite })
 		assert.Regexp(t, `^CUT OFF .*new invite`, outsider.do("status"))
+		assert.True(t, outsider.crew()[0].NeedsInvite)
+		assert.Contains(t, outsider.told("sos"), "cut off")
 		doctor := outsider.begin(nil, "doctor")
 		assert.Equal(t, exitFailed, doctor.wait())
 		assert.Regexp(t, `problem +invite .*new invite`, doctor.out.String())

@@ -42,7 +42,7 @@ func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
 	}
 	warn(c, place.Far(at, crew))
 	warn(c, overruled(ctx, node, at, when))
-	warnOfDisk(ctx, c, node)
+	warnOfFaults(ctx, c, node)
 	return nil
 }
 

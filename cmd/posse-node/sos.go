@@ -45,7 +45,7 @@ func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) (err erro
 		}
 	}
 	if err == nil {
-		warnOfDisk(ctx, c, node)
+		warnOfFaults(ctx, c, node)
 	}
 	return err
 }
@@ -57,9 +57,13 @@ func (cmd sosCmd) close(ctx context.Context, c console, node api.Client) error {
 	return node.CloseSOS(ctx, *cmd.Close, strings.Join(cmd.Text, " "))
 }
 
-// warnOfDisk follows a command that works from memory if it must.
-func warnOfDisk(ctx context.Context, c console, node api.Client) {
-	if s, err := node.Status(ctx); err == nil && s.StoreError != nil {
+// warnOfFaults follows a command that succeeds though the disk is failing, or the crew no longer listens.
+func warnOfFaults(ctx context.Context, c console, node api.Client) {
+	s, err := node.Status(ctx)
+	if err == nil && s.NeedsInvite {
+		c.note("WARNING: this node is cut off, so this may not reach the crew. It needs a new invite: see `posse-node status`.")
+	}
+	if err == nil && s.StoreError != nil {
 		c.note("WARNING: the disk is failing (%s). This is being sent, but from memory: do not restart the node.", *s.StoreError)
 	}
 }

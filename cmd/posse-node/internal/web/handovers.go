@@ -35,7 +35,7 @@ func preview(crew []api.Member, people []node.Person, removed string) (h api.Han
 			h.Removes, out = &m, append(out, m.Name)
 		case m.State == api.Removed:
 			out = append(out, m.Name)
-		case m.NeedsInvite:
+		case m.NeedsInvite && !m.Ours:
 			uninvited = append(uninvited, m.Name)
 		default:
 			h.Recipients, staying = append(h.Recipients, m.ID), append(staying, m.Name)
