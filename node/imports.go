@@ -25,6 +25,9 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 // The crew gets them at once if the node is running, and otherwise when it next runs.
 func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[Point]) (into []Track, added int, err error) {
 	o := n.operation()
+	if o.entry.Last != 0 {
+		return nil, 0, ErrStopped
+	}
 	o.recorder.importing.Lock()
 	defer o.recorder.importing.Unlock()
 	var converted []iter.Seq[tracks.Point]

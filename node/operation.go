@@ -14,7 +14,7 @@ import (
 // more than one step holds on to one, and so never mixes two.
 type operation struct {
 	*Node
-	entry crew.Operation
+	entry    crew.Operation
 	records  mvds.Store
 	recorder *recorder
 	applied  stretchCursor

@@ -23,7 +23,7 @@ func sendPayload(t testing.TB, n *Node, to, typ string, data []byte) string {
 }
 
 // take returns the first count payloads, or all if there are fewer.
-func take(t testing.TB, count int, payloads iter.Seq2[Payload, error]) (all []Payload) {
+func take[T any](t testing.TB, count int, payloads iter.Seq2[T, error]) (all []T) {
 	for p, err := range payloads {
 		require.NoError(t, err)
 		if all = append(all, p); len(all) == count {

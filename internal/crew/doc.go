@@ -14,12 +14,16 @@
 //
 //	publisher   signs and numbers our messages
 //	roster      members, their trackers, short IDs and labels
+//	leads       appointments and handovers, and which to follow
 //	ownSources  the fixes and beacons of ourselves and our trackers
 //	positions   the view of everyone else, and carrying it between links
+//	attendance  who has the secret, who is to be given it, and who is away
+//	stragglers  all that is said and heard under former secrets
 //	texts       texts, payloads, pair keys and receipts
 //	sosCalls    calls for help and their answers
 //	markers     named places
 //	tracks      track keys, names and stretches
 //
-// The table in kinds.go routes each kind of message to its part.
+// The table in kinds.go routes each kind of message to its part. The parts are built afresh for
+// each operation; only the clock and the secrets outlast one.
 package crew

@@ -25,7 +25,7 @@ func (st *stragglers) receive(id mvds.LinkID, f transport.Frame) {
 	given := q.overhear(fl, f.Data)
 	messages, behind := fl.framer.Read(f.Data)
 	for _, raw := range messages {
-		if seals := parseSeals(raw); seals != nil {
+		if seals := parseSeals(raw); seals != nil && fl.link.radio {
 			q.overhearSeals(fl, seals)
 			given = true
 		} else if raw.Timestamp == 0 {
