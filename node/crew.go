@@ -101,12 +101,6 @@ func (n *Node) handOver(ctx context.Context, issue func() error) error {
 	return n.saveKeyring()
 }
 
-// shutOut runs inside a step, and returns [Status.NeedsInvite].
-func (n *Node) shutOut() bool {
-	all := n.member.Disputes()
-	return len(all) > 0 && (all[0].Kind == crew.WeAreRemoved || all[0].Kind == crew.WeAreLeftOut)
-}
-
 // disputeWarnings runs inside a step.
 func (n *Node) disputeWarnings() (all []string) {
 	for _, d := range n.member.Disputes() {

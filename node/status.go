@@ -98,7 +98,7 @@ func (n *Node) Status() Status {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		secret, s.Operation = n.member.Keyring().Secret, n.member.Operation().Name
 		s.Clashes, s.ClashAge = n.member.Clashes()
-		s.Warnings, s.NeedsInvite = n.warnings(s.Sync), n.shutOut()
+		s.Warnings, s.NeedsInvite = n.warnings(s.Sync), n.member.CutOff()
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(n.ip.id)
 		}

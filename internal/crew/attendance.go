@@ -115,7 +115,7 @@ func (at *attendance) postPending() {
 // that it has it. A straggler may bring the profile of anyone who has an old invite.
 func (at *attendance) needsInvite(a *member) bool {
 	h := at.leads.current()
-	if h == nil || a == at.roster.self {
+	if h == nil || a == at.roster.self || at.heard[a] {
 		return false
 	}
 	if _, known := at.leftOut[a]; !known {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"github.com/posse-mesh/posse/internal/handover"
 )
@@ -39,7 +40,13 @@ func (m *Member) Members() (all []Membership) {
 			OldRelease: a != m.roster.self && !a.canFollow(), NeedsInvite: !a.removed && m.attendance.needsInvite(a),
 		})
 	}
+	all[0].Followed, all[0].NeedsInvite = !m.CutOff(), m.CutOff()
 	return all
+}
+
+// CutOff reports whether the crew has changed its secret without us.
+func (m *Member) CutOff() bool {
+	return slices.ContainsFunc(m.leads.disputes, func(d Dispute) bool { return d.Kind == WeAreRemoved || d.Kind == WeAreLeftOut })
 }
 
 // Keyring returns our secrets, and whom we trust.

@@ -248,3 +248,27 @@ func TestALeadClosesTheCallOfADeadDevice(t *testing.T) {
 	cy.raise("still here")
 	ana.awaitSOS("cy", true)
 }
+
+func TestAnOperationThatARemovedLeadBeganApartIsGivenUp(t *testing.T) {
+	w := newWorld(t)
+	crewOf := w.led(radio, "ana", "bo", "cy")
+	ana, bo, cy := crewOf[0], crewOf[1], crewOf[2]
+	ana.appoint("bo", crewOf...)
+	ana.awaitDelivery(ana.say("", "before"))
+	together(ana)
+	together(bo, cy)
+	ana.remove("bo")
+	bo.begin("detour")
+	w.agree(bo, cy)
+	cy.awaitDelivery(cy.say("bo", "only for bo"))
+	bo.await(cy.say("", "only bo holds this"))
+	w.run(10 * time.Minute)
+
+	together(crewOf...)
+	w.agree(ana, cy)
+	assert.Equal(t, []string{"first", "detour", "first (2)"}, cy.operations())
+	cy.restart()
+	cy.awaitWords("before")
+	assert.True(t, ana.awaitWords("only bo holds this").Late)
+	assert.Len(t, cy.chat(), 2)
+}

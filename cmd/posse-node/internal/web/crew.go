@@ -9,11 +9,7 @@ import (
 
 // Crew lists the members that a node knows of. The node need not be running.
 func Crew(n *node.Node) []api.Member {
-	cutOff := n.Status().NeedsInvite
 	return each(n.Members(), func(m node.Member) api.Member {
-		if m.Ours && cutOff { // What the node takes for the current secret is not.
-			m.Followed, m.NeedsInvite = false, true
-		}
 		return api.Member{
 			Name: m.Name, ID: m.ID, Lead: m.Lead, State: api.MemberState(m.State), Pin: m.Pin, Ours: m.Ours,
 			Followed: m.Followed, OldRelease: m.OldRelease, NeedsInvite: m.NeedsInvite,
