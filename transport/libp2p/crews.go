@@ -31,6 +31,9 @@ type crew struct {
 
 	gossipRation *ration // holds only while the topic is a former one
 
+	meshed    chan struct{} // closed once a neighbour has forwarded the topic to us
+	setMeshed func()
+
 	life context.Context // ends when the node leaves the crew
 	end  context.CancelFunc
 	term atomic.Pointer[term] // lasts for as long as the topic is that of the current secret
@@ -132,6 +135,8 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 	c := &crew{tag: crewTag(key[:]), gate: newGate(key[:]), directGate: newGate(key[:]), routes: newRoutes(), reader: r}
 	c.members = must(lru.New[peer.ID, struct{}](maxSessions))
 	c.gossipRation = newRation(formerGossip)
+	c.meshed = make(chan struct{})
+	c.setMeshed = sync.OnceFunc(func() { close(c.meshed) })
 	c.life, c.end = context.WithCancel(n.life)
 	c.term.Store(c.newTerm())
 	c.setCurrent(false)
@@ -148,6 +153,7 @@ func (n *node) join(topic string, r *reader) (*crew, error) {
 	}
 	n.crews.add(c)
 	if n.borrowedRouter {
+		c.setMeshed() // We cannot tell.
 		if err := n.followTopic(c); err != nil {
 			return nil, errors.Join(err, n.leave(c))
 		}

@@ -25,7 +25,6 @@ type node struct {
 	host           host.Host
 	gossip         *pubsub.PubSub
 	allowed        *allowList
-	crews          *crews
 	listeners      listeners
 	dialer         *dialer
 	interfaces     interfaces
@@ -53,7 +52,7 @@ type nodeConfig struct {
 func newNode(cfg nodeConfig) (_ *node, err error) {
 	logger := cmp.Or(cfg.logger, slog.Default())
 	n := &node{
-		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), changed: newSignal(), meshed: newSignal()},
+		tracer:     tracer{tally: newTally(), watch: newWatch(cfg.timing), crews: newCrews(), changed: newSignal(), meshed: newSignal()},
 		timing:     cfg.timing,
 		interfaces: interfaces{list: manet.InterfaceMultiaddrs, logger: logger},
 		logger:     logger,
@@ -75,7 +74,6 @@ func newNode(cfg nodeConfig) (_ *node, err error) {
 		}
 		return err
 	})
-	n.crews = newCrews()
 	if err := begin(cfg); err != nil {
 		return nil, errors.Join(err, n.close())
 	}

@@ -13,6 +13,7 @@ import (
 type tracer struct {
 	tally *tally
 	watch *watch
+	crews *crews
 	// changed is raised when the neighbours may have changed, and meshed when
 	// one of them begins to forward to us.
 	changed, meshed signal
@@ -20,7 +21,11 @@ type tracer struct {
 
 func (t tracer) OnNewOutboundStream(peer.ID, protocol.ID) { t.changed.raise() }
 func (t tracer) OnClosedOutboundStream(peer.ID)           { t.changed.raise() }
-func (t tracer) Graft(peer.ID, string)                    { t.meshed.raise() }
+
+func (t tracer) Graft(_ peer.ID, topic string) {
+	t.crews.onGraft(topic)
+	t.meshed.raise()
+}
 
 func (t tracer) RecvRPC(rpc *pubsub.RPC) {
 	if len(rpc.GetSubscriptions()) > 0 {

@@ -231,7 +231,7 @@ func (t *Transport) publish(ctx context.Context, s *seat, f transport.Frame) {
 	envelope, drop := s.sealer.seal(f)
 	if drop != kept {
 		t.node.tally.drop(drop)
-	} else if s.Publish(ctx, envelope) == nil { // It fails only as we leave the topic.
+	} else if s.awaitMesh(ctx) && s.Publish(ctx, envelope) == nil { // It fails only as we leave the topic.
 		t.node.tally.framesOut.Add(1)
 	}
 }
