@@ -92,3 +92,35 @@ func TestAJoinReachesARivalWithNoOtherSecretInCommon(t *testing.T) {
 	together(ana, bo)
 	w.agree(ana, bo)
 }
+
+func TestComingBackToAnOperationLosesNoTextAndDoublesNone(t *testing.T) {
+	w := newWorld(t)
+	crewOf := w.led(radio, "ana", "bo", "cy")
+	ana, bo, cy := crewOf[0], crewOf[1], crewOf[2]
+	ana.appoint("bo", crewOf...)
+	together(ana)
+	together(bo, cy)
+	cy.say("", "bo had this")
+	w.run(10 * time.Minute)
+	bo.Crash()
+	cy.neighbours = []*member{ana} // It is heard, and gets no ack.
+	cy.say("", "ana had this")
+	ana.awaitWords("ana had this")
+	ana.remove("bo")
+
+	bo.neighbours, cy.neighbours = []*member{cy}, nil
+	start(bo)
+	bo.begin("given up")
+	w.agree(bo, cy)
+	bo.Crash()
+	together(ana, cy)
+	w.agree(ana, cy)
+	w.run(3 * time.Hour)
+	for _, m := range []*member{ana, cy} {
+		var words []string
+		for _, text := range m.chat() {
+			words = append(words, text.Text)
+		}
+		assert.ElementsMatch(t, []string{"bo had this", "ana had this"}, words)
+	}
+}

@@ -88,10 +88,14 @@ func merged(state, changes map[string][]byte) map[string][]byte {
 // carryOver returns the records that begin the new operation, without their places, and the
 // last place of the old one once a batch is stored.
 func (m *Member) carryOver(batch mvds.Batch) (carried []mvds.Record, last mvds.Seq, _ error) {
+	had, err := m.reopen(m.secrets.group())
+	if err != nil {
+		return nil, 0, err
+	}
 	last = m.Operation().After
 	visit := func(r mvds.Record) {
 		if last = r.Seq; !slices.Contains(batch.Drop, r.Seq) {
-			if next, ok := m.carry(r, m.secrets.group(), true); ok {
+			if next, ok := m.carry(r, m.secrets.group(), true); ok && !m.isReopened(had, r) {
 				carried = append(carried, mvds.Record{ID: next.ID(), Message: next, Verdict: r.Verdict})
 			}
 		}
@@ -105,7 +109,7 @@ func (m *Member) carryOver(batch mvds.Batch) (carried []mvds.Record, last mvds.S
 	for _, r := range batch.Add {
 		visit(r)
 	}
-	return carried, last, nil
+	return append(carried, had.records...), last, nil
 }
 
 // carry returns what becomes of a message in the new operation, if anything. Members carry the

@@ -134,6 +134,9 @@ func (st *stragglers) queue(fl *formerLink, h *handover.Handover, to *member, wa
 		statements = append(statements, part.Statement)
 	}
 	for _, s := range statements {
+		if !st.core.Holds(s.In(st.leads.publisher.group).ID()) {
+			continue // Whoever hears it takes us to have it on disk.
+		}
 		if signer := st.roster.find(publicKey(s.Signer)); introduce && signer != nil {
 			st.introduce(fl, signer, to, wait)
 		}

@@ -1,0 +1,56 @@
+package crew
+
+import (
+	"slices"
+
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// A member comes back to an operation when the one that it went on to is given up, because a
+// removed lead began it. It then takes up what it had there.
+
+// reopened is what a member had in the operation that it comes back to.
+type reopened struct {
+	records  []mvds.Record // without their places
+	writings map[writing]bool
+}
+
+// writing is what a message has in common with its late copies.
+type writing struct {
+	author    *member
+	kind      kind
+	count     uint64
+	timestamp int64
+}
+
+func (msg message) writing() writing {
+	return writing{msg.author, msg.kind, msg.count &^ lateBit, msg.raw.Timestamp}
+}
+
+// reopen reads the last past operation with a group, if there is one. It leaves out the lasting
+// kinds, since the current operation has the latest of those.
+func (m *Member) reopen(group mvds.GroupID) (reopened, error) {
+	had := reopened{writings: map[writing]bool{}}
+	for _, o := range slices.Backward(m.operations) {
+		if o.Group != group {
+			continue
+		}
+		for r, err := range o.Store(m.whole).Scan(0) {
+			if err != nil {
+				return had, err
+			}
+			if msg, ok := m.open(r); ok && r.Group == group && !msg.kind.lasts() {
+				had.records = append(had.records, mvds.Record{ID: r.ID, Message: r.Message, Verdict: r.Verdict})
+				had.writings[msg.writing()] = true
+			}
+		}
+		break
+	}
+	return had, nil
+}
+
+// isReopened reports whether the operation already has a record in some form, and so needs no late copy.
+func (m *Member) isReopened(had reopened, r mvds.Record) bool {
+	msg, ok := m.open(r)
+	return ok && had.writings[msg.writing()]
+}
