@@ -39,7 +39,7 @@ func (w *world) lead() {
 	case 0:
 		w.appoint(n)
 	case 1, 2, 3:
-		w.handOver(n)
+		w.handOver(n, pick(w, nil, anyone))
 	case 4, 5, 6:
 		w.rival(n, pick(w, leads...))
 	case 7:
@@ -62,17 +62,16 @@ func (w *world) appoint(n *node) {
 	w.try(n, "appoints "+name, func() error { return n.Member.Appoint(name) })
 }
 
-// handOver removes a member or begins an operation. Some texts are written while it is saved.
-func (w *world) handOver(n *node) {
+// handOver removes a member or, given none, begins an operation. Some texts are written while it is saved.
+func (w *world) handOver(n, other *node) {
 	w.invites = append(w.invites, n.invite())
 	w.written++
-	deed, do, removed := fmt.Sprint("begins week ", w.written), n.Member.BeginOperation, handover.Removed(nil)
-	name := fmt.Sprint("week ", w.written)
-	if other := pick(w, w.nodes...); w.chance(0.55) {
-		name, do, removed = other.Crew.Name, n.Member.Remove, removed.With(other.key().ID())
-		deed = "removes " + name
+	deed, name, do := "begins ", fmt.Sprint("week ", w.written), n.Member.BeginOperation
+	var removed handover.Removed
+	if other != nil {
+		deed, name, do, removed = "removes ", other.Crew.Name, n.Member.Remove, removed.With(other.key().ID())
 	}
-	w.try(n, deed, func() error {
+	w.try(n, deed+name, func() error {
 		err := do(name)
 		if err == nil {
 			n.staged.handovers = append(n.staged.handovers, removed)
@@ -97,8 +96,8 @@ func (w *world) rival(a, b *node) {
 	side := w.drawSides()
 	side[b.number] = !side[a.number]
 	w.partition(side)
-	w.handOver(a)
-	w.handOver(b)
+	w.handOver(a, pick(w, w.nodes...))
+	w.handOver(b, pick(w, nil, pick(w, w.nodes...)))
 }
 
 // closing is a lead's word that a call is over.

@@ -85,8 +85,6 @@ type history struct {
 	// followed has the removals that it has followed, and hidden the places reported after its own.
 	followed handover.Removed
 	hidden   []beacons.Position
-	// left has the operations that it has ended.
-	left map[mvds.GroupID]bool
 
 	unsaved    bool // its last commit failed
 	diskFailed bool // a write has failed since it started, so it may forget its airtime

@@ -65,9 +65,9 @@ func (s side) truths() (all []crew.Person) {
 }
 
 // delivered requires that a whole side hold a text, and that its author know it. It may be held by
-// none if its author is not there, has been restored, or has left the operation and come back.
+// none if its author is not there, or has been restored.
 func (s side) delivered(t text) error {
-	if !slices.ContainsFunc(s, func(n *node) bool { return n.disk.stored[t.id] != 0 }) && (!s.has(t.from) || t.from.forgot || t.from.left[t.group]) {
+	if !slices.ContainsFunc(s, func(n *node) bool { return n.disk.stored[t.id] != 0 }) && (!s.has(t.from) || t.from.forgot) {
 		return nil
 	}
 	for _, n := range s {
@@ -116,11 +116,27 @@ func (w *world) stillCalls(n *node, s side) error {
 }
 
 // knowsStanding requires that n take everyone on its side for a member and, if it issued their
-// secret, know that they have followed.
+// secret, know that they have followed. It may itself have heard that the other side of a split has removed it.
 func (w *world) knowsStanding(n *node, s side) error {
 	for _, m := range n.Member.Members() {
+		if m.Ours && slices.ContainsFunc(slices.Collect(maps.Values(w.secrets)), func(other *secret) bool { return other.removes(n) }) {
+			continue
+		}
 		if s.has(w.called(m.Name)) && (m.NeedsInvite || !m.Followed && w.secretOf(n).issuer == n) {
 			return fmt.Errorf("m%d has %s as %+v", n.number, m.Name, m)
+		}
+	}
+	return nil
+}
+
+// allBack requires that nobody in the crew be shown there as away, since all have been heard.
+func (w *world) allBack() error {
+	s := w.sides()[0]
+	for _, n := range s {
+		for _, m := range n.Member.Members() {
+			if m.Away && s.has(w.called(m.Name)) {
+				return fmt.Errorf("m%d has %s as away", n.number, m.Name)
+			}
 		}
 	}
 	return nil

@@ -32,7 +32,6 @@ func (w *world) endOperation(n *node, rest []mvds.Record) {
 		}
 	}
 	n.disk.stored, n.disk.versions, n.disk.words = map[mvds.ID]mvds.Seq{}, map[string]uint64{}, map[string]bool{}
-	n.left[n.disk.group] = true
 	n.disk.group, n.saving = mvds.GroupID{}, nil
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
-	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -19,7 +18,6 @@ import (
 func (w *world) watch(n *node) {
 	n.disk = onDisk{stored: map[mvds.ID]mvds.Seq{}, versions: map[string]uint64{}, words: map[string]bool{}, accepted: map[string]mvds.Seq{}}
 	n.held, n.heldVersions, n.calls = map[mvds.ID]bool{}, map[string]uint64{}, map[string]string{}
-	n.left = map[mvds.GroupID]bool{}
 	n.Crew.OnOperation = func(crew.Operation) { n.shown = nil }
 	n.OnUnsaved = func() {
 		n.stood, n.stands = n.stands, w.checkStanding(n)
@@ -45,7 +43,7 @@ func (w *world) watch(n *node) {
 		n.unsaved = true
 		w.checkOwn(n)
 		for _, r := range b.Add {
-			if r.Class == mvds.Urgent || r.First || r.Key != closingKey && r.Body[0] == handover.KindAppointment {
+			if r.Class == mvds.Urgent || r.First {
 				n.hold(r)
 			}
 		}

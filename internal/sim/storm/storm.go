@@ -6,6 +6,7 @@
 package storm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -130,7 +131,7 @@ func (w *world) run() error {
 	for end := w.clock.Now() + calmLimit; w.clock.Now() < end && w.failures == nil; {
 		w.runUntil(w.clock.Now() + 10*time.Minute)
 		w.reunite()
-		if pending = w.converged(); pending == nil {
+		if pending = cmp.Or(w.converged(), w.allBack()); pending == nil {
 			w.dismissOutsiders()
 			if w.clock.Now() >= w.lastSync+quietFor {
 				return w.end()

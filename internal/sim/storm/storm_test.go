@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const defaultSeeds = 20
+const defaultSeeds = 28
 
 var (
 	seeds = flag.Uint64("seeds", defaultSeeds, "how many storms to run")
