@@ -154,6 +154,7 @@ func TestTheLaterOfTheIdentityAndTheStoreCounts(t *testing.T) {
 			bo = open(t, Config{Dir: cfg.Dir, Offline: true})
 			assert.Equal(t, ana.Status().Topic, bo.Status().Topic)
 			assert.Equal(t, ana.Status().Topic, topicOfInvite(t, cfg.Dir))
+			assert.Contains(t, bo.Operations(), Operation{"Ridge", true})
 			require.NoError(t, bo.Close())
 			bo = start(t, cfg)
 			send(t, ana, "Bo", "still here?")

@@ -128,6 +128,9 @@ func (n *Node) open() error {
 	n.driver = mvds.NewDriver(n.member, n.store, links...)
 	n.sent = loadSentKeys(state)
 	n.replayJournal(state)
+	if n.member.Switching() { // The last run ended between a handover and its operation.
+		_ = n.decideNow(context.Background(), func() error { return nil }) // The next commit tries again.
+	}
 	_ = n.saveKeyring() // The status tells of it, and it is tried again.
 	return nil
 }

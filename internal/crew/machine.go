@@ -96,7 +96,7 @@ func (m *Member) Unsaved() mvds.Batch {
 	m.mail.client.CommitBegins()
 	batch := m.core.Unsaved()
 	m.mail.commitStarted(batch)
-	if m.switching() {
+	if m.Switching() {
 		batch, m.running, _ = m.planSwitch(batch) // If the store cannot be read, it is tried with the next commit.
 	}
 	return batch
@@ -124,7 +124,7 @@ func (m *Member) postPending() {
 	m.roster.postOwnProfiles(m.own.sources())
 	m.sos.reviveCallers()
 	m.texts.postReceipts()
-	if !m.switching() {
+	if !m.Switching() {
 		m.attendance.postPending()
 	}
 }

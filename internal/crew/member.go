@@ -106,7 +106,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	m.leads.recall()
 	m.stragglers.begin()
 	m.followHandovers()
-	if m.switching() { // The store is older than the keyring that we were given.
+	if m.Switching() { // The store is older than the keyring that we were given.
 		m.core.Put(keyringName, m.secrets.Bytes())
 	}
 	m.postPending()

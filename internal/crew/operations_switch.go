@@ -22,8 +22,8 @@ type operationSwitch struct {
 	state      map[string][]byte // all that the store will have
 }
 
-// switching reports whether the keyring's operation is not yet the store's.
-func (m *Member) switching() bool { return m.secrets.group() != m.group }
+// Switching reports whether the keyring's operation is not yet the store's. The next commit moves to it.
+func (m *Member) Switching() bool { return m.secrets.group() != m.group }
 
 // ofOperation reports whether a name in the store's State ends with its operation.
 func ofOperation(name string) bool {
