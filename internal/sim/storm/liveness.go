@@ -13,14 +13,11 @@ import (
 
 // converged says what the crew still disagrees about.
 func (w *world) converged() error {
-	if err := w.united(); err != nil {
-		return err
-	}
 	for _, s := range w.sides() {
 		if w.isLeft(s) {
 			continue
 		}
-		if err := w.agrees(s); err != nil {
+		if err := cmp.Or(w.united(s), w.agrees(s)); err != nil {
 			return err
 		}
 	}
@@ -116,10 +113,10 @@ func (w *world) stillCalls(n *node, s side) error {
 }
 
 // knowsStanding requires that n take everyone on its side for a member and, if it issued their
-// secret, know that they have followed. It may itself have heard that the other side of a split has removed it.
+// secret, know that they have followed.
 func (w *world) knowsStanding(n *node, s side) error {
 	for _, m := range n.Member.Members() {
-		if m.Ours && slices.ContainsFunc(slices.Collect(maps.Values(w.secrets)), func(other *secret) bool { return other.removes(n) }) {
+		if m.Ours && w.mayBeCutOff(n) {
 			continue
 		}
 		if s.has(w.called(m.Name)) && (m.NeedsInvite || !m.Followed && w.secretOf(n).issuer == n) {

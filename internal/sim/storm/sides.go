@@ -2,6 +2,7 @@ package storm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/posse-mesh/posse/internal/crew"
@@ -38,6 +39,11 @@ func (w *world) sides() (all []side) {
 // isLeft reports whether anyone has gone on from a side's secret. Only outsiders remain there.
 func (w *world) isLeft(s side) bool {
 	return w.secretOf(s[0]).left && !slices.Equal(s, w.sides()[0])
+}
+
+// mayBeCutOff reports whether a node is apart from the crew, or the other side of a split has removed it.
+func (w *world) mayBeCutOff(n *node) bool {
+	return !w.sides()[0].has(n) || slices.ContainsFunc(slices.Collect(maps.Values(w.secrets)), func(s *secret) bool { return s.removes(n) })
 }
 
 // secretsOf lists the secrets that a node listens under.
@@ -79,11 +85,11 @@ func (w *world) excuse(a, b *node) event {
 	return ""
 }
 
-// united requires that any two nodes be under one secret, or have an excuse.
-func (w *world) united() error {
-	for _, a := range w.running() {
+// united requires that nobody be behind a side without an excuse.
+func (w *world) united(s side) error {
+	for _, a := range s {
 		for _, b := range w.running() {
-			if w.secretOf(a) != w.secretOf(b) && w.excuse(a, b) == "" {
+			if w.secretOf(a).compare(w.secretOf(b)) > 0 && w.excuse(a, b) == "" {
 				return fmt.Errorf("m%d is under %v with disputes %v, and m%d under %v with %v",
 					a.number, w.secretOf(a), a.Member.Disputes(), b.number, w.secretOf(b), b.Member.Disputes())
 			}
