@@ -46,6 +46,10 @@ func (m *Member) RemoveTracker(slot Slot) error {
 		return errNoTracker
 	case m.sos.raised(s.source):
 		return fmt.Errorf("%q has raised an SOS; cancel that first", s.name)
+	case m.sos.calls[s.source].raised: // A lead has closed it. Left uncancelled, it would bring the tracker back.
+		if err := m.sos.ask(s.source, call{slot: slot}); err != nil {
+			return err
+		}
 	}
 	return m.roster.removeTracker(s.source)
 }

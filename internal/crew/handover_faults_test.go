@@ -124,3 +124,14 @@ func TestComingBackToAnOperationLosesNoTextAndDoublesNone(t *testing.T) {
 		assert.ElementsMatch(t, []string{"bo had this", "ana had this"}, words)
 	}
 }
+
+func TestAPhoneWhoseCallWasClosedStaysRemoved(t *testing.T) {
+	w := newWorld(t)
+	ana := w.led(ip, "ana")[0]
+	slot := ana.addTracker("phone")
+	ana.must(func(m *crew.Member) error { return m.RaiseSOS(slot, "help") })
+	ana.must(func(m *crew.Member) error { return m.CloseSOS("phone", "found") })
+	ana.must(func(m *crew.Member) error { return m.RemoveTracker(slot) })
+	w.run(time.Minute)
+	assert.Equal(t, []string{"ana"}, ana.names())
+}
