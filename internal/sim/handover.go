@@ -13,7 +13,7 @@ import (
 // handOver plans a handover. In the ledger it is one message, which a member holds once it has followed.
 func (r *run) handOver(p posse) error {
 	m := r.expect(r.rand.IntN(r.Members), 0)
-	lead, lost := p.hosts[m.author], host.Crew(r.clock, r.Members+1, r.Scenario.Seed)[r.Members]
+	lead, lost := p.hosts[m.author], host.Crew(r.clock, r.Members+1, r.Seed)[r.Members]
 	for i, h := range p.hosts {
 		h.Crew.Lead = handover.Key(lead.Crew.Key.Public().(ed25519.PublicKey)).Pin()
 		h.Crew.OnOperation = func(crew.Operation) { r.tally.Cleared(i) }
