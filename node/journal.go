@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/mvds"
 )
 
 const journalPrefix = "node/fix/"
@@ -23,6 +24,7 @@ type journal struct {
 type journalEntry struct {
 	Track string
 	Fix   beacons.Fix
+	After mvds.Seq `json:",omitempty"` // that of its operation
 }
 
 // replayJournal gives the recorder what the last run had not written to the tracks.
@@ -33,15 +35,15 @@ func (n *Node) replayJournal(state map[string][]byte) {
 		}
 		n.journal.names = append(n.journal.names, name)
 		var e journalEntry
-		if json.Unmarshal(state[name], &e) == nil {
-			n.operation().recorder.record(e.Track, e.Fix, false)
+		if json.Unmarshal(state[name], &e) == nil && n.operationAt(e.After) != nil {
+			n.operationAt(e.After).recorder.record(e.Track, e.Fix, false)
 		}
 	}
 }
 
 // addToJournal runs inside the step that gives the recorder the fix.
 func (n *Node) addToJournal(track string, fix beacons.Fix) {
-	value, err := json.Marshal(journalEntry{track, fix})
+	value, err := json.Marshal(journalEntry{track, fix, n.operation().entry.After})
 	if err != nil || len(n.journal.names) >= maxUnwritten {
 		return // It has a detail that is no number, or the disk has long been failing.
 	}
@@ -52,17 +54,18 @@ func (n *Node) addToJournal(track string, fix beacons.Fix) {
 }
 
 // writeFixes writes the recorder's fixes to the tracks, and then drops them from the journal.
-func (o *operation) writeFixes(ctx context.Context) error {
+func (n *Node) writeFixes(ctx context.Context) error {
 	var written []string
-	o.driver.Do(func() { written, o.journal.names = o.journal.names, nil })
-	err := o.recorder.flush(ctx)
-	o.driver.Do(func() {
+	n.driver.Do(func() { written, n.journal.names = n.journal.names, nil })
+	n.retireOperations() // Some may be theirs.
+	err := n.operation().recorder.flush(ctx)
+	n.driver.Do(func() {
 		if err != nil {
-			o.journal.names = append(written, o.journal.names...)
+			n.journal.names = append(written, n.journal.names...)
 			return
 		}
 		for _, name := range written {
-			o.member.Put(name, nil)
+			n.member.Put(name, nil)
 		}
 	})
 	return err

@@ -66,8 +66,18 @@ func (n *Node) Before(id string, count int) ([]Message, error) {
 
 // After returns the first count messages beyond a cursor, in the order in which
 // they reached this node. Unlike [Node.Follow], it waits for none.
-func (n *Node) After(after Cursor, count int) ([]Message, error) {
-	return collect(n.selected(arrivedAfter(mvds.Seq(after), count)))
+func (n *Node) After(after Cursor, count int) (all []Message, _ error) {
+	o := n.operation()
+	if after != 0 && mvds.Seq(after) < o.entry.After { // The log has none of past operations.
+		for m, err := range readEach(context.Background(), n, crew.Operation{Last: o.entry.After}.Store(n.store).Scan(mvds.Seq(after)), n.message) {
+			if err != nil || len(all) >= count {
+				return all, err
+			}
+			all = append(all, m)
+		}
+	}
+	current, err := collect(n.selected(arrivedAfter(mvds.Seq(after), count-len(all))))
+	return append(all, current...), err
 }
 
 // LastCursor returns the Cursor of the message that reached this node last, or zero.

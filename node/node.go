@@ -163,7 +163,7 @@ func (n *Node) Run(ctx context.Context) error {
 			<-n.radio.done
 		}
 		n.driver.Do(n.member.SaveFixes)
-		_ = n.operation().writeFixes(driving) // Close tries again, and reports it.
+		_ = n.writeFixes(driving) // Close tries again, and reports it.
 		n.leaveMail(driving)
 		halt()
 	})

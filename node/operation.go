@@ -31,16 +31,36 @@ func (n *Node) operation() *operation { return n.current.Load() }
 
 // enter is [crew.Config.OnOperation]. It does no I/O: the tracks are opened when first used.
 func (n *Node) enter(o crew.Operation) {
+	if old := n.current.Swap(n.newOperation(o)); old != nil {
+		n.retired.list = append(n.retired.list, old)
+	}
+}
+
+func (n *Node) newOperation(o crew.Operation) *operation {
 	records := o.Store(n.store)
 	file := &trackFile{dir: n.cfg.Dir, name: n.tracksName(o), records: records, notices: &n.notices}
-	old := n.current.Swap(&operation{
+	return &operation{
 		Node: n, entry: o, records: records,
 		recorder: &recorder{file: file, anchors: map[string]beacons.Position{}, news: importNews}, // The last run may have left anything.
 		log:      &textLog{store: records, read: n.bareText, basis: n.logBasis},
-	})
-	if old != nil {
-		n.retired.list = append(n.retired.list, old)
 	}
+}
+
+// operationAt returns the operation whose records begin after a place, or nil if it has been
+// forgotten. It is only for use before the node runs.
+func (n *Node) operationAt(after mvds.Seq) *operation {
+	for _, o := range append(n.retired.list, n.operation()) {
+		if o.entry.After == after {
+			return o
+		}
+	}
+	for _, entry := range n.member.Operations() {
+		if entry.After == after {
+			n.retired.list = append(n.retired.list, n.newOperation(entry))
+			return n.operationAt(after)
+		}
+	}
+	return nil
 }
 
 // onward returns a store whose Scan ends with the operation, but may begin before it.
@@ -69,6 +89,8 @@ func (n *Node) retireOperations() {
 
 // closeOperations closes all tracks, once no step can run.
 func (n *Node) closeOperations() (err error) {
+	n.retired.closing.Lock()
+	defer n.retired.closing.Unlock()
 	for _, o := range append(n.retired.list, n.operation()) {
 		if o != nil {
 			err = errors.Join(err, o.recorder.Close())

@@ -49,14 +49,17 @@ func (n *Node) ReadOperation(name string, read func(*Node) error) error {
 	if name == "" {
 		return read(n)
 	}
-	n.archive.RLock()
-	defer n.archive.RUnlock()
 	o, err := n.findOperation(name)
 	if err != nil {
 		return err
 	}
 	if o.Last == 0 {
 		return read(n)
+	}
+	n.archive.RLock()
+	defer n.archive.RUnlock()
+	if _, err := n.findOperation(name); err != nil { // It may have been forgotten meanwhile.
+		return err
 	}
 	n.retireOperations()
 	past, err := n.openPast(o)
@@ -93,7 +96,12 @@ func (n *Node) openPast(o crew.Operation) (_ *Node, err error) {
 // ForgetOperation deletes a past operation from this node. It does not wait for [Node.Run].
 // If it fails, the operation is still listed, with some or none of its content: try again.
 func (n *Node) ForgetOperation(ctx context.Context, name string) error {
-	n.archive.Lock()
+	if n.life.Err() != nil {
+		return ErrStopped
+	}
+	if !n.archive.TryLock() {
+		return invalid(errors.New("a past operation is being read or forgotten: try again when that has ended"))
+	}
 	defer n.archive.Unlock()
 	o, err := n.findOperation(name)
 	if err != nil {

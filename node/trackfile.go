@@ -20,22 +20,19 @@ type trackFile struct {
 	records   mvds.Store
 	notices   *notices
 
-	opening sync.Once
-	failure error // of the opening
-
 	mu      sync.Mutex
-	current *tracks.DB
-	lacking bool // current is closed, and no other could be made yet
+	current *tracks.DB // nil until it is opened
+	lacking bool       // current is closed, and no other could be made yet
 	closed  bool
 }
 
 // open opens the file, unless that has been done or it has been closed.
-func (f *trackFile) open() error {
-	f.opening.Do(func() { f.failure = f.openOnce() })
-	return f.failure
-}
-
-func (f *trackFile) openOnce() (err error) {
+func (f *trackFile) open() (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.current != nil {
+		return nil
+	}
 	afresh := f.emptied()
 	if !afresh {
 		missing := !exists(f.dir, f.name)
@@ -43,7 +40,6 @@ func (f *trackFile) openOnce() (err error) {
 		afresh = tracks.Damaged(err) || err != nil && missing && os.Remove(f.path()) == nil
 	}
 	if !afresh && err != nil {
-		f.current = tracks.Absent()
 		return err
 	}
 	if afresh && f.startAfresh() != nil { // A full disk must not stop the node. Each use tries again.
@@ -53,8 +49,10 @@ func (f *trackFile) openOnce() (err error) {
 	if f.lacking {
 		return nil
 	}
-	_, err = f.mend(f.current, checkCursor(f.current, f.records))
-	return err
+	if err := checkCursor(f.current, f.records); !tracks.Damaged(err) { // The first use mends that.
+		return err
+	}
+	return nil
 }
 
 // emptied reports whether an operation with a past has a file of no bytes,
@@ -87,7 +85,9 @@ func (f *trackFile) use(do func(*tracks.DB) error) error {
 }
 
 func (f *trackFile) db() *tracks.DB {
-	_ = f.open() // If it fails, the database is a closed one.
+	if f.open() != nil {
+		return tracks.Absent()
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.current
@@ -148,9 +148,10 @@ func (f *trackFile) warn() {
 }
 
 func (f *trackFile) close() error {
-	f.opening.Do(func() { f.current = tracks.Absent() })
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.closed = true
+	if f.closed = true; f.current == nil {
+		f.current = tracks.Absent()
+	}
 	return f.current.Close()
 }

@@ -3,7 +3,9 @@ package crew
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/handover"
@@ -79,8 +81,8 @@ func (at *attendance) onSecret() { clear(at.heard) }
 // onStatements forgets what was worked out from the ledger.
 func (at *attendance) onStatements() { clear(at.leftOut) }
 
-// onFrame notes the sender of a frame under the current secret.
-func (at *attendance) onFrame(from transport.PeerID) {
+// onHeard notes the sender of a frame or a beacon under the current secret.
+func (at *attendance) onHeard(from transport.PeerID) {
 	if a := at.roster.named(from); a != nil && at.secrets.HandedOver() {
 		at.heard[a] = true
 	}
@@ -115,7 +117,7 @@ func (at *attendance) postPending() {
 // that it has it. A straggler may bring the profile of anyone who has an old invite.
 func (at *attendance) needsInvite(a *member) bool {
 	h := at.leads.current()
-	if h == nil || a == at.roster.self || at.heard[a] {
+	if h == nil || a == at.roster.self {
 		return false
 	}
 	if _, known := at.leftOut[a]; !known {
@@ -131,11 +133,26 @@ func (at *attendance) isSealedTo(a *member) bool {
 	if part, answered := h.PartFor(a.key.firstShortID()); answered {
 		return part.SealedTo(handover.Key(a.key), at.secrets.Secret)
 	}
+	return at.stays(a) && at.knowsRoster()
+}
+
+// knowsRoster reports whether those who seem to stay are exactly those to whom the current handover is sealed.
+func (at *attendance) knowsRoster() bool {
 	var keys []handover.Key
-	for _, known := range at.staying() {
-		keys = append(keys, handover.Key(known.key))
+	for _, a := range at.staying() {
+		keys = append(keys, handover.Key(a.key))
 	}
-	return at.stays(a) && h.GoesTo(keys, at.secrets.Secret)
+	return at.leads.current().GoesTo(keys, at.secrets.Secret)
+}
+
+// recipients lists those whom our next handover is for. That takes knowing whom the last was for.
+func (at *attendance) recipients() ([]*member, error) {
+	h, all := at.leads.current(), at.staying()
+	unsure := func(a *member) bool { _, answered := h.PartFor(a.key.firstShortID()); return !answered }
+	if at.secrets.HandedOver() && (h == nil || slices.ContainsFunc(all, unsure) && !at.knowsRoster()) {
+		return nil, errors.New("this node has yet to get all of the last handover: let it sync with the crew first")
+	}
+	return all, nil
 }
 
 // stays reports whether a member is one of those who have the current secret, or are to be given it.

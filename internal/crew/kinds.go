@@ -70,8 +70,8 @@ func (m *Member) newKindTable() kindTable {
 		kindPayload:       laterKind(parsePayload, toCrewVerdict, ignore),
 		kindDirectPayload: laterKind(parseDirectPayload, m.texts.sealedVerdict, m.texts.applyDirect),
 
-		kindAppointment: laterKind(parseStatement, plainVerdict, m.leads.apply),
-		kindHandover:    laterKind(parseStatement, plainVerdict, m.leads.apply),
+		kindAppointment: laterKind(parseStatement, m.leads.verdict, m.leads.apply),
+		kindHandover:    laterKind(parseStatement, m.leads.verdict, m.leads.apply),
 		kindRoll:        laterKind(parseRoll, toCrewVerdict, m.attendance.applyRoll),
 		kindInviteProof: laterKind(parseInviteProof, plainVerdict, m.attendance.applyInviteProof),
 		kindAbsence:     laterKind(parseAbsence, plainVerdict, m.attendance.applyAbsence),

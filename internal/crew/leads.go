@@ -40,6 +40,15 @@ func (msg message) statement() handover.Statement {
 	return handover.Statement{Signer: handover.Key(msg.author.key), Timestamp: msg.raw.Timestamp, Body: msg.raw.Body}
 }
 
+// verdict takes another's statement before it is stored, so that a full disk does not keep us from
+// following. Our own must be durable first, or we could be alone under a secret that a crash loses.
+func (ls *leads) verdict(msg message, _ unparsed) (mvds.Verdict, error) {
+	if msg.author != ls.roster.self {
+		ls.add(msg.statement())
+	}
+	return mvds.Verdict{}, nil
+}
+
 func (ls *leads) apply(msg message, _ unparsed) { ls.add(msg.statement()) }
 
 func (ls *leads) add(s handover.Statement) {
@@ -124,7 +133,7 @@ func (ls *leads) choose(lead *member) (Keyring, error) {
 	k.Position.Lead = handover.Key(lead.key).Pin()
 	var theirs []*handover.Handover
 	for _, h := range append(ls.held(handover.Split), ls.held(handover.Rival)...) {
-		if ls.ledger.IsLead(h.Position(), handover.Key(lead.key)) && (h.Signer == handover.Key(lead.key) || lead.removed) {
+		if ls.wasLead(h.Signer) && ls.ledger.IsLead(h.Position(), handover.Key(lead.key)) && (h.Signer == handover.Key(lead.key) || lead.removed) {
 			theirs = append(theirs, h)
 		}
 	}

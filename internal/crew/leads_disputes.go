@@ -51,6 +51,8 @@ func (ls *leads) findDisputes() (all []Dispute) {
 func (ls *leads) disputeOver(h *handover.Handover, r handover.Relation) DisputeKind {
 	_, ours, answered := ls.open(h)
 	switch removesUs := h.Removed.Has(ls.roster.self.key.id()); {
+	case r == handover.Split && !ls.wasLead(h.Signer):
+		return 0
 	case r == handover.Split:
 		return CrewSplit
 	case r == handover.Untrusted && ls.ledger.IsLead(ls.secrets.Position, h.Signer):

@@ -1,10 +1,10 @@
 package crew
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -34,8 +34,9 @@ func (ls *leads) appoint(a *member) error {
 
 // issue posts a handover to some members, less those whom it removes. We follow it, like
 // anyone else, once it is stored.
-func (ls *leads) issue(c change, members []*member) error {
-	if err := ls.require(); err != nil {
+func (ls *leads) issue(c change, recipients func() ([]*member, error)) error {
+	members, err := recipients()
+	if err := cmp.Or(ls.require(), err); err != nil {
 		return err
 	}
 	seed := ls.newSeed()
@@ -85,9 +86,6 @@ func (ls *leads) newSeed() handover.Seed {
 }
 
 func (ls *leads) terms(ledger *handover.Ledger, c change, secret [32]byte) (handover.Terms, error) {
-	if ls.secrets.Position.Partial() {
-		return handover.Terms{}, errors.New("this node has yet to learn who has been removed: let it sync with the crew first")
-	}
 	terms, name, _ := ls.joined(ledger)
 	if c.remove != nil {
 		terms.Removed = terms.Removed.With(c.remove.key.id())
@@ -130,10 +128,10 @@ func (ls *leads) scheduleJoin() {
 
 // joinIfDue issues the handover that scheduleJoin has set a time for. Should it not be
 // stored, it is tried again later.
-func (ls *leads) joinIfDue(members func() []*member) {
+func (ls *leads) joinIfDue(recipients func() ([]*member, error)) {
 	const retry = time.Minute
 	if ls.clock.elapsed >= ls.joinAt {
 		ls.joinAt = ls.clock.elapsed + retry
-		_ = ls.issue(change{}, members()) // The rivals stay among the disputes.
+		_ = ls.issue(change{}, recipients) // The rivals stay among the disputes.
 	}
 }

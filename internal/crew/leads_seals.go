@@ -15,7 +15,7 @@ import (
 
 // looseSeal is a secret, masked for one member by another.
 type looseSeal struct {
-	to     beacons.Source
+	to     beacons.Source // its first short ID
 	masked handover.Seed
 }
 
@@ -58,7 +58,7 @@ type heardSeal struct {
 // onSeals keeps those that are for us.
 func (ls *leads) onSeals(from transport.PeerID, seals []looseSeal) {
 	for _, s := range seals {
-		if s.to == ls.roster.self.primary().short {
+		if s.to == ls.roster.self.key.firstShortID() {
 			ls.seals, ls.stale = append(ls.seals[max(len(ls.seals)+1-maxLooseSeals, 0):], heardSeal{from, s.masked}), true
 		}
 	}
@@ -80,5 +80,5 @@ func (ls *leads) openLoose(h *handover.Handover) (handover.Seed, bool) {
 // sealTo returns the current secret, masked for a member. It must be one whom the handover names.
 func (ls *leads) sealTo(a *member) (looseSeal, error) {
 	shared, err := sharedSecret(ls.publisher.key, a.key)
-	return looseSeal{a.primary().short, ls.secrets.Position.Mask(ls.secrets.Seed, shared)}, err
+	return looseSeal{a.key.firstShortID(), ls.secrets.Position.Mask(ls.secrets.Seed, shared)}, err
 }

@@ -15,9 +15,7 @@ func (ls *leads) take(s handover.Statement) handover.Relation {
 		relation = ls.ledger.Relate(p, h)
 	}
 	switch {
-	case !isPart && ls.ledger.IsLead(p, s.Signer):
-		ls.add(s) // At once, for the part that comes next.
-	case !isPart, relation == handover.Past:
+	case !isPart && !ls.ledger.IsLead(p, s.Signer), relation == handover.Past:
 		return relation
 	case (relation == handover.Split || relation == handover.Untrusted) && !ls.wantsDisputed(h, relation):
 		return relation
@@ -32,7 +30,7 @@ func (ls *leads) take(s handover.Statement) handover.Relation {
 // whoever has a former secret can add two messages, and no more.
 func (ls *leads) wantsDisputed(h *handover.Handover, relation handover.Relation) bool {
 	signer, ours := ls.roster.find(publicKey(h.Signer)), ls.roster.self.key.firstShortID()
-	if signer == nil || relation == handover.Split && !ls.wasLead(h.Signer) || relation == handover.Untrusted && ls.secrets.HandedOver() {
+	if signer == nil || ls.secrets.HandedOver() && !ls.wasLead(h.Signer) {
 		return false
 	}
 	return !slices.ContainsFunc(ls.held(relation), func(held *handover.Handover) bool {

@@ -25,11 +25,11 @@ func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
 	case f.Secret != m.secrets.current:
 		m.stragglers.receive(id, f)
 	default:
-		m.attendance.onFrame(f.From)
+		m.attendance.onHeard(f.From)
 		m.positions.onFrame(id, f)
 		m.core.Receive(id, f)
-		m.followHandovers()
 	}
+	m.followHandovers()
 }
 
 // PeerUp implements [mvds.Machine].
@@ -73,7 +73,7 @@ func (m *Member) Poll() mvds.Work {
 		m.positions.tick()
 		m.own.tick()
 	}
-	m.leads.joinIfDue(m.attendance.staying)
+	m.leads.joinIfDue(m.attendance.recipients)
 	mailToSend, mailAt := m.mail.client.Poll() // It may give the core work.
 	work := m.core.Poll()
 	if mailToSend {
@@ -91,15 +91,16 @@ func (m *Member) nextTick() time.Duration { return min(m.positions.tickAt, m.own
 
 // Unsaved implements [mvds.Machine].
 func (m *Member) Unsaved() mvds.Batch {
+	var ended mvds.Batch
+	if m.Switching() {
+		ended = m.switchOperation()
+	}
 	m.sos.repostOutranked() // In the same commit, so that what outranks it is never stored.
 	m.own.commitStarted()
 	m.mail.client.CommitBegins()
 	batch := m.core.Unsaved()
 	m.mail.commitStarted(batch)
-	if m.Switching() {
-		batch, m.running, _ = m.planSwitch(batch) // If the store cannot be read, it is tried with the next commit.
-	}
-	return batch
+	return m.whole.complete(batch, ended)
 }
 
 // Saved implements [mvds.Machine].
@@ -109,10 +110,8 @@ func (m *Member) Saved(err error) {
 	m.mail.commitEnded(err)
 	if err != nil {
 		m.roster.commitFailed()
-	} else if m.running != nil {
-		m.finishSwitch(m.running)
 	}
-	m.running = nil
+	m.whole.commitEnded(err)
 	m.followHandovers()
 	m.postPending()
 }
@@ -138,6 +137,9 @@ func (m *Member) onLive(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 	b, err := beacons.Parse(msg.Body)
 	if err != nil {
 		return
+	}
+	if !b.Carried {
+		m.attendance.onHeard(peerName(b.Source))
 	}
 	if s := m.own.withShortID(b.Source); s != nil {
 		m.own.onBeacon(s, id, b, f)

@@ -53,11 +53,10 @@ type Config struct {
 type Member struct {
 	cfg        Config
 	clock      *clock
-	whole      mvds.Store // of all operations
+	whole      *switchingStore // of all operations
 	secrets    *secrets
 	hubs       *hubReports
 	operations operations
-	running    *operationSwitch // in the commit that is running, if any
 
 	// The rest is built afresh for each operation.
 
@@ -125,7 +124,11 @@ func LoadPast(cfg Config, store mvds.Store, o Operation, wall time.Time) (*Membe
 	}
 	maps.DeleteFunc(state, func(name string, _ []byte) bool { return !strings.HasPrefix(name, formerPrefix) })
 	m.operations = operations{o}
-	return m, m.build(merged(state, parseClosingState(closing.Body)), o.Store(store).Scan(0))
+	state = merged(state, closingState(closing))
+	if then, err := decodeGob[handover.Position](state[positionName]); err == nil {
+		m.secrets.Position = then
+	}
+	return m, m.build(state, o.Store(store).Scan(0))
 }
 
 // newMember returns a member with only what outlasts an operation, and the store's state.
@@ -136,7 +139,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state m
 	if state, err = store.State(); err != nil {
 		return nil, nil, fmt.Errorf("reading the store: %w", err)
 	}
-	m := &Member{cfg: cfg, clock: &clock{wall: wall}, whole: store, secrets: newSecrets(cfg, state[keyringName])}
+	m := &Member{cfg: cfg, clock: &clock{wall: wall}, whole: &switchingStore{Store: store}, secrets: newSecrets(cfg, state[keyringName])}
 	m.hubs = &hubReports{secrets: m.secrets, link: -1}
 	if cfg.Mail {
 		m.hubs.link = mvds.LinkID(len(cfg.Media) + 1)

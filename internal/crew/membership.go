@@ -64,7 +64,7 @@ func (m *Member) MarkAway(name string) error { return m.withMember(name, m.atten
 
 // Remove hands over to everyone but one member. We follow once that is committed.
 func (m *Member) Remove(name string) error {
-	return m.withRemovable(name, func(a *member) error { return m.leads.issue(change{remove: a}, m.attendance.staying()) })
+	return m.withRemovable(name, func(a *member) error { return m.leads.issue(change{remove: a}, m.attendance.recipients) })
 }
 
 // CheckRemoval returns the ID of the member that [Member.Remove] would remove, or why it would refuse.
@@ -89,7 +89,7 @@ func (m *Member) BeginOperation(name string) error {
 	if err != nil {
 		return err
 	}
-	return m.leads.issue(change{operation: name}, m.attendance.staying())
+	return m.leads.issue(change{operation: name}, m.attendance.recipients)
 }
 
 // CheckOperation returns the name that [Member.BeginOperation] would give, or why it would refuse.

@@ -1,80 +1,85 @@
 package crew
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// A member moves to a new operation in one commit. That ends the old one's records with a copy
-// of its state, begins the new one's with the messages that are carried over, and lists both.
-// Once it is durable, the member's parts are built afresh from those messages.
+// A member moves to a new operation as a commit begins, and that commit makes the move durable.
+// It ends the old operation's records with a copy of its state, and begins the new one's with
+// the messages that are carried over. The member's parts are built afresh from those at once,
+// so that calls and positions go on even if the commit fails.
 
-// closingKey marks the last record of a past operation, which is no message but its state.
-const closingKey = "closing"
-
-// operationSwitch is a move whose commit is running.
-type operationSwitch struct {
-	operations operations
-	records    []mvds.Record     // the new operation's first
-	state      map[string][]byte // all that the store will have
-}
-
-// Switching reports whether the keyring's operation is not yet the store's. The next commit moves to it.
+// Switching reports whether the keyring's operation is not yet the member's. The next commit moves to it.
 func (m *Member) Switching() bool { return m.secrets.group() != m.group }
 
-// ofOperation reports whether a name in the store's State ends with its operation.
-func ofOperation(name string) bool {
-	return strings.HasPrefix(name, viewPrefix) || strings.HasPrefix(name, endedPrefix)
-}
-
-// planSwitch returns a batch with the move added to it.
-func (m *Member) planSwitch(batch mvds.Batch) (mvds.Batch, *operationSwitch, error) {
+// switchOperation moves to the keyring's operation, and returns what was staged in the old
+// one. If the store cannot be read it changes nothing, and the next commit tries again.
+func (m *Member) switchOperation() (ended mvds.Batch) {
+	group := m.secrets.group()
 	state, err := m.store.State()
 	if err != nil {
-		return batch, nil, err
+		return ended
 	}
-	carried, last, err := m.carryOver(batch)
+	carried, last, err := m.carryOver(group)
 	if err != nil {
-		return batch, nil, err
+		return ended
 	}
-	state, changes := merged(state, batch.State), merged(batch.State, nil)
-	closing := mvds.Record{Seq: last + 1, Verdict: mvds.Verdict{Key: closingKey}, Message: mvds.Message{Timestamp: undated, Body: closingState(state)}}
-	closing.ID = closing.Message.ID()
-	for i := range carried {
-		carried[i].Seq = closing.Seq + 1 + mvds.Seq(i)
+
+	m.own.saveFixes()
+	ended = m.core.Unsaved()
+	var staged []mvds.Message
+	for _, r := range ended.Add {
+		if next, ok := m.carry(r, group, func(message) bool { return true }); ok {
+			staged = append(staged, next)
+		}
+		last = r.Seq
 	}
-	next := m.operations.followedBy(m.secrets.Keyring, closing.Seq)
-	for name := range state {
+	changes := merged(ended.State, m.own.forNextOperation())
+	closing := closingRecord(last+1, merged(state, ended.State), m.secrets.Position)
+	for name := range merged(state, changes) {
 		if ofOperation(name) {
 			changes[name] = nil
 		}
 	}
-	changes[operationsName], changes[keyringName] = encodeGob(next), m.secrets.Bytes()
-	batch.Add, batch.State = slices.Concat(batch.Add, []mvds.Record{closing}, carried), changes
-	return batch, &operationSwitch{next, carried, merged(state, changes)}, nil
+	for i := range carried {
+		carried[i].Seq = closing.Seq + 1 + mvds.Seq(i)
+	}
+	m.whole.add(append([]mvds.Record{closing}, carried...))
+	m.operations = m.operations.followedBy(m.secrets.Keyring, closing.Seq)
+	changes[operationsName], changes[keyringName] = encodeGob(m.operations), m.secrets.Bytes()
+
+	m.rebuild(merged(state, changes), carried)
+	for _, name := range sortedKeys(changes) {
+		m.core.Put(name, changes[name])
+	}
+	for _, msg := range staged { // If the commit fails, these go the way of any others.
+		_ = m.core.Import(msg) // It was accepted before.
+	}
+	return ended
 }
 
-// closingState encodes what a past operation needs of the state, in order to be read.
-func closingState(state map[string][]byte) []byte {
-	var b []byte
-	for _, name := range sortedKeys(state) {
-		if value := state[name]; value != nil && (ofOperation(name) || strings.HasPrefix(name, ownPrefix)) {
-			b = appendLong(appendField(b, []byte(name)), value)
-		}
+// rebuild makes the parts afresh, and gives them what the old ones had only in memory.
+func (m *Member) rebuild(state map[string][]byte, records []mvds.Record) {
+	intents, hubs := m.sos.intents, m.mail.waiting
+	if m.cfg.OnOperation != nil {
+		m.cfg.OnOperation(m.Operation())
 	}
-	return b
-}
-
-func parseClosingState(data []byte) map[string][]byte {
-	state := map[string][]byte{}
-	for r := (reader{data: data}); len(r.data) > 0; {
-		name := string(r.field())
-		state[name] = r.long()
+	_ = m.build(state, each(records)) // The same media were valid before, and memory can always be read.
+	m.sos.intents = intents
+	m.stragglers.begin()
+	m.followHandovers()
+	m.stragglers.giveIfOurs()
+	for _, l := range m.positions.links {
+		m.core.PeerUp(l.id, "")
 	}
-	return state
+	for _, name := range hubs {
+		m.mail.onHub(name)
+	}
 }
 
 // merged returns a copy of some state, with changes. What they delete stays, as nil.
@@ -85,107 +90,56 @@ func merged(state, changes map[string][]byte) map[string][]byte {
 	return all
 }
 
-// carryOver returns the records that begin the new operation, without their places, and the
-// last place of the old one once a batch is stored.
-func (m *Member) carryOver(batch mvds.Batch) (carried []mvds.Record, last mvds.Seq, _ error) {
-	had, err := m.reopen(m.secrets.group())
-	if err != nil {
-		return nil, 0, err
+// switchingStore is a store with the records of a move, while they have yet to be committed.
+type switchingStore struct {
+	mvds.Store
+	unsaved []mvds.Record // beyond all that are stored
+}
+
+func (s *switchingStore) add(records []mvds.Record) { s.unsaved = append(s.unsaved, records...) }
+
+// complete returns a batch with the move's records, and with those that ended the old operation.
+// They go in every commit, until one succeeds.
+func (s *switchingStore) complete(batch, ended mvds.Batch) mvds.Batch {
+	if len(s.unsaved) > 0 {
+		batch.Add = slices.Concat(s.unsaved, ended.Add, batch.Add)
+		batch.Hold, batch.Drop = slices.Concat(ended.Hold, batch.Hold), slices.Concat(ended.Drop, batch.Drop)
+		slices.SortFunc(batch.Add, func(a, b mvds.Record) int { return cmp.Compare(a.Seq, b.Seq) })
 	}
-	last = m.Operation().After
-	visit := func(r mvds.Record) {
-		if last = r.Seq; !slices.Contains(batch.Drop, r.Seq) {
-			if next, ok := m.carry(r, m.secrets.group(), true); ok && !m.isReopened(had, r) {
-				carried = append(carried, mvds.Record{ID: next.ID(), Message: next, Verdict: r.Verdict})
+	return batch
+}
+
+func (s *switchingStore) commitEnded(err error) {
+	if err == nil {
+		s.unsaved = nil
+	}
+}
+
+func (s *switchingStore) Get(seq mvds.Seq) (mvds.Record, error) {
+	if i, ok := slices.BinarySearchFunc(s.unsaved, seq, func(r mvds.Record, seq mvds.Seq) int { return cmp.Compare(r.Seq, seq) }); ok {
+		return s.unsaved[i], nil
+	}
+	return s.Store.Get(seq)
+}
+
+func (s *switchingStore) Scan(after mvds.Seq) iter.Seq2[mvds.Record, error] {
+	return func(yield func(mvds.Record, error) bool) {
+		last := after // A commit that is running may have stored them already.
+		for r, err := range s.Store.Scan(after) {
+			if last = r.Seq; !yield(r, err) || err != nil {
+				return
 			}
 		}
+		each(slices.DeleteFunc(slices.Clone(s.unsaved), func(r mvds.Record) bool { return r.Seq <= last }))(yield)
 	}
-	for r, err := range m.store.Scan(0) {
-		if err != nil {
-			return nil, 0, err
-		}
-		visit(r)
-	}
-	for _, r := range batch.Add {
-		visit(r)
-	}
-	return append(carried, had.records...), last, nil
 }
 
-// carry returns what becomes of a message in the new operation, if anything. Members carry the
-// lasting kinds alike, so they have nothing to send each other.
-func (m *Member) carry(r mvds.Record, group mvds.GroupID, archived bool) (mvds.Message, bool) {
-	msg, ok := m.open(r)
-	if !ok || r.Group != m.group {
-		return mvds.Message{}, false
-	}
-	if !msg.kind.lasts() {
-		return m.texts.late(msg, group, archived)
-	}
-	r.Group = group
-	return r.Message, m.stillMatters(msg)
-}
-
-// stillMatters reports whether a message of a lasting kind is worth carrying over.
-func (m *Member) stillMatters(msg message) bool {
-	switch content := msg.content.(type) {
-	case unparsed:
-		return m.leads.matters(msg.statement())
-	case callRef:
-		return !msg.author.removed && m.sos.stands(content)
-	case closing:
-		return m.sos.caller(content.call) != nil
-	case absence:
-		a := m.roster.withID(content.member)
-		return a != nil && !a.removed && m.attendance.isAway(a)
-	case profile:
-		return msg.kind == kindProfile || !msg.author.removed
-	case call: // A cancel too, or a straggler could bring its call back.
-		return !msg.author.removed
-	}
-	return false
-}
-
-// finishSwitch builds the member afresh, once the move is durable. What was staged while
-// that commit ran goes into the next, which is the one that its callers wait for.
-func (m *Member) finishSwitch(sw *operationSwitch) {
-	m.own.endOperation()
-	staged, hubs := m.core.Unsaved(), m.mail.waiting
-	var carried []mvds.Message
-	for _, r := range staged.Add {
-		if next, ok := m.carry(r, sw.operations.current().Group, false); ok {
-			carried = append(carried, next)
-		}
-	}
-	maps.DeleteFunc(staged.State, func(name string, _ []byte) bool { return ofOperation(name) || name == operationsName })
-	listed := m.operations
-	m.operations = slices.DeleteFunc(slices.Clone(sw.operations), func(o Operation) bool { // One may have been unlisted meanwhile.
-		return o.Last != 0 && !slices.ContainsFunc(listed, func(kept Operation) bool { return kept.After == o.After })
-	})
-	if m.cfg.OnOperation != nil {
-		m.cfg.OnOperation(m.Operation())
-	}
-	// The same media and the same name were valid before, and memory can always be read.
-	_ = m.build(merged(sw.state, staged.State), func(yield func(mvds.Record, error) bool) {
-		for _, r := range sw.records {
+func each(records []mvds.Record) iter.Seq2[mvds.Record, error] {
+	return func(yield func(mvds.Record, error) bool) {
+		for _, r := range records {
 			if !yield(r, nil) {
 				return
 			}
 		}
-	})
-	for _, name := range sortedKeys(staged.State) {
-		m.core.Put(name, staged.State[name])
-	}
-	m.core.Put(operationsName, encodeGob(m.operations))
-	for _, msg := range carried {
-		_ = m.core.Import(msg) // It was accepted before.
-	}
-	m.stragglers.begin()
-	m.stragglers.giveIfOurs()
-	for _, l := range m.positions.links {
-		m.core.PeerUp(l.id, "")
-	}
-	for _, name := range hubs {
-		m.PeerUp(m.mail.link, name)
 	}
 }

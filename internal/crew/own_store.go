@@ -28,28 +28,35 @@ func (o *ownSources) saveFixes() {
 	}
 }
 
-// endOperation saves each source for the next operation, whose map starts without the fixes that are old.
-func (o *ownSources) endOperation() {
+// forNextOperation returns the state of each source for a new operation, whose map starts
+// without the fixes that are old.
+func (o *ownSources) forNextOperation() map[string][]byte {
 	const keptFor = time.Hour
+	state := map[string][]byte{}
 	for _, s := range o.all {
+		fix := s.currentFix(o.clock)
 		if age := o.clock.age(s.fixed); age != nil && *age > keptFor {
-			s.fix = nil
+			fix = nil
 		}
-		o.save(s)
+		state[ownKey(s.slot, s.tag)] = encodeOwn(s.last.TS, fix)
 	}
+	return state
 }
 
-// save adds the source's last ts and its fix to the next commit, as a beacon
-// followed by the position at full precision.
+// save adds the source's last ts and its fix to the next commit.
 func (o *ownSources) save(s *ownSource) {
-	fix := s.currentFix(o.clock)
-	value := appendField(nil, beacons.Beacon{TS: s.last.TS, Fix: fix}.Bytes())
+	o.core.Put(ownKey(s.slot, s.tag), encodeOwn(s.last.TS, s.currentFix(o.clock)))
+	s.savedVersion = s.fixVersion
+}
+
+// encodeOwn returns a beacon, followed by its position at full precision.
+func encodeOwn(ts beacons.TS, fix *beacons.Fix) []byte {
+	value := appendField(nil, beacons.Beacon{TS: ts, Fix: fix}.Bytes())
 	if fix != nil {
 		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
 		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
 	}
-	o.core.Put(ownKey(s.slot, s.tag), value)
-	s.savedVersion = s.fixVersion
+	return value
 }
 
 // restore reads what save wrote, and skips a value that is missing or damaged.

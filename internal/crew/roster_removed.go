@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/handover"
 )
 
@@ -97,4 +98,21 @@ func (r *roster) lookUpMember(name string) (*member, error) {
 		}
 	}
 	return nil, errUnknown(name)
+}
+
+// bearer returns the member that a name is likely to stand for, or nil. One who has been out
+// of reach may have moved on from the name that we know, because of a collision.
+func (r *roster) bearer(name beacons.Source) *member {
+	const mostMoves = 3
+	if a := r.named(peerName(name)); a != nil {
+		return a
+	}
+	for _, s := range r.listedMembers() {
+		for moves := range byte(mostMoves) {
+			if s.owner.key.shortID(0, s.salt+1+moves) == name {
+				return s.owner
+			}
+		}
+	}
+	return nil
 }

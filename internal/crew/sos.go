@@ -58,6 +58,7 @@ func newSOSCalls(
 type storedCall struct {
 	call
 	id    mvds.ID
+	body  []byte
 	count uint64
 	time  time.Time
 	// silenced marks a raised call that a lead has closed, or whose caller is removed.
@@ -70,7 +71,7 @@ func (sc *sosCalls) applyCall(msg message, c call) {
 	if !c.raised && !sc.calls[s].silenced && !s.owner.removed {
 		sc.ended.add(sc.ending(s, msg.id, msg.time()))
 	}
-	sc.calls[s] = storedCall{call: c, id: msg.id, count: msg.count, time: msg.time()}
+	sc.calls[s] = storedCall{call: c, id: msg.id, body: msg.raw.Body, count: msg.count, time: msg.time()}
 	sc.settle(s)
 	if c.raised {
 		sc.hurryProfiles(s.owner)

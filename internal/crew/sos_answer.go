@@ -78,7 +78,7 @@ func (sc *sosCalls) answer(caller *source, call string) error {
 // answeredBy names the members who have answered a source's latest call.
 func (sc *sosCalls) answeredBy(s *source) (names []string) {
 	for _, a := range sc.answers[sc.refTo(s)] {
-		if !a.removed {
+		if !a.removed && !sc.attendance.needsInvite(a) {
 			names = append(names, sc.roster.name(a))
 		}
 	}

@@ -1,8 +1,6 @@
 package crew
 
-import (
-	"github.com/posse-mesh/posse/mvds"
-)
+import "bytes"
 
 // sosIntent is the last call or cancel that our user asked for in one slot. After a
 // backup is restored, the crew may hold an older one with a higher count, and the
@@ -10,7 +8,7 @@ import (
 type sosIntent struct {
 	call  call
 	count uint64 // the highest of ours in the slot
-	id    mvds.ID
+	body  []byte // of its message, which is the same in every operation
 	// mayBeOld marks a call that may itself have come from a backup. It gives way to
 	// its own cancel.
 	mayBeOld  bool
@@ -72,8 +70,9 @@ func (sc *sosCalls) post(slot Slot, intent *sosIntent) (err error) {
 		intent.count++
 	}
 	intent.mayBeOld, intent.outranked = false, false
-	if intent.id, err = sc.publisher.postCounted(kindSOS, intent.count, intent.call.bytes()); err == nil {
-		sc.intents[slot] = intent
+	msg := sc.publisher.sign(sc.publisher.draft(kindSOS, intent.count, timestamp(sc.clock.date()), intent.call.bytes()))
+	if _, err = sc.core.Append(msg); err == nil {
+		intent.body, sc.intents[slot] = msg.Body, intent
 	}
 	return err
 }
@@ -84,7 +83,7 @@ func (sc *sosCalls) post(slot Slot, intent *sosIntent) (err error) {
 func (sc *sosCalls) resumeIntents() {
 	for s := range sc.own.sources() {
 		if c := sc.calls[s]; c.raised {
-			sc.intents[s.slot] = &sosIntent{call: c.call, count: c.count, id: c.id, mayBeOld: len(sc.core.Holders(c.id)) > 0}
+			sc.intents[s.slot] = &sosIntent{call: c.call, count: c.count, body: c.body, mayBeOld: len(sc.core.Holders(c.id)) > 0}
 		}
 	}
 }
@@ -92,7 +91,7 @@ func (sc *sosCalls) resumeIntents() {
 // checkIntent notes whether a call or cancel of ours, from the crew, outranks the intent.
 func (sc *sosCalls) checkIntent(msg message, c call) {
 	switch intent := sc.intents[c.slot]; {
-	case intent == nil || msg.count < intent.count || msg.raw.ID() == intent.id:
+	case intent == nil || msg.count < intent.count || bytes.Equal(msg.raw.Body, intent.body):
 	case intent.mayBeOld && !c.raised && msg.count == intent.count+1:
 		delete(sc.intents, c.slot)
 	default:

@@ -101,7 +101,7 @@ func (st *stragglers) give(fl *formerLink, name beacons.Source, wait time.Durati
 	if h == nil {
 		return
 	}
-	a := st.roster.named(peerName(name))
+	a := st.roster.bearer(name)
 	if a != nil {
 		short = a.key.firstShortID()
 	}
@@ -198,7 +198,7 @@ func (st *stragglers) announce(fl *formerLink) {
 // announces for all, since hearing it puts the others off.
 func (st *stragglers) putOffAnnouncing(fl *formerLink) {
 	const first, mostDoublings = 75 * time.Second, 3
-	wait := max(first, 150*fl.link.Turn) << (min(fl.announcements, mostDoublings) + fl.age)
+	wait := max(first, 45*fl.link.Turn) << (min(fl.announcements, mostDoublings) + fl.age)
 	fl.announceAt = st.clock.elapsed + wait + jitter(st.rand, wait)
 }
 

@@ -26,12 +26,13 @@ type giftQueue struct {
 	link   *link
 	sealTo func(*member) (looseSeal, error)
 
-	seals []owedSeal // at most one for each member and secret
-	// quietUntil leaves the link to another member who is giving.
-	quietUntil time.Duration
-	gifts      []*gift
+	gifts  []*gift
+	seals  []owedSeal // at most one for each member and secret
+	recent [][]byte   // the frames of our latest gifts, by which we know another member's
+
 	wakeAt     time.Duration
-	spent      float64 // frames sent or overheard and not yet earned back, as of spentAt
+	quietUntil time.Duration // leaves the link to another member who is giving
+	spent      float64       // frames sent or overheard and not yet earned back, as of spentAt
 	spentAt    time.Duration
 }
 
@@ -63,7 +64,9 @@ func (q *giftQueue) add(under *formerLink, m mvds.Message, to *member, wait time
 		}
 	} else if len(q.gifts) < maxGifts {
 		due := q.clock.elapsed + wait
-		q.gifts, q.wakeAt = append(q.gifts, &gift{under, id, under.framer.Frames(m), due, []*member{to}}), min(q.wakeAt, due)
+		frames := under.framer.Frames(m)
+		q.gifts, q.wakeAt = append(q.gifts, &gift{under, id, frames, due, []*member{to}}), min(q.wakeAt, due)
+		q.recent = append(q.recent[max(len(q.recent)-maxGifts, 0):], frames...)
 	}
 }
 
@@ -75,20 +78,21 @@ func (q *giftQueue) addSeal(under *formerLink, to *member, wait time.Duration) {
 	}
 }
 
-// overhear cancels our copy of a frame that another has sent, and reports whether we had one.
-func (q *giftQueue) overhear(under *formerLink, data []byte) (had bool) {
+// overhear cancels our copy of a frame that another has sent, and reports whether it is of a gift.
+func (q *giftQueue) overhear(under *formerLink, data []byte) (given bool) {
+	same := func(frame []byte) bool { return bytes.Equal(frame, data) }
 	for _, g := range q.gifts {
-		if i := slices.IndexFunc(g.frames, func(frame []byte) bool { return bytes.Equal(frame, data) }); i >= 0 && g.under == under {
-			g.frames, had = slices.Delete(g.frames, i, i+1), true
+		if g.under == under {
+			g.frames = slices.DeleteFunc(g.frames, same)
 		}
 	}
-	return had
+	return slices.ContainsFunc(q.recent, same)
 }
 
 // overhearSeals cancels our seals for those who have been sent another's.
 func (q *giftQueue) overhearSeals(under *formerLink, seals []looseSeal) {
 	q.seals = slices.DeleteFunc(q.seals, func(owed owedSeal) bool {
-		return owed.under == under && slices.ContainsFunc(seals, func(s looseSeal) bool { return s.to == owed.to.primary().short })
+		return owed.under == under && slices.ContainsFunc(seals, func(s looseSeal) bool { return s.to == owed.to.key.firstShortID() })
 	})
 }
 

@@ -11,12 +11,11 @@ const lateBit = 1 << 34
 
 // late returns a text or a payload of ours as a message of a later operation's group, if it
 // has yet to get through. One for the crew has once any member who stays holds it, and a
-// direct one once its recipient does. One that the earlier operation has not archived goes on
-// even if there is nobody to send it to.
-func (t *texts) late(msg message, group mvds.GroupID, archived bool) (mvds.Message, bool) {
+// direct one once its recipient does.
+func (t *texts) late(msg message, group mvds.GroupID) (mvds.Message, bool) {
 	self, held := t.roster.self, t.attendance.holding(msg.id)
 	toCrew := func(draft mvds.Message) (mvds.Message, bool) {
-		if msg.author != self || archived && (len(held.known) > 1 || len(t.attendance.staying()) == 1) {
+		if msg.author != self || len(held.known) > 1 || len(t.attendance.staying()) == 1 {
 			return mvds.Message{}, false
 		}
 		return t.publisher.sign(draft), true
@@ -31,7 +30,7 @@ func (t *texts) late(msg message, group mvds.GroupID, archived bool) (mvds.Messa
 		return toCrew(draft(content.bytes()))
 	case sealed:
 		opened, ok := t.unseal(msg, content)
-		if !ok || msg.kind == kindReceipt || opened.from != self || archived && opened.to.removed || held.known[opened.to] || t.receipts[receipt{refTo(msg.id), opened.to}] {
+		if !ok || msg.kind == kindReceipt || opened.from != self || opened.to.removed || held.known[opened.to] || t.receipts[receipt{refTo(msg.id), opened.to}] {
 			break
 		}
 		next, err := t.seal(draft(slices.Concat(content.to[:], content.salt)), opened.to, opened.plain)

@@ -14,6 +14,9 @@ var (
 // Rekey implements [transport.Rekeyer]. The counter and the airtime spent carry on. Like the
 // flood's other methods it is not safe for concurrent use, but the handler may call it.
 func (f *Flood) Rekey(current transport.Secret, former ...transport.Secret) {
+	for current.ID != f.keys.id && len(f.held) > 0 { // Relayed now, they would seem to be under the new secret.
+		f.release(f.held[0])
+	}
 	f.keys, f.former = newKeys(current), nil
 	for _, secret := range former {
 		f.former = append(f.former, newKeys(secret))

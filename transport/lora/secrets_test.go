@@ -40,6 +40,7 @@ func TestAFrameGoesOnlyUnderTheSecretThatItNames(t *testing.T) {
 
 func TestWhatComesUnderAFormerSecretIsNotRelayedAndLeavesNoTrace(t *testing.T) {
 	ann, bob, removed := stations(t)
+	bob.hear(removed.send(beacon(2))) // It is held for a bundle.
 	ann.follow()
 	bob.follow()
 	heard := bob.hear(removed.send(urgent("a")), removed.send(far("b")), removed.send(beacon(1)))
