@@ -18,8 +18,9 @@ type leads struct {
 	publisher *publisher
 	roster    *roster
 
-	ledger handover.Ledger
-	seals  []heardSeal
+	ledger  handover.Ledger
+	unsaved bool // the last commit failed
+	seals   []heardSeal
 	// stale means that the ledger or the position has changed since they were last reviewed.
 	stale    bool
 	disputes []Dispute
@@ -153,16 +154,21 @@ func (ls *leads) change(k Keyring) {
 	ls.stale = true
 }
 
-// recall stores the keyring's statements, if the store lacks its handover.
+// recall takes the keyring's statements, and stores those that the store lacks.
 func (ls *leads) recall() {
-	if ls.current() != nil {
-		return
-	}
 	for _, s := range ls.secrets.Statements {
 		ls.roster.addKey(publicKey(s.Signer))
 		ls.add(s)
 		_ = ls.core.Import(s.In(ls.publisher.group)) // It may be held already.
 	}
+}
+
+// commitEnded recalls the statements once the disk works again, since a failed commit forgets its messages.
+func (ls *leads) commitEnded(err error) {
+	if err == nil && ls.unsaved {
+		ls.recall()
+	}
+	ls.unsaved = err != nil
 }
 
 // review works out what the ledger means, once there is nothing more to follow.

@@ -112,6 +112,7 @@ func (m *Member) Saved(err error) {
 		m.roster.commitFailed()
 	}
 	m.whole.commitEnded(err)
+	m.leads.commitEnded(err)
 	m.followHandovers()
 	m.postPending()
 }

@@ -71,6 +71,7 @@ func (m *Member) rebuild(state map[string][]byte, records []mvds.Record) {
 	}
 	_ = m.build(state, each(records)) // The same media were valid before, and memory can always be read.
 	m.sos.intents = intents
+	m.leads.recall()
 	m.stragglers.begin()
 	m.followHandovers()
 	m.stragglers.giveIfOurs()

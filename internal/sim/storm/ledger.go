@@ -94,6 +94,7 @@ type history struct {
 
 // onDisk is what a node's disk holds: of the current operation, but for accepted.
 type onDisk struct {
+	removed  handover.Removed
 	stored   map[mvds.ID]mvds.Seq // superseded ones too
 	versions map[string]uint64    // the highest stored of each key
 	view     map[beacons.Source]beacons.TS

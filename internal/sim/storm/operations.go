@@ -64,6 +64,7 @@ func (w *world) textIn(n *node, r mvds.Record) (text, bool) {
 	w.log("m%d sends %.12s again as %.12s", n.number, t.id, r.ID)
 	t.id, t.late = r.ID, true
 	w.drafts[r.ID] = t
+	w.mailed[r.ID] = w.mailed[r.ID] || slices.ContainsFunc(w.hubs, func(h *hub) bool { return w.isAt(h, r.ID) }) // It may go ahead of its commit.
 	return t, true
 }
 

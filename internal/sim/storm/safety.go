@@ -30,7 +30,7 @@ func (w *world) watch(n *node) {
 		w.checkKeyring(n, b)
 		w.checkKept(n)
 		w.closings = append(w.closings, n.committing.closings...)
-		n.disk.view, n.unsaved = n.saving, false
+		n.disk.view, n.disk.removed, n.unsaved = n.saving, n.stands.under.Removed, false
 		w.checkOwn(n)
 		w.mayCrash(n)
 	}
@@ -148,6 +148,7 @@ func (w *world) checkRestored(n *node) {
 	}
 	n.forgot, n.unsaved, n.diskFailed = n.forgot || n.unsaved, false, false
 	n.name, n.shown, n.inSOS, n.calling = n.Member.Name(), n.disk.view, nil, map[string]string{}
+	n.forgetRemovals()
 	n.staged, n.stands = deeds{}, w.checkStanding(n)
 	w.checkView(n)
 	if n.disk.group != (mvds.GroupID{}) && n.Member.Operation().Group != n.disk.group {

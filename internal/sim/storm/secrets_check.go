@@ -90,9 +90,9 @@ func (w *world) checkHidden(n *node, p crew.Person) {
 	}
 }
 
-// forgetRemovals has a restored node answer only for the removals in its identity's file.
+// forgetRemovals has a node that starts answer only for the removals in its store and its identity's file.
 func (n *node) forgetRemovals() {
-	if n.followed = nil; n.Crew.Keyring != nil {
-		n.followed = n.Crew.Keyring.Position.Removed
+	if n.followed = n.disk.removed; n.Crew.Keyring != nil {
+		n.followed = n.followed.With(n.Crew.Keyring.Position.Removed...)
 	}
 }

@@ -85,7 +85,6 @@ func (w *world) backUpOrRestore(n *node) {
 			w.log("so is m%d's copy of its keyring", n.number)
 			n.Crew.Keyring = keyring
 		}
-		n.forgetRemovals()
 	}
 }
 
