@@ -10,6 +10,7 @@ import (
 
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/mvds"
 )
 
 // Storms found these.
@@ -34,7 +35,7 @@ func TestCallsThatNobodyCanHearLeaveRoomForTheHandover(t *testing.T) {
 func TestALoneLeadKeepsATextWrittenWhileAnOperationBegins(t *testing.T) {
 	w := newWorld(t)
 	ana := w.led(ip, "ana")[0]
-	ana.OnUnsaved = func() {
+	ana.OnUnsaved = func(mvds.Batch) {
 		if ana.secret() != secret {
 			ana.OnUnsaved = nil
 			_, err := ana.Member.Send("", "just now")

@@ -113,7 +113,7 @@ func TestAHandoverIsAtomicAndLosesNoText(t *testing.T) {
 				ana, bo := crewOf[0], crewOf[1]
 				bo.Crash()
 				var accepted, staged, saving []string
-				ana.OnUnsaved = func() { saving, staged = staged, nil }
+				ana.OnUnsaved = func(mvds.Batch) { saving, staged = staged, nil }
 				ana.OnSaved = func(_ mvds.Batch, err error) {
 					if err == nil {
 						accepted = append(accepted, saving...)

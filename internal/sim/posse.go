@@ -80,7 +80,7 @@ func (p posse) score(tally *channel.Tally) {
 	sources := map[string]int{}
 	for i, h := range p.hosts {
 		var last beacons.TS
-		h.OnUnsaved = func() {
+		h.OnUnsaved = func(mvds.Batch) {
 			if b := h.Member.LastBeacon(); b.Fix != nil && b.TS != last {
 				sources[h.Member.TrackKey(0)], last = i, b.TS
 				tally.Made(i, b.Fix.Time.Sub(host.Epoch))

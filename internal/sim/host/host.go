@@ -56,7 +56,7 @@ type Host struct {
 	BeforeStep func()
 	// OnUnsaved runs as a commit begins, OnCommit once it is on disk, and
 	// OnSaved once the member knows the outcome.
-	OnUnsaved func()
+	OnUnsaved func(mvds.Batch)
 	OnCommit  func(mvds.Batch)
 	OnSaved   func(mvds.Batch, error)
 	// OnPull sees each frame that the member gives to its radio or its IP link.
@@ -215,7 +215,7 @@ func (h *Host) commit() {
 	var batch mvds.Batch
 	h.Do(func() {
 		if batch = h.Member.Unsaved(); h.OnUnsaved != nil {
-			h.OnUnsaved()
+			h.OnUnsaved(batch)
 		}
 	})
 	took, err := h.write()

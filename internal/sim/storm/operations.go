@@ -50,22 +50,28 @@ func (w *world) isStranded(t text) bool {
 	return awaited
 }
 
-// textIn returns the text that a record holds. It learns of a late copy as its author stores it.
+// noteLate learns of the late copies in a commit as it begins. Others may have them before it ends.
+func (w *world) noteLate(n *node, b mvds.Batch) {
+	for _, r := range b.Add {
+		if _, known := w.drafts[r.ID]; known || r.Body[0] != kindText && r.Body[0] != kindDirect {
+			continue
+		}
+		read, _ := n.Member.BareText(r)
+		if t, ok := w.drafts[w.originals[read.Text]]; ok && t.from == n && read.Late {
+			w.log("m%d sends %.12s again as %.12s", n.number, t.id, r.ID)
+			t.id, t.late = r.ID, true
+			w.drafts[r.ID] = t
+		}
+	}
+}
+
+// textIn returns the text that a record holds.
 func (w *world) textIn(n *node, r mvds.Record) (text, bool) {
-	if t, ok := w.drafts[r.ID]; ok || !w.led || r.Body[0] != kindText && r.Body[0] != kindDirect {
-		return t, ok
-	}
-	read, _ := n.Member.BareText(r)
-	t, ok := w.drafts[w.originals[read.Text]]
-	if !ok || t.from != n {
+	t, ok := w.drafts[r.ID]
+	if !ok && w.led && (r.Body[0] == kindText || r.Body[0] == kindDirect) {
 		w.fail("m%d stores %.12s, which nobody wrote", n.number, r.ID)
-		return t, false
 	}
-	w.log("m%d sends %.12s again as %.12s", n.number, t.id, r.ID)
-	t.id, t.late = r.ID, true
-	w.drafts[r.ID] = t
-	w.mailed[r.ID] = w.mailed[r.ID] || slices.ContainsFunc(w.hubs, func(h *hub) bool { return w.isAt(h, r.ID) }) // It may go ahead of its commit.
-	return t, true
+	return t, ok
 }
 
 // checkOperation requires that the records of one operation be of one group.

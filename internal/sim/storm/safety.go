@@ -19,7 +19,8 @@ func (w *world) watch(n *node) {
 	n.disk = onDisk{stored: map[mvds.ID]mvds.Seq{}, versions: map[string]uint64{}, words: map[string]bool{}, accepted: map[string]mvds.Seq{}}
 	n.held, n.heldVersions, n.calls = map[mvds.ID]bool{}, map[string]uint64{}, map[string]string{}
 	n.Crew.OnOperation = func(crew.Operation) { n.shown = nil }
-	n.OnUnsaved = func() {
+	n.OnUnsaved = func(b mvds.Batch) {
+		w.noteLate(n, b)
 		n.stood, n.stands = n.stands, w.checkStanding(n)
 		n.committing, n.staged = n.staged, deeds{}
 		n.saving, n.beacons, n.inSOS = w.checkView(n), append(n.inSOS, n.Member.LastBeacon()), nil
@@ -195,7 +196,7 @@ func (w *world) checkStoredText(n *node, t text, r mvds.Record) {
 	case t.from == n && !n.held[r.ID]:
 		t.group = r.Group
 		w.texts = append(w.texts, t)
-	case !t.from.held[r.ID]:
+	case !t.from.held[w.originals[t.words]]: // A late copy may go while a full disk holds up the new operation.
 		w.fail("m%d has %.12s, which its author never committed", n.number, r.ID)
 	case t.under.removes(n):
 		w.fail("m%d has %.12s, which was written after its removal", n.number, r.ID)
