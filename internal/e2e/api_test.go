@@ -15,12 +15,7 @@ import (
 // watching a large crew does not starve it.
 func call[T any](m *member, method, route, body string) (answer T) {
 	m.t.Helper()
-	page, err := url.Parse(m.greeting)
-	require.NoError(m.t, err)
-	request, err := http.NewRequestWithContext(m.t.Context(), method, "http://"+page.Host+"/api/v1"+route, strings.NewReader(body))
-	require.NoError(m.t, err)
-	request.Header.Set("Authorization", "Bearer "+page.Query().Get("token"))
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(m.request(method, route, body))
 	require.NoError(m.t, err)
 	defer response.Body.Close()
 	require.Equal(m.t, http.StatusOK, response.StatusCode)
@@ -28,6 +23,16 @@ func call[T any](m *member, method, route, body string) (answer T) {
 	return answer
 }
 
+func (m *member) request(method, route, body string) *http.Request {
+	page, err := url.Parse(m.greeting)
+	require.NoError(m.t, err)
+	request, err := http.NewRequestWithContext(m.t.Context(), method, "http://"+page.Host+"/api/v1"+route, strings.NewReader(body))
+	require.NoError(m.t, err)
+	request.Header.Set("Authorization", "Bearer "+page.Query().Get("token"))
+	return request
+}
+
+func (m *member) getStatus() status      { return call[status](m, http.MethodGet, "/status", "") }
 func (m *member) getPeople() []person    { return call[[]person](m, http.MethodGet, "/people", "") }
 func (m *member) getMessages() []message { return call[[]message](m, http.MethodGet, "/messages", "") }
 

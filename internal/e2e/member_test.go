@@ -119,14 +119,17 @@ func (m *member) sendAll(texts []string) {
 // These are the JSON keys that scripts rely on. A null reads as zero.
 type (
 	status struct {
-		Topic string
-		Addrs []string
-		Radio struct {
-			Up    bool
-			Error string
+		Topic, Page string
+		Addrs       []string
+		Radio       struct {
+			Up       bool
+			Error    string
+			AirtimeS float64 `json:"airtime_s"`
+			Foreign  int
 		}
-		Clashes    int
-		StoreError string `json:"store_error"`
+		NeedsInvite bool `json:"needs_invite"`
+		Clashes     int
+		StoreError  string `json:"store_error"`
 	}
 	person struct {
 		Name string
@@ -138,14 +141,14 @@ type (
 	message struct {
 		ID, From, To, Text string
 		HeldBy             []string `json:"held_by"`
-		Delivered          bool
+		Delivered, Late    bool
 		AtHub              bool `json:"at_hub"`
 	}
 )
 
-func ask[T any](m *member, name string) (answer T) {
+func ask[T any](m *member, name string, args ...string) (answer T) {
 	m.t.Helper()
-	require.NoError(m.t, json.Unmarshal([]byte(m.do(name, "--json")), &answer))
+	require.NoError(m.t, json.Unmarshal([]byte(m.do(name, append(args, "--json")...)), &answer))
 	return answer
 }
 
