@@ -31,7 +31,7 @@ func (w *world) watch(n *node) {
 		w.checkKeyring(n, b)
 		w.checkKept(n)
 		w.closings = append(w.closings, n.committing.closings...)
-		n.disk.view, n.disk.removed, n.unsaved = n.saving, n.stands.under.Removed, false
+		n.disk.view, n.disk.removed, n.unsaved = n.saving, n.followed, false
 		w.checkOwn(n)
 		w.mayCrash(n)
 	}
