@@ -24,7 +24,7 @@ func (m *Member) Receive(id mvds.LinkID, f transport.Frame) {
 		m.hubs.receive(m.leads, f.Data)
 	case f.Secret != m.secrets.current:
 		m.stragglers.receive(id, f)
-	default:
+	case !m.betweenOperations():
 		m.attendance.onHeard(f.From)
 		m.positions.onFrame(id, f)
 		m.core.Receive(id, f)
@@ -53,6 +53,9 @@ func (m *Member) Pull(id mvds.LinkID, room transport.Room) (f transport.Frame, o
 	case m.hubs.link:
 		f, ok = m.hubs.pull(m.leads)
 	default:
+		if m.betweenOperations() {
+			return f, false
+		}
 		m.positions.onPull(id, room)
 		if f, ok = m.stragglers.pullAmongCalls(id, room, m.sos.anyRaised); ok {
 			return f, true
@@ -93,7 +96,7 @@ func (m *Member) nextTick() time.Duration { return min(m.positions.tickAt, m.own
 func (m *Member) Unsaved() mvds.Batch {
 	var ended mvds.Batch
 	if m.Switching() {
-		ended = m.switchOperation()
+		ended, m.switchErr = m.switchOperation()
 	}
 	m.sos.repostOutranked() // In the same commit, so that what outranks it is never stored.
 	m.own.commitStarted()

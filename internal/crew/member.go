@@ -57,6 +57,7 @@ type Member struct {
 	secrets    *secrets
 	hubs       *hubReports
 	operations operations
+	switchErr  error // why the last move to a new operation failed
 
 	// The rest is built afresh for each operation.
 

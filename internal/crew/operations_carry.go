@@ -39,9 +39,6 @@ func (m *Member) carry(r mvds.Record, group mvds.GroupID, matters func(message) 
 // stillMatters reports whether a stored message of a lasting kind is worth carrying over.
 func (m *Member) stillMatters(msg message) bool {
 	author := msg.author
-	if !author.removed && m.attendance.needsInvite(author) && !m.leads.isLead(author) && !m.sos.raised(author.primary()) {
-		return false
-	}
 	switch content := msg.content.(type) {
 	case unparsed:
 		return m.leads.matters(msg.statement())

@@ -17,17 +17,22 @@ import (
 // Switching reports whether the keyring's operation is not yet the member's. The next commit moves to it.
 func (m *Member) Switching() bool { return m.secrets.group() != m.group }
 
+// betweenOperations reports whether the links must wait for the move. A radio does not name the
+// group, so one operation's messages would pass for the other's. They do not wait for a store that
+// cannot be read, since calls and positions are the same in both.
+func (m *Member) betweenOperations() bool { return m.Switching() && m.switchErr == nil }
+
 // switchOperation moves to the keyring's operation, and returns what was staged in the old
 // one. If the store cannot be read it changes nothing, and the next commit tries again.
-func (m *Member) switchOperation() (ended mvds.Batch) {
+func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 	group := m.secrets.group()
 	state, err := m.store.State()
 	if err != nil {
-		return ended
+		return ended, err
 	}
 	carried, last, err := m.carryOver(group)
 	if err != nil {
-		return ended
+		return ended, err
 	}
 
 	m.own.saveFixes()
@@ -60,7 +65,7 @@ func (m *Member) switchOperation() (ended mvds.Batch) {
 	for _, msg := range staged { // If the commit fails, these go the way of any others.
 		_ = m.core.Import(msg) // It was accepted before.
 	}
-	return ended
+	return ended, nil
 }
 
 // rebuild makes the parts afresh, and gives them what the old ones had only in memory.

@@ -2,6 +2,7 @@ package storm
 
 import (
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -113,10 +114,11 @@ func (h *history) hold(r mvds.Record) {
 	h.held[identity(r)], h.heldVersions[r.Key] = true, max(h.heldVersions[r.Key], r.Version)
 }
 
-// identity is a record's ID, unless it is a lead's statement. That is one message in whichever
-// operation it is held, and a straggler is given it in its own.
+// identity is a record's ID, unless its kind lasts. Such a message is one and the same in every
+// operation, and whoever has it on disk in one carries it into the next, even after a crash.
 func identity(r mvds.Record) mvds.ID {
-	if len(r.Body) > 0 && (r.Body[0] == handover.KindAppointment || r.Body[0] == handover.KindPart) {
+	const lasting = "\x01\x02\x06\x07\x0e\x0f\x12\x13"
+	if len(r.Body) > 0 && strings.IndexByte(lasting, r.Body[0]) >= 0 {
 		return mvds.Message{Timestamp: r.Timestamp, Body: r.Body}.ID()
 	}
 	return r.ID

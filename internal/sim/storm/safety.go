@@ -216,6 +216,9 @@ func (w *world) checkHolders(n *node, seq mvds.Seq) {
 		return // It was superseded in the same commit.
 	}
 	for _, name := range r.Holders {
+		if t := w.drafts[r.ID]; t.late && t.from.name == name && t.from.held[w.originals[t.words]] {
+			continue // Its author has the text on disk, and makes the same copy after a crash.
+		}
 		if other := w.named(name); other == nil || !other.held[identity(r)] && (r.Key == "" || other.heldVersions[r.Key] < r.Version) {
 			w.fail("m%d believes that %x holds %.12s, of kind %d, and it never has", n.number, name, r.ID, r.Body[0])
 		}
