@@ -100,7 +100,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	if cfg.OnOperation != nil {
 		cfg.OnOperation(m.Operation())
 	}
-	if err := m.build(state, m.Operation().Store(store).Scan(0)); err != nil {
+	if err := m.build(state, nil, m.Operation().Store(store).Scan(0)); err != nil {
 		return nil, err
 	}
 	m.leads.recall()
@@ -129,7 +129,7 @@ func LoadPast(cfg Config, store mvds.Store, o Operation, wall time.Time) (*Membe
 	if then, err := decodeGob[handover.Position](state[positionName]); err == nil {
 		m.secrets.Position = then
 	}
-	return m, m.build(state, o.Store(store).Scan(0))
+	return m, m.build(state, nil, o.Store(store).Scan(0))
 }
 
 // newMember returns a member with only what outlasts an operation, and the store's state.
@@ -149,14 +149,18 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state m
 }
 
 // build makes the core and the parts for the current operation, and gives them its state and records.
-func (m *Member) build(state map[string][]byte, records iter.Seq2[mvds.Record, error]) error {
+// Any changes to that state go in the next commit.
+func (m *Member) build(state, changes map[string][]byte, records iter.Seq2[mvds.Record, error]) error {
 	if err := m.buildParts(); err != nil {
 		return err
+	}
+	for _, name := range sortedKeys(changes) {
+		m.core.Put(name, changes[name])
 	}
 	m.roster.setRemoved(m.secrets.Position.Removed)
 	// We are in the roster from the start. A stored profile replaces this one.
 	m.applyProfile(message{author: m.roster.self}, profile{description: description{name: m.cfg.Name}})
-	if err := m.restore(state, records); err != nil {
+	if err := m.restore(merged(state, changes), records); err != nil {
 		return fmt.Errorf("reading the store: %w", err)
 	}
 	m.sos.resumeIntents()

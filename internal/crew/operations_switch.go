@@ -58,10 +58,7 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 	m.operations = m.operations.followedBy(m.secrets.Keyring, closing.Seq)
 	changes[operationsName], changes[keyringName] = encodeGob(m.operations), m.secrets.Bytes()
 
-	m.rebuild(merged(state, changes), carried)
-	for _, name := range sortedKeys(changes) {
-		m.core.Put(name, changes[name])
-	}
+	m.rebuild(state, changes, carried)
 	for _, msg := range staged { // If the commit fails, these go the way of any others.
 		_ = m.core.Import(msg) // It was accepted before.
 	}
@@ -69,12 +66,12 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 }
 
 // rebuild makes the parts afresh, and gives them what the old ones had only in memory.
-func (m *Member) rebuild(state map[string][]byte, records []mvds.Record) {
+func (m *Member) rebuild(state, changes map[string][]byte, records []mvds.Record) {
 	intents, hubs := m.sos.intents, m.mail.waiting
 	if m.cfg.OnOperation != nil {
 		m.cfg.OnOperation(m.Operation())
 	}
-	_ = m.build(state, each(records)) // The same media were valid before, and memory can always be read.
+	_ = m.build(state, changes, each(records)) // The same media were valid before, and memory can always be read.
 	m.sos.intents = intents
 	m.leads.recall()
 	m.stragglers.begin()
