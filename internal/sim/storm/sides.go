@@ -81,6 +81,8 @@ func (w *world) excuse(a, b *node) event {
 		return leftOut
 	case !slices.ContainsFunc(w.secretsOf(a), func(s *secret) bool { return slices.Contains(w.secretsOf(b), s) }):
 		return tooFarBehind
+	case a.Member.CutOff() && b.Member.CutOff() && w.secretOf(w.sides()[0][0]).removes(a): // A removed lead joins no rivals.
+		return outcasts
 	}
 	return ""
 }
