@@ -1,8 +1,10 @@
 package crew
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/gob"
 	"maps"
 	"slices"
 )
@@ -71,4 +73,15 @@ func flag(set bool) byte {
 		return 1
 	}
 	return 0
+}
+
+func encodeGob[T any](value T) []byte {
+	var b bytes.Buffer
+	_ = gob.NewEncoder(&b).Encode(value) // A buffer takes anything, and so does gob of our types.
+	return b.Bytes()
+}
+
+func decodeGob[T any](data []byte) (value T, err error) {
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
+	return value, err
 }

@@ -1,9 +1,7 @@
 package crew
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/gob"
 	"slices"
 
 	"github.com/posse-mesh/posse/internal/handover"
@@ -117,15 +115,4 @@ func (s *secrets) named(key [32]byte) transport.Secret {
 		s.ids[key] = transport.SecretID(len(s.ids))
 	}
 	return transport.Secret{ID: s.ids[key], Key: key}
-}
-
-func encodeGob[T any](value T) []byte {
-	var b bytes.Buffer
-	_ = gob.NewEncoder(&b).Encode(value) // A buffer takes anything, and so does gob of our types.
-	return b.Bytes()
-}
-
-func decodeGob[T any](data []byte) (value T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
-	return value, err
 }

@@ -2,7 +2,6 @@ package crew
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -19,24 +18,6 @@ type Operation struct {
 	Group mvds.GroupID
 	// Its records are those beyond After and up to Last, which is 0 while it is current.
 	After, Last mvds.Seq
-}
-
-// Store returns a store whose Scan yields only the operation's records.
-func (o Operation) Store(all mvds.Store) mvds.Store { return operationStore{all, o} }
-
-type operationStore struct {
-	mvds.Store
-	of Operation
-}
-
-func (s operationStore) Scan(after mvds.Seq) iter.Seq2[mvds.Record, error] {
-	return func(yield func(mvds.Record, error) bool) {
-		for r, err := range s.Store.Scan(max(after, s.of.After)) {
-			if err == nil && s.of.Last != 0 && r.Seq > s.of.Last || !yield(r, err) {
-				return
-			}
-		}
-	}
 }
 
 // operations lists those that the store has, oldest first. The last is current.
