@@ -2,8 +2,6 @@ package crew
 
 import (
 	"crypto/ed25519"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -96,21 +94,10 @@ func ShortIDWithSalt(key ed25519.PrivateKey, salt byte) beacons.Source {
 	return publicKeyOf(key).shortID(0, salt)
 }
 
-// ProfilesNamed makes, for each short ID, a new identity whose profile has that ID.
-func (m *Member) ProfilesNamed(shorts ...beacons.Source) (keys []ed25519.PrivateKey, profiles []mvds.Message) {
-	keys, profiles = make([]ed25519.PrivateKey, len(shorts)), make([]mvds.Message, len(shorts))
-	for i, left := 0, len(shorts); left > 0; i++ {
-		seed := sha256.Sum256([]byte(fmt.Sprint("puppet", i)))
-		key := ed25519.NewKeyFromSeed(seed[:])
-		k := publicKeyOf(key)
-		for salt := range 256 {
-			if n := slices.Index(shorts, k.shortID(0, byte(salt))); n >= 0 && keys[n] == nil {
-				keys[n], left = key, left-1
-				profiles[n] = m.Forge(key, key, KindProfile, firstProfileCount, slices.Concat(k[3:], []byte{byte(salt)}, []byte(fmt.Sprint("puppet", n))))
-			}
-		}
-	}
-	return keys, profiles
+// ProfileWithSalt returns the true profile of a member who has chosen its salt.
+func (m *Member) ProfileWithSalt(key ed25519.PrivateKey, salt byte, name string) mvds.Message {
+	k := publicKeyOf(key)
+	return m.Forge(key, key, KindProfile, firstProfileCount, slices.Concat(k[len(handle{}):], []byte{salt}, []byte(name)))
 }
 
 func (m *Member) ImportRaw(msg mvds.Message) error { return m.core.Import(msg) }

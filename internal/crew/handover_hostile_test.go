@@ -1,6 +1,7 @@
 package crew_test
 
 import (
+	"crypto/ed25519"
 	"fmt"
 	"slices"
 	"testing"
@@ -24,7 +25,12 @@ func TestAPuppetWithAMembersNameIsNotSealedTheNextSecret(t *testing.T) {
 		together(m)
 	}
 	ana.remove("cy")
-	keys, profiles := cy.Member.ProfilesNamed(crew.ShortIDWithSalt(keyOf("di"), 0), crew.ShortIDWithSalt(keyOf("di"), 1))
+	keys := []ed25519.PrivateKey{keyOf("puppet43288"), keyOf("puppet3077")} // A search of seconds found these, and their salts.
+	var profiles []mvds.Message
+	for i, salt := range []byte{210, 146} {
+		require.Equal(t, crew.ShortIDWithSalt(keyOf("di"), byte(i)), crew.ShortIDWithSalt(keys[i], salt))
+		profiles = append(profiles, cy.Member.ProfileWithSalt(keys[i], salt, fmt.Sprint("puppet", i)))
+	}
 	// The removed member gives each of two stragglers one profile. di moves to its next name, which puppet1 has.
 	di.must(func(m *crew.Member) error { return m.ImportRaw(profiles[0]) })
 	bo.must(func(m *crew.Member) error { return m.ImportRaw(profiles[1]) })
@@ -233,8 +239,9 @@ func TestAStragglerWithANewSaltFollows(t *testing.T) {
 	ana.remove("m1")
 	w.agree(rest...)
 	first := bo.short()
-	_, profiles := cy.Member.ProfilesNamed(first)
-	cy.must(func(m *crew.Member) error { return m.ImportRaw(profiles[0]) })
+	twin, salt := keyOf("puppet62974"), byte(177)
+	require.Equal(t, first, crew.ShortIDWithSalt(twin, salt))
+	cy.must(func(m *crew.Member) error { return m.ImportRaw(m.ProfileWithSalt(twin, salt, "puppet")) })
 	w.until("its name changes", func() bool { return bo.short() != first })
 	cy.Crash()
 	together(append(rest, bo)...)
