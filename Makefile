@@ -12,9 +12,13 @@ export PATH := $(CURDIR)/bin:$(PATH)
 build:
 	go build -o posse-node ./cmd/posse-node
 
-# RACE=1 adds the race detector.
+# These run each crew on a virtual clock, in one goroutine, where the race detector only costs time.
+SIMULATED := ./internal/sim/... ./internal/crew ./internal/mail/client
+
+# RACE=1 adds the race detector for the rest.
 test:
-	go test $(if $(filter 1,$(RACE)),-race) ./...
+	go test $(SIMULATED)
+	go test $(if $(filter 1,$(RACE)),-race) $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
 
 lint: types
 	@golangci-lint version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \
