@@ -12,6 +12,7 @@ import (
 
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/wholefile"
 )
 
 // An identity is at the first version until the crew's secret changes. A release that cannot
@@ -48,7 +49,7 @@ func (id identity) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return writeWhole(filepath.Join(dir, identityFile), append(data, '\n'))
+	return wholefile.Write(filepath.Join(dir, identityFile), append(data, '\n'))
 }
 
 // Init makes a member in dir, which it creates if need be and makes private to

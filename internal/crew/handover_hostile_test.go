@@ -54,11 +54,7 @@ func TestAPuppetWithAMembersNameIsNotSealedTheNextSecret(t *testing.T) {
 
 func TestALeadWithoutAllPartsSealsToNoPuppet(t *testing.T) {
 	w := newWorld(t)
-	var names []string
-	for i := range 20 {
-		names = append(names, fmt.Sprint("m", i))
-	}
-	crewOf := w.led(radio, names...)
+	crewOf := w.ledCrowd(20)
 	ana, bo, cy := crewOf[0], crewOf[1], crewOf[2]
 	ana.appoint("m1", crewOf...)
 	together(slices.Concat(crewOf[:1], crewOf[3:])...)
@@ -221,11 +217,7 @@ func TestAMemberWithAFullDiskFollowsARemoval(t *testing.T) {
 
 func TestAStragglerWithANewSaltFollows(t *testing.T) {
 	w := newWorld(t)
-	var names []string
-	for i := range 36 {
-		names = append(names, fmt.Sprint("m", i))
-	}
-	crewOf := w.led(radio, names...)
+	crewOf := w.ledCrowd(36)
 	ana, cy := crewOf[0], crewOf[1]
 	var bo *member // One whose next name is in the other part than its first.
 	for _, m := range crewOf[2:] {

@@ -93,11 +93,7 @@ func TestAHandoverCrossesALineLongerThanTheHopLimit(t *testing.T) {
 
 func TestInALargeCrewMembersSealTheSecretOnlyToThoseWhomTheLeadNamed(t *testing.T) {
 	w := newWorld(t)
-	var names []string
-	for i := range 20 {
-		names = append(names, fmt.Sprint("m", i))
-	}
-	crewOf := w.led(radio, names...)
+	crewOf := w.ledCrowd(20)
 	lead, carrier, straggler, removed := crewOf[0], crewOf[1], crewOf[2], crewOf[3]
 	unknown := lead.invite("unknown to the lead", radio)
 	together(crewOf[4:]...)

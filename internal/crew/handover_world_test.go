@@ -2,6 +2,7 @@ package crew_test
 
 import (
 	"crypto/ed25519"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,6 +30,15 @@ func (w *world) led(has links, names ...string) []*member {
 	together(members...)
 	w.meet(members...)
 	return members
+}
+
+// ledCrowd is led for many members on radios, named m0, m1 and so on.
+func (w *world) ledCrowd(members int) []*member {
+	var names []string
+	for i := range members {
+		names = append(names, fmt.Sprint("m", i))
+	}
+	return w.led(radio, names...)
 }
 
 // together puts some radios in range of each other, and of no others.

@@ -2,7 +2,6 @@ package crew
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -33,9 +32,8 @@ func (m *Member) Members() (all []Membership) {
 	}
 	followed := m.attendance.followers()
 	for _, a := range append(members, m.roster.removedMembers()...) {
-		pin := handover.Key(a.key).Pin()
 		all = append(all, Membership{
-			ID: a.id(), Name: m.roster.name(a), Pin: hex.EncodeToString(pin[:]), Ours: a == m.roster.self, Lead: m.leads.isLead(a),
+			ID: a.id(), Name: m.roster.name(a), Pin: handover.Key(a.key).Pin().Hex(), Ours: a == m.roster.self, Lead: m.leads.isLead(a),
 			Away: !a.removed && m.attendance.isAway(a), Removed: a.removed, Followed: followed(a),
 			OldRelease: a != m.roster.self && !a.canFollow(), NeedsInvite: !a.removed && m.attendance.needsInvite(a),
 		})

@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"encoding/hex"
 )
 
 // Key is a member's public key.
@@ -11,6 +12,9 @@ type Key [ed25519.PublicKeySize]byte
 
 // Pin is as much of a lead's key as an invite carries. The zero Pin names nobody.
 type Pin [12]byte
+
+// Hex returns the pin as people give it to a hub.
+func (p Pin) Hex() string { return hex.EncodeToString(p[:]) }
 
 // MemberID is as much of a member's key as a list of the removed carries.
 type MemberID [6]byte

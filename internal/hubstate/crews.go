@@ -105,7 +105,7 @@ func (cs *Crews) List() (crews []Crew) {
 func (f *follower) crew() Crew {
 	c := Crew{Configured: f.configured, Current: f.Topic(), Former: f.Former()}
 	if lead := f.Lead(); lead != (handover.Pin{}) {
-		c.Lead = hex.EncodeToString(lead[:])
+		c.Lead = lead.Hex()
 	}
 	return c
 }

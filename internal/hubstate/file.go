@@ -1,19 +1,18 @@
 package hubstate
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
 	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/topicname"
+	"github.com/posse-mesh/posse/internal/wholefile"
 )
 
 // suffix ends the name of a follower's file, and gives its version. The file has the
@@ -66,24 +65,8 @@ func write(dir string, f *follower) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	final, state := path(dir, f.configured), f.State()
-	draft, err := os.OpenFile(final+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(binary.BigEndian.AppendUint32(state, crc32.ChecksumIEEE(state)))
-	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), final); err != nil || runtime.GOOS == "windows" { // It cannot sync a directory.
-		return err
-	}
-	parent, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(parent.Sync(), parent.Close())
+	state := f.State()
+	return wholefile.Write(path(dir, f.configured), binary.BigEndian.AppendUint32(state, crc32.ChecksumIEEE(state)))
 }
 
 // setAside makes way for a new file, and returns where the old one has gone.

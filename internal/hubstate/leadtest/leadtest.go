@@ -3,7 +3,6 @@ package leadtest
 
 import (
 	"crypto/ed25519"
-	"encoding/hex"
 
 	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/signed"
@@ -23,10 +22,7 @@ func (l Lead) private() ed25519.PrivateKey {
 func (l Lead) key() handover.Key { return handover.Key(l.private().Public().(ed25519.PublicKey)) }
 
 // Pin returns the lead's pin in hex.
-func (l Lead) Pin() string {
-	pin := l.key().Pin()
-	return hex.EncodeToString(pin[:])
-}
+func (l Lead) Pin() string { return l.key().Pin().Hex() }
 
 func (l Lead) seed(epoch int) handover.Seed { return handover.Seed{byte(l), byte(epoch)} }
 
