@@ -15,6 +15,10 @@ type Marker struct {
 	// By is who last set it, and Time when, or zero.
 	By   string
 	Time time.Time
+	// ID never changes. Of markers that were given one name apart, all but one have a number added to it.
+	ID string
+	// Kind is a word in lower case, such as "start", "clue", "hazard" or "base". It may be empty, as may Note.
+	Kind, Note string
 }
 
 // Markers lists the markers by name.

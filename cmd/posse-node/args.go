@@ -80,7 +80,7 @@ func shieldNegatives(app *kong.Application, args []string) []string {
 			shielded = append(shielded, arg)
 		case takesValue[args[i-1]]:
 			shielded[len(shielded)-1] += "=" + arg
-		case args[0] == "fix" || args[0] == "mark":
+		case slices.Contains([]string{"fix", "mark", "where", "area", "line"}, args[0]):
 			shielded = append(shielded, " "+arg)
 		default:
 			shielded = append(shielded, arg)

@@ -42,6 +42,9 @@ type cli struct {
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
 	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks and markers to standard output."`
 
+	Where whereCmd `cmd:"" group:"Search" help:"Give a place in degrees, UTM and MGRS."`
+	Map   mapCmd   `cmd:"" group:"Search" help:"Download a base map."`
+
 	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node or the hub is doing."`
 	Doctor     doctorCmd     `cmd:"" group:"Operate" help:"Check the setup, and name what is wrong."`
 	Relay      relayCmd      `cmd:"" group:"Operate" help:"Run a hub, which links members and keeps their mail."`

@@ -17,6 +17,9 @@ type Marker struct {
 	// By is who last set it, and Time when, or zero.
 	By   string
 	Time time.Time
+	// ID never changes.
+	ID         string
+	Kind, Note string
 }
 
 // markers keeps the newest edit of each marker, deletions included.

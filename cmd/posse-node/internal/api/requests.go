@@ -8,10 +8,13 @@ type Fix struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
-// Mark sets or moves a marker.
+// Mark sets or changes the marker with a name or, instead, an ID. It leaves alone whatever it does not give.
 type Mark struct {
-	Name string `json:"name"`
+	Name string `json:"name,omitempty"`
+	ID   string `json:"id,omitempty"`
 	Place
+	Kind *string `json:"kind,omitempty"`
+	Note *string `json:"note,omitempty"`
 }
 
 // Send stores texts for a member or, if To is empty, for the crew.

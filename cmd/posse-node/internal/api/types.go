@@ -121,6 +121,11 @@ type Marker struct {
 	Lon  float64    `json:"lon"`
 	By   string     `json:"by"`
 	Time *time.Time `json:"time"`
+	// ID never changes.
+	ID string `json:"id"`
+	// Kind is a word in lower case, such as "start", "clue", "hazard" or "base".
+	Kind *string `json:"kind"`
+	Note *string `json:"note"`
 }
 
 // Phone is one of the node's trackers, and how to set up each app for it.
@@ -159,6 +164,8 @@ type State struct {
 	// Messages are the latest. They are left out of an event that has nothing
 	// new to say about them.
 	Messages []Message `json:"messages,omitzero"`
+	// Plan is left out likewise.
+	Plan []Shape `json:"plan,omitzero"`
 	// LastSeq is the highest [Message.Seq], which may not be among the latest.
 	LastSeq uint64 `json:"last_seq"`
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// Config describes a server. The last four fields may be nil.
+// Config describes a server. The fields after Addr may be nil.
 type Config struct {
 	Node *node.Node
 	// Token opens the page, the API and the metrics. An empty one opens nothing.
@@ -30,9 +30,9 @@ type Config struct {
 
 	Tiles *Tiles
 	GPS   func() gps.Status
-	// CoT says why the feed for TAK is failing, or returns nil.
-	CoT     func() error
-	Metrics http.Handler
+	// CoT and CalTopo say why the feed for each is failing, or return nil.
+	CoT, CalTopo func() error
+	Metrics      http.Handler
 }
 
 type server struct{ Config }
@@ -80,6 +80,7 @@ func (s *server) routes() http.Handler {
 		"GET /markers":           s.getMarkers,
 		"POST /markers":          command(s.mark),
 		"DELETE /markers":        s.unmark,
+		"GET /sweeps":            s.getSweeps,
 		"GET /phones":            s.getPhones,
 		"POST /phones":           s.addPhone,
 		"DELETE /phones":         s.removePhone,
@@ -91,6 +92,7 @@ func (s *server) routes() http.Handler {
 		"GET /export":            s.inOperation(getExport),
 		"POST /import":           s.importTrack,
 		"GET /map":               s.getMap,
+		"GET /map/file":          s.getMapFile,
 		"GET /tiles/{z}/{x}/{y}": s.getTile,
 		"/":                      unknownRoute,
 	} {

@@ -160,3 +160,5 @@ func (s *server) getTile(w http.ResponseWriter, r *http.Request) error {
 	_, err = w.Write(data)
 	return err
 }
+
+func (s *server) getMapFile(w http.ResponseWriter, r *http.Request) error { return unknownRoute(w, r) }
