@@ -2,56 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/export"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
-
-type importCmd struct {
-	As   string `required:"" placeholder:"NAME" help:"Whose track it is."`
-	File string `arg:"" predictor:"file" help:"A GPX or NMEA file."`
-	output
-}
-
-func (cmd importCmd) Run(ctx context.Context, c console, dir dataDir) error {
-	f, err := os.Open(cmd.File)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	file := io.LimitReader(f, gps.MaxFileBytes+1)
-	var got api.Imported
-	err = dir.either(
-		func(running api.Client) (err error) {
-			got, err = running.Import(ctx, cmd.As, cmd.File, file)
-			return err
-		},
-		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, file); return err },
-	)
-	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Path == cmd.File {
-		return unreadable // In mid-request, a file that fails would look like a node that does.
-	} else if err != nil {
-		return err
-	}
-	if cmd.JSON {
-		return c.json(got)
-	}
-	for _, note := range got.Notes {
-		c.note("%s", note)
-	}
-	if got.Markers > 0 {
-		return c.print("%s: %d points, %d new; %d new markers", got.Name, got.Points, got.Added, got.Markers)
-	}
-	return c.print("%s: %d points, %d new", got.Name, got.Points, got.Added)
-}
 
 type tracksCmd struct {
 	List   tracksListCmd   `cmd:"" default:"withargs" help:"List every track."`
@@ -140,18 +96,4 @@ func (d dataDir) importID(ctx context.Context, which string) (string, error) {
 		return ids[0], nil
 	}
 	return "", fmt.Errorf("%d imported tracks are called %q; give one of their ids: %q", len(ids), which, ids)
-}
-
-type exportCmd struct {
-	Format    export.Format `default:"gpx" help:"gpx, geojson or csv."`
-	Operation operationName `placeholder:"NAME" help:"Export this operation, instead of the current one."`
-}
-
-func (cmd exportCmd) Run(ctx context.Context, c console, dir dataDir) error {
-	return dir.either(
-		func(running api.Client) error {
-			return running.Export(ctx, string(cmd.Operation), string(cmd.Format), c.out)
-		},
-		cmd.Operation.read(func(n *node.Node) error { return web.Export(ctx, n, cmd.Format, c.out) }),
-	)
 }

@@ -44,7 +44,7 @@ func unread(what string) func(string) (beacons.Position, error) {
 // Parse reads a place such as "46.5501, 7.9803", "S33.68 E151.29" or
 // 46°33'00"N 7°58'49"E. Latitude comes first, unless N, S, E or W says
 // otherwise. It never guesses: an error gives the cause and the fix.
-func Parse(text string) (p beacons.Position, err error) {
+func Parse(text string, _ ...beacons.Position) (p beacons.Position, err error) {
 	if len(text) > maxBytes {
 		return p, fmt.Errorf("%d bytes is too long for a position", len(text))
 	}

@@ -11,7 +11,7 @@ import (
 // AfterName reads a place that follows a name on a command line, where nothing
 // shows at which word it begins. It refuses words that read better with the
 // place beginning at another: "Ridge S 46.55,7.98" may not be in the south.
-func AfterName(name string, words []string) (beacons.Position, error) {
+func AfterName(name string, words []string, _ ...beacons.Position) (beacons.Position, error) {
 	text := strings.TrimSpace(strings.Join(words, " "))
 	p, err := Parse(text)
 	if err != nil {

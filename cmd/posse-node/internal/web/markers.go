@@ -17,7 +17,7 @@ func markerOf(m node.Marker) api.Marker {
 }
 
 func (s *server) mark(ctx context.Context, m api.Mark) error {
-	at, err := positionOf(m.Place)
+	at, err := s.positionOf(m.Place)
 	if err != nil {
 		return err
 	}

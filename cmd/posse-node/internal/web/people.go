@@ -41,7 +41,7 @@ func personOf(p node.Person) api.Person {
 }
 
 func (s *server) fix(ctx context.Context, f api.Fix) error {
-	at, err := positionOf(f.Place)
+	at, err := s.positionOf(f.Place)
 	if err != nil {
 		return err
 	}

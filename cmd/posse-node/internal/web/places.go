@@ -13,7 +13,7 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-func positionOf(p api.Place) (at beacons.Position, err error) {
+func (s *server) positionOf(p api.Place) (at beacons.Position, err error) {
 	switch {
 	case p.Lat != nil && p.Lon != nil && p.At == "":
 		at = beacons.Position{Lat: *p.Lat, Lon: *p.Lon}
@@ -33,7 +33,7 @@ func (s *server) getPlace(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	lat, badLat := degreesIn(query, "lat")
 	lon, badLon := degreesIn(query, "lon")
-	at, err := positionOf(api.Place{Lat: lat, Lon: lon, At: query.Get("at")})
+	at, err := s.positionOf(api.Place{Lat: lat, Lon: lon, At: query.Get("at")})
 	if err := cmp.Or(badLat, badLon, err); err != nil {
 		return err
 	}

@@ -182,7 +182,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		fix, err := read[api.Fix](httptest.NewRecorder(), httptest.NewRequest("POST", "/", strings.NewReader(body)))
 		if err == nil {
-			_, err = positionOf(fix.Place)
+			_, err = new(server).positionOf(fix.Place)
 		}
 		if err != nil {
 			require.Less(t, refusalOf(err).Code, http.StatusInternalServerError)
