@@ -45,3 +45,6 @@ export function drawGrid(pen) {
     Object.assign(pen, { fillStyle: colour("faint") }).fillText(text, left, top);
   }
 }
+
+/** Whether the grid is drawn after the tiles. If not, it shows only where there are none. */
+export const gridOverTiles = () => false;
