@@ -3,6 +3,7 @@ package export
 import (
 	"bufio"
 	"encoding/csv"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,8 +13,7 @@ import (
 
 // writeCSV writes one row a track point. Markers have no place in such a table.
 func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
-	table := csv.NewWriter(w)
-	table.UseCRLF = true // as RFC 4180 has it
+	table := newTable(w)
 	defer table.Flush()
 	err := table.Write([]string{"name", "time", "lat", "lon",
 		"altitude_m", "speed_mps", "course_deg", "accuracy_m", "battery_pct", "segment"})
@@ -34,6 +34,12 @@ func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
 	return nil
 }
 
+func newTable(w io.Writer) *csv.Writer {
+	table := csv.NewWriter(w)
+	table.UseCRLF = true // as RFC 4180 has it
+	return table
+}
+
 func cell(v *float64) string {
 	if v == nil {
 		return ""
@@ -41,16 +47,16 @@ func cell(v *float64) string {
 	return decimal(*v)
 }
 
-// plainText keeps a spreadsheet from running a name as a formula, and a terminal from obeying it.
-func plainText(name string) string {
-	name = strings.Map(func(r rune) rune {
+// plainText keeps a spreadsheet from running a text as a formula, and a terminal from obeying it.
+func plainText(text string) string {
+	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, name)
-	if strings.IndexAny(strings.TrimSpace(name), "=+-@") == 0 {
-		return "'" + name
+	}, text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
 	}
-	return name
+	return text
 }
