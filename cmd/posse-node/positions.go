@@ -13,16 +13,17 @@ import (
 )
 
 type fixCmd struct {
-	At   []string `arg:"" name:"lat,lon" help:"Such as 46.55,7.98 or \"S33.68 E151.29\"."`
+	At   []string `arg:"" name:"place" help:"Such as 46.55,7.98, 32T MS 218 556 or a link to a map."`
 	Time instant  `placeholder:"TIME" help:"When we were there, in RFC 3339 (default: now)."`
 }
 
 func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
-	at, err := place.Parse(strings.Join(strings.Fields(strings.Join(cmd.At, " ")), " "))
+	people, err := node.People(ctx)
 	if err != nil {
 		return err
 	}
-	people, err := node.People(ctx)
+	typed := oneText(cmd.At)
+	at, err := place.Parse(typed, positionsOf(people)...)
 	if err != nil {
 		return err
 	}
@@ -31,9 +32,9 @@ func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
 		return err
 	}
 	if when.IsZero() {
-		c.note("We are at %s.", place.Text(at))
+		c.note("We are at %s.", place.Echo(at, typed))
 	} else {
-		c.note("We were at %s at %s.", place.Text(at), formatTime(&when))
+		c.note("We were at %s at %s.", place.Echo(at, typed), formatTime(&when))
 	}
 	// Our own last fix may be the same slip, so it counts only if no one else has any.
 	crew := positionsOf(people[1:])
@@ -44,6 +45,11 @@ func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
 	warn(c, overruled(ctx, node, at, when))
 	warnOfFaults(ctx, c, node)
 	return nil
+}
+
+// oneText joins the words of a place that was not quoted.
+func oneText(words []string) string {
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
 
 // overruled says why the crew will not go on seeing the fix just given, or returns "".

@@ -55,17 +55,25 @@ type Source struct {
 
 const retryDelay = 2 * time.Second
 
-// fileLike tells a mistyped file name from mistyped coordinates.
-var fileLike = regexp.MustCompile(`[A-Za-z]{2}|^\D*$`)
+var (
+	wordy     = regexp.MustCompile(`[A-Za-z]{2}|^\D*$`)
+	trackFile = regexp.MustCompile(`(?i)\.(gpx|nmea|log|txt)$`)
+	webLink   = regexp.MustCompile(`(?i)^https?://`)
+)
+
+// fileLike tells a mistyped file name from a place, mistyped or not.
+func fileLike(spec string) bool {
+	return trackFile.MatchString(spec) || wordy.MatchString(spec) && !place.IsReference(spec)
+}
 
 // Open checks a source: gpsd://HOST:PORT, a serial port, a GPX or NMEA file to
-// replay, or a fixed LAT,LON. It reads a file at once, and connects to nothing,
+// replay, or a fixed place. It reads a file at once, and connects to nothing,
 // so a receiver may be plugged in later.
 func Open(spec string) (*Source, error) {
 	s := &Source{spec: spec, now: time.Now}
 	info, statErr := os.Stat(spec)
 	switch {
-	case strings.Contains(spec, "://"):
+	case strings.Contains(spec, "://") && !webLink.MatchString(spec):
 		address, err := gpsdAddress(spec)
 		if err != nil {
 			return nil, fmt.Errorf("GPS source %q: %w", spec, err)
@@ -81,7 +89,7 @@ func Open(spec string) (*Source, error) {
 		}
 		s.status.BadLines = track.Skipped
 		s.status.Kind, s.session = "replay", func(ctx context.Context) error { return s.replay(ctx, track.way()) }
-	case fileLike.MatchString(spec):
+	case fileLike(spec):
 		return nil, fmt.Errorf("GPS source %q: %w; want gpsd://HOST:PORT, a serial port, a GPX or NMEA file, or LAT,LON",
 			spec, errors.Unwrap(statErr))
 	default:
@@ -89,7 +97,7 @@ func Open(spec string) (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		slog.Info("staying at a fixed place", "at", place.Text(p))
+		slog.Info("staying at a fixed place", "at", place.Echo(p, spec))
 		s.status.Kind, s.session = "fixed", func(ctx context.Context) error { return s.stay(ctx, p) }
 	}
 	return s, nil

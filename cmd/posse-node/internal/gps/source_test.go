@@ -59,6 +59,7 @@ func TestOpen(t *testing.T) {
 	t.Parallel()
 	for spec, kind := range map[string]string{
 		"gpsd://127.0.0.1": "gpsd", "gpsd://[::1]:2947": "gpsd", "/dev/ttyUnplugged": "serial", "COM77": "serial", "33.5S 70W": "fixed",
+		"32T MS 218 556": "fixed", "32T 421815mE 5155670mN": "fixed", "geo:46.55,7.98": "fixed", "https://maps.example/?q=46.55,7.98": "fixed",
 	} {
 		s, err := Open(spec)
 		require.NoError(t, err)
@@ -67,6 +68,7 @@ func TestOpen(t *testing.T) {
 	for spec, cause := range map[string]string{
 		"tcp://127.0.0.1:1": "want gpsd://", "gpsd://127.0.0.1:99999": "port 99999", "46,5 7,9": "decimal commas",
 		"2026-05-28.gpx": "a GPX or NMEA file", "": "a serial port", "source.go": "source.go: neither GPX",
+		"MS 218 556": "give the zone", "my.walk.gpx": "a GPX or NMEA file",
 	} {
 		_, err := Open(spec)
 		assert.ErrorContains(t, err, cause)

@@ -15,6 +15,11 @@ var (
 	commaInNumber = regexp.MustCompile(`\d,\d`)
 	wholeDegrees  = regexp.MustCompile(`^[-+]?\d+ \d+$`)
 
+	// sureDecimalComma has digits after it that could not begin another coordinate.
+	sureDecimalComma = regexp.MustCompile(`(\d),(\d{4,}|\d+['"])`)
+	// dashed is how aircraft and ships write minutes: 36-34.715N 118-17.519W.
+	dashed = regexp.MustCompile(strings.ReplaceAll(`^([NS] ?#[ ,/]*[EW] ?#|# ?[NS][ ,/]*# ?[EW])$`, "#", `\d+(-\d\d?){1,2}(\.\d+)?`))
+
 	errDecimalComma = errors.New("decimal commas are ambiguous: give a latitude and a longitude with decimal points, as in 46.55,7.98 or 46.0,8.0")
 	errOneAngle     = errors.New("this looks like only one coordinate: give a latitude and a longitude with a comma between, as in 46 33.5 N, 7 58.8 E")
 )
@@ -22,6 +27,11 @@ var (
 // readDegrees reads a latitude and a longitude. It wants exactly one way to
 // split s in two, and no other likely meaning.
 func readDegrees(s string) (beacons.Position, error) {
+	if dashed.MatchString(s) {
+		s = strings.ReplaceAll(s, "-", " ")
+	} else if !strings.Contains(s, ".") && len(sureDecimalComma.FindAllString(s, 3)) == 2 {
+		s = sureDecimalComma.ReplaceAllString(s, "$1.$2")
+	}
 	switch pairs := split(s); {
 	case len(pairs) == 1:
 		p, err := pairs[0].position()

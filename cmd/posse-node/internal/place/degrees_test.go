@@ -50,8 +50,6 @@ func TestParseNamesTheCause(t *testing.T) {
 		"run together":       {"0046.50N/00032.40E", "4633.00N/00758.80E", "0046.50,00032.40", "N0046.5 E00032.4"},
 		"lone":               {"E 46.55,7.98", "W 46.55 7.98", "46.55,7.98 S"},
 		"same form":          {"2 46.55N 7.98E", "N46.55 E7 30"},
-		"grid references":    {"32T 421815 5155670", "11S 0384410 4048901", "32TMS2181555670", "11S LA 8440 4890", "LA 844 489", "044 089"},
-		"links":              {"geo:46.55,7.98", "https://maps.example/?q=46.55,7.98", "maps.example/@46.55,7.98,15z"},
 		"north or south":     {"46N 7S", "46E 7W"},
 		"under 60":           {"46°61'N 7°E"},
 		"latitude 151.2":     {"151.2,-33.7"},
@@ -71,8 +69,13 @@ func FuzzParse(f *testing.F) {
 	for _, texts := range typed {
 		f.Add(texts[len(texts)-1])
 	}
+	for _, texts := range spellings {
+		for _, text := range texts {
+			f.Add(text)
+		}
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if p, err := Parse(text); err == nil {
+		if p, err := Parse(text, portal); err == nil {
 			require.NoError(t, p.Validate())
 			if again, err := Parse(Text(p)); err == nil {
 				require.Less(t, p.DistanceM(again), 1.0)

@@ -2,15 +2,20 @@
 package place
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/grid"
 )
 
-const maxBytes = 200
+const (
+	maxBytes     = 200
+	maxLinkBytes = 4096
+)
 
 // typography maps what keyboards, word processors and web pages make of each sign.
 var typography = strings.NewReplacer(
@@ -24,41 +29,56 @@ func tidy(text string) string {
 	return strings.Join(strings.Fields(strings.ToUpper(typography.Replace(text))), " ")
 }
 
-// notations are the ways to write a place. The first whose shape a tidied text has reads it.
-var notations = []struct {
-	shape *regexp.Regexp
-	read  func(string) (beacons.Position, error)
-}{
-	{regexp.MustCompile(`^GEO:|://|^[A-Z.]+\.[A-Z]+/`), unread("map links")},
-	{regexp.MustCompile(`^\d\d? ?[C-X] \d{6,7}(ME)?,? \d{6,8}(MN)?$`), unread("UTM grid references")},
-	{regexp.MustCompile(`^(\d\d? ?[C-X] ?)?[A-Z]{2} ?\d+ ?\d+$|^\d{3,5} \d{3,5}$`), unread("MGRS and other grid references")},
-	{regexp.MustCompile(``), readDegrees},
-}
+var (
+	linkShape  = regexp.MustCompile(`(?i)^\s*<?(geo:|[a-z]+://|[a-z][a-z\d.-]*\.[a-z]+[/?])`)
+	what3words = regexp.MustCompile(`(?i)^\s*/*\pL+\.\pL+\.\pL+\s*$|w3w\.co/|what3words\.com/`)
+)
 
-func unread(what string) func(string) (beacons.Position, error) {
-	return func(string) (beacons.Position, error) {
-		return beacons.Position{}, fmt.Errorf("%s cannot be read: give the latitude and longitude, as in 46.55,7.98", what)
+// Parse reads a place: degrees, such as "46.5501, 7.9803", "S33.68 E151.29" or
+// 46°33'00"N 7°58'49"E; UTM, MGRS or USNG; a geo: URI; or a link to a map. Latitude
+// comes first, unless N, S, E or W says otherwise. The crew's positions settle a
+// short grid reference, and the S in UTM. It never guesses: an error gives the
+// cause and the fix.
+func Parse(text string, crew ...beacons.Position) (beacons.Position, error) {
+	if len(text) > maxLinkBytes || len(text) > maxBytes && !linkShape.MatchString(text) {
+		return beacons.Position{}, fmt.Errorf("%d bytes is too long for a position", len(text))
 	}
-}
-
-// Parse reads a place such as "46.5501, 7.9803", "S33.68 E151.29" or
-// 46°33'00"N 7°58'49"E. Latitude comes first, unless N, S, E or W says
-// otherwise. It never guesses: an error gives the cause and the fix.
-func Parse(text string, _ ...beacons.Position) (p beacons.Position, err error) {
-	if len(text) > maxBytes {
-		return p, fmt.Errorf("%d bytes is too long for a position", len(text))
-	}
-	s := tidy(text)
-	for _, notation := range notations {
-		if notation.shape.MatchString(s) {
-			p, err = notation.read(s)
-			break
-		}
-	}
+	p, err := read(text, crew)
 	if err != nil {
-		return beacons.Position{}, fmt.Errorf("position %q: %w", text, err)
+		return beacons.Position{}, fmt.Errorf("position %.200q: %w", text, err)
 	}
 	return p, nil
+}
+
+func read(text string, crew []beacons.Position) (beacons.Position, error) {
+	if what3words.MatchString(text) {
+		return beacons.Position{}, errors.New("what3words addresses need the internet: have its app show the latitude and longitude")
+	} else if linkShape.MatchString(text) {
+		return readLink(text)
+	}
+	n, s := gridNotation(text)
+	if n == nil {
+		return readDegrees(s)
+	}
+	return n.read(s, crew...)
+}
+
+// IsReference reports whether text has the shape of something other than degrees
+// that [Parse] reads, or refuses by name.
+func IsReference(text string) bool {
+	n, _ := gridNotation(text)
+	return n != nil || linkShape.MatchString(text) || what3words.MatchString(text)
+}
+
+// Echo is [Text] for a place that was read from typed. After a grid reference it
+// adds the full one, so that the zone and the square can be checked.
+func Echo(p beacons.Position, typed string) string {
+	if n, _ := gridNotation(typed); n != nil {
+		if full, err := grid.MGRS(p); err == nil {
+			return fmt.Sprintf("%s (%s)", Text(p), full)
+		}
+	}
+	return Text(p)
 }
 
 // Text says a place back to about a metre, in a form that [Parse] reads. It

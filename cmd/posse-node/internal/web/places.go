@@ -21,7 +21,7 @@ func (s *server) positionOf(p api.Place) (at beacons.Position, err error) {
 	case p.Lat != nil || p.Lon != nil || p.At == "":
 		return at, refuse(http.StatusBadRequest, `give a place as both "lat" and "lon", or as "at"`)
 	default:
-		at, err = place.Parse(p.At)
+		at, err = place.Parse(p.At, positionsOf(s.Node.Who())...)
 	}
 	if err != nil {
 		return at, refuse(http.StatusBadRequest, "%v", err)
@@ -38,7 +38,7 @@ func (s *server) getPlace(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	warning := place.Far(at, positionsOf(s.Node.Who()))
-	return reply(w, api.Reading{Lat: at.Lat, Lon: at.Lon, Text: place.Text(at), Warning: orNil(warning)})
+	return reply(w, api.Reading{Lat: at.Lat, Lon: at.Lon, Text: place.Text(at), References: api.ReferencesOf(at), Warning: orNil(warning)})
 }
 
 // fixedPlaceWarnings has a sentence if we stay at a typed place that is far from

@@ -17,7 +17,8 @@ import (
 func TestAPlaceIsSaidBack(t *testing.T) {
 	t.Parallel()
 	ana := newSite(t, "Ana", nil, Config{})
-	const south = `{"lat": -33.5, "lon": -70.25, "text": "33.50000°S 70.25000°W", "warning": null}`
+	const south = `{"lat": -33.5, "lon": -70.25, "text": "33.50000°S 70.25000°W",
+		"utm": "19H 383889 6292581", "mgrs": "19H CC 83889 92581", "warning": null}`
 	assert.JSONEq(t, south, ana.call(t, "GET", "/place?at=S33+30+W70+15", nil).body)
 	assert.JSONEq(t, south, ana.call(t, "GET", "/place?lat=-33.5&lon=-70.25", nil).body)
 
@@ -33,6 +34,21 @@ func TestAPlaceIsSaidBack(t *testing.T) {
 		assert.Equal(t, http.StatusBadRequest, got.code, query)
 		assert.Contains(t, got.body, cause, query)
 	}
+}
+
+func TestAShortReferenceGoesByTheCrew(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	got := ana.call(t, "GET", "/place?at=218+556", nil)
+	assert.Equal(t, http.StatusBadRequest, got.code)
+	assert.Contains(t, got.body, "give the zone and the square too")
+	assert.Contains(t, ana.call(t, "GET", "/place?at=85,10.5", nil).body, `"utm":null,"mgrs":null`)
+
+	require.NoError(t, ana.Fix(t.Context(), hut, time.Time{}))
+	assert.Contains(t, ana.call(t, "GET", "/place?at=218+556", nil).body, `"utm":"32T 421850 5155650","mgrs":"32T MS 21850 55650"`)
+	ana.call(t, "POST", "/markers", strings.NewReader(`{"name": "Clue", "at": "MS 218 556"}`))
+	require.Len(t, ana.node.Markers(), 1)
+	assert.Less(t, ana.node.Markers()[0].DistanceM(beacons.Position{Lat: 46.54987, Lon: 7.98058}), 2.0)
 }
 
 func TestNoRouteTakesADoubtfulPlace(t *testing.T) {

@@ -179,10 +179,11 @@ func FuzzRead(f *testing.F) {
 	for _, seed := range []string{``, `{"lat":46.5,"lon":7.9,"time":"2026-01-01T00:00:00Z"}`, `{"at":"S33 E151"} 1`, `[`} {
 		f.Add(seed)
 	}
+	s := &server{Config: Config{Node: newSite(f, "Ana", nil, Config{}).node}}
 	f.Fuzz(func(t *testing.T, body string) {
 		fix, err := read[api.Fix](httptest.NewRecorder(), httptest.NewRequest("POST", "/", strings.NewReader(body)))
 		if err == nil {
-			_, err = new(server).positionOf(fix.Place)
+			_, err = s.positionOf(fix.Place)
 		}
 		if err != nil {
 			require.Less(t, refusalOf(err).Code, http.StatusInternalServerError)
