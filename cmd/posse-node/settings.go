@@ -33,7 +33,7 @@ type settings struct {
 
 	GPS      string `group:"Positions" name:"gps" placeholder:"SOURCE" predictor:"file" help:"gpsd://HOST:PORT, a serial receiver, a GPX or NMEA file to replay, or LAT,LON."`
 	Interval period `group:"Positions" placeholder:"DURATION" help:"Time between beacons, stretched when airtime is short (default: 1m, or 2m when still)."`
-	Map      string `group:"Positions" placeholder:"FILE" predictor:"file" help:"An MBTiles raster map for the page."`
+	Map      string `group:"Positions" placeholder:"FILE" predictor:"file" help:"A raster map for the page, as MBTiles or PMTiles."`
 	CoT      string `group:"Positions" name:"cot" placeholder:"URL" help:"Feed TAK at udp://HOST:PORT or tcp://HOST:PORT."`
 
 	LogLevel logLevel `placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`

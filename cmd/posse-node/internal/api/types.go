@@ -143,16 +143,6 @@ type Phone struct {
 	Warning *string `json:"warning"`
 }
 
-// Map describes the node's raster tiles.
-type Map struct {
-	Name        string `json:"name"`
-	Attribution string `json:"attribution"`
-	MinZoom     int    `json:"min_zoom"`
-	MaxZoom     int    `json:"max_zoom"`
-	// Bounds are west, south, east and north.
-	Bounds [4]float64 `json:"bounds"`
-}
-
 // State is all that the page shows, apart from tiles and trails.
 type State struct {
 	Status     Status      `json:"status"`
