@@ -47,6 +47,15 @@ func (n *Node) decide(ctx context.Context, do func() error) error {
 	}
 }
 
+// decideOn is decide for a step that gives an ID.
+func (n *Node) decideOn(ctx context.Context, do func() (string, error)) (string, error) {
+	var id string
+	if err := n.decide(ctx, func() (err error) { id, err = do(); return err }); err != nil {
+		return "", err // The step may yet run, and write id.
+	}
+	return id, nil
+}
+
 // despiteDisk takes the outcome of a commit of calls or positions. Those go on from
 // memory if the disk fails, which is then no error: [Status.StoreErr] tells of it.
 func despiteDisk(ctx context.Context, err error) error {

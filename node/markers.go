@@ -38,19 +38,36 @@ func (n *Node) Mark(ctx context.Context, name string, at beacons.Position) error
 	return n.decide(ctx, func() error { return n.member.Mark(name, at) })
 }
 
-// ImportMarkers sets handed-in markers, and moves none: one whose name is taken by
-// a marker elsewhere gets a number, as in "Clue (2)", and a long name is cut. It
-// returns the name that each got, or "" for one that was there already. Like
-// [Node.Import], it does not wait for [Node.Run].
+// MarkerEdit changes the marker with an ID or, without one, that with the name. What is nil stays as it is.
+type MarkerEdit struct {
+	ID, Name string
+	// At makes the marker, if there is none of that name. New makes it anyway, and numbers the name.
+	// One made with New, a Kind or a Note stays apart from any that another member gives that name meanwhile.
+	New bool
+	At  *beacons.Position
+	// Kind has at most 20 bytes, and Note 300.
+	Kind, Note *string
+}
+
+// EditMarker makes or changes a marker, and returns its ID.
+func (n *Node) EditMarker(ctx context.Context, e MarkerEdit) (id string, _ error) {
+	return n.decideOn(ctx, func() (string, error) { return n.member.EditMarker(crew.MarkerEdit(e)) })
+}
+
+// ImportMarkers is [Node.ImportPlan] for markers alone, whole or not at all. It returns
+// the name that each got, or "" for one that was there already.
 func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) ([]string, error) {
 	var names []string
-	var converted []crew.Marker
-	for _, m := range markers {
-		converted = append(converted, crew.Marker{Name: m.Name, Position: m.Position})
-	}
-	err := n.decideNow(ctx, func() (err error) {
-		names, err = n.member.AddMarkers(converted)
-		return err
+	err := n.decideNow(ctx, func() error {
+		in := n.member.NewImport()
+		for _, m := range markers {
+			name, err := in.AddMarker(crew.Marker(m))
+			if err != nil {
+				return err
+			}
+			names = append(names, name)
+		}
+		return in.Post()
 	})
 	if err != nil {
 		return nil, err
@@ -58,7 +75,7 @@ func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) ([]string, e
 	return names, nil
 }
 
-// Unmark deletes a marker.
+// Unmark deletes the marker with a name or an ID.
 func (n *Node) Unmark(ctx context.Context, name string) error {
 	return n.decide(ctx, func() error { return n.member.Unmark(name) })
 }

@@ -1,9 +1,11 @@
 package node
 
 import (
+	"context"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 )
 
 // Shape is an area or a line of the crew's plan.
@@ -41,27 +43,92 @@ const (
 	Done      Progress = "done"
 )
 
-// Plan is markers and shapes that are handed in together.
-type Plan struct {
-	// Of a marker, the name, position, kind and note count.
-	Markers []Marker
-	// Of a shape, the name, outline, status and note count.
-	Shapes []Shape
+// Plan lists the shapes: those assigned to us or to our trackers first, and then by name.
+func (n *Node) Plan() (all []Shape) {
+	n.driver.Do(func() {
+		for _, s := range n.member.Shapes() {
+			all = append(all, publicShape(s))
+		}
+	})
+	return all
 }
 
-// PlanImport is what comes of a [Plan], item by item and in its order.
-type PlanImport struct {
-	Markers, Shapes []Imported
-	// RadioTime is about how long the new ones take to reach the crew by radio alone.
-	RadioTime time.Duration
+func publicShape(s crew.Shape) Shape {
+	shape := Shape{
+		ID: s.ID, Name: s.Name, Outline: Outline(s.Outline), Status: Progress(s.Status), SweepM: s.SweepM, Note: s.Note,
+		By: s.By, Time: s.Time, Assignment: s.Assignment, AssignedBy: s.AssignedBy,
+	}
+	for _, t := range s.Assigned {
+		shape.Assigned = append(shape.Assigned, publicTrack(t))
+	}
+	return shape
 }
 
-// Imported is what comes of one marker or shape.
-type Imported struct {
-	// Name is the one that it gets. It is empty if the crew has it already, or it is left out.
-	Name string
-	// SimplifiedM is how far its outline moved, to suit a radio.
-	SimplifiedM float64
-	// Err says why it is left out.
-	Err error
+// ShapeEdit changes the shape with an ID or, without one, that with the name. What is nil stays as it is.
+// Each of these is a value of its own, so edits that members make apart to different ones all survive.
+// Of two to the same, the later wins.
+type ShapeEdit struct {
+	// With an ID, a Name renames the shape.
+	ID, Name string
+	// An Outline makes the shape, if there is none of that name. New makes it anyway, and numbers the name.
+	New bool
+	// Outline is kept to a millionth of a degree. A long one is simplified, within 10 m, and
+	// refused if a radio could not carry it even then. So is an area that crosses itself.
+	Outline *Outline
+	// Assigned has the names or IDs of people, or of tracks that were handed in.
+	Assigned *[]string
+	Status   *Progress
+	// SweepM is from 1 to 1,000, and 20 until it is set.
+	SweepM *float64
+	// Note has at most 300 bytes.
+	Note *string
+}
+
+// EditShape makes or changes a shape, whole or not at all. It returns the shape's ID, and how far any new
+// outline was moved to suit a radio.
+func (n *Node) EditShape(ctx context.Context, e ShapeEdit) (id string, simplifiedM float64, err error) {
+	edit := crew.ShapeEdit{ID: e.ID, Name: e.Name, New: e.New, Note: e.Note}
+	edit.Status, edit.SweepM = (*crew.Status)(e.Status), e.SweepM
+	if e.Outline != nil {
+		fit, err := crew.Outline(*e.Outline).Fit()
+		if err != nil {
+			return "", 0, invalid(err)
+		}
+		edit.Outline, simplifiedM = &fit, fit.SimplifiedM
+	}
+	if e.Assigned != nil {
+		keys, err := n.searchers(ctx, *e.Assigned)
+		if err != nil {
+			return "", 0, err
+		}
+		edit.People = &keys
+	}
+	id, err = n.decideOn(ctx, func() (string, error) { return n.member.EditShape(edit) })
+	return id, simplifiedM, err
+}
+
+// searchers returns the keys of the tracks that some names stand for. It reads the tracks only if it must.
+func (n *Node) searchers(ctx context.Context, names []string) (keys []string, _ error) {
+	lookUp := func(others []string) (err error) {
+		n.driver.Do(func() { keys, err = n.member.Searchers(names, others) })
+		return invalid(err)
+	}
+	if lookUp(nil) == nil {
+		return keys, nil
+	}
+	all, err := n.Tracks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var others []string
+	for _, t := range all {
+		others = append(others, t.ID)
+	}
+	err = lookUp(others)
+	return keys, err
+}
+
+// DeleteShape deletes the shape with a name or an ID.
+func (n *Node) DeleteShape(ctx context.Context, nameOrID string) error {
+	return n.decide(ctx, func() error { return n.member.DeleteShape(nameOrID) })
 }

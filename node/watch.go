@@ -11,7 +11,7 @@ import (
 )
 
 // Changed returns a channel that is closed when something may next have changed
-// in [Node.Who], [Node.Markers], the messages and how far they have got, or the
+// in [Node.Who], [Node.Markers], [Node.Plan], the messages and how far they have got, or the
 // state of a link, and when Run ends. Take the channel, then read, then wait. Any number
 // of goroutines may do so, and a slow one delays nobody. Wait on a context too,
 // as a node that has stopped has no more changes.

@@ -38,12 +38,17 @@ type cli struct {
 	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
 	Crew     crewCmd     `cmd:"" group:"Use" help:"List the members, make leads, remove a member, or start an operation."`
 	Phone    phoneCmd    `cmd:"" group:"Use" help:"Let phones report their positions."`
-	Import   importCmd   `cmd:"" group:"Use" help:"Take the tracks and waypoints of a GPX or NMEA file."`
+	Import   importCmd   `cmd:"" group:"Use" help:"Take the markers, areas, lines and tracks of a file."`
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
-	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks and markers to standard output."`
+	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks, markers and the plan to standard output."`
 
-	Where whereCmd `cmd:"" group:"Search" help:"Give a place in degrees, UTM and MGRS."`
-	Map   mapCmd   `cmd:"" group:"Search" help:"Download a base map."`
+	Area   areaCmd   `cmd:"" group:"Search" help:"Set or delete an area of the plan."`
+	Line   lineCmd   `cmd:"" group:"Search" help:"Set or delete a line of the plan."`
+	Assign assignCmd `cmd:"" group:"Search" help:"Give an area or a line to people, or set its status."`
+	Plan   planCmd   `cmd:"" group:"Search" help:"List the areas and lines, and how much of each was swept."`
+	Log    logCmd    `cmd:"" group:"Search" help:"List all that was said, called, marked and assigned, in order."`
+	Where  whereCmd  `cmd:"" group:"Search" help:"Give a place in degrees, UTM and MGRS."`
+	Map    mapCmd    `cmd:"" group:"Search" help:"Download a base map."`
 
 	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node or the hub is doing."`
 	Doctor     doctorCmd     `cmd:"" group:"Operate" help:"Check the setup, and name what is wrong."`

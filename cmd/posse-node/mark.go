@@ -15,27 +15,32 @@ import (
 
 type markCmd struct {
 	Name   string   `arg:"" optional:"" help:"The marker's name. Without one, the markers are listed."`
-	At     []string `arg:"" optional:"" name:"lat,lon" help:"Where it is."`
+	At     []string `arg:"" optional:"" name:"place" help:"Where it is, such as 46.55,7.98."`
+	Kind   *string  `placeholder:"K" help:"What it is: start, clue, hazard, base or another word."`
+	Note   *string  `placeholder:"TEXT" help:"What others should know of it."`
+	New    bool     `help:"Never move a marker of this name, but number the name."`
 	Delete bool     `help:"Delete the marker."`
 	output
 }
 
 func (cmd markCmd) Validate() error {
-	switch {
-	case cmd.Delete && (cmd.Name == "" || len(cmd.At) > 0):
+	switch details := cmd.Kind != nil || cmd.Note != nil; {
+	case cmd.Delete && (cmd.Name == "" || len(cmd.At) > 0 || details || cmd.New):
 		return errors.New("--delete wants one name; quote a name that has spaces")
-	case !cmd.Delete && cmd.Name != "" && len(cmd.At) == 0:
-		return errors.New("want a name and then LAT,LON")
+	case cmd.Name == "" && details, len(cmd.At) == 0 && (cmd.New || cmd.Name != "" && !cmd.Delete && !details):
+		return errors.New("want a name and then a place, such as 46.55,7.98")
 	}
 	return nil
 }
 
 func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
-	if cmd.Delete {
+	switch {
+	case cmd.Delete:
 		return node.Unmark(ctx, cmd.Name)
-	}
-	if len(cmd.At) > 0 {
+	case len(cmd.At) > 0:
 		return cmd.set(ctx, c, node)
+	case cmd.Name != "":
+		return node.EditMarker(ctx, api.Mark{Name: cmd.Name, Kind: cmd.Kind, Note: cmd.Note})
 	}
 	markers, err := node.Markers(ctx)
 	if err != nil {
@@ -44,31 +49,40 @@ func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
 	if cmd.JSON {
 		return c.json(markers)
 	}
-	rows := [][]string{{"NAME", "POSITION", "BY", "TIME"}}
+	rows := [][]string{{"NAME", "POSITION", "BY", "TIME", "KIND", "NOTE"}}
 	for _, m := range markers {
-		rows = append(rows, []string{m.Name, formatPosition(m.Lat, m.Lon), m.By, formatTime(m.Time)})
+		rows = append(rows, []string{m.Name, formatPosition(m.Lat, m.Lon), m.By, formatTime(m.Time), orElse(m.Kind, "-"), orElse(m.Note, "")})
 	}
 	return c.table(rows)
 }
 
 func (cmd markCmd) set(ctx context.Context, c console, node api.Client) error {
-	at, err := place.AfterName(cmd.Name, cmd.At)
-	if err != nil && len(cmd.At) > 1 {
-		return fmt.Errorf("%w; quote a name that has spaces, and the place", err)
-	} else if err != nil {
-		return err
-	}
 	people, peopleErr := node.People(ctx)
 	before, markersErr := node.Markers(ctx)
 	if err := cmp.Or(peopleErr, markersErr); err != nil {
 		return err
 	}
-	if err := node.Mark(ctx, cmd.Name, at); err != nil {
+	at, err := place.AfterName(cmd.Name, cmd.At, positionsOf(people)...)
+	if err != nil && len(cmd.At) > 1 {
+		return fmt.Errorf("%w; quote a name that has spaces, and the place", err)
+	} else if err != nil {
 		return err
 	}
-	c.note("Marked %q at %s.", strings.TrimSpace(cmd.Name), place.Text(at))
+	mark := api.Mark{Name: cmd.Name, Place: api.Place{Lat: &at.Lat, Lon: &at.Lon}, Kind: cmd.Kind, Note: cmd.Note}
+	made := api.Marker{Name: strings.TrimSpace(cmd.Name)}
+	if cmd.New {
+		made, err = node.NewMarker(ctx, mark)
+	} else {
+		err = node.EditMarker(ctx, mark)
+	}
+	if err != nil {
+		return err
+	}
+	c.note("Marked %q at %s.", made.Name, place.Text(at))
 	warn(c, place.Far(at, positionsOf(people)))
-	warn(c, moved(ctx, node, before, at))
+	if !cmd.New {
+		warn(c, moved(ctx, node, before, at))
+	}
 	return nil
 }
 

@@ -99,9 +99,3 @@ func (m *Member) AnswerSOS(name, call string) error {
 	}
 	return m.sos.answer(caller, call)
 }
-
-// Mark sets or moves a marker. Names that differ only in case are one marker.
-func (m *Member) Mark(name string, at beacons.Position) error { return m.markers.set(name, at) }
-
-// Unmark deletes a marker.
-func (m *Member) Unmark(name string) error { return m.markers.remove(name) }

@@ -1,5 +1,5 @@
 // Package crew is what a member does: it keeps the roster, sends beacons and
-// carries other people's, and reads and writes texts, payloads, SOS calls, markers
+// carries other people's, and reads and writes texts, payloads, SOS calls, the plan
 // and tracks, all as MVDS messages.
 //
 // A [Member] is an [mvds.Machine]. It does no I/O and reads no clock, so the
@@ -21,8 +21,10 @@
 //	stragglers  all that is said and heard under former secrets
 //	texts       texts, payloads, pair keys and receipts
 //	sosCalls    calls for help and their answers
-//	markers     named places
 //	tracks      track keys, names and stretches
+//	plan        the values of markers and shapes, each with its own edits
+//	markers     named places
+//	shapes      areas and lines, and who searches them
 //
 // The table in kinds.go routes each kind of message to its part. The parts are built afresh for
 // each operation; only the clock and the secrets outlast one.

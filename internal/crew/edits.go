@@ -74,11 +74,13 @@ func (h editHistory[V]) value() (value V, ok bool) {
 	return value, false
 }
 
+// maxReplaced keeps an edit small. If more stand, the rest wait for the next.
+const maxReplaced = 16
+
 // toReplace returns what a new edit names.
 func (h editHistory[V]) toReplace() (ids editIDs) {
-	const most = 16 // It keeps an edit small. If more stand, the rest wait for the next.
 	standing := h.latestFirst()
-	for _, s := range standing[:min(len(standing), most)] {
+	for _, s := range standing[:min(len(standing), maxReplaced)] {
 		ids = append(ids, s.id)
 	}
 	return ids

@@ -34,10 +34,10 @@ func (r *reader) handle() handle { return handle(r.bytes(len(handle{}))) }
 func (r *reader) field() []byte { return r.bytes(int(r.byte())) }
 
 // long reads bytes that follow a length of any size.
-func (r *reader) long() []byte {
-	n := r.uvarint()
-	return r.bytes(int(min(n, uint64(len(r.data))+1)))
-}
+func (r *reader) long() []byte { return r.sized(r.uvarint()) }
+
+// sized is bytes for a length that came from outside.
+func (r *reader) sized(n uint64) []byte { return r.bytes(int(min(n, uint64(len(r.data))+1))) }
 
 func (r *reader) uint64() uint64 { return binary.BigEndian.Uint64(r.bytes(8)) }
 
@@ -46,6 +46,11 @@ func (r *reader) uvarint() uint64 {
 	r.failed = r.failed || n <= 0
 	r.bytes(max(n, 0))
 	return v
+}
+
+func (r *reader) varint() int64 {
+	zigzag := r.uvarint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 func (r *reader) rest() []byte { return r.bytes(len(r.data)) }

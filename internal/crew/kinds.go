@@ -36,6 +36,8 @@ const (
 	kindAbsence     kind = 18
 	kindClosing     kind = 19
 	kindSeals       kind = 20 // live, and so not in the table
+
+	kindPlanEdit kind = 21
 )
 
 // lasts reports whether a kind is about the crew, and not about one operation. Such a message is
@@ -61,11 +63,11 @@ func (m *Member) newKindTable() kindTable {
 		kindReceipt: newKind(unsigned, parseReceipt, m.texts.sealedVerdict, m.texts.applyReceipt),
 		kindSOS:     newKind(signed, parseCall, m.sos.verdict, m.sos.applyCall),
 		kindAnswer:  newKind(signed, parseAnswer, answerVerdict, m.sos.applyAnswer),
-		kindMarker:  newKind(signed, parseMarker, markerVerdict, m.markers.apply),
+		kindMarker:  newKind(signed, parsePlace, placeVerdict, m.markers.applyPlace),
 		kindTrack:   newKind(signed, parseStretch, stretchVerdict, ignore),
 
 		kindTrackEdit: laterKind(parseTrackEdit, plainVerdict, m.tracks.applyEdit),
-		kindRevision:  laterKind(parseRevision, plainVerdict, m.markers.applyRevision),
+		kindRevision:  laterKind(parseRevision, plainVerdict, m.markers.places.applyRevision),
 
 		kindPayload:       laterKind(parsePayload, toCrewVerdict, ignore),
 		kindDirectPayload: laterKind(parseDirectPayload, m.texts.sealedVerdict, m.texts.applyDirect),
@@ -76,6 +78,8 @@ func (m *Member) newKindTable() kindTable {
 		kindInviteProof: laterKind(parseInviteProof, plainVerdict, m.attendance.applyInviteProof),
 		kindAbsence:     laterKind(parseAbsence, plainVerdict, m.attendance.applyAbsence),
 		kindClosing:     laterKind(parseClosing, plainVerdict, m.sos.applyClosing),
+
+		kindPlanEdit: laterKind(parsePlanEdit, plainVerdict, m.applyPlanEdit),
 	}
 }
 

@@ -130,8 +130,10 @@ func (m *Member) buildParts() error {
 	}
 	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
 	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions, m.leads, m.attendance)
-	m.markers = newMarkers(clock, m.publisher, m.roster)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
+	m.plan = newPlan()
+	m.markers = newMarkers(clock, cfg.Rand, m.plan, m.roster)
+	m.shapes = &shapes{rand: cfg.Rand, plan: m.plan, roster: m.roster, tracks: m.tracks}
 	m.mail = newMail(cfg, core, store, group, m.secrets, m.roster, m.own, m.positions)
 	m.mail.client.Advance(clock.elapsed, clock.date())
 	m.kinds = m.newKindTable()
@@ -164,6 +166,7 @@ func (m *Member) restore(state map[string][]byte, records iter.Seq2[mvds.Record,
 	m.tracks.former.restore(state)
 	m.positions.restore(state)
 	m.mail.client.Restore(state)
+	m.sos.history.restore(state, m.group)
 	for r, err := range records {
 		if err != nil {
 			return err

@@ -120,7 +120,7 @@ func (m *Member) Saved(err error) {
 	m.postPending()
 }
 
-// postPending posts the messages that no user asks for: profiles and receipts.
+// postPending posts the messages that no user asks for: profiles, receipts and new names for markers.
 // It runs between commits, when whatever it posted before has
 // either been stored or been lost.
 func (m *Member) postPending() {
@@ -129,6 +129,7 @@ func (m *Member) postPending() {
 	m.texts.postReceipts()
 	if !m.Switching() {
 		m.attendance.postPending()
+		_ = m.publisher.postAll(m.markers.displaced()) // They are tried again.
 	}
 }
 

@@ -1,13 +1,14 @@
 package crew
 
 import (
-	"encoding/binary"
+	"bytes"
+	"cmp"
 	"fmt"
-	"math"
+	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/mvds"
 )
 
 // Marker is a named place that the whole crew shares.
@@ -22,108 +23,93 @@ type Marker struct {
 	Kind, Note string
 }
 
-// markers keeps the newest edit of each marker, deletions included.
+// markers reads and edits the markers.
+//
+// A marker's name and place travel twice. As a placement in the plan, they stay with its ID, so two
+// markers that were given one name apart both survive. In [namedPlaces], which is all that some
+// releases read and write, each name has room for one. The newer of the two stands.
 type markers struct {
-	clock     *clock
-	publisher *publisher
-	roster    *roster
+	rand   *rand.Rand
+	plan   *plan
+	roster *roster
+	places *namedPlaces
 
-	byName map[string]storedMarker // by folded name
-	// revisions are the edits of markers whose versions have run out.
-	revisions map[string]editHistory[storedMarker]
+	// placed has the versions of every placement, standing or not.
+	placed map[placeRef][]uint64
+	// unchecked means that a marker of ours may have lost its name since [markers.displaced] last looked.
+	unchecked bool
 }
 
-func newMarkers(clock *clock, publisher *publisher, roster *roster) *markers {
-	return &markers{
-		clock: clock, publisher: publisher, roster: roster,
-		byName: map[string]storedMarker{}, revisions: map[string]editHistory[storedMarker]{},
+func newMarkers(clock *clock, rand *rand.Rand, plan *plan, roster *roster) *markers {
+	return &markers{rand: rand, plan: plan, roster: roster, places: newNamedPlaces(clock), placed: map[placeRef][]uint64{}}
+}
+
+// marker is one that is not deleted.
+type marker struct {
+	naming
+	tag   placeTag
+	place storedPlace
+}
+
+func (ms *markers) applyPlace(msg message, e placeEdit) {
+	ms.places.apply(msg, e)
+	ms.unchecked = true
+}
+
+func (ms *markers) onPlanEdit(e planEdit) {
+	if p, ok := parsePlacement(e.values[fieldPlacement]); ok {
+		ms.placed[p.ref()], ms.unchecked = append(ms.placed[p.ref()], p.version), true
 	}
 }
 
-// markerEdit is the content of a message that sets or deletes a marker. Any
-// member may make one.
-type markerEdit struct {
-	// version is the time, or one more than the last version if that is higher. So
-	// an edit beats all that its author had seen, and of two concurrent edits the
-	// later wins.
-	version uint64
-	deleted bool
-	at      beacons.Position
-	name    string
-}
-
-type storedMarker struct {
-	markerEdit
-	author *member
-	time   time.Time
-}
-
-// stepsPerDegree is the precision of a marker's position. The protocol fixes it.
-const stepsPerDegree = 1e7
-
-func (e markerEdit) bytes() []byte {
-	b := append(binary.AppendUvarint(nil, e.version), flag(e.deleted))
-	for _, degrees := range []float64{e.at.Lat, e.at.Lon} {
-		b = binary.BigEndian.AppendUint32(b, uint32(int32(math.Round(degrees*stepsPerDegree))))
+// parsePlacement reads a value that has been checked, if there is one.
+func parsePlacement(data []byte) (placeEdit, bool) {
+	if data == nil {
+		return placeEdit{}, false
 	}
-	return append(b, e.name...)
+	p, _ := parsePlace(&reader{data: data})
+	return p, true
 }
 
-func parseMarker(r *reader) (markerEdit, error) {
-	degrees := func() float64 { return float64(int32(binary.BigEndian.Uint32(r.bytes(4)))) / stepsPerDegree }
-	e := markerEdit{version: r.uvarint(), deleted: r.byte() != 0}
-	e.at.Lat, e.at.Lon, e.name = degrees(), degrees(), string(r.rest())
-	if err := e.at.Validate(); err != nil {
-		return e, err
-	}
-	return e, checkName(e.name)
-}
-
-// markerVerdict keeps the highest version of each marker, whoever wrote it.
-func markerVerdict(_ message, e markerEdit) (mvds.Verdict, error) {
-	return mvds.Verdict{Key: verdictKey(kindMarker, []byte(fold(e.name))), Version: e.version}, nil
-}
-
-func (ms *markers) apply(msg message, e markerEdit) {
-	ms.byName[fold(e.name)] = storedMarker{e, msg.author, msg.time()}
-}
-
-func (ms *markers) set(name string, at beacons.Position) error {
-	name, err := CleanName(name)
-	if err != nil {
-		return err
-	}
-	if err := at.Validate(); err != nil {
-		return err
-	}
-	return ms.post(markerEdit{name: name, at: at})
-}
-
-func (ms *markers) remove(name string) error {
-	held, ok := ms.current(fold(name))
-	if !ok || held.deleted {
-		return fmt.Errorf("there is no marker called %q", name)
-	}
-	return ms.post(markerEdit{name: held.name, at: held.at, deleted: true})
-}
-
-// post gives an edit its version, and posts it.
-func (ms *markers) post(e markerEdit) error {
-	last := ms.byName[fold(e.name)].version
-	if last == math.MaxUint64 {
-		return ms.postRevision(e)
-	}
-	e.version = max(last+1, uint64(timestamp(ms.clock.date())))
-	_, err := ms.publisher.post(kindMarker, e.bytes())
-	return err
-}
-
-func (ms *markers) list() []Marker {
-	var all []Marker
-	for _, name := range sortedKeys(ms.byName) {
-		if held, _ := ms.current(name); !held.deleted {
-			all = append(all, Marker{Name: held.name, Position: held.at, By: ms.roster.name(held.author), Time: held.time})
+// all lists the markers, those last placed first. Of several with one name, that is the one in [namedPlaces].
+func (ms *markers) all() ([]marker, takenNames) {
+	byID := map[itemID]storedPlace{}
+	for _, p := range ms.places.all() {
+		if ms.placed[p.ref()] == nil {
+			byID[p.ref().id()] = p
 		}
 	}
-	return all
+	for id := range ms.plan.items {
+		value := ms.plan.value(id, fieldPlacement)
+		if placement, ok := parsePlacement(value.data); ok {
+			byID[id] = storedPlace{placement, value.author, value.time}
+			if p, ok := ms.places.current(placement.name); ok && p.ref() == placement.ref() && p.version >= placement.version {
+				byID[id] = p
+			}
+		}
+	}
+	var all []marker
+	for id, p := range byID {
+		if !p.deleted {
+			all = append(all, marker{naming{id: id, name: p.name}, p.ref().tag, p})
+		}
+	}
+	slices.SortFunc(all, func(a, b marker) int {
+		return cmp.Or(cmp.Compare(b.place.version, a.place.version), bytes.Compare(a.id[:], b.id[:]))
+	})
+	return all, labelAll(all, func(m *marker) *naming { return &m.naming })
 }
+
+func (ms *markers) list() (list []Marker) {
+	all, _ := ms.all()
+	for _, m := range all {
+		list = append(list, Marker{
+			Name: m.label, Position: m.place.at, By: ms.roster.name(m.place.author), Time: m.place.time,
+			ID: m.id.String(), Kind: string(ms.plan.value(m.id, fieldMarkerKind).data), Note: string(ms.plan.value(m.id, fieldNote).data),
+		})
+	}
+	sortByName(list, func(m Marker) string { return m.Name })
+	return list
+}
+
+func errNoMarker(name string) error { return fmt.Errorf("there is no marker called %q", name) }

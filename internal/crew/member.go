@@ -71,7 +71,9 @@ type Member struct {
 	stragglers *stragglers
 	texts      *texts
 	sos        *sosCalls
-	markers    *markers
 	tracks     *tracks
+	plan       *plan
+	markers    *markers
+	shapes     *shapes
 	mail       *mail
 }

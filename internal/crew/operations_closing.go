@@ -16,7 +16,7 @@ const (
 
 // ofOperation reports whether a name in the store's State ends with its operation.
 func ofOperation(name string) bool {
-	return strings.HasPrefix(name, viewPrefix) || strings.HasPrefix(name, endedPrefix)
+	return strings.HasPrefix(name, viewPrefix) || strings.HasPrefix(name, endedPrefix) || strings.HasPrefix(name, historyPrefix)
 }
 
 // closingRecord holds what a past operation needs of the state, in order to be read.

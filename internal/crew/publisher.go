@@ -44,6 +44,21 @@ func (p *publisher) post(k kind, content []byte) (mvds.ID, error) {
 	return p.postSigned(p.next(k, content))
 }
 
+// unposted is the content of a message of ours that may yet be posted.
+type unposted struct {
+	kind    kind
+	content []byte
+}
+
+func (p *publisher) postAll(messages []unposted) error {
+	for _, msg := range messages {
+		if _, err := p.post(msg.kind, msg.content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // next returns a draft with the next count and the current date.
 func (p *publisher) next(k kind, content []byte) mvds.Message {
 	return p.draft(k, p.nextCount(), timestamp(p.clock.date()), content)

@@ -68,6 +68,3 @@ func (m *Member) Payload(r mvds.Record, typ string) (Payload, bool) {
 
 // EndedCalls lists the latest calls that we have seen cancelled, oldest first.
 func (m *Member) EndedCalls() []EndedSOS { return slices.Clone(m.sos.ended.calls) }
-
-// Markers lists the markers by name.
-func (m *Member) Markers() []Marker { return m.markers.list() }

@@ -42,6 +42,7 @@ type sosCalls struct {
 	closings map[callRef][]storedClosing
 	intents  map[Slot]*sosIntent
 	ended    *endedCalls
+	history  *callHistory
 }
 
 func newSOSCalls(
@@ -51,7 +52,8 @@ func newSOSCalls(
 	return &sosCalls{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, own: own, positions: positions,
 		leads: leads, attendance: attendance, closings: map[callRef][]storedClosing{},
-		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{}, ended: &endedCalls{core: core},
+		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{},
+		ended: &endedCalls{core: core}, history: &callHistory{core, map[string]mvds.Record{}},
 	}
 }
 
@@ -68,6 +70,9 @@ type storedCall struct {
 func (sc *sosCalls) applyCall(msg message, c call) {
 	s := sc.roster.reserve(msg.author, c.slot) // A tracker's call may come before its profile.
 	ends := sc.raised(s)
+	if c.raised || sc.ended.restored { // A cancel that is there at the start may be of a past operation's call.
+		sc.history.add(msg)
+	}
 	if !c.raised && !sc.calls[s].silenced && !s.owner.removed {
 		sc.ended.add(sc.ending(s, msg.id, msg.time()))
 	}

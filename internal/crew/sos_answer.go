@@ -39,6 +39,7 @@ func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
 		sc.core.Demote(msg.id, 0)
 		return
 	}
+	sc.history.add(msg)
 	if !slices.Contains(sc.answers[ref], msg.author) {
 		sc.answers[ref] = append(sc.answers[ref], msg.author)
 	}

@@ -1,8 +1,11 @@
 package crew
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +20,7 @@ import (
 const (
 	MaxName = 64
 	MaxText = 1000
+	maxNote = 300
 )
 
 // CleanName returns a name as it is stored, or says why it cannot be one.
@@ -43,6 +47,50 @@ func checkName(name string) error {
 func fold(name string) string {
 	folded, _, _ := transform.String(transform.Chain(runes.Remove(runes.In(unicode.Cf)), norm.NFKC, cases.Fold()), name)
 	return strings.TrimSpace(folded)
+}
+
+// oneLine makes a name of whatever a file has for one, though it may be too long.
+func oneLine(name string) string {
+	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return norm.NFC.String(strings.Join(strings.FieldsFunc(name, blank), " "))
+}
+
+var digits = regexp.MustCompile(`[0-9]+`)
+
+// sortByName orders items as people order their names: "a2" comes before "A10".
+func sortByName[T any](items []T, name func(T) string) {
+	keys := map[string]string{}
+	for _, item := range items {
+		keys[name(item)] = digits.ReplaceAllStringFunc(fold(name(item)), func(n string) string { return fmt.Sprintf("%010s", n) })
+	}
+	slices.SortStableFunc(items, func(a, b T) int {
+		return cmp.Or(cmp.Compare(keys[name(a)], keys[name(b)]), cmp.Compare(name(a), name(b)))
+	})
+}
+
+// noteBytes returns a note as it is stored, or says why it cannot be one.
+func noteBytes(note string) ([]byte, error) {
+	note = strings.TrimSpace(note)
+	return []byte(note), checkNote(note)
+}
+
+func checkNote(note string) error {
+	switch {
+	case len(note) > maxNote:
+		return fmt.Errorf("the note is %d bytes long, and the limit is %d", len(note), maxNote)
+	case !utf8.ValidString(note):
+		return errors.New("the note is not UTF-8")
+	}
+	return nil
+}
+
+// cutNote makes a note fit, and shows where it was cut.
+func cutNote(note string) string {
+	const more = "…"
+	if note = strings.TrimSpace(note); len(note) > maxNote {
+		return cutTo(note, maxNote-len(more)) + more
+	}
+	return note
 }
 
 // CheckText says why a text cannot be sent, if it cannot.

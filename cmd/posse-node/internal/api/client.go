@@ -98,21 +98,6 @@ func (c Client) EndedCalls(ctx context.Context) ([]EndedCall, error) {
 	return ask[[]EndedCall](ctx, c, "GET", "/sos/ended", nil)
 }
 
-// Markers lists the markers by name.
-func (c Client) Markers(ctx context.Context) ([]Marker, error) {
-	return ask[[]Marker](ctx, c, http.MethodGet, "/markers", nil)
-}
-
-// Mark sets or moves a marker.
-func (c Client) Mark(ctx context.Context, name string, p beacons.Position) error {
-	return c.tell(ctx, http.MethodPost, "/markers", Mark{Name: name, Place: place(p)})
-}
-
-// Unmark deletes a marker.
-func (c Client) Unmark(ctx context.Context, name string) error {
-	return c.tell(ctx, http.MethodDelete, "/markers?name="+url.QueryEscape(name), nil)
-}
-
 // Phones lists the node's trackers.
 func (c Client) Phones(ctx context.Context) ([]Phone, error) {
 	return ask[[]Phone](ctx, c, http.MethodGet, "/phones", nil)

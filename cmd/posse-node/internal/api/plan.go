@@ -55,8 +55,8 @@ type ShapeEdit struct {
 	// New makes a shape even if the name is taken, and then numbers the name.
 	New bool `json:"new,omitempty"`
 	// Shape and Points go together.
-	Shape  ShapeKind    `json:"shape,omitempty"`
-	Points [][2]float64 `json:"points,omitempty"`
+	Shape  ShapeKind   `json:"shape,omitempty"`
+	Points [][]float64 `json:"points,omitempty"`
 	// Assigned has names or IDs. An empty list takes the shape from everyone.
 	Assigned *[]string `json:"assigned,omitempty"`
 	Status   *string   `json:"status,omitempty"`

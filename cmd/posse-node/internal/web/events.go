@@ -22,15 +22,11 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var told []api.Message
+	var told api.State
 	for r.Context().Err() == nil {
 		changed := s.Node.Changed()
 		state := s.state()
-		if reflect.DeepEqual(state.Messages, told) {
-			state.Messages = nil
-		} else if state.Messages != nil {
-			told = state.Messages
-		}
+		state.Messages, state.Plan = unlessTold(state.Messages, &told.Messages), unlessTold(state.Plan, &told.Plan)
 		if err := send(state); err != nil {
 			return err
 		}
@@ -46,6 +42,15 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	return nil
+}
+
+// unlessTold returns nil for a list that is as it was last told, and otherwise notes that it is told now.
+func unlessTold[T any](list []T, told *[]T) []T {
+	if list == nil || reflect.DeepEqual(list, *told) {
+		return nil
+	}
+	*told = list
+	return list
 }
 
 // stream begins an answer of one JSON value a line, each sent at once.

@@ -15,6 +15,7 @@ func (s *server) state() api.State {
 		Status:     s.status(),
 		People:     each(s.Node.Who(), personOf),
 		Markers:    each(s.Node.Markers(), markerOf),
+		Plan:       each(s.Node.Plan(), shapeOf),
 		EndedCalls: each(s.Node.EndedCalls(), endedCallOf),
 		Crew:       Crew(s.Node),
 		Operations: Operations(s.Node),

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
+)
+
+type (
+	areaCmd struct{ shapeArgs }
+	lineCmd struct{ shapeArgs }
+)
+
+func (cmd areaCmd) Run(ctx context.Context, c console, node api.Client) error {
+	return cmd.run(ctx, c, node, api.Area)
+}
+
+func (cmd lineCmd) Run(ctx context.Context, c console, node api.Client) error {
+	return cmd.run(ctx, c, node, api.Line)
+}
+
+type shapeArgs struct {
+	Name   string   `arg:"" help:"Its name."`
+	Places []string `arg:"" optional:"" sep:"none" name:"place" help:"Its points in order, each as one argument."`
+	Note   *string  `placeholder:"TEXT" help:"What its people should know."`
+	Rename string   `placeholder:"NAME" help:"Give it another name."`
+	Delete bool     `help:"Delete it."`
+	output
+}
+
+func (a shapeArgs) Validate() error {
+	switch changes := len(a.Places) > 0 || a.Note != nil || a.Rename != ""; {
+	case a.Delete && changes:
+		return errors.New("--delete wants one name; quote a name that has spaces")
+	case !a.Delete && !changes && a.Name != "":
+		return errors.New("want a name and then places, such as 46.55,7.98")
+	}
+	return nil
+}
+
+func (a shapeArgs) run(ctx context.Context, c console, node api.Client, kind api.ShapeKind) error {
+	if a.Delete {
+		return node.DeleteShape(ctx, a.Name)
+	}
+	edit := api.ShapeEdit{Name: a.Name, Note: a.Note}
+	if len(a.Places) > 0 {
+		points, err := a.readPlaces(ctx, c, node)
+		if err != nil {
+			return err
+		}
+		edit.Shape, edit.Points = kind, points
+	}
+	shape, err := node.EditShape(ctx, edit)
+	notes := shape.Notes
+	if err == nil && a.Rename != "" {
+		shape, err = node.EditShape(ctx, api.ShapeEdit{ID: shape.ID, Name: a.Rename})
+	}
+	if err != nil {
+		return err
+	}
+	first := beacons.Position{Lat: shape.Points[0][0], Lon: shape.Points[0][1]}
+	c.note("The %s %q is %s, with %d points from %s.", shape.Shape.Shape, shape.Name, formatExtent(shape.Shape), len(shape.Points), place.Text(first))
+	for _, note := range notes {
+		warn(c, note)
+	}
+	if a.JSON {
+		return c.json(shape.Shape)
+	}
+	return nil
+}
+
+// readPlaces warns of the first that is far from the crew. A short reference may also go by the place before it.
+func (a shapeArgs) readPlaces(ctx context.Context, c console, node api.Client) (points [][]float64, _ error) {
+	people, err := node.People(ctx)
+	if err != nil {
+		return nil, err
+	}
+	crew := positionsOf(people)
+	near, far := crew, ""
+	for i, text := range a.Places {
+		at, err := place.Parse(strings.TrimSpace(text), near...)
+		if err != nil {
+			return nil, fmt.Errorf("place %d: %w; give each place as one argument, and quote a name that has spaces", i+1, err)
+		}
+		if warning := place.Far(at, crew); far == "" && warning != "" {
+			far = fmt.Sprintf("Place %d is %s. %s", i+1, place.Text(at), warning)
+		}
+		points, near = append(points, []float64{at.Lat, at.Lon}), []beacons.Position{at}
+	}
+	warn(c, far)
+	return points, nil
+}
+
+type assignCmd struct {
+	Name   string   `arg:"" help:"The area or the line."`
+	To     []string `sep:"none" xor:"people" placeholder:"PERSON" help:"A member, a phone or an imported track, in place of any before. Repeat it for each."`
+	Nobody bool     `xor:"people" help:"Take it from everyone."`
+	Status *string  `placeholder:"S" help:"planned, searching or done."`
+	Sweep  *float64 `placeholder:"METRES" help:"The width of the strip that one person searches (20 at first)."`
+	output
+}
+
+func (cmd assignCmd) Validate() error {
+	if cmd.Name != "" && cmd.To == nil && !cmd.Nobody && cmd.Status == nil && cmd.Sweep == nil {
+		return errors.New("want --to, --nobody, --status or --sweep")
+	}
+	return nil
+}
+
+func (cmd assignCmd) Run(ctx context.Context, c console, node api.Client) error {
+	edit := api.ShapeEdit{Name: cmd.Name, Status: cmd.Status, SweepM: cmd.Sweep}
+	if cmd.To != nil || cmd.Nobody {
+		edit.Assigned = new(append([]string{}, cmd.To...))
+	}
+	shape, err := node.EditShape(ctx, edit)
+	if err != nil {
+		return err
+	}
+	c.note("%q is assigned to %s: %s, with a sweep width of %v m.", shape.Name, cmp.Or(strings.Join(shape.Assigned, ", "), "nobody"), shape.Status, shape.SweepM)
+	if cmd.JSON {
+		return c.json(shape.Shape)
+	}
+	return nil
+}

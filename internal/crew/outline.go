@@ -1,0 +1,157 @@
+package crew
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/geometry"
+)
+
+// Outline is the ground that a shape covers.
+type Outline struct {
+	// Area means that the points are corners, of which the last is joined to the first.
+	Area   bool
+	Points []beacons.Position
+}
+
+// The protocol fixes these. With a name and a note, the largest outline fits a radio's 16 fragments.
+const (
+	outlineStepsPerDegree = 1e6
+	maxOutlineBytes       = 1200
+)
+
+// Our tuning.
+const (
+	maxOutlinePoints  = 20_000 // before simplifying
+	smallOutlineBytes = 450    // a larger one is simplified, if it can be
+	maxSimplifiedM    = 10
+)
+
+// FitOutline is an outline that every radio carries.
+type FitOutline struct {
+	data []byte
+	// SimplifiedM is how far from it the furthest point lies that it was made from, or 0 if it has them all.
+	SimplifiedM float64
+}
+
+// Fit checks an outline, and simplifies it no more than a radio needs. A long one takes a while.
+func (o Outline) Fit() (FitOutline, error) {
+	if len(o.Points) > maxOutlinePoints {
+		return FitOutline{}, fmt.Errorf("the outline has %d points, and the limit is %d", len(o.Points), maxOutlinePoints)
+	}
+	o = o.rounded()
+	if err := o.check(); err != nil {
+		return FitOutline{}, err
+	}
+	var best FitOutline
+	var refusal error
+	for _, toleranceM := range []float64{0, 1, 2, 5, maxSimplifiedM - 0.1} { // Rounding took the rest.
+		simple, offM := o.simplified(toleranceM)
+		if err := simple.suits(); err != nil {
+			if refusal == nil || errors.Is(refusal, errOutlineSize) {
+				refusal = err
+			}
+		} else if best = (FitOutline{simple.bytes(), offM}); len(best.data) <= smallOutlineBytes {
+			break
+		}
+	}
+	if best.data == nil {
+		return best, refusal
+	}
+	return best, nil
+}
+
+// rounded also drops the points that repeat the one before, or an area's first.
+func (o Outline) rounded() Outline {
+	round := func(degrees float64) float64 {
+		return math.Round(degrees*outlineStepsPerDegree) / outlineStepsPerDegree
+	}
+	var points []beacons.Position
+	for _, p := range o.Points {
+		points = append(points, beacons.Position{Lat: round(p.Lat), Lon: round(p.Lon)})
+	}
+	if points = slices.Compact(points); o.Area && len(points) > 1 && points[0] == points[len(points)-1] {
+		points = points[:len(points)-1]
+	}
+	return Outline{o.Area, points}
+}
+
+func (o Outline) simplified(toleranceM float64) (_ Outline, offM float64) {
+	switch {
+	case toleranceM == 0:
+	case o.Area:
+		o.Points, offM = geometry.Simplify(append(slices.Clone(o.Points), o.Points[0]), toleranceM)
+		o.Points = o.Points[:len(o.Points)-1]
+	default:
+		o.Points, offM = geometry.Simplify(o.Points, toleranceM)
+	}
+	return o, offM
+}
+
+func (o Outline) check() error {
+	for i, p := range o.Points {
+		if err := p.Validate(); err != nil {
+			return fmt.Errorf("point %d: %w", i+1, err)
+		}
+	}
+	switch {
+	case o.Area && len(o.Points) < 3:
+		return fmt.Errorf("an area needs 3 different corners, and this has %d", len(o.Points))
+	case len(o.Points) < 2:
+		return fmt.Errorf("a line needs 2 different points, and this has %d", len(o.Points))
+	}
+	return nil
+}
+
+var errOutlineSize = fmt.Errorf("the outline cannot be simplified to fit a radio without moving it over %d m", maxSimplifiedM)
+
+// suits says why an outline cannot be sent as it is.
+func (o Outline) suits() error {
+	if size := len(o.bytes()); size > maxOutlineBytes {
+		return fmt.Errorf("%w: it needs %d points, and about %d fit; split it, or draw it with fewer",
+			errOutlineSize, len(o.Points), len(o.Points)*maxOutlineBytes/size)
+	}
+	if !o.Area {
+		return o.check()
+	}
+	if i, j, crosses := geometry.Crossing(o.Points); crosses {
+		return fmt.Errorf("the outline crosses itself, on the edges from %s and from %s; give the corners in order round it",
+			placeText(o.Points[i]), placeText(o.Points[j]))
+	}
+	if geometry.AreaM2(o.Points) < 1 {
+		return errors.New("the corners enclose no ground")
+	}
+	return nil
+}
+
+func placeText(p beacons.Position) string { return fmt.Sprintf("%.5f,%.5f", p.Lat, p.Lon) }
+
+func (o Outline) bytes() []byte {
+	b := []byte{flag(o.Area)}
+	var last [2]int64
+	for _, p := range o.Points {
+		for i, degrees := range []float64{p.Lat, p.Lon} {
+			steps := int64(math.Round(degrees * outlineStepsPerDegree))
+			b, last[i] = binary.AppendVarint(b, steps-last[i]), steps
+		}
+	}
+	return b
+}
+
+func parseOutline(data []byte) (Outline, error) {
+	r := &reader{data: data, failed: len(data) > maxOutlineBytes}
+	o := Outline{Area: r.byte() != 0}
+	var lat, lon int64
+	for len(r.data) > 0 && !r.failed {
+		lat, lon = lat+r.varint(), lon+r.varint()
+		o.Points = append(o.Points, beacons.Position{Lat: float64(lat) / outlineStepsPerDegree, Lon: float64(lon) / outlineStepsPerDegree})
+	}
+	if r.failed {
+		return o, errMalformed
+	}
+	return o, o.check()
+}

@@ -1,0 +1,73 @@
+package crew
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Nothing takes the place of something else with its name: it gets a number instead.
+
+// numbered returns the nth form of a name, cut to fit: "Clue", "Clue (2)" and so on.
+func numbered(name string, n int) string {
+	number := ""
+	if n > 1 {
+		number = fmt.Sprintf(" (%d)", n)
+	}
+	return cutTo(name, MaxName-len(number)) + number
+}
+
+// isFormOf reports whether a name is another, with or without a number.
+func isFormOf(name, other string) bool {
+	n, _ := strconv.Atoi(strings.TrimSuffix(name[strings.LastIndex(name, "(")+1:], ")"))
+	return fold(name) == fold(numbered(other, 1)) || fold(name) == fold(numbered(other, n))
+}
+
+func cutTo(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text[:bytes], ""))
+}
+
+// takenNames is a set of folded names.
+type takenNames map[string]bool
+
+// take returns the first form of a name, from the nth on, that was free.
+func (taken takenNames) take(name string, n int) string {
+	for taken[fold(numbered(name, n))] {
+		n++
+	}
+	taken[fold(numbered(name, n))] = true
+	return numbered(name, n)
+}
+
+// naming is an item's name, as it was given and as it is shown.
+type naming struct {
+	id          itemID
+	name, label string
+}
+
+// labelAll sets the labels of items, of which the first with each name keeps it. The others were named
+// apart. Each takes its number from its ID, so that members who know only some of them still agree.
+func labelAll[T any](items []T, of func(*T) *naming) takenNames {
+	taken := takenNames{}
+	var namesakes []*naming
+	for i := range items {
+		if n := of(&items[i]); taken[fold(n.name)] {
+			namesakes = append(namesakes, n)
+		} else {
+			n.label, taken[fold(n.name)] = n.name, true
+		}
+	}
+	for _, n := range namesakes {
+		n.label = taken.take(n.name, 100+int(binary.BigEndian.Uint16(n.id[:]))%900)
+	}
+	return taken
+}
+
+// is reports whether people would mean this item by a name or an ID.
+func (n naming) is(nameOrID string) bool {
+	return fold(n.label) == fold(nameOrID) || n.id.String() == nameOrID
+}

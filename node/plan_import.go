@@ -1,0 +1,90 @@
+package node
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+// Plan is markers and shapes that are handed in together.
+type Plan struct {
+	// Of a marker, the name, position, kind and note count.
+	Markers []Marker
+	// Of a shape, the name, outline, status and note count.
+	Shapes []Shape
+}
+
+// PlanImport is what comes of a [Plan], item by item and in its order.
+type PlanImport struct {
+	Markers, Shapes []Imported
+	// RadioTime is about how long the new ones take to reach the crew by radio alone.
+	RadioTime time.Duration
+}
+
+// Imported is what comes of one marker or shape.
+type Imported struct {
+	// Name is the one that it gets. It is empty if the crew has it already, or it is left out.
+	Name string
+	// SimplifiedM is how far its outline moved, to suit a radio.
+	SimplifiedM float64
+	// Err says why it is left out.
+	Err error
+}
+
+// ImportPlan adds handed-in markers and shapes, and changes none that the crew has. One whose name
+// is taken gets a number, as in "Clue (2)". Names and notes are cut to fit, and a missing name is
+// made up. Like [Node.Import], it does not wait for [Node.Run].
+func (n *Node) ImportPlan(ctx context.Context, p Plan) (PlanImport, error) {
+	var result PlanImport
+	gather := n.importer(p)
+	if err := n.decideNow(ctx, func() error { return gather(&result).Post() }); err != nil {
+		return PlanImport{}, err
+	}
+	return result, nil
+}
+
+// PreviewImport returns what [Node.ImportPlan] would, and changes nothing.
+func (n *Node) PreviewImport(p Plan) (result PlanImport, _ error) {
+	gather := n.importer(p)
+	n.driver.Do(func() { gather(&result) })
+	return result, nil
+}
+
+// importer fits the outlines, which is slow, and returns the rest of the work for a step.
+func (n *Node) importer(p Plan) func(*PlanImport) *crew.Import {
+	outlines, shapes := make([]crew.FitOutline, len(p.Shapes)), make([]Imported, len(p.Shapes))
+	for i, s := range p.Shapes {
+		outlines[i], shapes[i].Err = crew.Outline(s.Outline).Fit()
+	}
+	return func(result *PlanImport) *crew.Import {
+		in := n.member.NewImport()
+		for _, m := range p.Markers {
+			m.Name = orDefault(m.Name, "Waypoint")
+			name, err := in.AddMarker(crew.Marker(m))
+			result.Markers = append(result.Markers, Imported{Name: name, Err: err})
+		}
+		for i, s := range p.Shapes {
+			unnamed := "Line"
+			if s.Area {
+				unnamed = "Area"
+			}
+			if got := &shapes[i]; got.Err == nil {
+				got.Name, got.Err = in.AddShape(orDefault(s.Name, unnamed), outlines[i], crew.Status(s.Status), s.Note)
+				got.SimplifiedM = outlines[i].SimplifiedM
+			}
+		}
+		result.Shapes, result.RadioTime = shapes, time.Duration(in.Frames())*n.framePace()
+		return in
+	}
+}
+
+func orDefault(name, unnamed string) string {
+	if strings.TrimSpace(name) == "" {
+		return unnamed
+	}
+	return name
+}
+
+func (n *Node) framePace() time.Duration { return 30 * time.Second }
