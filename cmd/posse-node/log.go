@@ -32,7 +32,7 @@ func (cmd logCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	}
 	rows := [][]string{{"TIME", "KIND", "FROM", "TO", "TEXT"}}
 	for _, e := range entries {
-		rows = append(rows, []string{formatTime(e.Time), e.Kind, e.From, orElse(e.To, "all"), e.Text})
+		rows = append(rows, []string{formatTime(e.Time), e.Kind, e.From, or(e.To, "all"), e.Text})
 	}
 	return c.table(rows)
 }

@@ -51,7 +51,7 @@ func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
 	}
 	rows := [][]string{{"NAME", "POSITION", "BY", "TIME", "KIND", "NOTE"}}
 	for _, m := range markers {
-		rows = append(rows, []string{m.Name, formatPosition(m.Lat, m.Lon), m.By, formatTime(m.Time), orElse(m.Kind, "-"), orElse(m.Note, "")})
+		rows = append(rows, []string{m.Name, formatPosition(m.Lat, m.Lon), m.By, formatTime(m.Time), or(m.Kind, unknown), or(m.Note, "")})
 	}
 	return c.table(rows)
 }

@@ -30,11 +30,11 @@ func (cmd planCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	}
 	rows := [][]string{{"NAME", "SIZE", "STATUS", "ASSIGNED", "SWEPT", "NOTE"}}
 	for _, s := range shapes {
-		swept := "-"
+		swept := unknown
 		if s.Swept != nil {
 			swept = fmt.Sprintf("%d%% at %v m", int(100**s.Swept), s.SweepM)
 		}
-		rows = append(rows, []string{s.Name, formatExtent(s), s.Status, cmp.Or(strings.Join(s.Assigned, ", "), "-"), swept, orElse(s.Note, "")})
+		rows = append(rows, []string{s.Name, formatExtent(s), s.Status, cmp.Or(strings.Join(s.Assigned, ", "), unknown), swept, or(s.Note, "")})
 	}
 	return c.table(rows)
 }

@@ -19,7 +19,7 @@ type simCmd struct {
 	Interval period       `placeholder:"DURATION" help:"Time between beacons (default: 1m, which posse adapts)."`
 	Loss     float64      `default:"10" placeholder:"PERCENT" help:"Frames lost on top of collisions (default: 10)."`
 
-	Workload sim.Workload      `default:"quiet" enum:"quiet,rollcall,strangers,backlog,chat,removal,operation" help:"What happens while everyone beacons: quiet, rollcall, strangers, backlog, chat, removal or operation."`
+	Workload sim.Workload      `default:"quiet" enum:"quiet,rollcall,strangers,backlog,chat,removal,operation,plan" help:"What happens while everyone beacons: quiet, rollcall, strangers, backlog, chat, removal, operation or plan."`
 	SOS      bool              `name:"sos" help:"A random member also raises an SOS, 3 minutes after the start."`
 	Texts    textCount         `placeholder:"N" help:"The size of the backlog (default: 200)."`
 	LoRa     meshcore.Settings `name:"lora" placeholder:"SETTINGS" help:"A preset or MHZ,KHZ,SF,CR. The scenario's times scale with its airtime (default: eu-narrow)."`

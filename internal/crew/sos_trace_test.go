@@ -66,7 +66,7 @@ func TestEndedCallsAreCapped(t *testing.T) {
 	calls := ana.Member.EndedCalls()
 	require.Len(t, calls, 100)
 	assert.Equal(t, "20", calls[0].Text)
-	assert.Equal(t, 100, ana.stateSize())
+	assert.Equal(t, 100, ana.stateSize()-len(ana.Member.CallHistory()))
 }
 
 func TestAnAnswerToAnEarlierCallIsRefused(t *testing.T) {

@@ -103,6 +103,8 @@ func (r *run) beginPosse() error {
 		return nil
 	case Backlog:
 		return r.backlog(p)
+	case Plan:
+		return r.plan(p)
 	case Removal, NewOperation:
 		return r.handOver(p)
 	default:

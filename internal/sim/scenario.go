@@ -61,6 +61,8 @@ type Scenario struct {
 	SOS bool
 	// Texts is the size of a [Backlog]. Zero means 200.
 	Texts int
+	// Areas is the size of a [Plan]. Zero means 30.
+	Areas int
 	// Radio is what all stations are tuned to. Zero means [channel.FieldRadio].
 	// With any other, the scenario's times are [Scenario.Scaled]. Interval, For
 	// and the hour of the duty limit are not.

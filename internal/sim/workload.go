@@ -31,11 +31,13 @@ const (
 	Removal Workload = "removal"
 	// NewOperation has the lead begin an operation, which empties every map.
 	NewOperation Workload = "operation"
+	// Plan has a random member draw areas of eight corners, all at once.
+	Plan Workload = "plan"
 )
 
 // workloads has those that each protocol can run.
 var workloads = map[Protocol][]Workload{
-	Posse:      {Quiet, RollCall, Strangers, Backlog, Chat, Removal, NewOperation},
+	Posse:      {Quiet, RollCall, Strangers, Backlog, Chat, Removal, NewOperation, Plan},
 	Meshtastic: {Quiet, RollCall, Chat},
 	Flood:      {Quiet},
 }

@@ -35,6 +35,7 @@ var parts = []part{
 	{"radios", "load", 101, 10, otherRadios},
 	{"repeaters", "load", 101, 10, repeaters},
 	{"handovers", "load", 101, 10, handovers},
+	{"plans", "load", 101, 10, plans},
 }
 
 func (p part) named(name string) bool { return name == p.name || name == p.group }
@@ -44,7 +45,7 @@ var (
 	firstSeed = flag.Uint64("first", 0, "the first `seed` (default 1, or 101 under load)")
 	plots     = flag.String("plots", "", "write capacity.svg (part capacity) and rollcall.svg (part meshtastic) to this `directory`")
 	only      = flag.String("only", "", "run these `parts`, with commas between: small, messages, capacity, hubs, and load or any of\n"+
-		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios, repeaters and handovers")
+		"its rollcall, strangers, backlog, chat, sos, meshtastic, radios, repeaters, handovers and plans")
 )
 
 // seeds are those of the part that is running.
