@@ -6,21 +6,25 @@ import (
 	"encoding/hex"
 	"errors"
 	"log/slog"
+	"net/http"
 	"sync"
+	"time"
 
 	"golang.org/x/text/cases"
 
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/caltopo"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/cot"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
 
-// parts are what --gps, --cot and --map add to a node. Each may be nil.
+// parts are what --gps, --cot, --caltopo and --map add to a node. Each may be nil.
 type parts struct {
-	gps   *gps.Source
-	tak   *cot.Feed
-	tiles *web.Tiles
+	gps     *gps.Source
+	tak     *cot.Feed
+	caltopo *caltopo.Feed
+	tiles   *web.Tiles
 }
 
 func (s settings) openParts() (p parts, err error) {
@@ -31,6 +35,11 @@ func (s settings) openParts() (p parts, err error) {
 	}
 	if s.CoT != "" {
 		if p.tak, err = cot.Open(s.CoT); err != nil {
+			return p, err
+		}
+	}
+	if s.CalTopo != "" {
+		if p.caltopo, err = caltopo.Open(s.CalTopoURL, s.CalTopo, http.DefaultTransport); err != nil {
 			return p, err
 		}
 	}
@@ -46,6 +55,13 @@ func (p parts) close() {
 	}
 }
 
+// prepare shows the parts what n holds before it runs.
+func (p parts) prepare(n *node.Node) {
+	if p.caltopo != nil {
+		p.caltopo.Skip(agedFixes(n.Who(), n.Status().Date))
+	}
+}
+
 // run connects the parts to n until ctx ends.
 func (p parts) run(ctx context.Context, n *node.Node) {
 	var wg sync.WaitGroup
@@ -54,6 +70,9 @@ func (p parts) run(ctx context.Context, n *node.Node) {
 	}
 	if p.tak != nil {
 		wg.Go(func() { p.tak.Run(ctx, func() cot.Snapshot { return snapshot(n) }) })
+	}
+	if p.caltopo != nil {
+		wg.Go(func() { p.caltopo.Run(ctx, func() []caltopo.Person { return agedFixes(n.Who(), n.Status().Date) }) })
 	}
 	wg.Wait()
 }
@@ -70,6 +89,19 @@ func feedFixes(ctx context.Context, source *gps.Source, n *node.Node) {
 		}
 		refused = err != nil
 	})
+}
+
+// agedFixes ages each fix by the node's timer or by its date, whichever makes it older. The
+// timer stands still while the machine sleeps, and counts a fix from the future as new.
+func agedFixes(who []node.Person, now time.Time) (people []caltopo.Person) {
+	for _, p := range who {
+		person := caltopo.Person{ID: p.ID, Name: p.Name}
+		if p.Fix != nil && p.FixAge != nil {
+			person.Fix, person.FixAge = p.Fix, max(*p.FixAge, now.Sub(p.Fix.Time).Abs())
+		}
+		people = append(people, person)
+	}
+	return people
 }
 
 // snapshot names a marker by its crew too, as several crews may feed one TAK. That

@@ -47,6 +47,7 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 	for _, addr := range status.Addrs {
 		slog.Info("listening for peers", "addr", addr)
 	}
+	parts.prepare(n)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return n.Run(ctx) })
 	group.Go(func() error { parts.run(ctx, n); return nil })

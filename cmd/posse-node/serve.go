@@ -31,6 +31,9 @@ func servePage(ctx context.Context, n *node.Node, dir dataDir, l net.Listener, p
 	if p.tak != nil {
 		cfg.CoT = p.tak.Err
 	}
+	if p.caltopo != nil {
+		cfg.CalTopo = p.caltopo.Err
+	}
 	withdraw, err := endpoint.Node.Publish(string(dir), strings.TrimPrefix(web.BaseURL(l.Addr()), "http://"))
 	if err != nil {
 		return err

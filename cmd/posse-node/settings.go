@@ -36,6 +36,9 @@ type settings struct {
 	Map      string `group:"Positions" placeholder:"FILE" predictor:"file" help:"A raster map for the page, as MBTiles or PMTiles."`
 	CoT      string `group:"Positions" name:"cot" placeholder:"URL" help:"Feed TAK at udp://HOST:PORT or tcp://HOST:PORT."`
 
+	CalTopo    string `group:"Positions" name:"caltopo" secret:"" placeholder:"KEY" help:"Report fresh positions to CalTopo's live tracking, under this connect key."`
+	CalTopoURL string `group:"Positions" name:"caltopo-url" secret:"" placeholder:"URL" help:"The server for --caltopo (default: https://caltopo.com)."`
+
 	LogLevel logLevel `placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`
 }
 

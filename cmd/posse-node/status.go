@@ -129,6 +129,12 @@ func memberFacts(s api.Status) facts {
 	if g := s.GPS; g != nil {
 		rows.add("GPS", "%s, %s; last fix %s", g.Kind, state(g.Connected, g.Error), formatTime(g.FixTime))
 	}
+	if s.CoTError != nil {
+		rows.add("TAK", "failing: %s", *s.CoTError)
+	}
+	if s.CalTopoError != nil {
+		rows.add("CalTopo", "failing: %s", *s.CalTopoError)
+	}
 	if s.StoreError != nil {
 		rows.add("Disk", "failing: %s", *s.StoreError)
 	}

@@ -34,6 +34,8 @@ type Status struct {
 	Warnings []string `json:"warnings"`
 	// CoTError says why the feed for TAK is failing, if there is one and it is.
 	CoTError *string `json:"cot_error"`
+	// CalTopoError says why the last report to CalTopo failed, if it did.
+	CalTopoError *string `json:"caltopo_error"`
 }
 
 // Radio is the state of the LoRa link.

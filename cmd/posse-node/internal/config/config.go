@@ -26,9 +26,10 @@ const maxBytes = 1 << 20
 // flags. A key is a flag's name, and takes what the flag does. The resolver
 // fills in the flags that the command line leaves out.
 //
-// If a flag is tagged predictor:"file", its value may name a file beside path.
+// If a flag is tagged predictor:"file", its value may name a file beside path. If it is
+// tagged secret, no error quotes its line.
 func Load(path string, flags []*kong.Flag) (kong.Resolver, error) {
-	table, err := read(path)
+	table, err := read(path, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func Read(path string, flags any) error {
 	return nil
 }
 
-func read(path string) (map[string]any, error) {
+func read(path string, flags []*kong.Flag) (map[string]any, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -90,24 +91,32 @@ func read(path string) (map[string]any, error) {
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		row, _ := bad.Position()
 		line := strings.TrimSuffix(strings.Split(string(text), "\n")[row-1], "\r")
-		return nil, fmt.Errorf("%s:%d: %.80s: %s", path, row, strings.TrimSpace(line), explain(line, bad))
+		quoted, cause := strings.TrimSpace(line), strings.TrimPrefix(bad.Error(), "toml: ")
+		if i := slices.IndexFunc(flags, func(f *kong.Flag) bool { return f.Tag.Has("secret") && mentions(line, f) }); i >= 0 {
+			quoted, cause = flags[i].Name, "the line is not valid, or is there twice"
+		}
+		return nil, fmt.Errorf("%s:%d: %.80s: %s", path, row, quoted, explain(line, cause))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
 }
 
+func mentions(line string, flag *kong.Flag) bool {
+	return strings.Contains(strings.ReplaceAll(strings.ToLower(line), "_", "-"), flag.Name)
+}
+
 // lookalikes are what word processors and web pages put for spaces, quotes and line ends.
 const lookalikes = "\u00a0\u202f\u3000“”„‘’\r"
 
 // explain gives the cause and the fix for a line that is not TOML.
-func explain(line string, err error) string {
+func explain(line, cause string) string {
 	for _, r := range line {
 		if strings.ContainsRune(lookalikes, r) {
 			return fmt.Sprintf("the line has %+q where TOML may want a plain space, quote or line end; retype it in a text editor", r)
 		}
 	}
-	return strings.TrimPrefix(err.Error(), "toml: ") + `; write key = "value", or key = 'value' if it has a backslash`
+	return cause + `; write key = "value", or key = 'value' if it has a backslash`
 }
 
 func find(key string, flags []*kong.Flag) (*kong.Flag, error) {

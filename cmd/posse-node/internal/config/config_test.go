@@ -17,6 +17,7 @@ type flags struct {
 	Peer    []string `sep:"none"`
 	Lan     bool
 	Map     string `predictor:"file"`
+	Caltopo string `secret:""`
 }
 
 func load(t *testing.T, dir, text string, args ...string) (flags, error) {
@@ -81,6 +82,14 @@ func TestErrorsNameTheKey(t *testing.T) {
 	} {
 		_, err := load(t, t.TempDir(), text, "--max-hops=1")
 		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestErrorsKeepASecret(t *testing.T) {
+	for _, text := range []string{"caltopo = SECRET", "caltopo = “SECRET”", "--caltopo SECRET", "caltopo = 1SECRET", "CalTopo: SECRET", "caltopo = ['SECRET']"} {
+		_, err := load(t, t.TempDir(), text)
+		require.ErrorContains(t, err, "caltopo", text)
+		assert.NotContains(t, err.Error(), "SECRET")
 	}
 }
 

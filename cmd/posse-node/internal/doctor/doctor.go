@@ -68,6 +68,9 @@ func Running(s api.Status, people []api.Person) []Finding {
 	if s.CoTError != nil {
 		f.add("tak", Problem, "the feed is down: %s", *s.CoTError)
 	}
+	if s.CalTopoError != nil {
+		f.add("caltopo", Warning, "positions are not being reported: %s. That is to be expected without internet.", *s.CalTopoError)
+	}
 	f.fix(people)
 	f.crew(s, people)
 	f.identity(s)

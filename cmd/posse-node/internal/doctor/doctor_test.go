@@ -58,6 +58,7 @@ func TestEachFaultIsNamedAlone(t *testing.T) {
 		{Finding{"gps", Problem, "no such port"}, func(p *patient) { p.GPS = &api.GPS{Error: new("no such port")} }},
 		{Finding{"gps", Warning, "open sky"}, func(p *patient) { p.GPS.FixTime = nil }},
 		{Finding{"gps", Warning, "rollover"}, func(p *patient) { p.GPS.WrongDate = true }},
+		{Finding{"caltopo", Warning, "403"}, func(p *patient) { p.CalTopoError = new("403") }},
 		{Finding{"tak", Problem, "refused"}, func(p *patient) { p.CoTError = new("refused") }},
 		{Finding{"fix", Warning, "--gps"}, func(p *patient) { p.us.Lat = nil }},
 		{Finding{"fix", Warning, "1h0m old"}, func(p *patient) { p.us.FixAgeS = &hour }},

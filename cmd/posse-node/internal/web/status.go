@@ -49,6 +49,9 @@ func (s *server) status() api.Status {
 	if s.CoT != nil {
 		status.CoTError = reason(s.CoT())
 	}
+	if s.CalTopo != nil {
+		status.CalTopoError = reason(s.CalTopo())
+	}
 	return status
 }
 
