@@ -72,7 +72,7 @@ type ShapeEdit struct {
 	ID, Name string
 	// An Outline makes the shape, if there is none of that name. New makes it anyway, and numbers the name.
 	New bool
-	// Outline is kept to a millionth of a degree. A long one is simplified, within 10 m, and
+	// Outline is kept to within a metre. A long one is simplified, within 10 m, and
 	// refused if a radio could not carry it even then. So is an area that crosses itself.
 	Outline *Outline
 	// Assigned has the names or IDs of people, or of tracks that were handed in.

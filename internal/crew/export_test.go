@@ -101,3 +101,16 @@ func (m *Member) ProfileWithSalt(key ed25519.PrivateKey, salt byte, name string)
 }
 
 func (m *Member) ImportRaw(msg mvds.Message) error { return m.core.Import(msg) }
+
+// AsReceived returns the outline that others read.
+func (f FitOutline) AsReceived() Outline {
+	o, _ := parseOutline(f.data)
+	return o
+}
+
+// ReadPlace reads a message of the kind that every release shows as a marker. It gives no name for any other.
+func ReadPlace(m mvds.Message) (version uint64, name string, at beacons.Position, deleted bool) {
+	msg, _ := parseMessage(m, kindTable{kindMarker: newKind(true, parsePlace, placeVerdict, ignore)})
+	e, _ := msg.content.(placeEdit)
+	return e.version, e.name, e.at, e.deleted
+}

@@ -1,10 +1,8 @@
 package crew
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -18,22 +16,17 @@ type Outline struct {
 	Points []beacons.Position
 }
 
-// The protocol fixes these. With a name and a note, the largest outline fits a radio's 16 fragments.
-const (
-	outlineStepsPerDegree = 1e6
-	maxOutlineBytes       = 1200
-)
-
 // Our tuning.
 const (
 	maxOutlinePoints  = 20_000 // before simplifying
-	smallOutlineBytes = 450    // a larger one is simplified, if it can be
+	smallOutlineBytes = 350    // a larger one is simplified, if it can be
 	maxSimplifiedM    = 10
 )
 
 // FitOutline is an outline that every radio carries.
 type FitOutline struct {
-	data []byte
+	outline Outline
+	data    []byte
 	// SimplifiedM is how far from it the furthest point lies that it was made from, or 0 if it has them all.
 	SimplifiedM float64
 }
@@ -43,19 +36,22 @@ func (o Outline) Fit() (FitOutline, error) {
 	if len(o.Points) > maxOutlinePoints {
 		return FitOutline{}, fmt.Errorf("the outline has %d points, and the limit is %d", len(o.Points), maxOutlinePoints)
 	}
-	o = o.rounded()
+	if err := o.check(); err != nil {
+		return FitOutline{}, err
+	}
+	o = o.rounded() // That may leave too few points.
 	if err := o.check(); err != nil {
 		return FitOutline{}, err
 	}
 	var best FitOutline
 	var refusal error
-	for _, toleranceM := range []float64{0, 1, 2, 5, maxSimplifiedM - 0.1} { // Rounding took the rest.
+	for _, toleranceM := range []float64{0, 1, 2, 5, maxSimplifiedM - 1} { // Rounding took the rest.
 		simple, offM := o.simplified(toleranceM)
 		if err := simple.suits(); err != nil {
 			if refusal == nil || errors.Is(refusal, errOutlineSize) {
 				refusal = err
 			}
-		} else if best = (FitOutline{simple.bytes(), offM}); len(best.data) <= smallOutlineBytes {
+		} else if best = (FitOutline{simple, simple.bytes(), offM}); len(best.data) <= smallOutlineBytes {
 			break
 		}
 	}
@@ -67,12 +63,9 @@ func (o Outline) Fit() (FitOutline, error) {
 
 // rounded also drops the points that repeat the one before, or an area's first.
 func (o Outline) rounded() Outline {
-	round := func(degrees float64) float64 {
-		return math.Round(degrees*outlineStepsPerDegree) / outlineStepsPerDegree
-	}
 	var points []beacons.Position
-	for _, p := range o.Points {
-		points = append(points, beacons.Position{Lat: round(p.Lat), Lon: round(p.Lon)})
+	for _, g := range onGrid(o.Points) {
+		points = append(points, g.position())
 	}
 	if points = slices.Compact(points); o.Area && len(points) > 1 && points[0] == points[len(points)-1] {
 		points = points[:len(points)-1]
@@ -107,6 +100,15 @@ func (o Outline) check() error {
 	return nil
 }
 
+// sameAs allows for rounding, and for points that another program has put in another order.
+func (o Outline) sameAs(other Outline) bool {
+	const roundingM = 2
+	lacks := func(p beacons.Position) bool {
+		return !slices.ContainsFunc(other.Points, func(q beacons.Position) bool { return p.DistanceM(q) < roundingM })
+	}
+	return o.Area == other.Area && len(o.Points) == len(other.Points) && !slices.ContainsFunc(o.Points, lacks)
+}
+
 var errOutlineSize = fmt.Errorf("the outline cannot be simplified to fit a radio without moving it over %d m", maxSimplifiedM)
 
 // suits says why an outline cannot be sent as it is.
@@ -129,29 +131,3 @@ func (o Outline) suits() error {
 }
 
 func placeText(p beacons.Position) string { return fmt.Sprintf("%.5f,%.5f", p.Lat, p.Lon) }
-
-func (o Outline) bytes() []byte {
-	b := []byte{flag(o.Area)}
-	var last [2]int64
-	for _, p := range o.Points {
-		for i, degrees := range []float64{p.Lat, p.Lon} {
-			steps := int64(math.Round(degrees * outlineStepsPerDegree))
-			b, last[i] = binary.AppendVarint(b, steps-last[i]), steps
-		}
-	}
-	return b
-}
-
-func parseOutline(data []byte) (Outline, error) {
-	r := &reader{data: data, failed: len(data) > maxOutlineBytes}
-	o := Outline{Area: r.byte() != 0}
-	var lat, lon int64
-	for len(r.data) > 0 && !r.failed {
-		lat, lon = lat+r.varint(), lon+r.varint()
-		o.Points = append(o.Points, beacons.Position{Lat: float64(lat) / outlineStepsPerDegree, Lon: float64(lon) / outlineStepsPerDegree})
-	}
-	if r.failed {
-		return o, errMalformed
-	}
-	return o, o.check()
-}

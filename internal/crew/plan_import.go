@@ -16,17 +16,17 @@ type Import struct {
 
 	markers                 []marker
 	shapes                  []naming
-	outlines                map[itemID]string
+	outlines                map[itemID]Outline
 	markerNames, shapeNames takenNames
 }
 
 // NewImport begins an import, which changes nothing until [Import.Post].
 func (m *Member) NewImport() *Import {
-	in := &Import{m: m, outlines: map[itemID]string{}}
+	in := &Import{m: m, outlines: map[itemID]Outline{}}
 	in.markers, in.markerNames = m.markers.all()
 	in.shapes, in.shapeNames = m.shapes.names()
 	for _, s := range in.shapes {
-		in.outlines[s.id] = string(m.plan.value(s.id, fieldOutline).data)
+		in.outlines[s.id], _ = parseOutline(m.plan.value(s.id, fieldOutline).data) // It was checked as it came.
 	}
 	return in
 }
@@ -77,7 +77,7 @@ func (in *Import) AddShape(name string, outline FitOutline, status Status, note 
 	case err != nil:
 		return "", err
 	case slices.ContainsFunc(in.shapes, func(s naming) bool {
-		return s.id == id || in.outlines[s.id] == string(outline.data) && isFormOf(s.label, name)
+		return s.id == id || in.outlines[s.id].sameAs(outline.outline) && isFormOf(s.label, name)
 	}):
 		return "", nil
 	case len(in.shapes) >= maxShapes:
@@ -87,7 +87,7 @@ func (in *Import) AddShape(name string, outline FitOutline, status Status, note 
 	if values[fieldName] = []byte(label); in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
 		values[fieldDeleted], assignment[fieldPeople] = []byte{0}, []byte{}
 	}
-	in.shapes, in.outlines[id] = append(in.shapes, naming{id, label, label}), string(outline.data)
+	in.shapes, in.outlines[id] = append(in.shapes, naming{id, label, label}), outline.outline
 	in.messages = slices.Concat(in.messages, in.m.plan.edit(id, values), in.m.plan.edit(id, assignment))
 	return label, nil
 }

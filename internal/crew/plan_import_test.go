@@ -1,0 +1,70 @@
+package crew_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/internal/crew"
+)
+
+// handIn imports a small plan, and returns the names that its items get.
+func (m *member) handIn(area *crew.FitOutline) (names []string) {
+	m.must(func(c *crew.Member) error {
+		in := c.NewImport()
+		add := func(name string, err error) {
+			require.NoError(m.w, err)
+			names = append(names, name)
+		}
+		add(in.AddMarker(crew.Marker{Name: "glove", Position: place(1), Kind: "clue", Note: strings.Repeat("é", 200)}))
+		add(in.AddMarker(crew.Marker{Name: " glove\n", Position: place(2)}))
+		add(in.AddShape("A", *area, "done", "steep"))
+		add(in.AddShape("A", *m.w.area(3), "", ""))
+		return in.Post()
+	})
+	return names
+}
+
+func TestHandingInTwiceAddsNothing(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(radio)
+	w.apart(func() {
+		assert.Equal(t, []string{"glove", "glove (2)", "A", "A (2)"}, ana.handIn(w.area(5)))
+		bo.handIn(w.area(5))
+	})
+	assert.Equal(t, []string{"A 5 done [] steep", "A (2) 3 planned []"}, bo.plan())
+	assert.Equal(t, []string{"glove 1 clue " + strings.Repeat("é", 148) + "…", "glove (2) 2"}, bo.markers())
+
+	reversed := w.area(5).AsReceived()
+	slices.Reverse(reversed.Points)
+	fit, err := reversed.Fit()
+	require.NoError(t, err)
+	stored := len(ana.records())
+	assert.Equal(t, []string{"", "", "", ""}, ana.handIn(&fit))
+	assert.Len(t, ana.records(), stored)
+
+	ana.edit(crew.ShapeEdit{ID: ana.Member.Shapes()[0].ID, Name: "Ridge", Outline: w.area(6)})
+	assert.Equal(t, []string{"", "", "", ""}, ana.handIn(w.area(5)), "an edited shape is still known")
+}
+
+func TestHandingInAgainBringsBackWhatWasDeleted(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(ip)
+	ana.handIn(w.area(5))
+	plan, markers := ana.plan(), ana.markers()
+	ana.assign("A", "bo")
+	ana.setStatus("A", "searching")
+	ana.mark("glove (2)", place(2))
+	for _, name := range []string{"glove", "glove (2)"} {
+		ana.must(func(m *crew.Member) error { return m.Unmark(name) })
+	}
+	ana.must(func(m *crew.Member) error { return m.DeleteShape("A") })
+	assert.Equal(t, []string{"glove", "glove (2)", "A", ""}, ana.handIn(w.area(5)))
+	w.run(time.Second)
+	assert.Equal(t, plan, bo.plan())
+	assert.Equal(t, markers, bo.markers())
+}
