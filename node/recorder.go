@@ -91,18 +91,8 @@ func (r *recorder) take(n news) (taken news) {
 func (r *recorder) flush(ctx context.Context) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	r.mu.Lock()
-	samples := r.unwritten
-	r.mu.Unlock()
-
-	var batch tracks.Batch
-	for _, s := range samples {
-		add := batch.Record
-		if s.heard {
-			add = batch.Hear
-		}
-		_ = add(s.key, s.fix) // A fix with no date has no place in a track.
-	}
+	samples := r.samples()
+	batch := batchOf(samples)
 	if err := r.file.use(func(db *tracks.DB) error { return db.Write(ctx, &batch) }); err != nil {
 		return err
 	}
@@ -110,6 +100,26 @@ func (r *recorder) flush(ctx context.Context) error {
 	defer r.mu.Unlock()
 	r.unwritten = append([]sample(nil), r.unwritten[len(samples):]...)
 	return nil
+}
+
+func (r *recorder) samples() []sample {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.unwritten
+}
+
+// batch returns what a flush would write.
+func (r *recorder) batch() tracks.Batch { return batchOf(r.samples()) }
+
+func batchOf(samples []sample) (batch tracks.Batch) {
+	for _, s := range samples {
+		add := batch.Record
+		if s.heard {
+			add = batch.Hear
+		}
+		_ = add(s.key, s.fix) // A fix with no date has no place in a track.
+	}
+	return batch
 }
 
 // waiting returns the fixes that are not written yet, by key.

@@ -104,7 +104,16 @@ func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Tr
 }
 
 // TrailsFunc is [Node.Trails] with a time for each track.
-func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) (trails []Trail, _ error) {
+func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) ([]Trail, error) {
+	return n.trails(ctx, since, time.Time{}, maxPoints)
+}
+
+// TrailsBetween is [Node.Trails] up to a second time, which may be zero too.
+func (n *Node) TrailsBetween(ctx context.Context, from, to time.Time, maxPoints int) ([]Trail, error) {
+	return n.trails(ctx, func(Track) time.Time { return from }, to, maxPoints)
+}
+
+func (n *Node) trails(ctx context.Context, since func(Track) time.Time, until time.Time, maxPoints int) (trails []Trail, _ error) {
 	o := n.operation()
 	if maxPoints < 2 {
 		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
@@ -117,7 +126,9 @@ func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxP
 		}
 		trails = nil
 		for _, t := range n.describeTracks(keys, waiting) {
-			segments, err := db.Trail(ctx, t.ID, tracks.View{Since: since(t), MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID]})
+			segments, err := db.Trail(ctx, t.ID, tracks.View{
+				Since: since(t), Until: until, MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID],
+			})
 			if err != nil {
 				return err
 			}

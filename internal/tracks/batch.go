@@ -2,7 +2,6 @@ package tracks
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 
@@ -71,22 +70,18 @@ func (db *DB) Write(ctx context.Context, b *Batch) error {
 	if b.Len() == 0 && b.cursor == nil {
 		return nil
 	}
-	err := db.update(ctx, func(tx *sql.Tx) error {
+	err := db.writePoints(ctx, func(w *writer) error {
 		if b.cursor != nil {
-			if _, err := tx.Exec(`UPDATE cursor SET value = ?`, int64(*b.cursor)); err != nil {
+			if _, err := w.tx.Exec(`UPDATE cursor SET value = ?`, int64(*b.cursor)); err != nil {
 				return err
 			}
-		}
-		w, err := newWriter(tx)
-		if err != nil {
-			return err
 		}
 		for _, e := range b.entries {
 			if err := w.merge(e); err != nil {
 				return err
 			}
 		}
-		return w.finish()
+		return nil
 	})
 	if err == nil {
 		*b = Batch{}

@@ -55,6 +55,8 @@ const (
 type DB struct {
 	sql     *sql.DB
 	writing sync.Mutex // so that writers queue here, with no time limit
+	changes changes
+	tallies tallies
 }
 
 // Open opens the database at path, or makes one that only this user can read.

@@ -29,19 +29,15 @@ func (db *DB) Import(ctx context.Context, keys []string, file ...iter.Seq[Point]
 		return nil, Refusal{err}
 	}
 	added := map[string]int{}
-	err = db.update(ctx, func(tx *sql.Tx) error {
-		inUse, err := collect(query(ctx, tx, scanValue[string], `SELECT key FROM tracks`))
-		if err != nil {
-			return err
-		}
-		w, err := newWriter(tx)
+	err = db.writePoints(ctx, func(w *writer) error {
+		inUse, err := collect(query(ctx, w.tx, scanValue[string], `SELECT key FROM tracks`))
 		if err != nil {
 			return err
 		}
 		for i := range all {
 			rec := all[i]
 			all[i] = nil // so that the rows are free before the sketches are drawn
-			key, shared, err := rec.home(ctx, tx, keys, inUse)
+			key, shared, err := rec.home(ctx, w.tx, keys, inUse)
 			if err != nil {
 				return err
 			}
@@ -57,7 +53,7 @@ func (db *DB) Import(ctx context.Context, keys []string, file ...iter.Seq[Point]
 				inUse = append(inUse, key)
 			}
 		}
-		return w.finish()
+		return nil
 	})
 	if err != nil {
 		return nil, wrap("importing", err)

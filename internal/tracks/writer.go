@@ -2,6 +2,7 @@ package tracks
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 )
@@ -11,14 +12,35 @@ type writer struct {
 	tx                       *sql.Tx
 	add, giveWay, hasPrecise *sql.Stmt
 	ids                      map[string]int64
-	changed                  map[span]bool
+	changed                  map[slot]string // the key of each one's track
+}
+
+// writePoints commits all that write does, or nothing.
+func (db *DB) writePoints(ctx context.Context, write func(*writer) error) error {
+	var changed map[slot]string
+	err := db.update(ctx, func(tx *sql.Tx) error {
+		w, err := newWriter(tx)
+		if err != nil {
+			return err
+		}
+		if err := write(w); err != nil {
+			return err
+		}
+		changed = w.changed
+		return w.finish()
+	})
+	// Noted before the commit, a change could be taken by a reader who then did not see it.
+	for s, key := range changed {
+		db.changes.note(key, s.start)
+	}
+	return err
 }
 
 func newWriter(tx *sql.Tx) (*writer, error) {
 	add, errAdd := tx.Prepare(`INSERT OR IGNORE INTO points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	giveWay, errGiveWay := tx.Prepare(`DELETE FROM points WHERE track = ? AND at = ? AND rank = 0 AND state = 2`)
 	hasPrecise, err := tx.Prepare(`SELECT EXISTS (SELECT 1 FROM points WHERE track = ?1 AND at BETWEEN ?2 AND ?2 + 999 AND state != 2)`)
-	return &writer{tx, add, giveWay, hasPrecise, map[string]int64{}, map[span]bool{}}, cmp.Or(errAdd, errGiveWay, err)
+	return &writer{tx, add, giveWay, hasPrecise, map[string]int64{}, map[slot]string{}}, cmp.Or(errAdd, errGiveWay, err)
 }
 
 // merge stores a point of a track that beacons add to as well, so that no second
@@ -52,7 +74,7 @@ func (w *writer) insert(e entry) error {
 		return err
 	}
 	if n, _ := result.RowsAffected(); n > 0 { // SQLite always knows
-		w.changed[span{track, floor(e.at, spanMillis)}] = true
+		w.changed[slot{track, floor(e.at, slotMillis)}] = e.key
 	}
 	return nil
 }
