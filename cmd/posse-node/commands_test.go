@@ -166,7 +166,7 @@ func TestBadInputGetsOneClearError(t *testing.T) {
 		"sos --answer=":                     "",
 		"mark Hut":                          "LAT,LON",
 		"mark --delete Hut":                 "Hut",
-		"export --format kml":               "gpx",
+		"export --format shp":               "gpx",
 		"import --as Bo .":                  "posse-node: read .",
 		"import --as Bo absent.gpx":         "absent.gpx",
 	} {

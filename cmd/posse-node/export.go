@@ -10,15 +10,13 @@ import (
 )
 
 type exportCmd struct {
-	Format    export.Format `default:"gpx" help:"gpx, geojson or csv."`
-	Operation operationName `placeholder:"NAME" help:"Export this operation, instead of the current one."`
+	Format export.Format `default:"gpx" help:"gpx, geojson, csv, kml or caltopo."`
+	scopeFlags
 }
 
 func (cmd exportCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	return dir.either(
-		func(running api.Client) error {
-			return running.Export(ctx, string(cmd.Operation), string(cmd.Format), c.out)
-		},
-		cmd.Operation.read(func(n *node.Node) error { return web.Export(ctx, n, cmd.Format, c.out) }),
+		func(running api.Client) error { return running.Export(ctx, cmd.scope(), string(cmd.Format), c.out) },
+		cmd.Operation.read(func(n *node.Node) error { return web.Export(ctx, n, cmd.Format, cmd.scope().Span, c.out) }),
 	)
 }

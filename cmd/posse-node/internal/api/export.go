@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 )
 
-// Export writes an operation's tracks and markers to w as "gpx", "geojson" or "csv". The empty name is the current one.
-func (c Client) Export(ctx context.Context, operation, format string, w io.Writer) error {
-	query := url.Values{"operation": {operation}, "format": {format}}
+// Export writes an operation's tracks, markers and shapes to w as "gpx", "geojson", "csv", "kml" or "caltopo".
+func (c Client) Export(ctx context.Context, in Scope, format string, w io.Writer) error {
+	query := in.Query()
+	query.Set("format", format)
 	body, err := c.do(ctx, http.MethodGet, "/export?"+query.Encode(), nil)
 	if err != nil {
 		return err

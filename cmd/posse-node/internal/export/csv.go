@@ -11,8 +11,8 @@ import (
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
-// writeCSV writes one row a track point. Markers have no place in such a table.
-func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
+// writeCSV writes one row a track point. Markers and shapes have no place in such a table.
+func writeCSV(w *bufio.Writer, s Search) error {
 	table := newTable(w)
 	defer table.Flush()
 	err := table.Write([]string{"name", "time", "lat", "lon",
@@ -20,7 +20,7 @@ func writeCSV(w *bufio.Writer, all []Track, _ []Marker) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range all {
+	for _, t := range s.Tracks {
 		name := plainText(t.Name)
 		err := t.walk(func(p tracks.Point, segment int) error {
 			return table.Write([]string{name, timestamp(p.Time), decimal(p.Lat), decimal(p.Lon),

@@ -1,39 +1,37 @@
-// Package export writes tracks and markers as GPX, GeoJSON or CSV.
+// Package export writes a search as GPX, GeoJSON, CSV, KML or CalTopo's GeoJSON, and its log as CSV.
 package export
 
 import (
 	"bufio"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/internal/tracks"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
-// Track is someone's way. One with no points is left out.
-type Track struct {
-	Name string
-	// Points must be in fix order, as [tracks.DB.Points] gives them.
-	Points iter.Seq2[tracks.Point, error]
-	// Imported tracks are read twice, first for their [tracks.Pace].
-	Imported bool
-
-	segments map[string]int // how many have been written, by name
+// Search is what a file holds.
+type Search struct {
+	Tracks  []Track
+	Markers []Marker
+	Shapes  []Shape
+	// Span leaves out the track points and markers of other times.
+	Span api.Span
 }
 
 // Marker is a named place.
 type Marker struct {
-	Name string
+	ID, Name string
 	beacons.Position
 	// Time is when it was set, or zero.
-	Time time.Time
+	Time       time.Time
+	Kind, Note string
 }
 
-// Format is a kind of file, and also its extension.
+// Format is a kind of file.
 type Format string
 
 // The formats.
@@ -41,21 +39,25 @@ const (
 	GPX     Format = "gpx"
 	GeoJSON Format = "geojson"
 	CSV     Format = "csv"
+	KML     Format = "kml"
+	CalTopo Format = "caltopo"
 )
 
 var formats = map[Format]struct {
-	contentType string
-	write       func(*bufio.Writer, []Track, []Marker) error
+	extension, contentType string
+	write                  func(*bufio.Writer, Search) error
 }{
-	GPX:     {"application/gpx+xml", writeGPX},
-	GeoJSON: {"application/geo+json", writeGeoJSON},
-	CSV:     {"text/csv; charset=utf-8; header=present", writeCSV},
+	GPX:     {".gpx", "application/gpx+xml", writeGPX},
+	GeoJSON: {".geojson", "application/geo+json", writeGeoJSON},
+	CSV:     {".csv", "text/csv; charset=utf-8; header=present", writeCSV},
+	KML:     {".kml", "application/vnd.google-earth.kml+xml", writeKML},
+	CalTopo: {".json", "application/json", writeCalTopo},
 }
 
 // Validate refuses an unknown format.
 func (f Format) Validate() error {
 	if _, ok := formats[f]; !ok {
-		return fmt.Errorf("unknown format %q: want gpx, geojson or csv", f)
+		return fmt.Errorf("unknown format %q: want gpx, geojson, csv, kml or caltopo", f)
 	}
 	return nil
 }
@@ -63,60 +65,26 @@ func (f Format) Validate() error {
 // ContentType returns the format's media type.
 func (f Format) ContentType() string { return formats[f].contentType }
 
-// Write streams a file to w, with tracks split wherever [tracks.Rule.Gap] says.
-// After an error, what was written is incomplete.
-func Write(w io.Writer, f Format, all []Track, markers []Marker) error {
+// Extension returns the end of a file's name, with its dot.
+func (f Format) Extension() string { return formats[f].extension }
+
+// Write streams a file to w. After an error, what was written is incomplete.
+func Write(w io.Writer, f Format, s Search) error {
 	if err := f.Validate(); err != nil {
 		return err
 	}
-	all, segments := slices.Clone(all), map[string]int{}
-	for i := range all {
-		all[i].segments = segments
+	s.Markers = slices.DeleteFunc(slices.Clone(s.Markers), func(m Marker) bool { return !s.Span.Contains(m.Time) })
+	s.Tracks = slices.Clone(s.Tracks)
+	segments := map[string]int{}
+	for i := range s.Tracks {
+		s.Tracks[i].span, s.Tracks[i].segments = s.Span, segments
 	}
 	// A bufio.Writer keeps its first error, so a format need check only once a point.
 	out := bufio.NewWriter(w)
-	if err := formats[f].write(out, all, markers); err != nil {
+	if err := formats[f].write(out, s); err != nil {
 		return err
 	}
 	return out.Flush()
-}
-
-// walk visits each point, with Break set on the first and after every gap, and
-// with the number of its segment, from 1. Tracks of one name share the numbers,
-// so that a name and a number stand for one line.
-func (t Track) walk(visit func(p tracks.Point, segment int) error) error {
-	rule, err := t.rule()
-	if err != nil {
-		return fmt.Errorf("track %q: %w", t.Name, err)
-	}
-	var last tracks.Point
-	first := true
-	for p, err := range t.Points {
-		if err != nil {
-			return fmt.Errorf("track %q: %w", t.Name, err)
-		}
-		if p.Break = first || rule.Gap(last, p); p.Break {
-			t.segments[t.Name]++
-		}
-		if err := visit(p, t.segments[t.Name]); err != nil {
-			return err
-		}
-		last, first = p, false
-	}
-	return nil
-}
-
-func (t Track) rule() (tracks.Rule, error) {
-	var pace tracks.Pace
-	if t.Imported {
-		for p, err := range t.Points {
-			if err != nil {
-				return tracks.Rule{}, err
-			}
-			pace.Add(p)
-		}
-	}
-	return pace.Rule(), nil
 }
 
 // decimal has no exponent, which GPX forbids.

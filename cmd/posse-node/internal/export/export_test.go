@@ -25,7 +25,7 @@ func at(lat, lon float64, t time.Time) tracks.Point {
 }
 
 func track(name string, points ...tracks.Point) Track {
-	return Track{Name: name, Points: func(yield func(tracks.Point, error) bool) {
+	return Track{ID: "t", Name: name, Points: func(yield func(tracks.Point, error) bool) {
 		for _, p := range points {
 			if !yield(p, nil) {
 				return
@@ -50,9 +50,10 @@ func write(t *testing.T, f Format) string {
 	walk, handedIn := day()
 	walk[1].BatteryPct = new(81.0)
 	var out strings.Builder
-	require.NoError(t, Write(&out, f,
-		[]Track{track(markup, walk...), track("no points"), track("unit", handedIn...)},
-		[]Marker{{markup, beacons.Position{Lat: 3, Lon: 4}, ten}}))
+	require.NoError(t, Write(&out, f, Search{
+		Tracks:  []Track{track(markup, walk...), track("no points"), track("unit", handedIn...)},
+		Markers: []Marker{{ID: "m", Name: markup, Position: beacons.Position{Lat: 3, Lon: 4}, Time: ten}},
+	}))
 	return out.String()
 }
 
@@ -91,16 +92,16 @@ func TestGeoJSON(t *testing.T) {
 	const name = `"=1+1, \"<b>Zoë</b>\" & ]]>"`
 	assert.JSONEq(t, `{"type":"FeatureCollection","features":[
 		{"type":"Feature","geometry":{"type":"Point","coordinates":[4,3]},
-		 "properties":{"kind":"marker","name":`+name+`,"time":"2026-05-28T10:00:00Z"}},
+		 "properties":{"kind":"marker","id":"m","marker_kind":null,"note":null,"name":`+name+`,"time":"2026-05-28T10:00:00Z"}},
 		{"type":"Feature","geometry":{"type":"LineString","coordinates":[[-0.0000001,46.5501234],[0.0001,46.5502]]},
-		 "properties":{"kind":"track","name":`+name+`,"segment":1,"times":["2026-05-28T10:00:00Z","2026-05-28T10:00:01.25Z"],"altitudes_m":[-2.5,null]}},
+		 "properties":{"kind":"track","id":"t","name":`+name+`,"segment":1,"times":["2026-05-28T10:00:00Z","2026-05-28T10:00:01.25Z"],"altitudes_m":[-2.5,null]}},
 		{"type":"Feature","geometry":{"type":"Point","coordinates":[0.01,46.56]},
-		 "properties":{"kind":"track","name":`+name+`,"segment":2,"times":["2026-05-28T11:00:00Z"],"altitudes_m":[null]}},
+		 "properties":{"kind":"track","id":"t","name":`+name+`,"segment":2,"times":["2026-05-28T11:00:00Z"],"altitudes_m":[null]}},
 		{"type":"Feature","geometry":{"type":"LineString","coordinates":[[2,1],[3,1]]},
-		 "properties":{"kind":"track","name":"unit","segment":1,"times":[null,null],"altitudes_m":[null,null]}}]}`, write(t, GeoJSON))
+		 "properties":{"kind":"track","id":"t","name":"unit","segment":1,"times":[null,null],"altitudes_m":[null,null]}}]}`, write(t, GeoJSON))
 
 	var empty strings.Builder
-	require.NoError(t, Write(&empty, GeoJSON, nil, nil))
+	require.NoError(t, Write(&empty, GeoJSON, Search{}))
 	assert.JSONEq(t, `{"type":"FeatureCollection","features":[]}`, empty.String())
 }
 
@@ -130,8 +131,8 @@ func TestErrorsEndTheStream(t *testing.T) {
 	reader.CloseWithError(broken)
 	for f := range formats {
 		assert.NotEmpty(t, f.ContentType())
-		assert.ErrorIs(t, Write(io.Discard, f, []Track{unreadable}, nil), broken)
-		assert.ErrorIs(t, Write(gone, f, []Track{endless}, nil), broken)
+		assert.ErrorIs(t, Write(io.Discard, f, Search{Tracks: []Track{unreadable}}), broken)
+		assert.ErrorIs(t, Write(gone, f, Search{Tracks: []Track{endless}}), broken)
 	}
-	assert.ErrorContains(t, Write(new(bytes.Buffer), "kml", nil, nil), `"kml": want gpx`)
+	assert.ErrorContains(t, Write(new(bytes.Buffer), "shp", Search{}), `"shp": want gpx`)
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -13,21 +12,20 @@ import (
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
-// writeGeoJSON writes a feature for each marker and each segment. A position has
+// writeGeoJSON writes a feature for each marker, segment and shape. A position has
 // no height, which RFC 7946 counts from the ellipsoid: altitudes are a property.
-func writeGeoJSON(w *bufio.Writer, all []Track, markers []Marker) error {
-	g := geoJSON{w: w}
-	fmt.Fprint(w, `{"type":"FeatureCollection","features":[`)
-	for _, m := range markers {
+func writeGeoJSON(w *bufio.Writer, s Search) error {
+	g := geoJSON{features: beginFeatures(w)}
+	for _, m := range s.Markers {
 		g.begin()
-		fmt.Fprintf(w, `"Point","coordinates":%s},"properties":{"kind":"marker","name":%s,"time":%s}}`,
-			coordinates(m.Position), quote(m.Name), jsonTime(m.Time))
+		fmt.Fprintf(w, `"Point","coordinates":%s},"properties":{"kind":"marker","name":%s,"time":%s,"id":%s,"marker_kind":%s,"note":%s}}`,
+			coordinates(m.Position), quote(m.Name), jsonTime(m.Time), quote(m.ID), quoteOrNull(m.Kind), quoteOrNull(m.Note))
 	}
-	for _, t := range all {
+	for _, t := range s.Tracks {
 		err := t.walk(func(p tracks.Point, segment int) error {
 			if p.Break {
 				g.endLine()
-				g.name, g.segment = t.Name, segment
+				g.track, g.segment = t, segment
 			} else if math.Abs(p.Lon-g.last.Lon) > 180 {
 				g.cut(p.Position)
 			}
@@ -38,30 +36,25 @@ func writeGeoJSON(w *bufio.Writer, all []Track, markers []Marker) error {
 		}
 		g.endLine()
 	}
-	_, err := fmt.Fprint(w, "\n]}\n")
-	return err
+	for _, shape := range s.Shapes {
+		g.beginShape(shape)
+		fmt.Fprintf(w, `{"kind":"%s","name":%s,"id":%s,"note":%s,"status":%s,"assigned":%s,"sweep_m":%s}}`,
+			shape.Kind, quote(shape.Name), quote(shape.ID), quoteOrNull(shape.Note), quote(shape.Status),
+			quote(append([]string{}, shape.Assigned...)), decimal(shape.SweepM))
+	}
+	return g.end()
 }
 
 // geoJSON streams features. Of the line in hand it keeps only the times and
 // altitudes, which follow the geometry, and the last point: a line needs two, so
 // a segment of one becomes a Point.
 type geoJSON struct {
-	w     *bufio.Writer
-	begun bool
+	*features
 
-	name             string
+	track            Track
 	segment, count   int
 	last             beacons.Position
 	times, altitudes bytes.Buffer // each value after a comma
-}
-
-// begin writes a feature up to the type of its geometry.
-func (g *geoJSON) begin() {
-	if g.begun {
-		fmt.Fprint(g.w, ",")
-	}
-	g.begun = true
-	fmt.Fprint(g.w, "\n"+`{"type":"Feature","geometry":{"type":`)
 }
 
 func (g *geoJSON) add(fix beacons.Fix) (err error) {
@@ -103,23 +96,18 @@ func (g *geoJSON) endLine() {
 	default:
 		fmt.Fprint(g.w, "]")
 	}
-	fmt.Fprintf(g.w, `},"properties":{"kind":"track","name":%s,"segment":%d,"times":[%s],"altitudes_m":[%s]}}`,
-		quote(g.name), g.segment, g.times.Bytes()[1:], g.altitudes.Bytes()[1:])
+	fmt.Fprintf(g.w, `},"properties":{"kind":"track","name":%s,"segment":%d,"times":[%s],"altitudes_m":[%s],"id":%s}}`,
+		quote(g.track.Name), g.segment, g.times.Bytes()[1:], g.altitudes.Bytes()[1:], quote(g.track.ID))
 	g.count = 0
 	g.times.Reset()
 	g.altitudes.Reset()
 }
 
-func coordinates(p beacons.Position) string { return "[" + decimal(p.Lon) + "," + decimal(p.Lat) + "]" }
+func jsonTime(t time.Time) string { return quoteOrNull(timestamp(t)) }
 
-func jsonTime(t time.Time) string {
-	if t.IsZero() {
+func quoteOrNull(text string) string {
+	if text == "" {
 		return "null"
 	}
-	return `"` + timestamp(t) + `"`
-}
-
-func quote(s string) []byte {
-	quoted, _ := json.Marshal(s) // a string cannot fail
-	return quoted
+	return string(quote(text))
 }

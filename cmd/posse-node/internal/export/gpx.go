@@ -4,22 +4,28 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
-	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
-func writeGPX(w *bufio.Writer, all []Track, markers []Marker) error {
+func writeGPX(w *bufio.Writer, s Search) error {
 	fmt.Fprintln(w, xml.Header+`<gpx version="1.1" creator="posse" xmlns="http://www.topografix.com/GPX/1/1">`)
-	for _, m := range markers {
-		fmt.Fprintf(w, "<wpt %s%s</wpt>\n", gpxFix(beacons.Fix{Position: m.Position, Time: m.Time}), gpxName(m.Name))
+	for _, m := range s.Markers {
+		fmt.Fprintf(w, "<wpt %s%s</wpt>\n", gpxFix(beacons.Fix{Position: m.Position, Time: m.Time}), gpxLabels(m.Name, m.Note, m.Kind))
 	}
-	for _, t := range all {
+	for _, shape := range s.Shapes {
+		fmt.Fprintf(w, "<rte>%s\n", gpxLabels(shape.Name, shape.Note, string(shape.Kind)))
+		for _, p := range shape.outline() {
+			fmt.Fprintf(w, "<rtept %s</rtept>\n", gpxFix(beacons.Fix{Position: p}))
+		}
+		fmt.Fprintln(w, "</rte>")
+	}
+	for _, t := range s.Tracks {
 		begun := false
 		err := t.walk(func(p tracks.Point, _ int) error {
 			if !begun {
-				fmt.Fprintf(w, "<trk>%s\n<trkseg>\n", gpxName(t.Name))
+				fmt.Fprintf(w, "<trk>%s\n<trkseg>\n", element("name", t.Name))
 			} else if p.Break {
 				fmt.Fprint(w, "</trkseg>\n<trkseg>\n")
 			}
@@ -38,6 +44,10 @@ func writeGPX(w *bufio.Writer, all []Track, markers []Marker) error {
 	return err
 }
 
+func gpxLabels(name, note, kind string) string {
+	return element("name", name) + element("desc", note) + element("type", kind)
+}
+
 // gpxFix gives a point's attributes, the end of its tag, and its first children.
 func gpxFix(fix beacons.Fix) string {
 	if fix.Lon == 180 {
@@ -51,10 +61,4 @@ func gpxFix(fix beacons.Fix) string {
 		s += "<time>" + t + "</time>"
 	}
 	return s
-}
-
-func gpxName(name string) string {
-	var escaped strings.Builder
-	_ = xml.EscapeText(&escaped, []byte(name)) // a Builder cannot fail
-	return "<name>" + escaped.String() + "</name>"
 }

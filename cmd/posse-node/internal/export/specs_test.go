@@ -14,7 +14,7 @@ import (
 func written(t *testing.T, f Format, all ...Track) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, Write(&out, f, all, nil))
+	require.NoError(t, Write(&out, f, Search{Tracks: all}))
 	return out.String()
 }
 

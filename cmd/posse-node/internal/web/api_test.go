@@ -19,7 +19,7 @@ import (
 func (s *site) exportRows(t *testing.T) [][]string {
 	t.Helper()
 	var file strings.Builder
-	require.NoError(t, s.Export(t.Context(), "", "csv", &file))
+	require.NoError(t, s.Export(t.Context(), api.Scope{}, "csv", &file))
 	rows, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
 	require.NoError(t, err)
 	return rows[1:]
@@ -128,6 +128,6 @@ func TestAnImportedTrackIsExportedWithItsOwnTimes(t *testing.T) {
 	assert.Equal(t, []string{"Team 3 & co", "2015-06-01T10:00:00Z"}, ana.exportRows(t)[0][:2])
 
 	refusal := new(api.Error)
-	require.ErrorAs(t, ana.Export(t.Context(), "", "kml", io.Discard), &refusal)
+	require.ErrorAs(t, ana.Export(t.Context(), api.Scope{}, "shp", io.Discard), &refusal)
 	assert.Equal(t, http.StatusBadRequest, refusal.Code)
 }

@@ -80,7 +80,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"POST /markers", `{"name": "Hut", "at": "46,55 7,98"}`, 400, "comma"},
 		{"POST /sos/answer", `{"name": "Zed"}`, 400, "Zed"},
 		{"DELETE /markers?name=Hut", ``, 400, "Hut"},
-		{"GET /export?format=kml", ``, 400, "kml"},
+		{"GET /export?format=shp", ``, 400, "shp"},
 		{"POST /import?as=Team&file=notes.txt", `hello`, 400, "notes.txt"},
 		{"POST /import?as=Team", strings.Repeat(" ", gps.MaxFileBytes+1), 413, "64 MiB"},
 		{"GET /tiles/1/2/0", ``, 400, "tile"},

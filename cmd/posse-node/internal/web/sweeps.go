@@ -2,16 +2,46 @@ package web
 
 import (
 	"context"
+	"math"
 	"net/http"
+	"slices"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
 )
 
 // Sweeps returns what was swept in a span of time, for each of some shapes and in their order.
 // The node need not be running.
-func Sweeps(_ context.Context, _ *node.Node, shapes []node.Shape, _ api.Span) ([]api.Sweep, error) {
-	return each(shapes, func(s node.Shape) api.Sweep { return api.Sweep{ID: s.ID, SweepM: s.SweepM} }), nil
+func Sweeps(ctx context.Context, n *node.Node, shapes []node.Shape, span api.Span) ([]api.Sweep, error) {
+	swept, err := n.Sweeps(ctx, shapes, span.From, span.To)
+	if err != nil {
+		return nil, err
+	}
+	point := func(p beacons.Position) [2]float64 { return [2]float64{drawn(p.Lat), drawn(p.Lon)} }
+	strip := func(line []beacons.Position) [][2]float64 { return each(line, point) }
+	all := make([]api.Sweep, len(shapes))
+	for i, s := range shapes {
+		if all[i] = (api.Sweep{ID: s.ID, SweepM: s.SweepM, Strips: each(swept[i].Strips, strip)}); s.Area {
+			all[i].Swept = new(math.Round(swept[i].Share*1e6) / 1e6)
+		}
+	}
+	return all, nil
 }
 
-func (s *server) getSweeps(w http.ResponseWriter, r *http.Request) error { return unknownRoute(w, r) }
+func (s *server) getSweeps(w http.ResponseWriter, r *http.Request) error {
+	return s.inOperation(replySweeps)(w, r)
+}
+
+func replySweeps(n *node.Node, w http.ResponseWriter, r *http.Request) error {
+	span, err := spanOf(r)
+	if err != nil {
+		return err
+	}
+	assigned := slices.DeleteFunc(n.Plan(), func(s node.Shape) bool { return len(s.Assigned) == 0 })
+	sweeps, err := Sweeps(r.Context(), n, assigned, span)
+	if err != nil {
+		return err
+	}
+	return reply(w, sweeps)
+}
