@@ -3,12 +3,11 @@ package node
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/sweep"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
@@ -69,14 +68,10 @@ func tracksOf(assigned, imports []Track) (all []tracks.Track) {
 		}
 	}
 	for _, t := range imports {
-		bare := nameNumber.ReplaceAllString(t.Name, "")
-		if slices.ContainsFunc(assigned, func(a Track) bool {
-			return a.ID == t.ID || !a.Imported && (strings.EqualFold(a.Name, t.Name) || strings.EqualFold(a.Name, bare))
-		}) {
+		file := crew.Track{Name: t.Name, Imported: true}
+		if slices.ContainsFunc(assigned, func(a Track) bool { return a.ID == t.ID || !a.Imported && file.HandedInBy(a.Name) }) {
 			all = append(all, tracks.Track{Key: t.ID, Imported: true})
 		}
 	}
 	return all
 }
-
-var nameNumber = regexp.MustCompile(` \(\d+\)$`)

@@ -15,19 +15,20 @@ var (
 )
 
 // writeCalTopo writes GeoJSON as CalTopo does. A position of a marker or a track goes on
-// with metres above sea level and Unix milliseconds, each 0 if it is unknown.
+// with metres above sea level and Unix milliseconds, each 0 if it is unknown. What CalTopo has
+// no property for keeps the name that it has in our GeoJSON.
 func writeCalTopo(w *bufio.Writer, s Search) error {
 	file := beginFeatures(w)
 	for _, m := range s.Markers {
 		file.begin()
 		fmt.Fprintf(w, `"Point","coordinates":[%s,%s,0,0]},"properties":{"class":"Marker","title":%s,"description":%s,`+
-			`"marker-symbol":%s,"marker-color":"FF0000"}}`,
-			decimal(m.Lon), decimal(m.Lat), quote(m.Name), quote(m.Note), quote(cmp.Or(calTopoSymbols[m.Kind], "point")))
+			`"marker-symbol":%s,"marker-color":"FF0000","marker_kind":%s}}`,
+			decimal(m.Lon), decimal(m.Lat), quote(m.Name), quote(m.Note), quote(cmp.Or(calTopoSymbols[m.Kind], "point")), quoteOrNull(m.Kind))
 	}
 	for _, shape := range s.Shapes {
 		file.beginShape(shape)
-		fmt.Fprintf(w, `{%s,"title":%s,"description":%s,"stroke":"#%s","stroke-width":2,"fill":"#%[4]s","fill-opacity":0.1}}`,
-			calTopoClass(shape), quote(shape.Name), quote(shape.Note), statusColours[shape.Status])
+		fmt.Fprintf(w, `{%s,"title":%s,"description":%s,"stroke":"#%s","stroke-width":2,"fill":"#%[4]s","fill-opacity":0.1,"sweep_m":%s}}`,
+			calTopoClass(shape), quote(shape.Name), quote(shape.Note), statusColours[shape.Status], decimal(shape.SweepM))
 	}
 	for _, t := range s.Tracks {
 		err := t.lines(
@@ -37,7 +38,7 @@ func writeCalTopo(w *bufio.Writer, s Search) error {
 			},
 			func(p tracks.Point) error { return writeCalTopoPosition(w, p) },
 			func() {
-				fmt.Fprintf(w, `]},"properties":{"class":"Shape","title":%s,"stroke":"#%s","stroke-width":2}}`, quote(t.Name), trackColour)
+				fmt.Fprintf(w, `]},"properties":{"class":"Shape","title":%s,"stroke":"#%s","stroke-width":2,"kind":"track"}}`, quote(t.Name), trackColour)
 			})
 		if err != nil {
 			return err
@@ -51,7 +52,8 @@ func calTopoClass(s Shape) string {
 	if len(s.Assigned) == 0 && s.Status == "planned" {
 		return `"class":"Shape"`
 	}
-	return fmt.Sprintf(`"class":"Assignment","letter":%s,"status":%s`, quote(s.Name), quote(calTopoStatuses[s.Status]))
+	return fmt.Sprintf(`"class":"Assignment","letter":%s,"status":%s,"assigned":%s`,
+		quote(s.Name), quote(calTopoStatuses[s.Status]), quoteAll(s.Assigned))
 }
 
 func writeCalTopoPosition(w *bufio.Writer, p tracks.Point) error {

@@ -89,7 +89,7 @@ func TestGPSBabelReadsTheSamePoints(t *testing.T) {
 
 func TestGeoJSON(t *testing.T) {
 	t.Parallel()
-	const name = `"=1+1, \"<b>Zoë</b>\" & ]]>"`
+	const name = quotedMarkup
 	assert.JSONEq(t, `{"type":"FeatureCollection","features":[
 		{"type":"Feature","geometry":{"type":"Point","coordinates":[4,3]},
 		 "properties":{"kind":"marker","id":"m","marker_kind":null,"note":null,"name":`+name+`,"time":"2026-05-28T10:00:00Z"}},

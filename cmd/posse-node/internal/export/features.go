@@ -51,7 +51,19 @@ func (f *features) end() error {
 
 func coordinates(p beacons.Position) string { return "[" + decimal(p.Lon) + "," + decimal(p.Lat) + "]" }
 
-func quote[T string | []string](v T) []byte {
-	quoted, _ := json.Marshal(v) // strings cannot fail
-	return quoted
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	return string(quoted)
+}
+
+func quoteOrNull(text string) string {
+	if text == "" {
+		return "null"
+	}
+	return quote(text)
+}
+
+func quoteAll(texts []string) string {
+	quoted, _ := json.Marshal(append([]string{}, texts...)) // nor can a list of them
+	return string(quoted)
 }

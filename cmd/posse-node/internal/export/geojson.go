@@ -40,7 +40,7 @@ func writeGeoJSON(w *bufio.Writer, s Search) error {
 		g.beginShape(shape)
 		fmt.Fprintf(w, `{"kind":"%s","name":%s,"id":%s,"note":%s,"status":%s,"assigned":%s,"sweep_m":%s}}`,
 			shape.Kind, quote(shape.Name), quote(shape.ID), quoteOrNull(shape.Note), quote(shape.Status),
-			quote(append([]string{}, shape.Assigned...)), decimal(shape.SweepM))
+			quoteAll(shape.Assigned), decimal(shape.SweepM))
 	}
 	return g.end()
 }
@@ -104,10 +104,3 @@ func (g *geoJSON) endLine() {
 }
 
 func jsonTime(t time.Time) string { return quoteOrNull(timestamp(t)) }
-
-func quoteOrNull(text string) string {
-	if text == "" {
-		return "null"
-	}
-	return string(quote(text))
-}

@@ -2,17 +2,14 @@ package export
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/xml"
 	"fmt"
-	"html"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/internal/tracks"
 )
 
 func writeKML(w *bufio.Writer, s Search) error {
@@ -33,15 +30,7 @@ func writeKML(w *bufio.Writer, s Search) error {
 		writeKMLShape(w, shape)
 	}
 	for _, t := range s.Tracks {
-		timed, err := t.timed()
-		if err != nil {
-			return err
-		}
-		write := writeKMLLines
-		if timed {
-			write = writeKMLTrack
-		}
-		if err := write(w, t); err != nil {
+		if err := writeKMLTrack(w, t); err != nil {
 			return err
 		}
 	}
@@ -56,11 +45,14 @@ func kmlStyle(id, rgb string) string {
 		"<BalloonStyle><text>$[description]</text></BalloonStyle></Style>\n", id, rgb[4:]+rgb[2:4]+rgb[:2])
 }
 
+// asHTML leaves quotes alone, for the programs that show a description as it is.
+var asHTML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
 // placemark is a Placemark up to its geometry. when and data are XML.
 type placemark struct{ kind, id, name, note, when, style, data string }
 
 func (p placemark) String() string {
-	return "<Placemark>" + element("name", p.name) + element("description", html.EscapeString(p.note)) + p.when + element("styleUrl", "#"+p.style) +
+	return "<Placemark>" + element("name", p.name) + element("description", asHTML.Replace(p.note)) + p.when + element("styleUrl", "#"+p.style) +
 		"<ExtendedData>" + kmlData("kind", p.kind) + kmlData("name", p.name) + kmlData("id", p.id) + kmlData("note", p.note) + p.data + "</ExtendedData>\n"
 }
 
@@ -83,52 +75,6 @@ func writeKMLShape(w *bufio.Writer, s Shape) {
 		geometry = "<Polygon><tessellate>1</tessellate><outerBoundaryIs><LinearRing>%s</LinearRing></outerBoundaryIs></Polygon>"
 	}
 	fmt.Fprintf(w, geometry+"</Placemark>\n", element("coordinates", strings.Join(positions, " ")))
-}
-
-func trackPlacemark(t Track) placemark {
-	return placemark{kind: "track", id: t.ID, name: t.Name, style: "track"}
-}
-
-// writeKMLTrack writes a gx:Track for each segment. Its positions wait, since they must follow all its times.
-func writeKMLTrack(w *bufio.Writer, t Track) error {
-	var positions bytes.Buffer
-	err := t.walk(func(p tracks.Point, _ int) error {
-		if positions.Len() == 0 {
-			fmt.Fprint(w, trackPlacemark(t), "<gx:MultiTrack><gx:interpolate>0</gx:interpolate>\n<gx:Track>\n")
-		} else if p.Break {
-			fmt.Fprintf(w, "%s</gx:Track>\n<gx:Track>\n", positions.Bytes())
-			positions.Reset()
-		}
-		positions.WriteString("<gx:coord>" + kmlPosition(p.Fix, " ") + "</gx:coord>\n")
-		_, err := fmt.Fprintf(w, "<when>%s</when>\n", timestamp(p.Time))
-		return err
-	})
-	if positions.Len() > 0 {
-		fmt.Fprintf(w, "%s</gx:Track>\n</gx:MultiTrack></Placemark>\n", positions.Bytes())
-	}
-	return err
-}
-
-// writeKMLLines writes a LineString for each segment of a track that has no times.
-func writeKMLLines(w *bufio.Writer, t Track) error {
-	begun := false
-	err := t.lines(
-		func() {
-			if !begun {
-				fmt.Fprint(w, trackPlacemark(t), "<MultiGeometry>\n")
-			}
-			begun = true
-			fmt.Fprintln(w, "<LineString><tessellate>1</tessellate><coordinates>")
-		},
-		func(p tracks.Point) error {
-			_, err := fmt.Fprintln(w, kmlPosition(p.Fix, ","))
-			return err
-		},
-		func() { fmt.Fprintln(w, "</coordinates></LineString>") })
-	if begun {
-		fmt.Fprintln(w, "</MultiGeometry></Placemark>")
-	}
-	return err
 }
 
 func kmlPosition(fix beacons.Fix, separator string) string {

@@ -90,6 +90,10 @@ func TestSweepsFollowEveryChange(t *testing.T) {
 	line := listAt[api.Sweep](t, ana, "/sweeps")[0]
 	assert.Nil(t, line.Swept)
 	assert.Len(t, line.Strips, 2)
+
+	require.NoError(t, ana.node.BeginOperation(t.Context(), "second"))
+	assert.Empty(t, listAt[api.Sweep](t, ana, "/sweeps"))
+	assert.Equal(t, line, listAt[api.Sweep](t, ana, "/sweeps?operation=first")[0])
 }
 
 func TestARangeOfTimeFiltersTrailsAndExports(t *testing.T) {
