@@ -1,11 +1,13 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
 // Plan is markers and shapes that are handed in together.
@@ -87,4 +89,17 @@ func orDefault(name, unnamed string) string {
 	return name
 }
 
-func (n *Node) framePace() time.Duration { return 30 * time.Second }
+// framePace returns about how long a crew on radios takes over each frame of a burst. It is fitted to the
+// simulator's field: see "A plan" in docs/performance.md. It runs inside a step.
+func (n *Node) framePace() time.Duration {
+	settings, hourly := n.identity.invite.LoRa, time.Hour
+	if n.radio != nil {
+		status := n.radio.Status()
+		settings, hourly = cmp.Or(status.Settings, n.cfg.Radio.LoRa), cmp.Or(status.Stats.Budget, hourly)
+	}
+	usual, _ := meshcore.ParseSettings("eu-narrow") // It is a preset.
+	full := cmp.Or(settings, usual).Airtime(meshcore.MaxPacket).Seconds()
+	const fewest, perFrame, perMember = 12, 4.5, 0.3 // members; and full frames' time
+	shared := full * (perFrame + perMember*float64(max(len(n.member.Members()), fewest)))
+	return time.Duration(max(shared, full*time.Hour.Seconds()/hourly.Seconds()) * float64(time.Second))
+}

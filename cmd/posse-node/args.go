@@ -72,7 +72,11 @@ func shieldNegatives(app *kong.Application, args []string) []string {
 		return next(nil)
 	})
 	var shielded []string
+	var command string
 	for i, arg := range args {
+		if command == "" && !strings.HasPrefix(arg, "-") && (i == 0 || !takesValue[args[i-1]]) {
+			command = arg
+		}
 		switch {
 		case arg == "--":
 			return append(shielded, args[i:]...)
@@ -80,7 +84,7 @@ func shieldNegatives(app *kong.Application, args []string) []string {
 			shielded = append(shielded, arg)
 		case takesValue[args[i-1]]:
 			shielded[len(shielded)-1] += "=" + arg
-		case slices.Contains([]string{"fix", "mark", "where", "area", "line"}, args[0]):
+		case slices.Contains([]string{"fix", "mark", "where", "area", "line"}, command):
 			shielded = append(shielded, " "+arg)
 		default:
 			shielded = append(shielded, arg)

@@ -17,10 +17,11 @@ import (
 type sight struct {
 	names, calls, texts, payloads, tracks []string
 	markers                               []crew.Marker
+	plan, log                             []string
 }
 
 func (m *member) sight() sight {
-	v := sight{names: m.names(), texts: m.reads(), payloads: m.payloads(""), markers: m.Member.Markers()}
+	v := sight{names: m.names(), texts: m.reads(), payloads: m.payloads(""), markers: m.Member.Markers(), plan: m.plan(), log: m.log()}
 	for _, p := range m.people() {
 		if p.SOS != nil {
 			v.calls = append(v.calls, p.ID+p.SOS.Text)
@@ -41,7 +42,7 @@ func (m *member) sight() sight {
 // FuzzPolicy has bo sign anything at all, and also sends the bytes bare.
 func FuzzPolicy(f *testing.F) {
 	g := readGolden(f)
-	for _, msg := range slices.Concat(g.Messages, readSample(f, payloadSample).Messages[2:]) {
+	for _, msg := range slices.Concat(g.Messages, readSample(f, payloadSample).Messages[2:], readSample(f, planSample).Messages[2:]) {
 		body := unhex(f, msg.Body)
 		count, n := binary.Uvarint(body[4:])
 		content := body[4+n:]
@@ -75,6 +76,8 @@ func FuzzPolicy(f *testing.F) {
 		require.Equal(t, before.payloads, after.payloads)
 		require.Equal(t, before.tracks, after.tracks)
 		require.Equal(t, before.markers, after.markers)
+		require.Equal(t, before.plan, after.plan)
+		require.Equal(t, before.log, after.log)
 	})
 }
 

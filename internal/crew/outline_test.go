@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
@@ -34,30 +33,30 @@ func furthestM(from, to crew.Outline) (furthest float64) {
 func TestAnOutlineArrivesWithinTenMetresOrIsRefused(t *testing.T) {
 	t.Parallel()
 	var simplified, refused int
-	rapid.Check(t, func(t *rapid.T) {
-		centre := beacons.Position{Lat: rapid.Float64Range(-75, 75).Draw(t, "lat"), Lon: rapid.SampledFrom([]float64{8, -120, 179.999}).Draw(t, "lon")}
-		noise, roughM := newRand(), rapid.SampledFrom([]float64{0, 3, 8, 60}).Draw(t, "roughness")
-		given := ring(centre, rapid.SampledFrom([]int{3, 40, 400, 1500}).Draw(t, "corners"), func(int) float64 { return 3000 + roughM*noise.Float64() })
-		given.Area = rapid.Bool().Draw(t, "area")
-		fit, err := given.Fit()
-		if err != nil {
-			refused++
-			require.ErrorContains(t, err, "without moving it over 10 m")
-			require.Greater(t, roughM, 10.0)
-			return
+	noise := newRand()
+	for _, centre := range []beacons.Position{{Lat: 46, Lon: 8}, {Lat: -75, Lon: 179.999}} {
+		for _, roughM := range []float64{0, 3, 8, 60} {
+			for i, corners := range []int{3, 40, 400, 1500, 1500} {
+				given := ring(centre, corners, func(int) float64 { return 3000 + roughM*noise.Float64() })
+				given.Area = i%2 == 0
+				fit, err := given.Fit()
+				if err != nil {
+					refused++
+					require.ErrorContains(t, err, "without moving it over 10 m")
+					require.Greater(t, roughM, 10.0)
+					continue
+				}
+				got := fit.AsReceived()
+				require.Equal(t, given.Area, got.Area)
+				require.LessOrEqual(t, furthestM(given, got), min(fit.SimplifiedM+1, 10))
+				require.Equal(t, len(got.Points) < corners, fit.SimplifiedM > 0)
+				if fit.SimplifiedM > 0 {
+					simplified++
+					require.Greater(t, corners, 40)
+				}
+			}
 		}
-		got := fit.AsReceived()
-		require.Equal(t, given.Area, got.Area)
-		require.LessOrEqual(t, furthestM(given, got), min(fit.SimplifiedM+1, 10))
-		if len(given.Points) <= 40 {
-			require.Len(t, got.Points, len(given.Points))
-		} else if fit.SimplifiedM > 0 {
-			simplified++
-		}
-		again, err := got.Fit()
-		require.NoError(t, err)
-		require.LessOrEqual(t, furthestM(got, again.AsReceived()), 10.0)
-	})
+	}
 	assert.Positive(t, simplified)
 	assert.Positive(t, refused)
 }

@@ -226,3 +226,17 @@ func TestANewOperationHasNoPlanAndNoLog(t *testing.T) {
 		bo.restart()
 	}
 }
+
+const planSample = "testdata/plan.json"
+
+func TestGoldenPlan(t *testing.T) {
+	w, g := newWorld(t), readSample(t, planSample)
+	cy := g.told(w, "cy")
+	require.NoError(t, cy.Store.Commit(mvds.Batch{State: g.state(t)}))
+	cy.restart()
+	assert.Equal(t, []string{"Ridge 5 searching [bo] steep"}, cy.plan())
+	assert.Equal(t, w.area(5).AsReceived(), cy.Member.Shapes()[0].Outline)
+	assert.InDelta(t, 12.5, cy.Member.Shapes()[0].SweepM, 0)
+	assert.Equal(t, []string{"glove 1 clue red"}, cy.markers())
+	assert.Subset(t, cy.log(), []string{"shape ana> B: deleted", "call ana> SOS: cold", "cancel ana> SOS cancelled"})
+}

@@ -23,7 +23,9 @@ func (r *run) plan(p posse) error {
 		area := r.expect(author, 0)
 		r.at(area.sent, func() (err error) {
 			unsent = append(unsent, area)
-			h.Do(func() { _, err = h.Member.EditShape(crew.ShapeEdit{Name: fmt.Sprint("Segment ", n+1), Outline: &outline}) })
+			h.Do(func() {
+				_, err = h.Member.EditShape(crew.ShapeEdit{Name: fmt.Sprint("Segment ", n+1), Outline: &outline})
+			})
 			return err
 		})
 	}

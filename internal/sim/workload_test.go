@@ -145,3 +145,14 @@ func TestBadWorkIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestAPlanOfThirtyAreasCrossesTheFieldInHalfAnHour(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		r := simulate(t, Scenario{Terrain: Field, Protocol: Posse, Members: 12, Seed: seed + 1, Loss: channel.FieldLoss, Workload: Plan, For: time.Hour})
+		assert.Len(t, r.Took, 30)
+		assert.Positive(t, r.Spread)
+		assert.Less(t, r.Spread, 30*time.Minute)
+		assert.GreaterOrEqual(t, r.Freshness, 0.95)
+	}
+}

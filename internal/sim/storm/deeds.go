@@ -41,11 +41,27 @@ func (w *world) act() {
 	case 11, 12:
 		w.report(n, w.anyOwn(n))
 	case 7:
-		try("marks", func() error { return n.Member.Mark(marker, w.place()) })
+		edit := crew.MarkerEdit{Name: marker, At: new(w.place()), New: pick(w, false, true), Note: pick(w, nil, new(fmt.Sprint(n.number)))}
+		try("marks", func() error { _, err := n.Member.EditMarker(edit); return err })
+	case 13:
+		w.plan(n, marker)
 	case 8:
 		try("unmarks", func() error { return n.Member.Unmark(marker) })
 	default:
 		w.move(n)
+	}
+}
+
+// plan has a node draw, assign or delete a line.
+func (w *world) plan(n *node, name string) {
+	edit := crew.ShapeEdit{Name: name, Assignment: crew.Assignment{Status: new(pick[crew.Status](w, "searching", "done"))}}
+	if line, err := (crew.Outline{Points: []beacons.Position{w.place(), w.place()}}).Fit(); err == nil {
+		edit.Outline = pick(w, nil, &line)
+	}
+	if w.rand.IntN(5) == 0 {
+		w.try(n, "deletes a line", func() error { return n.Member.DeleteShape(name) })
+	} else {
+		w.try(n, "plans", func() error { _, err := n.Member.EditShape(edit); return err })
 	}
 }
 

@@ -38,6 +38,9 @@ func (w *world) agrees(s side) error {
 		if a, b := first.Member.Markers(), n.Member.Markers(); !reflect.DeepEqual(a, b) {
 			return fmt.Errorf("m%d has markers %v, and m%d has %v", first.number, a, n.number, b)
 		}
+		if a, b := first.Member.Shapes(), n.Member.Shapes(); !reflect.DeepEqual(a, b) {
+			return fmt.Errorf("m%d has shapes %v, and m%d has %v", first.number, a, n.number, b)
+		}
 	}
 	for _, t := range w.texts {
 		if t.group != group {

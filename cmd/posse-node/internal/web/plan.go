@@ -73,16 +73,21 @@ func (s *server) editShape(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	before := s.Node.Plan()
 	id, simplifiedM, err := s.Node.EditShape(r.Context(), edit)
 	if err != nil {
 		return err
 	}
-	all := s.Node.Plan()
-	i := slices.IndexFunc(all, func(s node.Shape) bool { return s.ID == id })
+	all, isIt := s.Node.Plan(), func(s node.Shape) bool { return s.ID == id }
+	i := slices.IndexFunc(all, isIt)
 	if i < 0 {
 		return errDeletedMeanwhile
 	}
 	edited := api.EditedShape{Shape: shapeOf(all[i]), Notes: []string{}}
+	if old := slices.IndexFunc(before, isIt); old >= 0 && request.ID == "" && !slices.Equal(before[old].Points, all[i].Points) {
+		was := shapeOf(before[old])
+		edited.Notes = append(edited.Notes, fmt.Sprintf("That replaced the %s of that name, which had %d points.", was.Shape, len(was.Points)))
+	}
 	if simplifiedM > 0 {
 		edited.Notes = append(edited.Notes, fmt.Sprintf("To suit a radio, the outline keeps %d of its %d points, and has moved by at most %.0f m.",
 			len(all[i].Points), len(request.Points), math.Ceil(simplifiedM)))
