@@ -25,6 +25,11 @@
 // and [Node.Changed] says when to ask again. [Node.Follow] yields each text once.
 // [Node.Tracks] gives where everyone has been. No reader can hold up a link.
 //
+// # A search
+//
+// [Node.EditShape] draws and assigns the areas and lines that [Node.Plan] lists, and
+// [Node.EditMarker] marks a clue. [Node.Log] gives the record.
+//
 // # A crew that lasts
 //
 // The member who starts a crew is its first lead. A lead can [Node.AppointLead],
