@@ -60,7 +60,7 @@ func TestSharesThatAreKnownExactly(t *testing.T) {
 		"there and back":       {200 * 20, [][]float64{{-200, 0, 200, 0, -200, 0}}},
 		"overlapping":          {200 * 25, [][]float64{{-200, 0, 200, 0}, {-200, 5, 200, 5}}},
 		"a cross":              {2*200*20 - 20*20, [][]float64{{-200, 0, 200, 0}, {0, -200, 0, 200}}},
-		"a diagonal":           {200*200 - math.Pow(200-10*math.Sqrt2, 2), [][]float64{{-200, -200, 200, 200}}},
+		"a diagonal":           {200*200 - (200-10*math.Sqrt2)*(200-10*math.Sqrt2), [][]float64{{-200, -200, 200, 200}}},
 		"a turn":               {2*50*20 - 100 + 1.25*disc, [][]float64{{50, 0, 0, 0, 0, 50}}},
 		"just outside":         {200 * 4, [][]float64{{-200, 106, 200, 106}}},
 		"out of reach":         {0, [][]float64{{-200, 110.1, 200, 110.1}}},
