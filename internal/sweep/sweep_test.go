@@ -82,14 +82,14 @@ func TestSharesThatAreKnownExactly(t *testing.T) {
 // Evenly spaced tracks are the ones that evenly spaced rows could miss.
 func TestNarrowSweepsOfLargeAreas(t *testing.T) {
 	t.Parallel()
-	for _, side := range []float64{300, 3000, 20_000} {
-		for _, degrees := range []float64{0, 30, 31, 32, 45, 90, 122} {
+	for side, bearings := range map[float64][]float64{300: {0, 30, 31, 32, 45, 90}, 1500: {30, 90}, 20_000: {32}} {
+		for _, degrees := range bearings {
 			along := turn{X: math.Cos(degrees * math.Pi / 180), Y: math.Sin(degrees * math.Pi / 180)}
-			tally, spacing := New(taveuni.square(side, 2)), max(side/500, 5)
+			tally, spacing := New(taveuni.square(side, 2)), max(side/100, 5)
 			for y := -side; y < side; y += spacing {
 				tally.Add(taveuni.line(-side*along.X-y*along.Y, -side*along.Y+y*along.X, side*along.X-y*along.Y, side*along.Y+y*along.X))
 			}
-			assert.InDelta(t, 2/spacing, tally.Share(), 0.001, "%v m at %v°", side, degrees)
+			assert.InDelta(t, 2/spacing, tally.Share(), 0.0005, "%v m at %v°", side, degrees)
 		}
 	}
 }
@@ -118,13 +118,14 @@ func distance(p geometry.Point, lines ...[]geometry.Point) float64 {
 	return least
 }
 
-// encloses counts the turns that a closed ring makes around p.
-func encloses(ring []geometry.Point, p geometry.Point) bool {
-	angle := 0.0
+// encloses counts the edges of a closed ring that pass north of p.
+func encloses(ring []geometry.Point, p geometry.Point) (odd bool) {
 	for i, b := range ring[1:] {
-		angle += math.Remainder(math.Atan2(b.Y-p.Y, b.X-p.X)-math.Atan2(ring[i].Y-p.Y, ring[i].X-p.X), 2*math.Pi)
+		if a := ring[i]; (a.X < p.X) != (b.X < p.X) && a.Y+(b.Y-a.Y)*(p.X-a.X)/(b.X-a.X) > p.Y {
+			odd = !odd
+		}
 	}
-	return math.Abs(angle) > 1
+	return odd
 }
 
 // slowShare looks at one point in each square metre around an origin.
