@@ -28,7 +28,7 @@ func (cmd markCmd) Validate() error {
 	case cmd.Delete && (cmd.Name == "" || len(cmd.At) > 0 || details || cmd.New):
 		return errors.New("--delete wants one name; quote a name that has spaces")
 	case cmd.Name == "" && details, len(cmd.At) == 0 && (cmd.New || cmd.Name != "" && !cmd.Delete && !details):
-		return errors.New("want a name and then a place, such as 46.55,7.98")
+		return errors.New("want a name and then a place, such as LAT,LON")
 	}
 	return nil
 }

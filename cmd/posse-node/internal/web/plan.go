@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -21,17 +20,11 @@ func Plan(ctx context.Context, n *node.Node, span api.Span) ([]api.Shape, error)
 	if err != nil {
 		return nil, err
 	}
-	swept := map[string]*float64{}
-	for _, sweep := range sweeps {
-		swept[sweep.ID] = sweep.Swept
+	plan := each(shapes, shapeOf)
+	for i := range plan {
+		plan[i].Swept = sweeps[i].Swept
 	}
-	return each(shapes, func(s node.Shape) api.Shape {
-		shape := shapeOf(s)
-		if s.Area {
-			shape.Swept = cmp.Or(swept[s.ID], new(0.0))
-		}
-		return shape
-	}), nil
+	return plan, nil
 }
 
 func getPlan(n *node.Node, w http.ResponseWriter, r *http.Request) error {

@@ -85,7 +85,7 @@ func (s *server) routes() http.Handler {
 		"POST /plan":             s.editShape,
 		"DELETE /plan":           s.deleteShape,
 		"GET /log":               s.inOperation(getLog),
-		"GET /sweeps":            s.getSweeps,
+		"GET /sweeps":            s.inOperation(getSweeps),
 		"GET /phones":            s.getPhones,
 		"POST /phones":           s.addPhone,
 		"DELETE /phones":         s.removePhone,

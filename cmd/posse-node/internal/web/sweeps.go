@@ -29,11 +29,7 @@ func Sweeps(ctx context.Context, n *node.Node, shapes []node.Shape, span api.Spa
 	return all, nil
 }
 
-func (s *server) getSweeps(w http.ResponseWriter, r *http.Request) error {
-	return s.inOperation(replySweeps)(w, r)
-}
-
-func replySweeps(n *node.Node, w http.ResponseWriter, r *http.Request) error {
+func getSweeps(n *node.Node, w http.ResponseWriter, r *http.Request) error {
 	span, err := spanOf(r)
 	if err != nil {
 		return err
