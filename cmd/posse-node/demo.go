@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 	"os"
 	"os/signal"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/demo"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -31,20 +33,22 @@ func (cmd demoCmd) Run(ctx context.Context, c console) (err error) {
 			stop()
 		}
 	}
-	if cmd.For > 0 {
-		defer time.AfterFunc(time.Duration(cmd.For), stop).Stop()
-	}
 
 	dir, err := os.MkdirTemp("", "posse-demo-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, os.RemoveAll(dir)) }()
-	crew, err := demo.Open(dir)
-	if err != nil {
+	crew, err := demo.Open(ctx, dir)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, crew.Close()) }()
+	if cmd.For > 0 {
+		defer time.AfterFunc(time.Duration(cmd.For), stop).Stop()
+	}
 	return crew.Run(ctx, serveOnLoopback, say)
 }
 
@@ -54,5 +58,5 @@ func serveOnLoopback(ctx context.Context, n *node.Node, dir string, ready func(u
 		return err
 	}
 	defer listener.Close()
-	return servePage(ctx, n, dataDir(dir), listener, parts{}, ready)
+	return servePage(ctx, n, dataDir(dir), listener, parts{tiles: web.NewTiles(demo.Map{})}, ready)
 }

@@ -1,6 +1,6 @@
 // Package demo runs a whole crew in one process, and tells what happens to it.
 //
-// Only the air and the walking are made up. The nodes are real, with their own
+// Only the terrain, the air and the walking are made up. The nodes are real, with their own
 // directories, KISS drivers and libp2p hosts, and the story reports only what it
 // has read from them.
 package demo
@@ -35,28 +35,32 @@ type Crew struct {
 }
 
 type member struct {
-	*node.Node
-	name, dir string
-	radio     *air.Radio // nil at base
+	*node.Node // nil until it is opened
+	name, dir  string
+	radio      *air.Radio // nil at base
 }
 
-// Open makes the crew's members, in dir.
-func Open(dir string) (_ *Crew, err error) {
+// Open makes the crew's members, in dir, in the middle of a search.
+func Open(ctx context.Context, dir string) (_ *Crew, err error) {
 	c := &Crew{air: air.New(air.Config{RangeM: rangeM})}
 	defer func() {
 		if err != nil {
 			c.Close()
 		}
 	}()
-	for _, name := range []string{"Ben", "Cho", "Dev", "Eli"} {
-		walker, err := c.add(dir, name, nil)
-		if err != nil {
+	for _, name := range []string{"Ben", "Cho", "Dev", "Eli", "Ana"} {
+		if err := c.add(dir, name); err != nil {
 			return nil, err
 		}
-		c.line = append(c.line, walker)
 	}
-	if c.base, err = c.add(dir, "Ana", c.gateway().Status().Addrs); err != nil {
+	c.line, c.base = c.members[:4], c.members[4]
+	if err := c.morning(ctx); err != nil {
 		return nil, err
+	}
+	for _, m := range c.members {
+		if err := c.open(m); err != nil {
+			return nil, err
+		}
 	}
 	return c, c.place(0, 0)
 }
@@ -64,28 +68,29 @@ func Open(dir string) (_ *Crew, err error) {
 func (c *Crew) gateway() *member { return c.line[0] }
 func (c *Crew) stray() *member   { return c.line[len(c.line)-1] }
 
-// add makes a member who dials peers or, with none, has a radio.
-func (c *Crew) add(dir, name string, peers []string) (m *member, err error) {
-	m = &member{name: name, dir: filepath.Join(dir, name)}
-	cfg := node.Config{Dir: m.dir, Peers: peers, Interval: time.Second}
-	if peers == nil {
-		if m.radio, err = c.air.AddRadio(name, air.Place{}); err != nil {
-			return nil, err
+func (c *Crew) add(dir, name string) error {
+	code, err := c.invite()
+	if err != nil {
+		return err
+	}
+	m := &member{name: name, dir: filepath.Join(dir, name)}
+	c.members = append(c.members, m)
+	return node.Init(m.dir, name, code)
+}
+
+// open opens a member's node. Base dials the gateway, and the rest have a radio.
+func (c *Crew) open(m *member) (err error) {
+	cfg := node.Config{Dir: m.dir, Interval: time.Second}
+	if m == c.base {
+		cfg.Peers = c.gateway().Status().Addrs
+	} else {
+		if m.radio, err = c.air.AddRadio(m.name, air.Place{}); err != nil {
+			return err
 		}
 		cfg.Radio = node.Radio{Where: m.radio.Addr(), LoRa: modulation, Duty: 1}
 	}
-	code, err := c.invite()
-	if err != nil {
-		return nil, err
-	}
-	if err := node.Init(m.dir, name, code); err != nil {
-		return nil, err
-	}
-	if m.Node, err = node.Open(cfg); err != nil {
-		return nil, err
-	}
-	c.members = append(c.members, m)
-	return m, nil
+	m.Node, err = node.Open(cfg)
+	return err
 }
 
 // invite returns the crew's code, or none for its first member.
@@ -137,9 +142,15 @@ func (c *Crew) Run(ctx context.Context, serve Serve, say func(line string)) erro
 // Close stops the nodes, and then the air.
 func (c *Crew) Close() error {
 	defer c.air.Close()
+	return c.closeNodes()
+}
+
+func (c *Crew) closeNodes() error {
 	var errs []error
 	for _, m := range c.members {
-		errs = append(errs, m.Close())
+		if m.Node != nil {
+			errs = append(errs, m.Close())
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const cast = `Five real nodes, on simulated LoRa radios and libp2p over loopback.
-Each radio reaches only the next. The walkers set off far faster than real ones.
+Each radio reaches only the next. The terrain and the search so far are invented.
 
     Ana ==== IP ==== Ben ~~ radio ~~ Cho ~~ radio ~~ Dev ~~ radio ~~ Eli
     at base          gateway         walking         walking         walking
@@ -40,16 +40,13 @@ func (s story) event(format string, values ...any) {
 	s.say(fmt.Sprintf("%5.1f s  ", time.Since(s.began).Seconds()) + fmt.Sprintf(format, values...))
 }
 
-// positions lasts until base has everyone on its map.
+// positions lasts until base has a new fix of everyone.
 func (s story) positions(ctx context.Context) error {
-	if err := s.furnish(ctx); err != nil {
-		return err
-	}
 	seen := map[string]bool{s.base.name: true}
 	return until(ctx, func() (bool, error) {
 		for _, p := range s.base.Who() {
 			known := slices.ContainsFunc(s.members, func(m *member) bool { return m.name == p.Name })
-			if known && p.Fix != nil && !seen[p.Name] {
+			if known && p.Fix != nil && p.Fix.Time.After(s.began) && !seen[p.Name] {
 				seen[p.Name] = true
 				s.event("%s sees %s at %.5f,%.5f, %.0f m from the hut", s.base.name, p.Name, p.Fix.Lat, p.Fix.Lon, p.Fix.DistanceM(hut))
 			}
@@ -60,7 +57,7 @@ func (s story) positions(ctx context.Context) error {
 
 // confirmed follows a text until every member has confirmed it.
 func (s story) confirmed(ctx context.Context) error {
-	id, err := s.send(ctx, "Sweep north to the stream, then turn back.")
+	id, err := s.send(ctx, "Sweep north as far as the river, then report.")
 	if err != nil {
 		return err
 	}

@@ -8,23 +8,35 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/air"
-	"github.com/posse-mesh/posse/node"
 )
 
 const (
-	rangeM   = 450
-	spacingM = 410 // between walkers
-	strayM   = 120 // how much further the last one may go
-	strayMPS = 25
+	rangeM   = 520
+	spacingM = 410 // between walkers, and the width of a sector
+	strayM   = 200 // how far the last one may leave the line
+	strayMPS = 35
 	stride   = 250 * time.Millisecond
+
+	passesPerSector = 12
+	// The walkers take this long to cross a sector, which is three times as fast as in the morning.
+	passTime = 100 * time.Second
 )
 
-// hut is where the base stands, at the origin of the air's flat map.
-var hut = beacons.Position{Lat: 46.585, Lon: 7.961}
+// morningPasses is how often each walker has crossed their sector when the demo begins. They differ
+// by two, so that all walk the same way and each stays in range of the next.
+var morningPasses = [...]float64{6.45, 8.45, 6.45, 4.45}
 
-func position(p air.Place) beacons.Position {
-	const degreeM = 111_195
-	return beacons.Position{Lat: hut.Lat + p.NorthM/degreeM, Lon: hut.Lon + p.EastM/degreeM/math.Cos(hut.Lat*math.Pi/180)}
+func sectorOf(walker int) sector { return belowRoad(float64(walker - 2)) }
+
+// sweep returns where someone is after some passes to and fro. They work north in some
+// number of passes, and then south again.
+func (s sector) sweep(passes, toFinish float64) air.Place {
+	toAndFro := func(x float64) float64 { return math.Abs(math.Remainder(x, 2)) }
+	whole, part := math.Modf(passes)
+	across := toAndFro(whole + smoothstep(0, 1, part))
+	up := toAndFro((whole + smoothstep(0, 0.12, part)/2 + smoothstep(0.88, 1, part)/2) / toFinish)
+	// Nobody walks straight.
+	return s.at(between(0.06, 0.94, across), between(0.02, 0.98, up)+0.012*noise(6*passes, 7*s.west))
 }
 
 // walk moves the walkers until ctx ends.
@@ -43,27 +55,17 @@ func (c *Crew) walk(ctx context.Context) error {
 		} else {
 			strayedM = max(strayedM-step, 0)
 		}
-		if err := c.place(walkedM(time.Since(began)), strayedM); err != nil {
+		if err := c.place(time.Since(began), strayedM); err != nil {
 			return err
 		}
 	}
 }
 
-// walkedM is how far the line has come. It sets off fast, so that there are soon
-// trails to see, and eases to a walk, so that it stays near the hut.
-func walkedM(elapsed time.Duration) float64 {
-	const dashM, easeS, walkMPS = 800, 30, 1.4
-	return dashM*(1-math.Exp(-elapsed.Seconds()/easeS)) + walkMPS*elapsed.Seconds()
-}
-
-// place has everyone with a radio sweep north, in line abreast.
-func (c *Crew) place(walkedM, strayedM float64) error {
-	err := c.base.stand(air.Place{})
+// place has everyone with a radio sweep their own sector.
+func (c *Crew) place(elapsed time.Duration, strayedM float64) error {
+	err := c.base.stand(air.Place{EastM: -60, NorthM: -90}) // apart from the hut's marker
 	for i, m := range c.line {
-		at := air.Place{
-			EastM:  float64(i)*spacingM + 60*math.Sin(walkedM/170),
-			NorthM: 120 + walkedM + 30*math.Sin(walkedM/90+2*float64(i)),
-		}
+		at := walkerAt(i, elapsed)
 		if m == c.stray() {
 			at.EastM += strayedM
 		}
@@ -72,25 +74,14 @@ func (c *Crew) place(walkedM, strayedM float64) error {
 	return err
 }
 
+func walkerAt(i int, elapsed time.Duration) air.Place {
+	return sectorOf(i).sweep(morningPasses[i]+elapsed.Seconds()/passTime.Seconds(), passesPerSector)
+}
+
 // stand moves a member's radio, and gives its node the fix, as a receiver would.
 func (m *member) stand(at air.Place) error {
 	if m.radio != nil {
 		m.radio.Move(at)
 	}
 	return m.Report(beacons.Fix{Position: position(at)})
-}
-
-// furnish gives the map what a morning's search would have left on it.
-func (c *Crew) furnish(ctx context.Context) error {
-	var track []node.Point
-	began := time.Now().Add(-time.Hour)
-	for i := range 100 {
-		along := float64(i)
-		at := air.Place{EastM: 14 * along, NorthM: 620*math.Sin(along/55) + 45*math.Sin(along/4)}
-		track = append(track, node.Point{Fix: beacons.Fix{Position: position(at), Time: began.Add(time.Duration(i) * 15 * time.Second)}})
-	}
-	_, err := c.base.Import(ctx, "Dog team", track)
-	return errors.Join(err,
-		c.base.Mark(ctx, "Last seen", position(air.Place{EastM: 1020, NorthM: 60})),
-		c.line[1].Mark(ctx, "Red glove", position(air.Place{EastM: 590, NorthM: 330})))
 }
