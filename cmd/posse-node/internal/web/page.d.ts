@@ -88,9 +88,52 @@ interface Message {
 }
 
 interface Marker extends Place {
+  id: string;
   name: string;
+  kind: string | null;
+  note: string | null;
   by: string;
   time: string | null;
+}
+
+type ShapeKind = "area" | "line";
+type Progress = "planned" | "searching" | "done";
+
+interface Shape {
+  id: string;
+  name: string;
+  shape: ShapeKind;
+  points: [lat: number, lon: number][];
+  assigned: string[];
+  assigned_ids: string[];
+  ours: boolean;
+  assignment: string | null;
+  assigned_by: string | null;
+  status: Progress;
+  note: string | null;
+  area_m2: number | null;
+  length_m: number;
+  sweep_m: number;
+  swept: number | null;
+  by: string;
+  time: string | null;
+}
+
+type ShapeEdit = Partial<Pick<Shape, "id" | "name" | "shape" | "points" | "assigned" | "status" | "sweep_m" | "note"> & { new: boolean }>;
+
+interface Sweep {
+  id: string;
+  sweep_m: number;
+  swept: number | null;
+  strips: [lat: number, lon: number][][];
+}
+
+interface Entry {
+  time: string | null;
+  kind: string;
+  from: string;
+  to: string | null;
+  text: string;
 }
 
 interface Status {
@@ -138,6 +181,7 @@ interface NodeState {
   status: Status;
   people: Person[];
   markers: Marker[];
+  plan: Shape[];
   messages: Message[];
   last_seq: number;
   ended_calls: EndedCall[];
@@ -185,8 +229,23 @@ interface Track extends Place {
   corners: Point[];
 }
 
+/** A shape, laid on the map. Its place is where its name stands. */
+interface Figure extends Shape, Place {
+  corners: Point[];
+}
+
 /** Whatever can have a pin, and be selected. */
-type Thing = Person | Marker | Track;
+type Thing = Person | Marker | Track | Figure;
+
+/** A range of time: the last hours, or between two times in milliseconds, of which one may be open. */
+type Span = { hours: number } | { from: number | null; to: number | null };
+
+/** What takes the taps and drags on the map, in pixels, while an outline is drawn. */
+interface Tool {
+  tapped(left: number, top: number): void;
+  /** If there is something to drag at a pixel, it returns a function that drags it to another. */
+  grabbed(left: number, top: number): ((left: number, top: number) => void) | undefined;
+}
 
 /** A place on the unit square of Web Mercator. */
 interface Point {
@@ -208,7 +267,27 @@ interface Order {
   colours: Map<string, string>;
   neutral: string;
   ground: string;
+  plan: string;
+  swept: string;
   selected: string | null;
+  outlines: Outline[];
+}
+
+interface Outline {
+  area: boolean;
+  corners: Point[];
+  status: Progress;
+  bold: boolean;
+  selected: boolean;
+}
+
+/** One layer of the painter's picture. */
+type Layer = (pen: OffscreenCanvasRenderingContext2D, order: Order) => void;
+
+/** What the painter gives back for each of the node's answers. */
+interface Taken {
+  trails: Track[];
+  sweeps: Map<string, number | null>;
 }
 
 /** Something to show. Whatever is falsy shows as nothing. */
@@ -219,14 +298,31 @@ interface Elements {
   ask: HTMLDialogElement;
   "ask-answer": HTMLInputElement;
   compose: HTMLFormElement;
+  "corner-remove": HTMLButtonElement;
+  "corner-undo": HTMLButtonElement;
+  draft: HTMLCanvasElement;
   ground: HTMLCanvasElement;
   import: HTMLButtonElement;
   "import-file": HTMLInputElement;
   "import-progress": HTMLProgressElement;
+  "marker-form": HTMLFormElement;
+  "marker-kind": HTMLSelectElement;
+  "marker-note": HTMLTextAreaElement;
   me: HTMLSelectElement;
   placer: HTMLFormElement;
   "placer-at": HTMLInputElement;
+  "placer-kind": HTMLSelectElement;
   "placer-name": HTMLInputElement;
+  "placer-note": HTMLInputElement;
+  "shape-find": HTMLInputElement;
+  "shape-form": HTMLFormElement;
+  "shape-name": HTMLInputElement;
+  "shape-note": HTMLTextAreaElement;
+  "shape-status": HTMLSelectElement;
+  "shape-sweep": HTMLInputElement;
+  "span-choice": HTMLSelectElement;
+  "span-from": HTMLInputElement;
+  "span-to": HTMLInputElement;
   text: HTMLInputElement;
   to: HTMLSelectElement;
   trails: HTMLCanvasElement;

@@ -1,5 +1,7 @@
 // Numbers and names, as people say them.
 
+import { positionText } from "./grids/format.js";
+
 /**
  * A length of time, rounded down.
  * @param {number} seconds
@@ -21,7 +23,7 @@ export function length(metres) {
 }
 
 /** @param {Place} place */
-export const coordinates = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
+export const coordinates = ({ lat, lon }) => positionText(lat, lon);
 
 const WINDS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 

@@ -10,16 +10,22 @@ import "./markers.js";
 import "./members.js";
 import "./notices.js";
 import "./operations.js";
+import "./plan/assigned.js";
+import "./plan/shapes.js";
+import "./plan/sweeps.js";
+import "./record.js";
 import "./sos.js";
 import "./tabs.js";
 import "./taps.js";
 import "./tracks.js";
 import { $, show } from "./dom.js";
 import { follow } from "./events.js";
+import { onPositionFormat } from "./grids/format.js";
 import { Refusal } from "./node.js";
 import { change, hasHeard, hear, state, watch } from "./state.js";
 
 watch(() => show($("name"), state.status.name));
+onPositionFormat(() => change());
 
 follow(
   (told) => {

@@ -1,20 +1,34 @@
-// The list of shared markers.
+// The list of shared markers, and the form for one's kind and note.
 
 import { ask } from "./ask.js";
-import { $, fill, list } from "./dom.js";
+import { $, fill, label, list } from "./dom.js";
+import { editor } from "./editor.js";
 import { clock, coordinates, isolate, join } from "./format.js";
 import { range } from "./geo.js";
+import { kindText, offerKinds } from "./kinds.js";
 import { markSelected, select } from "./map/map.js";
-import { placeMarker } from "./map/placer.js";
-import { remove } from "./node.js";
+import { moveMarker, newMarker } from "./map/placer.js";
+import { post, remove } from "./node.js";
+import { markersInSpan } from "./span.js";
 import { keyOf, me, state, watch } from "./state.js";
+
+const [kind, note] = [$("marker-kind"), $("marker-note")];
 
 /** @type {Record<string, (marker: Marker) => unknown>} */
 const actions = {
   select,
-  move: placeMarker,
-  async remove({ name }) {
-    if (await ask(`Delete “${isolate(name)}” for the whole crew?`, "Delete")) await remove(`markers?${new URLSearchParams({ name })}`);
+  move: moveMarker,
+  edit: editor($("marker-form"), {
+    write(/** @type {Marker} */ marker) {
+      fill($("marker-form").children[0], { title: marker.name });
+      offerKinds(kind, marker.kind);
+      note.value = marker.note ?? "";
+    },
+    read: () => ({ kind: kind.value, note: note.value }),
+    save: (edit) => post("markers", edit),
+  }),
+  async remove({ id, name }) {
+    if (await ask(`Delete “${isolate(name)}” for the whole crew?`, "Delete")) await remove(`markers?${new URLSearchParams({ name: id })}`);
   },
 };
 
@@ -24,14 +38,22 @@ const drawRows = list($("markers"), {
   actions,
   draw(row, /** @type {Marker} */ m) {
     markSelected(row, m);
-    fill(row, { name: m.name, range: range(me(), m), by: join([`set by ${isolate(m.by)}`, clock(m.time)]), at: coordinates(m) });
+    label(row, "data-kind", m.kind ?? "");
+    fill(row, {
+      name: m.name,
+      kind: kindText(m),
+      range: range(me(), m),
+      by: join([`set by ${isolate(m.by)}`, clock(m.time)]),
+      note: m.note,
+      at: coordinates(m),
+    });
   },
 });
 
-$("mark").onclick = () => placeMarker();
+$("mark").onclick = newMarker;
 
 watch(() => {
   if (state.tab !== "markers") return;
-  $("no-markers").hidden = state.markers.length + state.tracks.length > 0;
-  drawRows(state.markers);
+  $("no-markers").hidden = state.markers.length + state.plan.length + state.tracks.length > 0;
+  drawRows(markersInSpan());
 });

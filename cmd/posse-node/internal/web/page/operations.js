@@ -15,6 +15,8 @@ const actions = {
   gpx: ({ name }) => saveExport("gpx", name),
   geojson: ({ name }) => saveExport("geojson", name),
   csv: ({ name }) => saveExport("csv", name),
+  kml: ({ name }) => saveExport("kml", name),
+  caltopo: ({ name }) => saveExport("caltopo", name),
   async forget({ name }) {
     const question = `Delete the texts, tracks and markers of “${isolate(name)}” from this node? They cannot be got back.`;
     // It has no time limit: a long operation takes a while to delete, and leaving would stop that half way.

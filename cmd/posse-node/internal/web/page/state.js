@@ -3,6 +3,9 @@
 /**
  * @typedef {object} PageState
  * @property {Track[]} tracks the imported ones
+ * @property {Taken["sweeps"]} shares of each area, by its id, that is swept
+ * @property {Span | null} span the range of time that is shown, or null for all
+ * @property {string | null} redrawn the id of the shape whose outline is being changed
  * @property {boolean} lost
  * @property {number} contacts how many times the node has been found, or has begun an operation
  * @property {string} tab
@@ -15,6 +18,7 @@ export const state = {
   status: /** @type {never} */ (null), // No view is drawn until the node has told it.
   people: [],
   markers: [],
+  plan: [],
   messages: [],
   last_seq: 0,
   ended_calls: [],
@@ -22,6 +26,9 @@ export const state = {
   operations: [],
 
   tracks: [],
+  shares: new Map(),
+  span: null,
+  redrawn: null,
   lost: false,
   contacts: 0,
   tab: "crew",
@@ -88,16 +95,19 @@ export const silence = () => Math.max(performance.now() - told.steady, Date.now(
  */
 export const aged = (seconds) => seconds + elapsed;
 
+/** The time by the node's clock, in milliseconds. */
+export const nodeTime = () => Date.parse(state.status.clock.date ?? state.status.clock.machine) + elapsed * 1000;
+
 /**
  * The age of one of the node's own times.
  * @param {string} time
  */
-export const since = (time) => aged((Date.parse(state.status.clock.date ?? state.status.clock.machine) - Date.parse(time)) / 1000);
+export const since = (time) => (nodeTime() - Date.parse(time)) / 1000;
 
 /** Whoever has this device: the node's member, or one of its trackers. */
 export const me = () => state.people.find((p) => p.ours && p.id === state.holder) ?? state.people[0];
 
 export const weLead = () => state.crew.some((m) => m.ours && m.lead);
 
-/** @param {Thing} thing */
-export const keyOf = (thing) => ("id" in thing ? thing.id : `marker ${thing.name}`);
+/** @param {Thing | Shape} thing */
+export const keyOf = (thing) => ("shape" in thing ? `shape ${thing.id}` : "by" in thing ? `marker ${thing.id}` : thing.id);

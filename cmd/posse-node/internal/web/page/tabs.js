@@ -16,7 +16,8 @@ export function openTab(name) {
   let tab = name;
   if (tab === "map" && wide.matches) tab = state.tab === "map" ? "crew" : state.tab;
   document.body.dataset.tab = tab;
-  for (const button of buttons) button.setAttribute("aria-current", String(button.dataset.tab === tab));
+  const owner = all("aside > section").find((panel) => panel.dataset.tab === tab)?.dataset.under;
+  for (const button of buttons) button.setAttribute("aria-current", String(button.dataset.tab === (owner ?? tab)));
   for (const panel of all("aside > section")) panel.hidden = panel.dataset.tab !== tab;
   change({ tab });
 }
@@ -27,6 +28,9 @@ openTab(state.tab);
 let shown = null;
 watch(() => {
   if (shown === state.selected) return;
-  shown = state.selected;
-  requestAnimationFrame(() => document.querySelector(".row.selected")?.scrollIntoView({ block: "nearest" }));
+  requestAnimationFrame(() => {
+    const row = all(".row.selected").find((each) => each.checkVisibility());
+    row?.scrollIntoView({ block: "nearest" });
+    shown = row ? state.selected : null; // The row of a shape that has just been made comes with the next event.
+  });
 });

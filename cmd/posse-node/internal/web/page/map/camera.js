@@ -60,10 +60,10 @@ export const camera = {
    * Shows all of one or more points, with room for their names.
    * @param {Point[]} points
    */
-  fit(points) {
+  fit(points, maxZoom = MAX_FIT_ZOOM) {
     const [{ x: west, y: north }, { x: east, y: south }] = corners(points);
     const scale = Math.min((0.62 * this.width) / (east - west), (0.7 * this.height) / (south - north));
-    this.zoom = clamp(Math.log2(scale / TILE_PX), MIN_ZOOM, MAX_FIT_ZOOM);
+    this.zoom = clamp(Math.log2(scale / TILE_PX), MIN_ZOOM, maxZoom);
     this.centre({ x: (west + east) / 2, y: (north + south) / 2 });
   },
 };

@@ -18,16 +18,21 @@ const KEYS = {
 };
 
 /**
- * Calls moved after each move, and tapped with the pixel of a tap, which says whether it hit anything.
- * @type {(surface: HTMLElement, on: {moved: () => void, tapped: (left: number, top: number) => boolean}) => void}
+ * @param {HTMLElement} surface
+ * @param {object} on
+ * @param {() => void} on.moved is called after each move
+ * @param {(left: number, top: number) => boolean} on.tapped says whether the tap hit anything
+ * @param {Tool["grabbed"]} on.grabbed
  */
-export function listen(surface, { moved, tapped }) {
+export function listen(surface, { moved, tapped, grabbed }) {
   /** @type {Map<number, [number, number]>} */
   const fingers = new Map();
   /** @type {[number, number]} A browser moves a finger's click to what it takes for the target. */
   let touched = [0, 0];
   let travelled = 0;
   let hit = false;
+  /** @type {ReturnType<Tool["grabbed"]>} What one finger drags, if not the map. */
+  let drag;
 
   /** @type {(event: MouseEvent) => [left: number, top: number]} */
   function pixel({ clientX, clientY }) {
@@ -44,6 +49,7 @@ export function listen(surface, { moved, tapped }) {
   surface.onpointerdown = (event) => {
     if (event.button !== 0) return;
     [touched, travelled] = [pixel(event), fingers.size ? Infinity : 0];
+    drag = fingers.size ? undefined : grabbed(...touched);
     fingers.set(event.pointerId, pixel(event));
     surface.setPointerCapture(event.pointerId);
   };
@@ -54,6 +60,7 @@ export function listen(surface, { moved, tapped }) {
     fingers.set(event.pointerId, pixel(event));
     const now = grip();
     travelled += Math.hypot(now.x - before.x, now.y - before.y);
+    if (drag) return travelled < TAP_PX || drag(now.x, now.y);
     camera.pan(now.x - before.x, now.y - before.y);
     if (before.size && now.size) camera.zoomBy(Math.log2(now.size / before.size), now.x, now.y);
     moved();

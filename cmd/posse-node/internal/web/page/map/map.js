@@ -3,20 +3,25 @@
 import { $, label, show } from "../dom.js";
 import { length } from "../format.js";
 import { parallelM, project, roundDown, unproject } from "../geo.js";
+import { onPositionFormat } from "../grids/format.js";
 import { get } from "../node.js";
 import { isPerson, isPlaced } from "../person.js";
+import { figures, isFigure } from "../plan/shape.js";
+import { markersInSpan } from "../span.js";
 import { change, keyOf, onOperation, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
 import { circles, drawCircles } from "./circles.js";
+import { figureAt } from "./figures.js";
 import { listen } from "./gestures.js";
-import { drawGrid } from "./grid.js";
+import { drawGrid, gridOverTiles } from "./grid.js";
+import { movePicture, repaint } from "./picture.js";
 import { movePins, thingAt } from "./pins.js";
 import { cornersOf, drawTiles } from "./tiles.js";
-import { moveTrails, repaintTrails } from "./trails.js";
 
 const SCALE_BAR_PX = 130;
+const MAX_FRAME_ZOOM = 17;
 
 const surface = $("surface");
 const ground = $("ground");
@@ -29,6 +34,21 @@ let due = 0; // the frame that has been asked for
 
 // Until someone moves the map, it keeps the whole crew in sight.
 let following = true;
+
+/** @type {Tool | null} */
+let tool = null;
+
+/**
+ * Gives the taps and drags on the map to a tool or, with null, takes them back.
+ * @param {Tool | null} next
+ */
+export function useTool(next) {
+  tool = next;
+  surface.classList.toggle("drawing", tool !== null);
+}
+
+/** All that has a place on the map, apart from people. */
+const landmarks = () => [...markersInSpan(), ...state.tracks, ...figures()];
 
 /**
  * Calls listener after each frame.
@@ -45,10 +65,11 @@ function draw() {
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.fillStyle = colour("ground");
   pen.fillRect(0, 0, camera.width, camera.height);
-  drawGrid(pen);
+  if (!gridOverTiles()) drawGrid(pen);
   if (tiles) drawTiles(pen, tiles, redraw);
+  if (gridOverTiles()) drawGrid(pen);
   drawCircles(pen);
-  moveTrails();
+  movePicture();
   movePins();
 
   const metresPerPx = parallelM(unproject(camera).lat) / camera.scale;
@@ -66,7 +87,7 @@ export function hold() {
 
 function fit() {
   const crew = circles().flatMap(({ x, y, radius }) => [{ x: x - radius, y: y - radius }, { x: x + radius, y: y + radius }]);
-  const places = [...state.markers.map(project), ...state.tracks.flatMap((track) => track.corners)];
+  const places = landmarks().flatMap((thing) => ("corners" in thing ? thing.corners : [project(thing)]));
   const points = [crew, places, tiles ? cornersOf(tiles) : []].find((some) => some.length > 0);
   if (camera.width && points) camera.fit(points);
   following = true;
@@ -79,8 +100,9 @@ function fit() {
  */
 export function frame(points) {
   if (points.length === 0) return;
-  camera.fit(points);
   hold();
+  measure();
+  camera.fit(points, MAX_FRAME_ZOOM);
 }
 
 /**
@@ -119,15 +141,17 @@ export function markSelected(row, thing) {
 
 listen(surface, {
   moved: hold,
+  grabbed: (left, top) => tool?.grabbed(left, top),
   tapped(left, top) {
-    if (!$("placer").hidden) return false;
-    const thing = thingAt(left, top);
+    tool?.tapped(left, top);
+    if (!$("placer").hidden) return tool !== null;
+    const thing = thingAt(left, top) ?? figureAt(left, top);
     change({ selected: thing ? keyOf(thing) : null });
     if (!thing) return false;
     openTab(isPerson(thing) ? "crew" : "markers");
     // On a phone the panel takes half of the map, where the thing may have been.
     if (surface.offsetHeight < camera.height) reveal(thing);
-    return true;
+    return !isFigure(thing); // An area may fill the map, where a double click must still zoom.
   },
 });
 
@@ -141,18 +165,25 @@ for (const [id, levels] of Object.entries({ "zoom-in": 1, "zoom-out": -1 })) {
 }
 
 onTheme(redraw);
+onPositionFormat(redraw);
 
 onOperation(() => {
   state.selected = null;
   following = true;
 });
 
+/** Gives the camera the map's size, and says whether the map is shown. */
+function measure() {
+  const { offsetWidth: width, offsetHeight: height } = surface;
+  if (width && height) Object.assign(camera, { width, height });
+  return width > 0 && height > 0;
+}
+
 new ResizeObserver(() => {
-  if (!surface.offsetWidth || !surface.offsetHeight) return;
-  Object.assign(camera, { width: surface.offsetWidth, height: surface.offsetHeight });
+  if (!measure()) return;
   Object.assign(ground, { width: camera.width * devicePixelRatio, height: camera.height * devicePixelRatio });
   if (following) fit();
-  repaintTrails();
+  repaint();
   draw();
 }).observe(surface);
 
@@ -177,12 +208,12 @@ watch(() => {
   else if (!asked) askForTiles();
 
   const people = state.people.filter(isPlaced);
-  $("nowhere").hidden = people.length + state.markers.length + state.tracks.length > 0;
+  $("nowhere").hidden = people.length > 0 || landmarks().length > 0;
   const strayed = people.some((p) => {
     const [x, y] = camera.toScreen(project(p));
     return Math.min(x, y, camera.width - x, camera.height - y) < 20;
   });
-  const ids = String((people.length ? people : [...state.markers, ...state.tracks]).map(keyOf));
+  const ids = String((people.length ? people : landmarks()).map(keyOf));
   if (following && (strayed || ids !== fitted)) fit();
   fitted = ids;
 

@@ -1,12 +1,15 @@
-// People, markers and the names of imported tracks on the map. A pan slides them
+// People, markers and the names of tracks and shapes on the map. A pan slides them
 // all as one layer; they are laid out again only when the zoom changes or the
 // layer's margin runs out.
 
 import { $, fill, label, list, mark } from "../dom.js";
 import { join, span } from "../format.js";
 import { project } from "../geo.js";
+import { kindText } from "../kinds.js";
 import { colourOf } from "../palette.js";
 import { doubtText, isPerson, isPlaced, isStale } from "../person.js";
+import { figures, isFigure, shareText } from "../plan/shape.js";
+import { markersInSpan } from "../span.js";
 import { aged, keyOf, me, state, watch } from "../state.js";
 import { camera } from "./camera.js";
 
@@ -26,10 +29,12 @@ let laid = null;
 /** @type {{row: HTMLElement, item: Thing & Place}[]} */
 let pins = [];
 
-/** @param {Person} p */
-function note(p) {
-  const age = isStale(p) && (p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s)));
-  return join([p.sos ? "SOS" : p.away && "away", !p.sos && age, doubtText(p)], " ");
+/** @param {Thing} thing */
+function note(thing) {
+  if (isFigure(thing)) return join([thing.status, shareText(thing)], " ");
+  if (!isPerson(thing)) return "kind" in thing && kindText(thing);
+  const age = isStale(thing) && (thing.fix_age_s === null ? "age unknown" : span(aged(thing.fix_age_s)));
+  return join([thing.sos ? "SOS" : thing.away && "away", !thing.sos && age, doubtText(thing)], " ");
 }
 
 const drawRows = list(layer, {
@@ -38,10 +43,13 @@ const drawRows = list(layer, {
   draw(pin, /** @type {Thing & Place} */ thing) {
     const person = isPerson(thing) ? thing : null;
     if (person) label(pin, "data-colour", colourOf(person.id));
+    if ("kind" in thing) label(pin, "data-kind", thing.kind ?? "");
     mark(pin, {
       person,
-      marker: "by" in thing,
-      track: "corners" in thing,
+      marker: "kind" in thing,
+      shape: isFigure(thing),
+      ours: isFigure(thing) && thing.ours,
+      track: "corners" in thing && !isFigure(thing),
       tracker: person?.owner,
       me: person === me(),
       stale: person && isStale(person),
@@ -49,7 +57,7 @@ const drawRows = list(layer, {
       sos: person?.sos,
       selected: state.selected === keyOf(thing),
     });
-    fill(pin, { name: thing.name, note: person && note(person) });
+    fill(pin, { name: thing.name, note: note(thing) });
   },
 });
 
@@ -59,7 +67,7 @@ const drawRows = list(layer, {
  * @type {(left: number, top: number) => Thing | undefined}
  */
 export function thingAt(left, top) {
-  const dots = pins.map(({ item }) => {
+  const dots = pins.filter(({ item }) => !isFigure(item)).map(({ item }) => {
     const [x, y] = camera.toScreen(project(item));
     return { item, x, y, away: Math.hypot(x - left, y - top) };
   }).filter(({ away }) => away < REACH_PX);
@@ -90,7 +98,7 @@ export function movePins() {
  * @param {typeof camera} view
  */
 function layOut(view) {
-  const order = ["sos", "selected", "me", "person", "marker", "track"];
+  const order = ["sos", "selected", "me", "ours", "person", "marker", "shape", "track"];
   const shown = [];
   for (const { row: pin, item } of pins) {
     const [x, y] = view.toScreen(project(item)).map(Math.round);
@@ -98,7 +106,7 @@ function layOut(view) {
     pin.toggleAttribute("hidden", far);
     if (far) continue;
     Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
-    shown.push({ pin, x, y, rank: order.findIndex((name) => pin.classList.contains(name)) });
+    shown.push({ pin, x, y, dotted: !isFigure(item), rank: order.findIndex((name) => pin.classList.contains(name)) });
   }
 
   /** @typedef {{y: number, from: number, to: number}} Box */
@@ -106,24 +114,26 @@ function layOut(view) {
   const taken = [];
   /** @type {(box: Box) => (other: Box) => boolean} */
   const hits = (box) => (other) => Math.abs(other.y - box.y) < LINE_PX && other.from < box.to && box.from < other.to;
-  const dots = shown.map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
-  for (const { pin, x, y, rank } of shown.sort((a, b) => a.rank - b.rank)) {
+  const dots = shown.filter(({ dotted }) => dotted).map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
+  for (const { pin, x, y, dotted, rank } of shown.sort((a, b) => a.rank - b.rank)) {
     const width = Math.min(pin.textContent.length * LETTER_PX, MAX_NAME_PX);
     const [nearNames, nearDots] = [taken, dots].map((boxes) => boxes.filter((other) => Math.abs(other.y - y) < 2 * LINE_PX));
+    const level = dotted
+      ? [{ side: "right", y, from: x + DOT_PX, to: x + DOT_PX + width }, { side: "left", y, from: x - DOT_PX - width, to: x - DOT_PX }]
+      : [{ side: "middle", y, from: x - width / 2, to: x + width / 2 }];
     const free = [
-      { side: "right", y, from: x + DOT_PX, to: x + DOT_PX + width },
-      { side: "left", y, from: x - DOT_PX - width, to: x - DOT_PX },
+      ...level,
       { side: "above", y: y - LINE_PX, from: x - width / 2, to: x + width / 2 },
       { side: "below", y: y + LINE_PX, from: x - width / 2, to: x + width / 2 },
     ].filter((box) => !nearNames.some(hits(box)));
     const clear = free.filter((box) => !nearDots.some(hits(box)));
-    const box = clear.find((b) => b.from > 0 && b.to < view.width) ?? clear[0] ?? (rank < 3 ? free[0] : null);
+    const box = clear.find((b) => b.from > 0 && b.to < view.width) ?? clear[0] ?? (rank < 4 ? free[0] : null);
     if (box) taken.push(box);
     label(pin, "data-side", box?.side ?? "none");
   }
 }
 
 watch(() => {
-  pins = drawRows([...state.tracks, ...state.markers, ...state.people.filter(isPlaced)]);
+  pins = drawRows([...figures().filter(({ id }) => id !== state.redrawn), ...state.tracks, ...markersInSpan(), ...state.people.filter(isPlaced)]);
   if (laid) layOut(laid);
 });

@@ -1,133 +1,121 @@
-// Picks a place, by moving the map under a crosshair or by typing coordinates.
-// The node says back how it reads a place, before and after it is saved.
+// The form under the map, with which a marker, a position or an outline is placed.
 
 import { ask } from "../ask.js";
-import { $, onSubmit, reasonOf, show, toast } from "../dom.js";
+import { $, all, onSubmit, reasonOf, show, toast } from "../dom.js";
 import { coordinates, isolate } from "../format.js";
-import { project, unproject } from "../geo.js";
-import { get, post } from "../node.js";
+import { project } from "../geo.js";
+import { offerKinds } from "../kinds.js";
+import { post } from "../node.js";
 import { isPlaced } from "../person.js";
-import { state } from "../state.js";
+import { onOperation, state } from "../state.js";
 import { openTab } from "../tabs.js";
 import { camera } from "./camera.js";
-import { hold, onDraw } from "./map.js";
+import { pickedPlace, useCross } from "./cross.js";
 
-const PAUSE_MS = 400; // in typing, after which the place is looked up
+/**
+ * @typedef {object} Job
+ * @property {string} hint
+ * @property {("name" | "marker" | "corners")[]} parts the data-parts of the form that it uses
+ * @property {() => Promise<boolean>} save says whether the job is done
+ * @property {() => boolean} [unsaved] says whether there is work to lose
+ * @property {() => void} [end]
+ */
 
-const [form, name, at, crosshair] = [$("placer"), $("placer-name"), $("placer-at"), $("crosshair")];
+const [form, name] = [$("placer"), $("placer-name")];
 
-/** @type {{save: (place: SaidPlace) => Promise<string | false>, tab: string, opener: HTMLElement} | null} */
+/** @type {Job & {tab: string, opener: HTMLElement} | null} */
 let job = null;
 
-// Once someone types, the field is theirs, and the cross shows the place that it names.
-let typed = false;
-/** @type {Place | null} */
-let named = null;
-let pause = 0;
+const mayEnd = async () => !job?.unsaved?.() || ask("Discard what you have drawn?", "Discard");
 
-/** @type {(hint: string, thing: Thing | undefined, save: NonNullable<typeof job>["save"]) => void} */
-function begin(hint, thing, save) {
-  job = { save, tab: job?.tab ?? state.tab, opener: /** @type {HTMLElement} */ (document.activeElement) };
-  show($("placer-hint"), hint);
-  name.hidden = Boolean(thing);
-  name.required = !thing;
+/**
+ * Opens the form, and says whether it did. It does not if the person keeps to an earlier job.
+ * @param {Job} next
+ */
+export async function begin(next) {
+  const opener = /** @type {HTMLElement} */ (document.activeElement);
+  if (!(await mayEnd())) {
+    openTab("map");
+    return false;
+  }
+  job?.end?.();
+  job = { ...next, tab: job?.tab ?? state.tab, opener };
+  form.reset();
+  show($("placer-hint"), job.hint);
+  for (const part of all("[data-part]", form)) part.hidden = !job.parts.some((used) => used === part.dataset.part);
+  name.required = job.parts.includes("marker");
   form.hidden = false;
-  if (thing && isPlaced(thing)) camera.centre(project(thing));
-  setTyped(false);
+  useCross();
   openTab("map");
-  (thing ? $("surface") : name).focus();
+  (name.required ? name : $("surface")).focus();
+  return true;
+}
+
+function end() {
+  if (!job) return;
+  const { tab, opener } = job;
+  job.end?.();
+  job = null;
+  form.hidden = true;
+  useCross();
+  openTab(tab);
+  opener.focus();
 }
 
 /**
- * Moves a marker or, with none, makes one.
- * @param {Marker} [marker]
+ * Picks one place. The save gives the name of what is now there.
+ * @type {(hint: string, thing: Thing | undefined, save: (place: Place) => Promise<string>) => Promise<void>}
  */
-export function placeMarker(marker) {
-  const what = marker ? `the new place of “${isolate(marker.name)}”` : "the place";
-  begin(`Put the cross on ${what}, or type its coordinates.`, marker, async ({ lat, lon }) => {
-    const called = marker?.name ?? name.value.trim();
-    const taken = !marker && state.markers.some((m) => m.name === called);
-    if (taken && !(await ask(`There is already a marker “${isolate(called)}”. Move it here?`, "Move it"))) return false;
-    await post("markers", { name: called, lat, lon });
-    return called;
+async function place(hint, thing, save) {
+  const begun = await begin({
+    hint,
+    parts: thing ? [] : ["name", "marker"],
+    async save() {
+      const at = await pickedPlace("Save it there");
+      if (at) toast(`${isolate(await save({ lat: at.lat, lon: at.lon }))} is now at ${coordinates(at)}`);
+      return at !== null;
+    },
+  });
+  if (begun && thing && isPlaced(thing)) camera.centre(project(thing));
+}
+
+export function newMarker() {
+  offerKinds($("placer-kind"), null);
+  return place("Put the cross on the place, or type it.", undefined, async (at) => {
+    const [kind, note] = [$("placer-kind").value, $("placer-note").value];
+    const answer = await post("markers/new", { name: name.value.trim(), ...at, kind: kind || undefined, note: note || undefined });
+    return /** @type {Marker} */ (await answer.json()).name;
   });
 }
+
+/** @param {Marker} marker */
+export const moveMarker = (marker) => place(`Put the cross on the new place of “${isolate(marker.name)}”, or type it.`, marker, async (at) => {
+  await post("markers", { id: marker.id, ...at });
+  return marker.name;
+});
 
 /** @param {Person} self */
-export function placeSelf(self) {
-  begin(`Put the cross on ${isolate(self.name)}, or type the coordinates.`, self, async ({ lat, lon }) => {
-    await post("fix", { lat, lon });
-    return self.name;
-  });
-}
-
-/** @type {(reading: Words, warning?: Words) => void} */
-function say(reading, warning) {
-  show($("placer-reading"), reading);
-  show($("placer-warning"), warning);
-}
-
-/** @param {boolean} now */
-function setTyped(now) {
-  clearTimeout(pause);
-  [typed, named] = [now, null];
-  form.classList.toggle("typed", typed);
-  say("");
-  hold();
-}
-
-/** Has the node read the field. It gives null if the node refuses, or the field has changed. */
-async function lookUp() {
-  clearTimeout(pause);
-  const text = at.value;
-  const current = () => job && at.value === text;
-  try {
-    /** @type {SaidPlace} */
-    const place = await get(`place?${new URLSearchParams({ at: text })}`);
-    if (!current()) return null;
-    say(`Read as ${place.text}`, place.warning);
-    if (typed) camera.centre(project((named = place)));
-    hold();
-    return place;
-  } catch (error) {
-    if (current()) say("", reasonOf(error));
-    return null;
-  }
-}
-
-at.oninput = () => {
-  setTyped(true);
-  if (at.value.trim()) pause = setTimeout(lookUp, PAUSE_MS);
-};
-$("placer-cross").onclick = () => setTyped(false);
-
-onDraw(() => {
-  crosshair.toggleAttribute("hidden", !job || (typed && !named));
-  if (!job) return;
-  const [left, top] = camera.toScreen(named ? project(named) : camera);
-  Object.assign(crosshair.style, { left: `${left}px`, top: `${top}px` });
-  const centre = coordinates(unproject(camera));
-  if (typed || at.value === centre) return;
-  at.value = centre;
-  say("");
+export const placeSelf = (self) => place(`Put the cross on ${isolate(self.name)}, or type the place.`, self, async (at) => {
+  await post("fix", at);
+  return self.name;
 });
 
 onSubmit(form, async () => {
-  const place = await lookUp();
-  if (!place || (place.warning && !(await ask(`${place.text}\n\n${place.warning}`, "Save it there")))) return;
-  const saved = await job?.save(place);
-  if (!saved) return;
-  toast(`${isolate(saved)} is now at ${place.text}`);
-  form.reset();
+  const saving = job;
+  show($("placer-fault"), "");
+  try {
+    if ((await saving?.save()) && job === saving) end();
+  } catch (error) {
+    show($("placer-fault"), reasonOf(error));
+  }
 });
+form.onreset = () => show($("placer-fault"), "");
 
-form.onreset = () => {
-  if (!job) return;
-  const { tab, opener } = job;
-  job = null;
-  form.hidden = true;
-  setTyped(false);
-  openTab(tab);
-  opener.focus();
-};
-$("map").addEventListener("keydown", ({ key }) => key === "Escape" && form.reset());
+const cancel = async () => (await mayEnd()) && end();
+$("placer-cancel").onclick = cancel;
+$("map").addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  event.preventDefault(); // The same key would close the question.
+  cancel();
+});
+onOperation(end);

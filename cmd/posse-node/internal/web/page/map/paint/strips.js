@@ -1,0 +1,42 @@
+// Paints the strips that have been swept, at their true width.
+
+import { parallelM, project } from "../../geo.js";
+import { pixelOf, trace } from "./trace.js";
+
+const ALPHA = 0.35;
+
+/** @type {{width: number, points: Point[]}[]} Widths are on the unit square. */
+let strips = [];
+
+/**
+ * Returns each shape's swept share.
+ * @type {(all: Sweep[]) => Taken["sweeps"]}
+ */
+export function takeSweeps(all) {
+  strips = all.flatMap((sweep) => (sweep.strips ?? []).map((line) => ({
+    width: sweep.sweep_m / parallelM(line[0][0]),
+    points: line.map(([lat, lon]) => project({ lat, lon })),
+  })));
+  return new Map(all.map(({ id, swept }) => [id, swept]));
+}
+
+/**
+ * It must be the first layer. The strips are painted solid and then faded as one, so that ground which was swept twice looks no different.
+ * @type {Layer}
+ */
+export function paintStrips(pen, { view, swept }) {
+  if (strips.length === 0) return;
+  pen.strokeStyle = swept;
+  for (const { width, points } of strips) {
+    const path = new Path2D();
+    pen.lineWidth = width * view.scale;
+    if (!trace(points, view, () => path, pen.lineWidth)) {
+      const [x, y] = pixelOf(points[0], view);
+      path.moveTo(x, y);
+      path.lineTo(x + 0.01, y);
+    }
+    pen.stroke(path);
+  }
+  Object.assign(pen, { globalCompositeOperation: "destination-in", globalAlpha: ALPHA });
+  pen.fillRect(-view.width, -view.height, 2 * view.width, 2 * view.height);
+}
