@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
+	"github.com/posse-mesh/posse/node"
 )
 
 // newMarker opens the page of someone at the hut, and begins a marker.
@@ -35,17 +37,35 @@ func TestPageSetsMovesAndDeletesAMarker(t *testing.T) {
 		b.sees(".row.marker", "46.59000, 7.96000")
 
 		b.click("#mark")
-		b.write("#placer-name", "Glove")
-		b.sees("#ask", "already a marker “Glove”")
-		b.clickOn("#ask button", "Back")
 		b.do(chromedp.KeyEvent("\x1b"))
 		b.until(`q("#placer").hidden`)
 		assert.Equal(t, "mark", eval[string](b, "document.activeElement.id"))
 
-		b.click(`[data-act="remove"]`)
+		b.click(`.marker [data-act="remove"]`)
 		b.click("#ask-yes")
 		b.until(`!q(".pin.marker")`)
 		assert.Empty(t, ana.node.Markers())
+	})
+}
+
+func TestPageKeepsTwoMarkersOfOneName(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := b.newMarker("glove")
+		b.choose("#placer-kind", "clue")
+		b.click("#placer .primary")
+		b.click("#mark")
+		b.enter("#placer-name", "glove")
+		b.write("#placer-at", "46.59N 7.96E")
+		b.clickOn(".row.marker button", "glove 2")
+
+		b.clickOn(".row.selected button", "Edit")
+		b.choose("#marker-kind", "another word")
+		b.write("#ask-answer", "Print")
+		b.enter("#marker-note", "In the mud")
+		b.click("#marker-form .primary")
+		b.sees(".row.selected", "glove 2 print")
+		said := each(ana.node.Markers(), func(m node.Marker) string { return fmt.Sprintf("%s, %.3f, %s, %s", m.Name, m.Lat, m.Kind, m.Note) })
+		assert.Equal(t, []string{"glove, 46.585, clue, ", "glove 2, 46.590, print, In the mud"}, said)
 	})
 }
 
@@ -81,13 +101,13 @@ func TestPageSaysATypedPlaceBack(t *testing.T) {
 		b.sees("#ask", place.Far(north(-40), []beacons.Position{hut}))
 		assert.Empty(t, ana.node.Markers())
 		b.click("#ask-yes")
-		b.sees("#toast", "Glove is now at "+place.Text(north(-40)))
+		b.sees("#toast", "Glove is now at 6.58500, 7.96100")
 
 		b.openTab("crew")
 		b.click("#people .row > button")
 		b.click(`[data-act="place"]`)
 		b.write("#placer-at", "46.59, 7.961")
-		b.sees("#toast", "Ana is now at "+near)
+		b.sees("#toast", "Ana is now at 46.59000, 7.96100")
 	})
 }
 
