@@ -56,7 +56,6 @@ func TestPageMovesInsertsAndRemovesCorners(t *testing.T) {
 		b.pull(oblong[2], fromHut(400, 280))
 		b.pull(fromHut(200, 0), fromHut(200, -90))
 		b.press(b.pixel(oblong[3]))
-		b.shot("corners")
 		b.click("#corner-remove")
 		b.pull(oblong[0], fromHut(60, 60))
 		b.click("#corner-undo")
@@ -82,7 +81,6 @@ func TestPageKeepsADrawingThatIsRefused(t *testing.T) {
 		}
 		b.click("#placer .primary")
 		b.inSight("#placer-fault", "cross")
-		b.shot("refused")
 
 		b.click("#corner-undo")
 		b.savesOutline(ana, oblong[0], oblong[1], oblong[3])
@@ -125,5 +123,5 @@ func TestPageSaysThatAnOutlineWasSimplified(t *testing.T) {
 		q("#surface").dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
 	}`, camera)
 	b.click("#placer .primary")
-	b.inSight("#edited", "simplified")
+	b.inSight("#edited", "of its 400 points")
 }

@@ -56,16 +56,16 @@ func TestPageKeepsTwoMarkersOfOneName(t *testing.T) {
 		b.click("#mark")
 		b.enter("#placer-name", "glove")
 		b.write("#placer-at", "46.59N 7.96E")
-		b.clickOn(".row.marker button", "glove 2")
+		b.clickOn(".row.marker button", "glove (2)")
 
 		b.clickOn(".row.selected button", "Edit")
 		b.choose("#marker-kind", "another word")
 		b.write("#ask-answer", "Print")
 		b.enter("#marker-note", "In the mud")
 		b.click("#marker-form .primary")
-		b.sees(".row.selected", "glove 2 print")
+		b.sees(".row.selected", "glove (2) print")
 		said := each(ana.node.Markers(), func(m node.Marker) string { return fmt.Sprintf("%s, %.3f, %s, %s", m.Name, m.Lat, m.Kind, m.Note) })
-		assert.Equal(t, []string{"glove, 46.585, clue, ", "glove 2, 46.590, print, In the mud"}, said)
+		assert.Equal(t, []string{"glove, 46.585, clue, ", "glove (2), 46.590, print, In the mud"}, said)
 	})
 }
 

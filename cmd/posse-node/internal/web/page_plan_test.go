@@ -63,6 +63,7 @@ func TestPageSendsOnlyWhatWasChangedInAShape(t *testing.T) {
 		f := b.open(ana)
 		b.openTab("map")
 		b.look(fromHut(200, 100), 16)
+		eventually(t, "its outline is drawn", func() bool { return b.trailAt(fromHut(200, 0)) })
 		b.press(b.pixel(fromHut(80, 40)))
 		b.clickOn(".row.shape.selected button", "Assign")
 		b.enter("#shape-name", "Pasture")
@@ -72,7 +73,6 @@ func TestPageSendsOnlyWhatWasChangedInAShape(t *testing.T) {
 		b.until(`q(".pin.shape").textContent.includes("searching")`)
 		b.click("#shape-form .primary")
 		b.inSight("#shape-form .fault", "300")
-		b.shot("form")
 		assert.Equal(t, "Pasture", b.value("#shape-name"))
 
 		sent := make(chan string, 1)
@@ -176,7 +176,6 @@ func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
 		b.choose("#span-choice", "typed")
 		b.choose("#span-to", time.Now().Add(-4*time.Hour).Format("2006-01-02T15:04"))
 		shows("(9|10)", true, false)
-		b.shot("span")
 		b.until(`!q(".pin.marker") && !q(".row.marker") && q(".pin.me") && q(".pin.shape")`)
 		b.click("#open-record")
 		b.sees("#record-empty", "Nothing was logged")

@@ -24,7 +24,6 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	for _, corner := range oblong {
 		base.press(base.pixel(corner))
 	}
-	base.shot("draw")
 	base.write("#placer-name", "Meadow")
 	base.sees(".row.shape.selected", "not assigned")
 	base.sees(".pin.shape", "Meadow planned")
@@ -39,7 +38,6 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	base.clickOn("#searchers label", "Ben")
 	base.enter("#shape-sweep", "50")
 	base.enter("#shape-note", "Mind the stream")
-	base.shot("form")
 	base.click("#shape-form .primary")
 	base.sees(".row.shape", "0% swept at 50 m")
 	base.until(`q("#assigned").hidden`)
@@ -51,7 +49,6 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	field.inSight("#assigned", "Ana assigned “Meadow” to you.")
 	field.click("#assigned-show")
 	field.inSight(".pin.shape.selected span", "Meadow")
-	field.shot("told")
 	field.click("#assigned-seen")
 	field.sees("#our-shapes", "Mind the stream")
 	field.clickOn(".steps button", "Searching")
@@ -67,11 +64,9 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	field.choose("#placer-kind", "clue")
 	field.enter("#placer-note", "Red, left hand")
 	field.look(fromHut(300, 60), 17)
-	field.shot("marker")
 	field.click("#placer .primary")
 	field.clickOn(".steps button", "Done")
 	field.sees(`.steps [aria-pressed="true"]`, "Done")
-	field.shot("done")
 	field.reload()
 	field.until(`q("#assigned").hidden`)
 
@@ -79,7 +74,6 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	base.until(`/2[45]%% swept at 50 m/.test(q(".row.shape").textContent)`)
 	base.sees(".row.shape", "A painted strip is not proof")
 	base.look(fromHut(200, 100), 17)
-	base.shot("swept")
 	base.clickOn(".row.marker button", "Glove")
 	base.sees(`.row.selected[data-kind="clue"]`, "Red, left hand")
 	base.look(fromHut(200, 100), 18)
@@ -90,7 +84,6 @@ func TestPagePlansRunsAndClosesASearchAcrossTwoNodes(t *testing.T) {
 	base.click("#open-record")
 	base.sees("#entries li", "done")
 	assert.Regexp(t, `(?s)Meadow.*Last seen.*Ana.* to .*Ben.*searching.*Glove.*done`, eval[string](base, `q("#entries").textContent`))
-	base.shot("log")
 
 	base.catchDownloads()
 	base.openTab("node")

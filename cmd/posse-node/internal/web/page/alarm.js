@@ -2,12 +2,13 @@
 
 import { ask, askFor } from "./ask.js";
 import { $, fill, label, list, mark, show } from "./dom.js";
-import { clock, coordinates, count, isolate, join, names } from "./format.js";
+import { clock, count, isolate, join, names } from "./format.js";
 import { range } from "./geo.js";
 import { kept } from "./kept.js";
 import { reveal } from "./map/map.js";
 import { post } from "./node.js";
 import { doubtText, fixText, isPlaced, isSelf } from "./person.js";
+import { coordinates } from "./position.js";
 import { sound } from "./siren.js";
 import { change, me, state, watch, weLead } from "./state.js";
 

@@ -3,12 +3,13 @@
 import { canClose, closeCall } from "./alarm.js";
 import { writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
-import { bearing, coordinates, isolate, join, length } from "./format.js";
+import { bearing, isolate, join, length } from "./format.js";
 import { range } from "./geo.js";
 import { markSelected, select } from "./map/map.js";
 import { placeSelf } from "./map/placer.js";
 import { colourOf } from "./palette.js";
 import { doubtText, fixText, heardText, isPlaced, isSelf, isSilent, isStale } from "./person.js";
+import { coordinates } from "./position.js";
 import { change, me, state, watch } from "./state.js";
 
 const LOW_BATTERY_PCT = 20;

@@ -1,7 +1,5 @@
 // Numbers and names, as people say them.
 
-import { positionText } from "./grids/format.js";
-
 /**
  * A length of time, rounded down.
  * @param {number} seconds
@@ -21,9 +19,6 @@ export function length(metres) {
   if (metres < 999.5) return `${Math.round(metres)} m`;
   return `${(metres / 1000).toFixed(metres < 100_000 ? 1 : 0)} km`;
 }
-
-/** @param {Place} place */
-export const coordinates = ({ lat, lon }) => positionText(lat, lon);
 
 const WINDS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 

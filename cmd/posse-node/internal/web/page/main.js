@@ -20,12 +20,10 @@ import "./taps.js";
 import "./tracks.js";
 import { $, show } from "./dom.js";
 import { follow } from "./events.js";
-import { onPositionFormat } from "./grids/format.js";
 import { Refusal } from "./node.js";
 import { change, hasHeard, hear, state, watch } from "./state.js";
 
 watch(() => show($("name"), state.status.name));
-onPositionFormat(() => change());
 
 follow(
   (told) => {

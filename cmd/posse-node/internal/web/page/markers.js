@@ -3,12 +3,13 @@
 import { ask } from "./ask.js";
 import { $, fill, label, list } from "./dom.js";
 import { editor } from "./editor.js";
-import { clock, coordinates, isolate, join } from "./format.js";
+import { clock, isolate, join } from "./format.js";
 import { range } from "./geo.js";
 import { kindText, offerKinds } from "./kinds.js";
 import { markSelected, select } from "./map/map.js";
 import { moveMarker, newMarker } from "./map/placer.js";
 import { post, remove } from "./node.js";
+import { coordinates } from "./position.js";
 import { markersInSpan } from "./span.js";
 import { keyOf, me, state, watch } from "./state.js";
 

@@ -2,9 +2,9 @@
 
 import { ask } from "../ask.js";
 import { $, reasonOf, show } from "../dom.js";
-import { coordinates } from "../format.js";
 import { project, unproject } from "../geo.js";
 import { get } from "../node.js";
+import { coordinates } from "../position.js";
 import { camera } from "./camera.js";
 import { hold, onDraw } from "./map.js";
 

@@ -20,6 +20,7 @@ const STACK_PX = 3; // dots closer than this cannot be told apart
 // The sizes in map.css, near enough. Measuring each name would force a layout.
 const LETTER_PX = 8;
 const MAX_NAME_PX = 180;
+const MAX_SHAPE_NAME_PX = 280;
 const LINE_PX = 20;
 const DOT_PX = 11;
 
@@ -31,7 +32,7 @@ let pins = [];
 
 /** @param {Thing} thing */
 function note(thing) {
-  if (isFigure(thing)) return join([thing.status, shareText(thing)], " ");
+  if (isFigure(thing)) return join([thing.status, shareText(thing)]);
   if (!isPerson(thing)) return "kind" in thing && kindText(thing);
   const age = isStale(thing) && (thing.fix_age_s === null ? "age unknown" : span(aged(thing.fix_age_s)));
   return join([thing.sos ? "SOS" : thing.away && "away", !thing.sos && age, doubtText(thing)], " ");
@@ -116,7 +117,7 @@ function layOut(view) {
   const hits = (box) => (other) => Math.abs(other.y - box.y) < LINE_PX && other.from < box.to && box.from < other.to;
   const dots = shown.filter(({ dotted }) => dotted).map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
   for (const { pin, x, y, dotted, rank } of shown.sort((a, b) => a.rank - b.rank)) {
-    const width = Math.min(pin.textContent.length * LETTER_PX, MAX_NAME_PX);
+    const width = Math.min(pin.textContent.length * LETTER_PX, dotted ? MAX_NAME_PX : MAX_SHAPE_NAME_PX);
     const [nearNames, nearDots] = [taken, dots].map((boxes) => boxes.filter((other) => Math.abs(other.y - y) < 2 * LINE_PX));
     const level = dotted
       ? [{ side: "right", y, from: x + DOT_PX, to: x + DOT_PX + width }, { side: "left", y, from: x - DOT_PX - width, to: x - DOT_PX }]

@@ -2,11 +2,12 @@
 
 import { ask } from "../ask.js";
 import { $, all, onSubmit, reasonOf, show, toast } from "../dom.js";
-import { coordinates, isolate } from "../format.js";
+import { isolate } from "../format.js";
 import { project } from "../geo.js";
 import { offerKinds } from "../kinds.js";
 import { post } from "../node.js";
 import { isPlaced } from "../person.js";
+import { coordinates } from "../position.js";
 import { onOperation, state } from "../state.js";
 import { openTab } from "../tabs.js";
 import { camera } from "./camera.js";

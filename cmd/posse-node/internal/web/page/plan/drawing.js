@@ -1,6 +1,6 @@
 // Draws a new shape, or changes the outline of one.
 
-import { $, attempt, show } from "../dom.js";
+import { $, show } from "../dom.js";
 import { isolate } from "../format.js";
 import { project, unproject } from "../geo.js";
 import { camera } from "../map/camera.js";
@@ -34,10 +34,12 @@ async function draw(next, figure) {
     end() {
       draft = state.redrawn = null;
       useTool(null);
+      $("placer-at").removeAttribute("form");
     },
   });
   if (!begun) return;
   draft = next;
+  $("placer-at").setAttribute("form", "corner"); // Enter in it then adds a corner, and does not save.
   useTool(toolFor(next, changed));
   change({ redrawn: figure?.id ?? null });
   if (figure) frame(figure.corners);
@@ -70,24 +72,17 @@ function act(step) {
   changed();
 }
 
-const addPicked = () => attempt(async () => {
+$("corner").onsubmit = async (event) => {
+  event.preventDefault();
   const place = await pickedPlace("Put the corner there");
   if (!place) return;
   act((d) => d.add({ lat: place.lat, lon: place.lon }));
   useCross();
   // The next place that is typed replaces the one that the cross puts in the field.
   requestAnimationFrame(() => document.activeElement === $("placer-at") && $("placer-at").select());
-});
-
-$("corner-add").onclick = addPicked;
+};
 $("corner-undo").onclick = () => act((d) => d.undo());
 $("corner-remove").onclick = () => act((d) => d.remove());
-
-$("placer-at").addEventListener("keydown", (event) => {
-  if (!draft || event.key !== "Enter") return;
-  event.preventDefault();
-  addPicked();
-});
 
 /** @type {Record<string, (draft: Draft) => unknown>} */
 const KEYS = {

@@ -36,7 +36,7 @@ export function figureOf(shape) {
  */
 export function shareText({ id, assigned }) {
   const share = state.shares.get(id) ?? null;
-  return assigned.length > 0 && share !== null && `${Math.floor(share * 100 + 1e-6)}%`;
+  return assigned.length > 0 && share !== null && `${Math.floor(share * 100 + 1e-6)}% swept`;
 }
 
 /** @param {Shape} shape */

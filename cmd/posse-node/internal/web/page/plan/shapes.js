@@ -45,7 +45,7 @@ function draw(row, figure) {
     flag: isMine(figure) && "yours",
     status,
     people: assigned.length > 0 ? names(assigned) : "not assigned",
-    share: share && `${share} swept at ${width}`,
+    share: share && `${share} at ${width}`,
     note: figure.note,
     detail: join([sizeText(figure), `changed by ${isolate(figure.by)}`, clock(figure.time)]),
     caveat: assigned.length > 0 && `Strips assume a sweep width of ${width}. A painted strip is not proof that nothing is there.`,
