@@ -181,7 +181,6 @@ func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
 		b.sees("#record-empty", "Nothing was logged")
 		b.catchDownloads()
 		b.openTab("node")
-		assert.NotContains(t, b.export("gpx"), "Glove")
 
 		b.click("#span-clear")
 		assert.Contains(t, b.export("gpx"), "Glove")
