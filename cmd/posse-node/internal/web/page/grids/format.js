@@ -1,30 +1,78 @@
 // The form in which the page writes positions. Each browser keeps its own choice.
+/// <reference path="../../grids.d.ts" />
 
+import { element } from "../element.js";
 import { kept } from "../kept.js";
+import { degreesGrid, degreesText, minutesGrid, minutesText } from "./degrees.js";
+import { mgrsDigits, mgrsSquare, referenceOf, utmDigits, utmZone } from "./utm.js";
+import { mgrsGrid, utmGrid } from "./zones.js";
 
-/** @type {Record<string, {name: string, write: (place: Place) => string}>} */
-const FORMATS = {
-  degrees: { name: "Degrees", write: ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}` },
+/**
+ * Near the poles there is no reference, and degrees are written.
+ * @type {(write: (reference: Reference) => string) => (place: Place) => string}
+ */
+const onGrid = (write) => (place) => {
+  const reference = referenceOf(place);
+  return reference ? write(reference) : degreesText(place);
 };
 
-const choice = kept("positionFormat", "degrees");
+/** @param {Reference} r */
+const usng = (r) => `${mgrsSquare(r)} ${mgrsDigits(r.east)} ${mgrsDigits(r.north)}`;
+
+/** @type {Record<string, PositionFormat>} */
+const FORMATS = {
+  degrees: { name: "Degrees", write: degreesText, grid: degreesGrid },
+  minutes: { name: "Degrees and minutes", write: minutesText, grid: minutesGrid },
+  utm: { name: "UTM", write: onGrid((r) => `${utmZone(r)} ${utmDigits(r.east)} ${utmDigits(r.north)}`), grid: utmGrid },
+  mgrs: { name: "MGRS", write: onGrid((r) => usng(r).replaceAll(" ", "")), grid: mgrsGrid },
+  usng: { name: "USNG", write: onGrid(usng), grid: mgrsGrid },
+};
+
+const choice = kept("positions", { format: "degrees", overTiles: false });
+
+export const positionFormat = () => FORMATS[choice.get().format] ?? FORMATS.degrees;
+
+/** @type {(lat: number, lon: number) => string} */
+export const positionText = (lat, lon) => positionFormat().write({ lat, lon });
+
+/** Whether the grid is drawn after the tiles. If not, it shows only where there are none. */
+export const gridOverTiles = () => choice.get().overTiles;
+
 /** @type {(() => void)[]} */
 const listeners = [];
 
-/** @type {(lat: number, lon: number) => string} */
-export const positionText = (lat, lon) => (FORMATS[choice.get()] ?? FORMATS.degrees).write({ lat, lon });
-
 /**
- * Calls listener when another form is picked.
+ * Calls listener when another form is picked, in this tab or another.
  * @param {() => void} listener
  */
 export const onPositionFormat = (listener) => listeners.push(listener);
 
-const picker = document.createElement("select");
-picker.setAttribute("aria-label", "Positions and grid");
-picker.append(...Object.entries(FORMATS).map(([key, { name }]) => new Option(name, key, false, key === choice.get())));
-picker.onchange = () => {
-  choice.set(picker.value);
+function tell() {
   for (const listener of listeners) listener();
-};
-document.getElementById("position-format")?.append(picker);
+}
+addEventListener("storage", ({ key }) => key === "positions" && tell());
+
+/** @type {(format: string, overTiles: boolean) => void} */
+function choose(format, overTiles) {
+  choice.set({ format, overTiles });
+  tell();
+}
+
+/** Makes a menu of the forms. Whoever picks one wants to see its grid. */
+export function formatPicker() {
+  const select = element("select", {}, ...Object.entries(FORMATS).map(([key, { name }]) => new Option(name, key)));
+  select.setAttribute("aria-label", "How positions are written");
+  select.onchange = () => choose(select.value, true);
+  const show = () => (select.value = choice.get().format);
+  onPositionFormat(show);
+  show();
+  return select;
+}
+
+const over = element("input", { type: "checkbox", checked: gridOverTiles(), onchange: () => choose(choice.get().format, over.checked) });
+onPositionFormat(() => (over.checked = gridOverTiles()));
+
+document.getElementById("position-format")?.append(element("div", { className: "card" },
+  element("h2", {}, "Positions and grid"),
+  element("div", { className: "actions" }, formatPicker(), element("label", {}, over, "Grid over the base map")),
+));
