@@ -44,7 +44,7 @@ func readDegrees(s string) (beacons.Position, error) {
 	case commaInNumber.MatchString(s) && strings.Count(s, ".") < 2:
 		return beacons.Position{}, errDecimalComma
 	}
-	return beacons.Position{}, cmp.Or(half(s), errors.New(`want a latitude and a longitude, as in 46.55,7.98 or 46°33'N 7°58.8'E`))
+	return beacons.Position{}, cmp.Or(half(s), errors.New(`want a latitude and a longitude, as in 46.55,7.98 or 46°33'N 7°58.8'E, or a grid reference, as in 32T MS 218 556`))
 }
 
 // half refuses a text that may be one coordinate alone, such as "N46 33.5" or "46,55".

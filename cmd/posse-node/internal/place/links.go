@@ -50,7 +50,7 @@ func readLink(text string) (beacons.Position, error) {
 	} else if values.Has("mlat") || values.Has("mlon") {
 		return readPair(values.Get("mlat") + "," + values.Get("mlon"))
 	}
-	named := cmp.Or(values.Get("q"), values.Get("query"), values.Get("destination"), values.Get("daddr"))
+	named := cmp.Or(values.Get("q"), values.Get("query"), values.Get("destination"), values.Get("daddr"), values.Get("route"))
 	m := subject.FindStringSubmatch(path)
 	if m != nil && named == "" {
 		named, _ = url.QueryUnescape(m[1]) // The whole has been checked.

@@ -64,6 +64,7 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 		"drop a pin": {
 			"geo:0,0?q=Whitney+Portal", "https://www.google.com/maps/place/Mt+Whitney/@36.5,-118.2,15z",
 			"https://www.google.com/maps/dir/36.5,-118.2/36.6,-118.1/@36.5,-118.2,15z", "https://www.openstreetmap.org/node/1#map=9/36.5/-118.2",
+			"https://www.openstreetmap.org/directions?route=36.5%2C-118.2%3B36.6%2C-118.1#map=9/36.5/-118.2",
 		},
 		"what3words":       {"///index.home.raft", "index.home.raft", "https://w3w.co/index.home.raft"},
 		"national grids":   {"SU 387 148", "NN1665071250", "O 159 346", "2 600 000 / 1 200 000", "600000, 200000", "E1570000 N5180000", "BX24 123 456"},
