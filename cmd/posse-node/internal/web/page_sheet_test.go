@@ -109,7 +109,7 @@ func TestPageFitsACrowdedSheetOnOnePage(t *testing.T) {
 			shape.Points, shape.Assigned = append(shape.Points, [2]float64(point)), append(shape.Assigned, wide(64))
 			s.Markers = append(s.Markers, api.Marker{ID: fmt.Sprint(i), Name: wide(64), Lat: point[0], Lon: point[1], Note: new(wide(300))})
 		}
-		s.Markers[150].Kind = new("hazard")
+		s.Markers[150].Kind, s.Markers[150].Note = new("hazard"), nil
 		s.Plan = []api.Shape{shape}
 	})
 	b.pickFormat("minutes")
