@@ -60,7 +60,9 @@ func (f *Feed) Run(ctx context.Context, crew func() []Person) {
 	for {
 		wait, people, began := idleInterval, crew(), time.Now()
 		if p, found := f.turns.next(people, began); found {
-			o := f.report(ctx, deviceID(p, people), p.Fix.Position)
+			device := deviceID(p, people)
+			slog.Debug("reporting to CalTopo", "device", device, "age", p.FixAge)
+			o := f.report(ctx, device, p.Fix.Position)
 			if ctx.Err() != nil {
 				return
 			}
