@@ -42,4 +42,6 @@ func TestGridReferencesGoByTheCrew(t *testing.T) {
 	assert.InDelta(t, -54.8, ask[located](u, "where", "19S 545000 3927239").Lat, 1e-5)
 	assert.Equal(t, "19F EV 45150 27350", ask[located](u, "where", "451", "273").MGRS)
 	assert.Contains(t, u.said("fix", "451", "273"), "(19F EV 45150 27350)")
+	u.do("mark", "Glove", "EV", "452", "274")
+	assert.InDelta(t, ask[located](u, "where", "19FEV452274").Lat, ask[[]located](u, "mark")[0].Lat, 1e-7)
 }

@@ -63,7 +63,9 @@ func TestPagePrintsASheet(t *testing.T) {
 		b.click("#theme")
 		b.until(`document.documentElement.dataset.theme === "night"`)
 		b.pickFormat("usng")
-		b.openSheet(name)
+		b.openTab("markers")
+		b.clickOn(".row > button", name)
+		b.clickOn("button", "Print sheet")
 
 		corner := api.ReferencesOf(beacons.Position{Lat: corners[1][0], Lon: corners[1][1]})
 		for _, text := range []string{
