@@ -1,21 +1,25 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
 	"github.com/posse-mesh/posse/node"
 )
 
 type importCmd struct {
-	As   string `required:"" placeholder:"NAME" help:"Whose track it is."`
-	File string `arg:"" predictor:"file" help:"A GPX or NMEA file."`
+	As   string `placeholder:"NAME" help:"Whose tracks they are. Without it, names come from the file."`
+	File string `arg:"" predictor:"file" help:"A GPX, KML, KMZ, GeoJSON, CSV or NMEA file."`
+	consent
 	output
 }
 
@@ -25,28 +29,85 @@ func (cmd importCmd) Run(ctx context.Context, c console, dir dataDir) error {
 		return err
 	}
 	defer f.Close()
-	file := io.LimitReader(f, gps.MaxFileBytes+1)
-	var got api.Imported
-	err = dir.either(
-		func(running api.Client) (err error) {
-			got, err = running.Import(ctx, cmd.As, cmd.File, file)
+	file, err := rereadable(f)
+	if err != nil {
+		return err
+	}
+	preview, err := cmd.send(ctx, dir, file, true)
+	if err != nil {
+		return err
+	}
+	if preview.Warning != nil {
+		c.note("%s", *preview.Warning)
+		if err := cmd.confirm(ctx, c, "Import %s?", strings.Join(newItems(preview), ", ")); err != nil {
 			return err
-		},
-		func(n *node.Node) (err error) { got, err = web.Import(ctx, n, cmd.As, cmd.File, file); return err },
-	)
-	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Path == cmd.File {
-		return unreadable // In mid-request, a file that fails would look like a node that does.
-	} else if err != nil {
+		}
+	}
+	got, err := cmd.send(ctx, dir, file, false)
+	if err != nil {
 		return err
 	}
 	if cmd.JSON {
 		return c.json(got)
 	}
 	for _, note := range got.Notes {
-		c.note("%s", note)
+		if preview.Warning == nil || note != *preview.Warning {
+			c.note("%s", note)
+		}
 	}
-	if got.Markers > 0 {
-		return c.print("%s: %d points, %d new; %d new markers", got.Name, got.Points, got.Added, got.Markers)
+	return c.print("%s: %s", got.Name, taken(got))
+}
+
+// rereadable returns a file as it is, or what comes through a pipe.
+func rereadable(f *os.File) (io.ReaderAt, error) {
+	if info, err := f.Stat(); err != nil || info.Mode().IsRegular() {
+		return f, err
 	}
-	return c.print("%s: %d points, %d new", got.Name, got.Points, got.Added)
+	piped, err := io.ReadAll(io.LimitReader(f, content.MaxFileBytes+1))
+	return bytes.NewReader(piped), err
+}
+
+func (cmd importCmd) send(ctx context.Context, dir dataDir, whole io.ReaderAt, preview bool) (got api.Imported, _ error) {
+	file := io.NewSectionReader(whole, 0, content.MaxFileBytes+1)
+	err := dir.either(
+		func(running api.Client) (err error) {
+			post := running.Import
+			if preview {
+				post = running.PreviewImport
+			}
+			got, err = post(ctx, cmd.As, cmd.File, file)
+			return err
+		},
+		func(n *node.Node) (err error) {
+			got, err = web.Import{As: cmd.As, File: cmd.File, Preview: preview}.Into(ctx, n, file)
+			return err
+		},
+	)
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Path == cmd.File {
+		return got, unreadable // In mid-request, a file that fails would look like a node that does.
+	}
+	return got, err
+}
+
+// taken says what an import added.
+func taken(got api.Imported) string {
+	parts := newItems(got)
+	if got.Points > 0 {
+		parts = append([]string{fmt.Sprintf("%d points, %d new", got.Points, got.Added)}, parts...)
+	} else if parts == nil {
+		return "nothing new"
+	}
+	return strings.Join(parts, "; ")
+}
+
+func newItems(got api.Imported) (parts []string) {
+	add := func(count int, what string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d new %s", count, what))
+		}
+	}
+	add(got.Markers, "markers")
+	add(got.Areas, "areas")
+	add(got.Lines, "lines")
+	return parts
 }

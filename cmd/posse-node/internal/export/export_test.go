@@ -14,7 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/gpx"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
@@ -57,14 +58,14 @@ func write(t *testing.T, f Format) string {
 	return out.String()
 }
 
-func assertGPXHoldsTheDay(t *testing.T, gpx string) {
+func assertGPXHoldsTheDay(t *testing.T, file string) {
 	t.Helper()
 	walk, handedIn := day()
 	walk[0].Break, walk[2].Break, handedIn[0].Break = true, true, true
-	got, err := gps.ReadTrack("export", strings.NewReader(gpx))
+	got, err := gpx.Read(strings.NewReader(file))
 	require.NoError(t, err)
 	assert.Equal(t, slices.Concat(walk, handedIn), slices.Collect(got.Points))
-	assert.Equal(t, []gps.Waypoint{{Name: markup, Fix: at(3, 4, ten).Fix}}, got.Waypoints)
+	assert.Equal(t, []content.Marker{{Name: markup, Fix: at(3, 4, ten).Fix}}, got.Markers)
 }
 
 func TestGPXReadsBack(t *testing.T) {

@@ -1,11 +1,9 @@
 package gps
 
 import (
-	"io"
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -35,7 +33,7 @@ func TestLogsThatAStrictReaderRefuses(t *testing.T) {
 		assert.InDeltaSlice(t, []float64{46.55, 7.98}, []float64{points[0].Lat, points[0].Lon}, 1e-9)
 		assert.Equal(t, time.Date(2026, 5, 1, 10, 15, 0, 0, time.UTC), points[0].Time)
 		assert.Equal(t, estimated, got.Estimated)
-		assert.Equal(t, estimated == 1, slices.Contains(got.Notes, "Points that the receiver marked as estimated: 1."))
+		assert.Equal(t, estimated == 1, slices.Contains(got.Notes.Sentences(), "Points that the receiver marked as estimated: 1."))
 	}
 	reports, _ := hear(t, &nmea{}, noon, estimate)
 	assert.Empty(t, reports, "an estimate does not say where someone is now")
@@ -63,18 +61,15 @@ func TestGGAFixesTakeTheRightDate(t *testing.T) {
 func TestWhatAFileLosesIsSaid(t *testing.T) {
 	t.Parallel()
 	for note, text := range map[string]string{
-		"The log has no date in it, so its points have no times.":    gga("101500", "1"),
-		"GGA sentences without a fix, left out: 1.":                  zda("101500", "01") + gga("101500", "1") + gga("101501", "0"),
-		"GGA fixes without an RMC sentence, left out: 1.":            burst(noon) + gga("120001", "1"),
-		"RMC sentences without a fix, left out: 1.":                  burst(noon) + checked("GPRMC,,V,,,,,,,,,,N"),
-		"Damaged lines, left out: 1.":                                burst(noon) + "$GPRMC,1200",
-		"Points at 0,0, left out: 1.":                                twoSegments,
-		"Waypoints whose descriptions were left out: 1.":             `<gpx><wpt lat="1" lon="2"><desc>blue glove</desc></wpt></gpx>`,
-		"Routes taken as the track, since the file has no other: 1.": `<gpx><rte><rtept lat="1" lon="2"/></rte></gpx>`,
+		"The log has no date in it, so its points have no times.": gga("101500", "1"),
+		"GGA sentences without a fix, left out: 1.":               zda("101500", "01") + gga("101500", "1") + gga("101501", "0"),
+		"GGA fixes without an RMC sentence, left out: 1.":         burst(noon) + gga("120001", "1"),
+		"RMC sentences without a fix, left out: 1.":               burst(noon) + checked("GPRMC,,V,,,,,,,,,,N"),
+		"Damaged lines, left out: 1.":                             burst(noon) + "$GPRMC,1200",
 	} {
 		got, err := read(text)
 		require.NoError(t, err, note)
-		assert.Equal(t, []string{note}, got.Notes)
+		assert.Equal(t, []string{note}, got.Notes.Sentences())
 	}
 }
 
@@ -88,40 +83,4 @@ func TestALogThatFollowsAnotherBeginsASegment(t *testing.T) {
 		breaks = append(breaks, p.Break)
 	}
 	assert.Equal(t, []bool{true, false, true, false}, breaks)
-}
-
-func TestACutOffGPXGivesItsWholePoints(t *testing.T) {
-	t.Parallel()
-	const point = `<trkpt lat="46.6" lon="7.9"><ele>2061</ele><name>Zoë &amp; <![CDATA[Al]]></name></trkpt>` + "\n"
-	thirty := "<gpx><trk><trkseg>\n" + strings.Repeat(point, 30)
-	for cut := range len(point) - 1 {
-		for _, zeros := range []int{0, 5000} {
-			got, err := read(thirty + point[:cut] + strings.Repeat("\x00", zeros))
-			require.NoError(t, err, point[:cut])
-			require.Equal(t, 30, got.Len(), point[:cut])
-			require.True(t, got.CutOff)
-			require.Contains(t, got.Notes[0], "cut off")
-		}
-	}
-	_, err := read(thirty + `<trkpt lat="46.6" lo` + point + "</trkseg></trk></gpx>")
-	assert.ErrorContains(t, err, "line 32", "damage in the middle is no cut")
-	_, err = ReadTrack("walk", io.MultiReader(strings.NewReader(thirty), iotest.ErrReader(io.ErrUnexpectedEOF)))
-	assert.ErrorIs(t, err, io.ErrUnexpectedEOF, "nor is a broken upload")
-}
-
-func TestXMLThatWouldFillTheMemoryIsRefusedEarly(t *testing.T) {
-	t.Parallel()
-	const size = 4 << 20
-	for cause, text := range map[string]string{
-		"nested over 32":       "<gpx>" + strings.Repeat("<a>", size/3),
-		"deep, which no GPX":   `<gpx><trkpt lat="1" lon="2">` + strings.Repeat("<a>", size/3),
-		"over 1 MiB long":      "<gpx><a " + strings.Repeat(`b="" `, size/5),
-		"over 256 attributes":  "<gpx>" + strings.Repeat("<a "+strings.Repeat(`xmlns:b="c" `, 1000)+">", size/12000),
-		"10000 tracks or rout": "<gpx>" + strings.Repeat(`<trk><trkpt lat="1" lon="2"/></trk>`, size/35),
-	} {
-		file := strings.NewReader(text)
-		_, err := ReadTrack("walk", file)
-		assert.ErrorContains(t, err, cause)
-		assert.Greater(t, file.Len(), size/2, "%s: most is left unread", cause)
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
@@ -20,14 +21,19 @@ type nmeaLog struct {
 	ggas     ggaLog
 	hasRMC   bool
 
-	log         *tracks.Log
+	log         *content.Track
 	last        time.Time // of the log's last point
 	estimated   int
 	valid, void int // sentences
 }
 
-func readNMEA(r io.Reader) (track Track, _ error) {
-	l := nmeaLog{receiver: nmea{estimates: true}, log: new(tracks.Log)}
+// ErrNotNMEA means that no line of a file looks like a sentence.
+var ErrNotNMEA = errors.New("neither GPX nor NMEA")
+
+// ReadNMEA reads a log of sentences as one track.
+func ReadNMEA(r io.Reader) (*content.Content, error) {
+	l := nmeaLog{receiver: nmea{estimates: true}, log: new(content.Track)}
+	track := new(content.Content)
 	var damage error
 	for lines := scanLines(r); lines.Scan(); {
 		if err := l.decode(lines.Text()); err == nil {
@@ -37,7 +43,7 @@ func readNMEA(r io.Reader) (track Track, _ error) {
 			damage = err
 		}
 		if max(l.log.Len(), len(l.ggas.fixes)) > tracks.MaxImportPoints {
-			return Track{}, errTooManyPoints
+			return nil, content.ErrTooManyPoints
 		}
 	}
 	l.finish()
@@ -45,11 +51,11 @@ func readNMEA(r io.Reader) (track Track, _ error) {
 	case l.log.Len() > 0:
 		return l.track(track), nil
 	case l.valid > 0:
-		return Track{}, fmt.Errorf("no position: none of its %d NMEA sentences has a fix, and %d more are damaged", l.valid, track.Skipped)
+		return nil, fmt.Errorf("no position: none of its %d NMEA sentences has a fix, and %d more are damaged", l.valid, track.Skipped)
 	case damage != nil:
-		return Track{}, fmt.Errorf("neither GPX nor valid NMEA: %d lines are damaged (%w)", track.Skipped, damage)
+		return nil, fmt.Errorf("neither GPX nor valid NMEA: %d lines are damaged (%w)", track.Skipped, damage)
 	}
-	return Track{}, errors.New("neither GPX nor NMEA")
+	return nil, ErrNotNMEA
 }
 
 func (l *nmeaLog) decode(line string) error {
@@ -96,18 +102,18 @@ func (l *nmeaLog) finish() {
 	}
 }
 
-func (l *nmeaLog) track(t Track) Track {
-	t.Logs, t.Estimated = []*tracks.Log{l.log}, l.estimated
+func (l *nmeaLog) track(t *content.Content) *content.Content {
+	t.Tracks, t.Estimated = []*content.Track{l.log}, l.estimated
 	if l.last.IsZero() {
-		t.Notes = append(t.Notes, "The log has no date in it, so its points have no times.")
+		t.Notes.Say("The log has no date in it, so its points have no times.")
 	}
-	t.note("Points that the receiver marked as estimated", t.Estimated)
-	t.note("Damaged lines, left out", t.Skipped)
+	t.Notes.Count("Points that the receiver marked as estimated", t.Estimated)
+	t.Notes.Count("Damaged lines, left out", t.Skipped)
 	if l.hasRMC {
-		t.note("RMC sentences without a fix, left out", l.void)
-		t.note("GGA fixes without an RMC sentence, left out", l.ggas.count-l.log.Len())
+		t.Notes.Count("RMC sentences without a fix, left out", l.void)
+		t.Notes.Count("GGA fixes without an RMC sentence, left out", l.ggas.count-l.log.Len())
 	} else {
-		t.note("GGA sentences without a fix, left out", l.ggas.void)
+		t.Notes.Count("GGA sentences without a fix, left out", l.ggas.void)
 	}
 	return t
 }

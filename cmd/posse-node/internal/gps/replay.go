@@ -1,33 +1,59 @@
 package gps
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/gpx"
 	"github.com/posse-mesh/posse/internal/tracks"
 )
 
 var errReplayEnded = errors.New("the replay has reached the end of its file")
 
-func readFile(path string) (Track, error) {
+// recording is a GPX or NMEA file to replay.
+type recording struct{ *content.Content }
+
+func readFile(path string) (recording, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return Track{}, err
+		return recording{}, err
 	}
 	defer f.Close()
-	return ReadTrack(path, f)
+	c, err := content.Read(f, chooseReader)
+	if err != nil {
+		return recording{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return recording{c}, nil
 }
 
-// way returns a file's points or, if it has none, its waypoints.
-func (t Track) way() []tracks.Point {
-	points := slices.Collect(t.Points)
+func chooseReader(head []byte) content.Reader {
+	if bytes.HasPrefix(head, []byte("<")) {
+		return gpx.Read
+	}
+	return ReadNMEA
+}
+
+// way returns a file's points or, if it has none, those of its shapes or its waypoints.
+func (r recording) way() []tracks.Point {
+	points := slices.Collect(r.Points)
+	if points != nil {
+		return points
+	}
+	for _, s := range r.Shapes {
+		for _, at := range s.Points {
+			points = append(points, tracks.Point{Fix: beacons.Fix{Position: at}})
+		}
+	}
 	if points == nil {
-		for _, w := range t.Waypoints {
-			points = append(points, tracks.Point{Fix: w.Fix})
+		for _, m := range r.Markers {
+			points = append(points, tracks.Point{Fix: m.Fix})
 		}
 	}
 	return points

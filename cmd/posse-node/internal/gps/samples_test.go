@@ -85,7 +85,7 @@ func TestSamples(t *testing.T) {
 			require.NoError(t, err)
 			assert.Zero(t, track.Skipped)
 			if strings.HasPrefix(entry.File, "gpx/") {
-				entry.checkGPX(t, track)
+				entry.checkGPX(t, recording{track})
 			} else {
 				entry.checkGPSD(t)
 				entry.checkNMEA(t, slices.Collect(track.Points))
@@ -94,12 +94,12 @@ func TestSamples(t *testing.T) {
 	}
 }
 
-func (e manifestEntry) checkGPX(t *testing.T, track Track) {
+func (e manifestEntry) checkGPX(t *testing.T, track recording) {
 	ref := e.GPSBabel
-	require.Len(t, track.Waypoints, ref.Wpt.Count)
+	require.Len(t, track.Markers, ref.Wpt.Count)
 	if n := ref.Wpt.Count; n > 0 {
-		ref.Wpt.First.check(t, track.Waypoints[0].Fix)
-		assert.Equal(t, ref.Wpt.Last.Name, track.Waypoints[n-1].Name)
+		ref.Wpt.First.check(t, track.Markers[0].Fix)
+		assert.Equal(t, ref.Wpt.Last.Name, track.Markers[n-1].Name)
 	}
 	kinds := []reference{ref.Trkpt, ref.Rtept, ref.Wpt}
 	want := kinds[slices.IndexFunc(kinds, func(r reference) bool { return r.Count > 0 })]
@@ -107,7 +107,7 @@ func (e manifestEntry) checkGPX(t *testing.T, track Track) {
 	case "gpx/osmand-empty-ele.gpx": // GPSBabel makes 0 of it
 		want.First.Ele, want.Last.Ele = nil, nil
 	case "gpx/derived-latin1-bytes.gpx":
-		assert.Equal(t, "Schärding", track.Waypoints[11].Name)
+		assert.Equal(t, "Schärding", track.Markers[11].Name)
 	}
 	points := track.way()
 	require.Len(t, points, want.Count)

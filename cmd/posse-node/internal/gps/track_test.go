@@ -9,10 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/internal/tracks"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 )
 
 var noon = time.Date(2026, 5, 28, 12, 0, 0, 0, time.UTC)
@@ -45,39 +44,21 @@ func assertBurst(t *testing.T, when time.Time, fix beacons.Fix) {
 		[]float64{fix.Lat, fix.Lon, *fix.AltitudeM, *fix.SpeedMPS, *fix.CourseDeg}, 1e-6)
 }
 
-const twoSegments = `<?xml version="1.0" encoding="UTF-8"?>
-<gpx><wpt lat="1" lon="2"><name> Zoë </name></wpt><trk><trkseg>
-<trkpt lat="46.55" lon="7.98"><ele>2061</ele><time>2026-05-28T12:00:00Z</time></trkpt>
-<trkpt lat="0" lon="32.5"><ele/></trkpt>
-</trkseg><trkseg><trkpt lat="0" lon="0"/><trkpt lat="-1" lon="-2"/></trkseg></trk></gpx>`
+func read(text string) (*content.Content, error) {
+	return content.Read(strings.NewReader(text), chooseReader)
+}
 
-func read(text string) (Track, error) { return ReadTrack("walk", strings.NewReader(text)) }
-
-func TestGPXHoweverItIsSaved(t *testing.T) {
+func TestUnreadableLogsGetTheCause(t *testing.T) {
 	t.Parallel()
-	at := func(lat, lon float64) beacons.Fix { return beacons.Fix{Position: beacons.Position{Lat: lat, Lon: lon}} }
-	first := at(46.55, 7.98)
-	first.Time, first.AltitudeM = noon, new(2061.0)
-	want := []tracks.Point{{Fix: first, Break: true}, {Fix: at(0, 32.5)}, {Fix: at(-1, -2), Break: true}}
-	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(twoSegments) }
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(with("UTF-8", "UTF-16"))
-	require.NoError(t, err)
-	for name, text := range map[string]string{
-		"clean":       twoSegments,
-		"BOM, CRLF":   "\ufeff\r\n" + with("\n", "\r\n"),
-		"UTF-16":      utf16,
-		"Latin-1":     with("UTF-8", "ISO-8859-1", "ë", "\xeb"),
-		"no zone":     with("T12:00:00Z", " 12:00:00\n"),
-		"offset":      with("12:00:00Z", "14:00:00.000+02:00"),
-		"padded":      with(`"46.55"`, `" +46.550 "`, "<ele/>", "<ele>NaN</ele>"),
-		"a namespace": with("<gpx>", `<gpx xmlns="http://www.topografix.com/GPX/1/0">`),
+	for cause, text := range map[string]string{
+		"empty":                " \n",
+		"neither GPX nor NMEA": "lat,lon\n1,2\n",
+		"no checksum":          "$GPRMC,,V\n",
+		"no position":          checked("GPRMC,,V,,,,,,,,,,N"),
+		"<kml>, not GPX":       "<kml/>",
 	} {
-		got, err := read(text)
-		require.NoError(t, err, name)
-		assert.Equal(t, want, slices.Collect(got.Points), name)
-		assert.Equal(t, []Waypoint{{"Zoë", at(1, 2)}}, got.Waypoints, name)
-		assert.Equal(t, 1, got.Skipped, name)
-		assert.False(t, got.CutOff, name)
+		_, err := read(text)
+		assert.ErrorContains(t, err, cause)
 	}
 }
 
@@ -104,46 +85,20 @@ func TestNMEALog(t *testing.T) {
 	assert.Equal(t, 4, got.Skipped)
 }
 
-func TestUnreadableFilesGetTheirNameAndTheCause(t *testing.T) {
-	t.Parallel()
-	with := func(from, to string) string { return strings.Replace(twoSegments, from, to, 1) }
-	for cause, text := range map[string]string{
-		"empty":                     " \n",
-		"neither GPX nor NMEA":      "lat,lon\n1,2\n",
-		"no checksum":               "$GPRMC,,V\n",
-		"no position":               checked("GPRMC,,V,,,,,,,,,,N"),
-		"<kml>, not GPX":            "<kml/>",
-		"no track":                  "<gpx/>",
-		"cut off before":            twoSegments[:60],
-		`line 3: lat "46,55"`:       with("46.55", "46,55"),
-		"line 3: a point lacks":     with(`lat="46.55"`, ""),
-		"line 3: latitude 96":       with("46.55", "96"),
-		`line 3: time "05/28/2026T`: with("2026-05-28", "05/28/2026"),
-	} {
-		_, err := read(text)
-		assert.ErrorContains(t, err, "walk: ")
-		assert.ErrorContains(t, err, cause)
-	}
-	_, err := ReadTrack("walk", endless{})
-	assert.ErrorContains(t, err, "limit of 64 MiB")
-}
-
-type endless struct{}
-
-func (endless) Read(p []byte) (int, error) { return len(p), nil }
-
-func FuzzReadTrack(f *testing.F) {
-	f.Add(twoSegments)
+func FuzzReadNMEA(f *testing.F) {
 	f.Add(burst(noon))
 	f.Fuzz(func(t *testing.T, text string) {
-		track, _ := read(text)
+		track, err := ReadNMEA(strings.NewReader(text))
+		if err != nil {
+			return
+		}
 		for p := range track.Points {
 			require.NoError(t, p.Validate())
 		}
 	})
 }
 
-// FuzzDecoders gets past the checksum, which FuzzReadTrack rarely would.
+// FuzzDecoders gets past the checksum, which FuzzReadNMEA rarely would.
 func FuzzDecoders(f *testing.F) {
 	f.Add("GNRMC,120000.5,A,4633.0,S,00758.8,W,3.6,140.0,2208-1,,,A")
 	f.Add("GPGGA,120000,4633.0,N,00758.8,E,1,08,0.9,2061.0,M,50.0,M,,")

@@ -6,92 +6,73 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"net/http"
+	"path/filepath"
+	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
-	"github.com/posse-mesh/posse/internal/tracks"
+	fileformats "github.com/posse-mesh/posse/cmd/posse-node/internal/formats"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/node"
 )
 
-// Import gives a node a GPX or NMEA file: its tracks under the name as, and its
-// waypoints as markers. Errors call it file. The node need not be running.
-func Import(ctx context.Context, n *node.Node, as, file string, content io.Reader) (api.Imported, error) {
-	read, err := gps.ReadTrack(file, content)
-	if errors.Is(err, gps.ErrTooLarge) {
+// Import is a file that is handed in.
+type Import struct {
+	// As, unless it is empty, names all the file's tracks.
+	As string
+	// File is the file's name, for errors and for tracks that have none.
+	File string
+	// Preview changes nothing, and tells what would come of the file.
+	Preview bool
+}
+
+// Into gives a node the file's tracks, markers and shapes. The node need not be running.
+func (in Import) Into(ctx context.Context, n *node.Node, r io.Reader) (api.Imported, error) {
+	read, err := fileformats.Read(cmp.Or(in.File, "the file"), r)
+	if errors.Is(err, content.ErrTooLarge) {
 		return api.Imported{}, refuse(http.StatusRequestEntityTooLarge, "%v", err)
 	} else if err != nil {
 		return api.Imported{}, refuse(http.StatusBadRequest, "%v", err)
 	}
-	into, added, err := n.ImportTracks(ctx, as, each(read.Logs, logPoints)...)
-	if err != nil {
+	got := api.Imported{
+		Name: cmp.Or(in.As, in.stem()), Points: read.Len(), Skipped: read.Skipped, Estimated: read.Estimated, CutOff: read.CutOff,
+		Tracks: []api.TrackName{}, Notes: orEmpty(read.Notes.Sentences()),
+	}
+	// The tracks go first, since a node may refuse them. Of a plan it leaves out what it cannot take.
+	if err := in.takeTracks(ctx, n, read.Tracks, &got); err != nil {
 		return api.Imported{}, err
 	}
-	got := api.Imported{
-		Name: as, Points: read.Len(), Added: added, Skipped: read.Skipped, Estimated: read.Estimated, CutOff: read.CutOff,
-		Tracks: each(into, trackName), Notes: orEmpty(read.Notes),
+	if err := in.takePlan(ctx, n, read, &got); err != nil && got.Added > 0 {
+		return api.Imported{}, fmt.Errorf("the file's tracks were taken, but not its markers, areas and lines: %w", err)
+	} else if err != nil {
+		return api.Imported{}, err
 	}
-	for _, t := range into {
-		if t.Name != norm.NFC.String(strings.TrimSpace(as)) {
-			got.Notes = append(got.Notes, fmt.Sprintf("A track overlaps in time with another of that name, so it is called “%s”.", t.Name))
-		}
-	}
-	if len(read.Waypoints) == 0 {
-		return got, nil
-	}
-	names, err := n.ImportMarkers(ctx, each(read.Waypoints, func(w gps.Waypoint) node.Marker {
-		return node.Marker{Name: cmp.Or(w.Name, "Waypoint"), Position: w.Position}
-	}))
-	if err != nil {
-		return api.Imported{}, fmt.Errorf("the file's points were taken, but not its waypoints: %w", err)
-	}
-	return withMarkers(got, read.Waypoints, names), nil
+	return got, nil
 }
 
-func logPoints(log *tracks.Log) iter.Seq[node.Point] {
-	return func(yield func(node.Point) bool) {
-		log.Points(func(p tracks.Point) bool { return yield(node.Point(p)) })
-	}
-}
-
-// withMarkers tells what came of the waypoints, given the names of their new markers.
-func withMarkers(got api.Imported, waypoints []gps.Waypoint, names []string) api.Imported {
-	const slowOnRadio = 20
-	var renamed []string
-	for i, name := range names {
-		if name == "" {
-			continue
-		}
-		if got.Markers++; name != waypoints[i].Name {
-			renamed = append(renamed, "“"+name+"”")
-		}
-	}
-	if renamed != nil {
-		got.Notes = append(got.Notes, "Waypoints whose names were taken, missing or too long are marked as "+strings.Join(renamed, ", ")+".")
-	}
-	if held := len(names) - got.Markers; held > 0 {
-		got.Notes = append(got.Notes, fmt.Sprintf("Waypoints that were markers already: %d.", held))
-	}
-	if got.Markers >= slowOnRadio {
-		got.Notes = append(got.Notes, fmt.Sprintf("By radio alone, %d markers may take %d minutes to reach everyone.", got.Markers, got.Markers/2))
-	}
-	return got
+// stem makes a name of the file's.
+func (in Import) stem() string {
+	_, name := filepath.Split(in.File)
+	return cmp.Or(fitName(strings.TrimSuffix(name, filepath.Ext(name))), "Import")
 }
 
 func (s *server) importTrack(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
-	file := cmp.Or(query.Get("file"), "the file")
-	if r.ContentLength > gps.MaxFileBytes {
-		return refuse(http.StatusRequestEntityTooLarge, "%s: %v", file, gps.ErrTooLarge)
+	in := Import{As: query.Get("as"), File: query.Get("file")}
+	if r.ContentLength > content.MaxFileBytes {
+		return refuse(http.StatusRequestEntityTooLarge, "%s: %v", cmp.Or(in.File, "the file"), content.ErrTooLarge)
 	}
-	imported, err := Import(r.Context(), s.Node, query.Get("as"), file, r.Body)
+	// A client that is still sending would see a broken connection, and not the reason for a refusal.
+	defer func() { _, _ = io.CopyN(io.Discard, r.Body, content.MaxFileBytes) }()
+	if query.Has("preview") {
+		var err error
+		if in.Preview, err = strconv.ParseBool(query.Get("preview")); err != nil {
+			return refuse(http.StatusBadRequest, "preview is %.40q: want true or false", query.Get("preview"))
+		}
+	}
+	imported, err := in.Into(r.Context(), s.Node, r.Body)
 	if err != nil {
-		// A client that is still sending would see a broken connection, and not the reason.
-		_, _ = io.CopyN(io.Discard, r.Body, gps.MaxFileBytes)
 		return err
 	}
 	return reply(w, imported)

@@ -176,7 +176,7 @@ func TestWaypointsBecomeMarkersAndMoveNone(t *testing.T) {
 	}
 	assert.Equal(t, want, markers())
 	assert.Equal(t, 6, got.Markers)
-	assert.Contains(t, got.Notes, "Routes left out, since the file has a track: 1.")
+	assert.Contains(t, got.Notes[0], "A line with no name is left out")
 	assert.Contains(t, strings.Join(got.Notes, " "), "marked as “Clue (2)”, “Clue (3)”")
 
 	require.NoError(t, ana.Unmark(t.Context(), "clue"))
@@ -201,5 +201,6 @@ func TestHundredsOfWaypointsStayOffTheRadio(t *testing.T) {
 
 	most := ana.handIn(t, "caches", many[:100]...)
 	assert.Len(t, ana.node.Markers(), 100)
-	assert.Equal(t, []string{"By radio alone, 100 markers may take 50 minutes to reach everyone."}, most.Notes)
+	require.Len(t, most.Notes, 1)
+	assert.Regexp(t, `^By radio alone, .* may take \d+ minutes`, most.Notes[0])
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 )
 
 func TestOnlyTheTokenOpensANode(t *testing.T) {
@@ -82,7 +82,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"DELETE /markers?name=Hut", ``, 400, "Hut"},
 		{"GET /export?format=shp", ``, 400, "shp"},
 		{"POST /import?as=Team&file=notes.txt", `hello`, 400, "notes.txt"},
-		{"POST /import?as=Team", strings.Repeat(" ", gps.MaxFileBytes+1), 413, "64 MiB"},
+		{"POST /import?as=Team", strings.Repeat(" ", content.MaxFileBytes+1), 413, "64 MiB"},
 		{"GET /tiles/1/2/0", ``, 400, "tile"},
 		{"GET /sos", ``, 404, "GET /sos"},
 	} {
@@ -100,7 +100,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 func TestAnOversizedBodyIsRefusedUnread(t *testing.T) {
 	t.Parallel()
 	ana := newSite(t, "Ana", nil, Config{})
-	for url, size := range map[string]int{"/messages": api.MaxBodyBytes + 1, "/import?as=Team": gps.MaxFileBytes + 1} {
+	for url, size := range map[string]int{"/messages": api.MaxBodyBytes + 1, "/import?as=Team": content.MaxFileBytes + 1} {
 		conn, err := net.Dial("tcp", ana.server.Listener.Addr().String())
 		require.NoError(t, err)
 		defer conn.Close()

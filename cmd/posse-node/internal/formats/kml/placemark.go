@@ -1,0 +1,153 @@
+package kml
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/xmlscan"
+)
+
+// placemark gathers one placemark.
+type placemark struct {
+	content.Feature
+	xml               *xmlscan.Scanner
+	depth, vertices   int
+	name, description string
+}
+
+// readPlacemark reads up to the end of the placemark that has just begun.
+func readPlacemark(s *xmlscan.Scanner) (content.Feature, error) {
+	p := placemark{xml: s, depth: s.Depth()}
+	err := s.Each(p.element)
+	p.Name = cmp.Or(p.name, p.Name)
+	if p.Note == "" {
+		p.Note = content.PlainText(p.description)
+	}
+	return p.Feature, err
+}
+
+// forms gives the form of the coordinates within an element.
+var forms = map[string]content.Form{
+	"Point": content.Point, "LineString": content.Line, "LinearRing": content.Ring, "innerBoundaryIs": content.Hole,
+}
+
+func (p *placemark) element(e xml.StartElement) (err error) {
+	name, isChild := e.Name.Local, p.xml.Depth() == p.depth+1
+	if form, ok := forms[name]; ok {
+		return p.geometry(form)
+	}
+	var text string
+	switch {
+	case name == "Track":
+		return p.track()
+	case name == "name" && isChild:
+		p.name, err = p.xml.Text()
+	case name == "description" && isChild:
+		p.description, err = p.xml.Text()
+	case name == "href" || name == "styleUrl":
+		text, err = p.xml.Text()
+		p.Symbol = cmp.Or(content.SymbolKind(path.Base(text)), p.Symbol)
+	case name == "SimpleData":
+		text, err = p.xml.Text()
+		p.Set(xmlscan.Attr(e, "name"), text)
+	case name == "Data":
+		err = p.each("value", func(text string) error {
+			p.Set(xmlscan.Attr(e, "name"), text)
+			return nil
+		})
+	}
+	return err
+}
+
+// each calls use with the text of each element of a name, within the current one.
+func (p *placemark) each(name string, use func(text string) error) error {
+	return p.xml.Each(func(e xml.StartElement) error {
+		if e.Name.Local != name {
+			return nil
+		}
+		text, err := p.xml.Text()
+		if err != nil {
+			return err
+		}
+		return p.xml.Fault(use(text))
+	})
+}
+
+// spacedComma is not allowed within a position, but people type it and Google Earth reads it.
+var spacedComma = regexp.MustCompile(`\s*,\s*`)
+
+func (p *placemark) geometry(form content.Form) error {
+	return p.each("coordinates", func(text string) error {
+		part := content.Part{Form: form}
+		for position := range strings.FieldsSeq(spacedComma.ReplaceAllString(text, ",")) {
+			v, err := p.vertex(strings.Split(position, ","))
+			if err != nil {
+				return err
+			}
+			part.Vertices = append(part.Vertices, v)
+		}
+		if part.Vertices != nil {
+			p.Parts = append(p.Parts, part)
+		}
+		return nil
+	})
+}
+
+// track pairs the times and positions of a gx:Track by their order, whichever come first.
+func (p *placemark) track() error {
+	var times []time.Time
+	var vertices []content.Vertex
+	err := p.xml.Each(func(e xml.StartElement) error {
+		if e.Name.Local != "when" && e.Name.Local != "coord" {
+			return nil
+		}
+		text, err := p.xml.Text()
+		if err != nil {
+			return err
+		}
+		if e.Name.Local == "coord" {
+			v, err := p.vertex(strings.Fields(cmp.Or(strings.TrimSpace(text), "0 0"))) // An empty one is a time with no fix.
+			vertices = append(vertices, v)
+			return p.xml.Fault(err)
+		} else if len(times) == content.MaxVertices {
+			return content.ErrTooManyPoints
+		}
+		t, err := content.ParseTime(text)
+		times = append(times, t)
+		return p.xml.Fault(err)
+	})
+	if err != nil {
+		return err
+	} else if times != nil && len(times) != len(vertices) {
+		return p.xml.Fault(fmt.Errorf("a track has %d times for %d positions", len(times), len(vertices)))
+	}
+	for i, t := range times {
+		vertices[i].Time = t
+	}
+	if vertices != nil {
+		p.Parts = append(p.Parts, content.Part{Form: content.Trace, Vertices: vertices})
+	}
+	return nil
+}
+
+func (p *placemark) vertex(fields []string) (content.Vertex, error) {
+	if p.vertices++; p.vertices > content.MaxVertices {
+		return content.Vertex{}, content.ErrTooManyPoints
+	}
+	numbers := make([]float64, 0, 3)
+	for i, field := range fields {
+		number, err := strconv.ParseFloat(field, 64)
+		if err != nil || i == 3 {
+			return content.Vertex{}, fmt.Errorf("%.60q is not a longitude, a latitude and a height, as in 7.98,46.55,0", strings.Join(fields, ","))
+		}
+		numbers = append(numbers, number)
+	}
+	return content.NewVertex(numbers)
+}
