@@ -118,7 +118,8 @@ func (r *downloadReport) Begin(p mapget.Progress) error {
 
 func (r *downloadReport) Advance(p mapget.Progress) {
 	done := p.Total - p.Left()
-	toGo := time.Since(r.began) / time.Duration(r.leftAtFirst-p.Left()) * time.Duration(p.Left())
+	_, least := p.Estimate()
+	toGo := max(least, time.Since(r.began)/time.Duration(r.leftAtFirst-p.Left())*time.Duration(p.Left()))
 	line := fmt.Sprintf("%d of %d tiles (%d%%), %s to go", done, p.Total, 100*done/p.Total, toGo.Round(time.Second))
 	if isTerminal(r.err) {
 		fmt.Fprintf(r.err, "\r%-50s", line)
