@@ -78,10 +78,12 @@ func (cmd markCmd) set(ctx context.Context, c console, node api.Client) error {
 	if err != nil {
 		return err
 	}
-	c.note("Marked %q at %s.", made.Name, place.Text(at))
+	c.note("Marked %q at %s.", made.Name, place.Echo(at, oneText(cmd.At)))
 	warn(c, place.Far(at, positionsOf(people)))
 	if !cmd.New {
 		warn(c, moved(ctx, node, before, at))
+	} else if cmd.JSON {
+		return c.json(made)
 	}
 	return nil
 }

@@ -38,6 +38,8 @@ func (a shapeArgs) Validate() error {
 	switch changes := len(a.Places) > 0 || a.Note != nil || a.Rename != ""; {
 	case a.Delete && changes:
 		return errors.New("--delete wants one name; quote a name that has spaces")
+	case a.Rename != "" && (len(a.Places) > 0 || a.Note != nil):
+		return errors.New("--rename wants one name; make other changes apart from it")
 	case !a.Delete && !changes && a.Name != "":
 		return errors.New("want a name and then places, such as 46.55,7.98")
 	}
@@ -57,7 +59,6 @@ func (a shapeArgs) run(ctx context.Context, c console, node api.Client, kind api
 		edit.Shape, edit.Points = kind, points
 	}
 	shape, err := node.EditShape(ctx, edit)
-	notes := shape.Notes
 	if err == nil && a.Rename != "" {
 		shape, err = node.EditShape(ctx, api.ShapeEdit{ID: shape.ID, Name: a.Rename})
 	}
@@ -66,7 +67,7 @@ func (a shapeArgs) run(ctx context.Context, c console, node api.Client, kind api
 	}
 	first := beacons.Position{Lat: shape.Points[0][0], Lon: shape.Points[0][1]}
 	c.note("The %s %q is %s, with %d points from %s.", shape.Shape.Shape, shape.Name, formatExtent(shape.Shape), len(shape.Points), place.Text(first))
-	for _, note := range notes {
+	for _, note := range shape.Notes {
 		warn(c, note)
 	}
 	if a.JSON {

@@ -45,11 +45,11 @@ func (m *Member) Entry(r mvds.Record) (Entry, bool) {
 	case closing:
 		e.Kind, e.To, e.Text = "cancel", m.callerName(content.call), joinSome(": ", "SOS closed by a lead", content.reason)
 	case placeEdit:
-		if !slices.Contains(m.markers.placed[content.ref()], content.version) { // Otherwise its placement tells of it.
+		if !slices.Contains(m.markers.placed[content.ref()].logged, content.version) { // Otherwise its placement tells of it.
 			e.Kind, e.Text = "marker", content.name+": "+content.text()
 		}
 	case planEdit:
-		e.Kind, e.To, e.Text = m.describePlanEdit(content)
+		e.Kind, e.To, e.Text = m.describePlanEdit(msg, content)
 	}
 	return e, e.Kind != ""
 }

@@ -3,7 +3,10 @@ package crew
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/posse-mesh/posse/mvds"
 )
 
 func (e placeEdit) text() string {
@@ -13,22 +16,36 @@ func (e placeEdit) text() string {
 	return "at " + placeText(e.at)
 }
 
-// describePlanEdit gives no kind for an edit that it can read nothing of.
-func (m *Member) describePlanEdit(e planEdit) (kind EntryKind, to, text string) {
-	valueOf := func(f field) []byte {
-		if data, edited := e.values[f]; edited {
-			return data
-		}
-		return m.plan.value(e.item, f).data
-	}
-	name, kind := string(valueOf(fieldName)), EntryKind("shape")
-	if valueOf(fieldOutline) == nil {
-		name, kind = m.markers.nameOf(e.item, valueOf(fieldPlacement)), "marker"
+// pastName is a name that a shape was given, and when.
+type pastName struct {
+	name      string
+	timestamp int64
+	seq       mvds.Seq
+}
+
+func (n pastName) compare(other pastName) int {
+	return cmp.Or(cmp.Compare(n.timestamp, other.timestamp), cmp.Compare(n.seq, other.seq))
+}
+
+// nameBefore returns what a shape was called before a message, or else its first name. It must have one.
+func (p *plan) nameBefore(id itemID, msg message) string {
+	names := slices.SortedFunc(slices.Values(p.names[id]), pastName.compare)
+	i, _ := slices.BinarySearchFunc(names, pastName{timestamp: msg.raw.Timestamp, seq: msg.seq}, pastName.compare)
+	return names[max(i-1, 0)].name
+}
+
+// describePlanEdit gives no kind for a copy, or for an edit that it can read nothing of.
+func (m *Member) describePlanEdit(msg message, e planEdit) (kind EntryKind, to, text string) {
+	var name string
+	if m.plan.names[e.item] != nil {
+		name, kind = m.plan.nameBefore(e.item, msg), "shape"
+	} else {
+		name, kind = m.markers.nameIn(e), "marker"
 	}
 	var parts []string
 	for _, f := range []field{fieldName, fieldOutline, fieldMarkerKind, fieldPlacement, fieldDeleted, fieldPeople, fieldStatus, fieldSweep, fieldNote} {
 		data, edited := e.values[f]
-		if !edited || f == fieldName && e.values[fieldOutline] != nil {
+		if !edited || f == fieldName && string(data) == name {
 			continue
 		}
 		if f == fieldPeople || f == fieldStatus || f == fieldSweep {
@@ -39,7 +56,7 @@ func (m *Member) describePlanEdit(e planEdit) (kind EntryKind, to, text string) 
 		}
 		parts = append(parts, m.describeValue(f, data))
 	}
-	if parts == nil {
+	if parts == nil || e.origin == fromCopy {
 		return "", "", ""
 	}
 	return kind, to, cmp.Or(name, e.item.String()) + ": " + strings.Join(parts, "; ")
@@ -48,7 +65,7 @@ func (m *Member) describePlanEdit(e planEdit) (kind EntryKind, to, text string) 
 func (m *Member) describeValue(f field, data []byte) string {
 	switch f {
 	case fieldName:
-		return "renamed"
+		return "renamed to " + string(data)
 	case fieldOutline:
 		o, _ := parseOutline(data)
 		if o.Area {
@@ -83,15 +100,11 @@ func (ss *shapes) peopleText(people []byte) string {
 	return strings.Join(names, ", ")
 }
 
-// nameOf returns the name in a marker's placement or, if it has none, in its place.
-func (ms *markers) nameOf(id itemID, placement []byte) string {
-	if p, ok := parsePlacement(placement); ok {
+// nameIn returns the name that an edit gives a marker or, if it gives none, the present one.
+func (ms *markers) nameIn(e planEdit) string {
+	if p, ok := parsePlacement(e.values[fieldPlacement]); ok {
 		return p.name
 	}
-	for _, p := range ms.places.all() {
-		if p.ref().id() == id {
-			return p.name
-		}
-	}
-	return ""
+	p, _ := ms.placeOf(e.item)
+	return p.name
 }

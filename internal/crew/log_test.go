@@ -35,6 +35,8 @@ func TestTheLogKeepsWhatLaterMessagesReplace(t *testing.T) {
 		func() { ana.edit(crew.ShapeEdit{Name: "A", Outline: w.area(4)}) },
 		func() { ana.assign("A", "bo", "ana") },
 		func() { bo.setStatus("A", "searching") },
+		func() { bo.edit(crew.ShapeEdit{ID: bo.Member.Shapes()[0].ID, Name: "B"}) },
+		func() { bo.setStatus("B", "done") },
 		func() { bo.find("glove", place(1), "red") },
 		func() { bo.mark("glove", place(2)) },
 		func() { bo.raise("cold") },
@@ -45,7 +47,7 @@ func TestTheLogKeepsWhatLaterMessagesReplace(t *testing.T) {
 		func() { bo.raise("") },
 		func() { ana.must(func(m *crew.Member) error { return m.CloseSOS("bo", "found") }) },
 		func() { bo.say("ana", "thanks") },
-		func() { ana.must(func(m *crew.Member) error { return m.Unmark("glove") }) },
+		func() { ana.unmark("glove") },
 	} {
 		do()
 		w.run(5 * time.Second)
@@ -56,6 +58,8 @@ func TestTheLogKeepsWhatLaterMessagesReplace(t *testing.T) {
 			"shape ana> A: area of 4 corners from 46.50000,8.25653",
 			"assignment ana>ana, bo A: assigned to ana, bo",
 			"assignment bo> A: searching",
+			"shape bo> A: renamed to B",
+			"assignment bo> B: done",
 			"marker bo> glove: clue; at 46.50090,8.25000; note: red",
 			"marker bo> glove: at 46.50180,8.25000",
 			"call bo> SOS: cold",

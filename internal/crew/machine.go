@@ -129,7 +129,7 @@ func (m *Member) postPending() {
 	m.texts.postReceipts()
 	if !m.Switching() {
 		m.attendance.postPending()
-		_ = m.publisher.postAll(m.markers.displaced()) // They are tried again.
+		_ = m.publisher.postAll(m.markers.repairs()) // They are tried again.
 	}
 }
 

@@ -34,14 +34,20 @@ type markers struct {
 	roster *roster
 	places *namedPlaces
 
-	// placed has the versions of every placement, standing or not.
-	placed map[placeRef][]uint64
-	// unchecked means that a marker of ours may have lost its name since [markers.displaced] last looked.
+	// placed has every placement, standing or not.
+	placed map[placeRef]placements
+	// unchecked means that a marker of ours may have lost its name since [markers.repairs] last looked.
 	unchecked bool
 }
 
 func newMarkers(clock *clock, rand *rand.Rand, plan *plan, roster *roster) *markers {
-	return &markers{rand: rand, plan: plan, roster: roster, places: newNamedPlaces(clock), placed: map[placeRef][]uint64{}}
+	return &markers{rand: rand, plan: plan, roster: roster, places: newNamedPlaces(clock), placed: map[placeRef]placements{}}
+}
+
+// placements are those with one name and tag.
+type placements struct {
+	marker itemID
+	logged []uint64 // the versions of those that are no copies
 }
 
 // marker is one that is not deleted.
@@ -57,9 +63,15 @@ func (ms *markers) applyPlace(msg message, e placeEdit) {
 }
 
 func (ms *markers) onPlanEdit(e planEdit) {
-	if p, ok := parsePlacement(e.values[fieldPlacement]); ok {
-		ms.placed[p.ref()], ms.unchecked = append(ms.placed[p.ref()], p.version), true
+	p, ok := parsePlacement(e.values[fieldPlacement])
+	if !ok {
+		return
 	}
+	held := placements{e.item, ms.placed[p.ref()].logged}
+	if e.origin != fromCopy {
+		held.logged = append(held.logged, p.version)
+	}
+	ms.placed[p.ref()], ms.unchecked = held, true
 }
 
 // parsePlacement reads a value that has been checked, if there is one.
@@ -71,21 +83,32 @@ func parsePlacement(data []byte) (placeEdit, bool) {
 	return p, true
 }
 
+func (ms *markers) isPlaced(ref placeRef) bool {
+	_, ok := ms.placed[ref]
+	return ok
+}
+
+// placeOf returns what stands of the place of a marker that has a placement.
+func (ms *markers) placeOf(id itemID) (storedPlace, bool) {
+	value := ms.plan.value(id, fieldPlacement)
+	placement, ok := parsePlacement(value.data)
+	if p, held := ms.places.current(placement.name); ok && held && p.ref() == placement.ref() && p.version >= placement.version {
+		return p, true
+	}
+	return storedPlace{placement, value.author, value.time}, ok
+}
+
 // all lists the markers, those last placed first. Of several with one name, that is the one in [namedPlaces].
 func (ms *markers) all() ([]marker, takenNames) {
 	byID := map[itemID]storedPlace{}
 	for _, p := range ms.places.all() {
-		if ms.placed[p.ref()] == nil {
-			byID[p.ref().id()] = p
+		if ref := p.ref(); !ms.isPlaced(ref) {
+			byID[ref.id()] = p
 		}
 	}
 	for id := range ms.plan.items {
-		value := ms.plan.value(id, fieldPlacement)
-		if placement, ok := parsePlacement(value.data); ok {
-			byID[id] = storedPlace{placement, value.author, value.time}
-			if p, ok := ms.places.current(placement.name); ok && p.ref() == placement.ref() && p.version >= placement.version {
-				byID[id] = p
-			}
+		if p, ok := ms.placeOf(id); ok {
+			byID[id] = p
 		}
 	}
 	var all []marker

@@ -77,7 +77,7 @@ func TestANewMarkerNeverMovesAnother(t *testing.T) {
 		return err
 	})
 	assert.Equal(t, "camp 4 base", ana.markers()[0])
-	ana.must(func(m *crew.Member) error { return m.Unmark("camp") })
+	ana.unmark("camp")
 	ana.mark("camp", place(5))
 	assert.Equal(t, "camp 5", ana.markers()[0], "it has nothing of the deleted one")
 }
@@ -102,7 +102,7 @@ func TestTwoGlovesFoundApartBothSurviveOnEveryRelease(t *testing.T) {
 		assert.Len(t, m.releasedView(), 3)
 	}
 
-	cy.must(func(m *crew.Member) error { return m.Unmark("glove") })
+	cy.unmark("glove")
 	w.run(time.Hour)
 	assert.Equal(t, want[1:], ana.markers(), "the others keep their names")
 	assert.True(t, slices.ContainsFunc(bo.Member.Markers(), func(k crew.Marker) bool { return k.ID == red }))
@@ -123,12 +123,10 @@ func TestAGloveSurvivesWhileItsFinderIsAway(t *testing.T) {
 
 	cy.must(func(m *crew.Member) error { return m.Unmark(m.Markers()[1].Name) })
 	start(ana)
-	w.until("ana has the deletion", func() bool { return len(ana.records()) >= len(cy.records()) })
 	w.run(time.Hour)
 	for _, m := range w.members {
-		assert.Equal(t, "glove 2 clue blue", m.markers()[0], "deleting one spares the other")
-		assert.Equal(t, "glove 2", slices.Max(m.releasedView()))
-		assert.Equal(t, cy.markers(), m.markers())
+		assert.Equal(t, []string{"glove 2 clue blue"}, m.markers(), "deleting one spares the other")
+		assert.Equal(t, []string{"glove 2"}, m.releasedView())
 	}
 }
 
@@ -173,4 +171,67 @@ func TestEveryoneFindsAGloveAtOnce(t *testing.T) {
 		require.Equal(t, w.members[0].markers(), m.markers())
 	}
 	assert.Less(t, len(w.members[0].records())-before, 4*members, "each is named again about once")
+}
+
+func (m *member) unmark(name string) { m.must(func(m *crew.Member) error { return m.Unmark(name) }) }
+
+func TestANewNameForAMarkerUndoesNoEditThatItsFinderHasMissed(t *testing.T) {
+	for want, edit := range map[string]func(*member){
+		`^\[glove 2 clue blue\]$`:                          func(m *member) { m.unmark("glove") },
+		`^\[glove 2 clue blue glove \(\d+\) 7 clue red\]$`: func(m *member) { m.mark("glove", place(7)) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t)
+			ana, bo := w.pair(radio)
+			ana.find("glove", place(1), "red")
+			w.run(10 * time.Minute)
+			cy := w.add("cy", radio)
+			w.apart(func() {
+				edit(bo)
+				w.run(time.Minute)
+				start(cy)
+				cy.find("glove", place(2), "blue")
+				together(ana, cy)
+				w.until("ana has named hers again", func() bool { return len(cy.releasedView()) == 2 })
+			})
+			for _, m := range w.members {
+				assert.Regexp(t, want, fmt.Sprint(m.markers()))
+				assert.Len(t, m.releasedView(), len(m.markers()))
+			}
+		})
+	}
+}
+
+func TestWhatAReleasedNodeHasDoneOutlastsAnotherMarkerOfThatName(t *testing.T) {
+	w := newWorld(t)
+	ana, bo, cy := w.trio(radio, radio, radio)
+	ana.find("glove", place(1), "red")
+	w.run(10 * time.Minute)
+	together(ana, bo)
+	bo.editAsReleased("glove", place(1), 1)
+	bo.editAsReleased("hat", place(3), 0)
+	w.run(time.Hour)
+	w.apart(func() {
+		ana.find("glove", place(2), "blue")
+		ana.must(func(m *crew.Member) error {
+			_, err := m.EditMarker(crew.MarkerEdit{Name: "hat", Note: new("wool")})
+			return err
+		})
+		cy.find("hat", place(4), "felt")
+	})
+	assert.Regexp(t, `^\[glove 2 clue blue hat 4 clue felt hat \(\d+\) 3  wool\]$`, fmt.Sprint(cy.markers()))
+}
+
+func TestAPlainMarkerThatMovesAllDayTakesNoMoreRoom(t *testing.T) {
+	w := newWorld(t)
+	ana := w.add("ana", 0)
+	start(ana)
+	ana.mark("truck", place(0))
+	stored := len(ana.records())
+	for i := range 50 {
+		ana.mark("truck", place(float64(i+1)))
+	}
+	ana.restart()
+	assert.Len(t, ana.records(), stored)
+	assert.Equal(t, []string{"truck 50"}, ana.markers())
 }

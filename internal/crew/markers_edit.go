@@ -2,6 +2,7 @@ package crew
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -59,16 +60,20 @@ func (ms *markers) edit(e MarkerEdit) (itemID, []unposted, error) {
 		if e.New || len(details) > 0 {
 			tag = newPlaceTag(ms.rand.Uint64())
 		}
-		m := ms.fresh(all, taken.take(name, 1), tag)
-		return m.id, ms.create(m, *e.At, details), badName
+		m := ms.fresh(all, taken.take(name), tag)
+		return m.id, ms.create(m, *e.At, details, fromPerson), badName
 	case i < 0:
 		return itemID{}, nil, errNoMarker(wanted)
 	case e.At == nil:
-		return all[i].id, ms.plan.edit(all[i].id, details), nil
+		return all[i].id, append(ms.copyPlace(all[i].id, all[i].place), ms.plan.edit(all[i].id, details, fromPerson)...), nil
 	case e.ID == "" && fold(name) == fold(all[i].label):
 		all[i].label = name // It takes the new spelling.
 	}
-	return all[i].id, ms.place(all[i], placeEdit{at: *e.At}, details), nil
+	edits := ms.place(all[i], placeEdit{at: *e.At}, details, fromPerson)
+	if m := all[i]; m.tag == 0 && fold(m.label) == fold(m.name) && e.Kind == nil && e.Note == nil {
+		edits = edits[len(edits)-1:] // A program may move it all day. Each such move replaces the last in every store.
+	}
+	return all[i].id, edits, nil
 }
 
 // fresh returns a marker that is yet to be placed, and whose ID no other has.
@@ -82,20 +87,31 @@ func (ms *markers) fresh(all []marker, name string, tag placeTag) marker {
 }
 
 // create places a fresh marker. It clears the details of any deleted one that had its ID.
-func (ms *markers) create(m marker, at beacons.Position, details fieldValues) []unposted {
+func (ms *markers) create(m marker, at beacons.Position, details fieldValues, from origin) (edits []unposted) {
+	if last, ok := ms.places.current(m.name); ok { // It may be the only word that another marker is deleted.
+		if other, ok := ms.placed[last.ref()]; ok && other.marker != m.id {
+			p, _ := ms.placeOf(other.marker)
+			edits = ms.copyPlace(other.marker, p)
+		}
+	}
 	values := fieldValues{fieldMarkerKind: {}, fieldNote: {}}
 	maps.Copy(values, details)
-	return ms.place(m, placeEdit{at: at}, values)
+	return append(edits, ms.place(m, placeEdit{at: at}, values, from)...)
+}
+
+// copyPlace makes a marker's place its placement, if it is not, so that it outlasts the loss of its name.
+func (ms *markers) copyPlace(id itemID, p storedPlace) []unposted {
+	return ms.plan.edit(id, fieldValues{fieldPlacement: p.bytes()}, fromCopy)
 }
 
 // place returns the two messages that set or delete a marker, under the name that it is shown by.
-func (ms *markers) place(m marker, e placeEdit, values fieldValues) []unposted {
-	if fold(m.label) != fold(m.name) { // The old tag may have been that of another marker of the new name.
-		m.tag = newPlaceTag(ms.rand.Uint64())
+func (ms *markers) place(m marker, e placeEdit, values fieldValues, from origin) []unposted {
+	if fold(m.label) != fold(m.name) { // All who give it this name agree on the tag.
+		m.tag = newPlaceTag(uint64(binary.BigEndian.Uint32(m.id[:])))
 	}
-	e.name, e.version = m.label, ms.places.nextVersion(m.label, m.tag, m.place.version)
+	e.name, e.version = m.label, ms.places.nextVersion(m.label, m.tag, m.place.version, from)
 	values[fieldPlacement] = e.bytes()
-	return append(ms.plan.edit(m.id, values), ms.places.edit(e))
+	return append(ms.plan.edit(m.id, values, from), ms.places.edit(e))
 }
 
 func (ms *markers) remove(nameOrID string) ([]unposted, error) {
@@ -104,21 +120,5 @@ func (ms *markers) remove(nameOrID string) ([]unposted, error) {
 	if i < 0 {
 		return nil, errNoMarker(nameOrID)
 	}
-	return ms.place(all[i], placeEdit{at: all[i].place.at, deleted: true}, fieldValues{}), nil
-}
-
-// displaced places again, under their labels, the markers that we placed last and whose names
-// others have taken in [namedPlaces]. So every release shows them, and their labels last.
-func (ms *markers) displaced() (again []unposted) {
-	if !ms.unchecked {
-		return nil
-	}
-	all, _ := ms.all()
-	for _, m := range all {
-		if p, ok := ms.places.current(m.name); ok && p.version > m.place.version && m.place.author == ms.roster.self {
-			again = append(again, ms.place(m, placeEdit{at: m.place.at}, fieldValues{})...)
-		}
-	}
-	ms.unchecked = again != nil // Their commit may fail.
-	return again
+	return ms.place(all[i], placeEdit{at: all[i].place.at, deleted: true}, fieldValues{}, fromPerson), nil
 }

@@ -70,8 +70,8 @@ func (ps *namedPlaces) apply(msg message, e placeEdit) {
 }
 
 func (ps *namedPlaces) all() (all []storedPlace) {
-	for _, held := range ps.byName {
-		p, _ := ps.current(held.name)
+	for _, name := range sortedKeys(ps.byName) {
+		p, _ := ps.current(ps.byName[name].name)
 		all = append(all, p)
 	}
 	return all
@@ -111,9 +111,13 @@ func (ref placeRef) id() itemID {
 	return itemID(sum[:])
 }
 
-// nextVersion returns one with a tag, above another and above that held of a name.
-func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64) uint64 {
-	last, now := max(above, ps.byName[fold(name)].version), min(uint64(timestamp(ps.clock.date())), math.MaxUint32)
+// nextVersion returns one with a tag, above another and above that held of a name. Only a person's edit
+// goes by the time, so that the others yield to it.
+func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64, from origin) uint64 {
+	last, now := max(above, ps.byName[fold(name)].version), uint64(0)
+	if from == fromPerson {
+		now = min(uint64(timestamp(ps.clock.date())), math.MaxUint32)
+	}
 	switch {
 	case tag == 0 && last < math.MaxUint32:
 		return max(last+1, now)
@@ -125,5 +129,5 @@ func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64) uint
 
 // usable returns a tag or, if a name's versions leave no choice, the one that its next will have.
 func (ps *namedPlaces) usable(name string, tag placeTag) placeTag {
-	return placeEdit{version: ps.nextVersion(name, tag, 0)}.ref().tag
+	return placeEdit{version: ps.nextVersion(name, tag, 0, fromPerson)}.ref().tag
 }

@@ -47,19 +47,11 @@ func (in *Import) AddMarker(given Marker) (string, error) {
 	}) {
 		return "", nil
 	}
-	bare := *e.Kind == "" && *e.Note == ""
-	var tag placeTag
-	if !bare { // Members who hand in one file apart give it the same.
-		sum := sha256.Sum256(placeEdit{at: given.Position}.bytes())
-		tag = newPlaceTag(binary.BigEndian.Uint64(sum[:]))
-	}
-	m := in.m.markers.fresh(in.markers, in.markerNames.take(name, 1), tag)
-	messages := in.m.markers.create(m, given.Position, details)
-	if bare && in.m.plan.items[m.id] == nil { // Its place says all, at half the airtime.
-		messages = messages[len(messages)-1:]
-	}
+	sum := sha256.Sum256(placeEdit{at: given.Position}.bytes()) // So members who hand in one file apart make one marker.
+	m := in.m.markers.fresh(in.markers, in.markerNames.take(name), newPlaceTag(binary.BigEndian.Uint64(sum[:])))
+	in.messages = append(in.messages, in.m.markers.create(m, given.Position, details, fromFile)...)
 	m.place.at = given.Position
-	in.markers, in.messages = append(in.markers, m), append(in.messages, messages...)
+	in.markers = append(in.markers, m)
 	return m.label, nil
 }
 
@@ -83,12 +75,12 @@ func (in *Import) AddShape(name string, outline FitOutline, status Status, note 
 	case len(in.shapes) >= maxShapes:
 		return "", errTooManyShapes
 	}
-	label := in.shapeNames.take(name, 1)
+	label := in.shapeNames.take(name)
 	if values[fieldName] = []byte(label); in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
 		values[fieldDeleted], assignment[fieldPeople] = []byte{0}, []byte{}
 	}
 	in.shapes, in.outlines[id] = append(in.shapes, naming{id, label, label}), outline.outline
-	in.messages = slices.Concat(in.messages, in.m.plan.edit(id, values), in.m.plan.edit(id, assignment))
+	in.messages = slices.Concat(in.messages, in.m.plan.edit(id, values, fromFile), in.m.plan.edit(id, assignment, fromFile))
 	return label, nil
 }
 

@@ -1,6 +1,7 @@
 package crew_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,11 +61,43 @@ func TestHandingInAgainBringsBackWhatWasDeleted(t *testing.T) {
 	ana.setStatus("A", "searching")
 	ana.mark("glove (2)", place(2))
 	for _, name := range []string{"glove", "glove (2)"} {
-		ana.must(func(m *crew.Member) error { return m.Unmark(name) })
+		ana.unmark(name)
 	}
 	ana.must(func(m *crew.Member) error { return m.DeleteShape("A") })
 	assert.Equal(t, []string{"glove", "glove (2)", "A", ""}, ana.handIn(w.area(5)))
 	w.run(time.Second)
 	assert.Equal(t, plan, bo.plan())
 	assert.Equal(t, markers, bo.markers())
+}
+
+func TestAFileHandedInAgainElsewhereUndoesNoEdit(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(radio)
+	w.apart(func() {
+		ana.handIn(w.area(5))
+		ana.edit(crew.ShapeEdit{ID: ana.Member.Shapes()[0].ID, Name: "Ridge", Outline: w.area(7), Note: new("cliffs")})
+		ana.setStatus("Ridge", "searching")
+		ana.mark("glove (2)", place(9))
+		ana.unmark("glove")
+		w.run(time.Minute)
+		bo.handIn(w.area(5))
+	})
+	assert.Equal(t, []string{"A (2) 3 planned []", "Ridge 7 searching [] cliffs"}, bo.plan())
+	assert.Equal(t, []string{"glove (2) 9"}, bo.markers())
+	assert.Equal(t, []string{"glove (2) 9"}, bo.releasedView())
+}
+
+func TestWaypointsOfOneNameHandedInApartBothSurvive(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(radio)
+	w.apart(func() {
+		for i, m := range w.members {
+			m.must(func(c *crew.Member) error {
+				in := c.NewImport()
+				_, err := in.AddMarker(crew.Marker{Name: "001", Position: place(float64(i))})
+				return cmp.Or(err, in.Post())
+			})
+		}
+	})
+	assert.Len(t, ana.markers(), 2)
 }

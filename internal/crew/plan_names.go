@@ -32,15 +32,25 @@ func cutTo(text string, bytes int) string {
 }
 
 // takenNames is a set of folded names.
-type takenNames map[string]bool
+type takenNames struct {
+	names map[string]bool
+	last  map[string]int // the number that each name as given last got, so that a thousand namesakes do not each count from 1
+}
 
-// take returns the first form of a name, from the nth on, that was free.
-func (taken takenNames) take(name string, n int) string {
-	for taken[fold(numbered(name, n))] {
+func (taken takenNames) has(name string) bool { return taken.names[fold(name)] }
+
+// take returns the first form of a name that was free.
+func (taken takenNames) take(name string) (free string) {
+	free, taken.last[name] = taken.takeFrom(name, taken.last[name]+1)
+	return free
+}
+
+func (taken takenNames) takeFrom(name string, n int) (string, int) {
+	for taken.has(numbered(name, n)) {
 		n++
 	}
-	taken[fold(numbered(name, n))] = true
-	return numbered(name, n)
+	taken.names[fold(numbered(name, n))] = true
+	return numbered(name, n), n
 }
 
 // naming is an item's name, as it was given and as it is shown.
@@ -52,17 +62,17 @@ type naming struct {
 // labelAll sets the labels of items, of which the first with each name keeps it. The others were named
 // apart. Each takes its number from its ID, so that members who know only some of them still agree.
 func labelAll[T any](items []T, of func(*T) *naming) takenNames {
-	taken := takenNames{}
+	taken := takenNames{map[string]bool{}, map[string]int{}}
 	var namesakes []*naming
 	for i := range items {
-		if n := of(&items[i]); taken[fold(n.name)] {
+		if n := of(&items[i]); taken.has(n.name) {
 			namesakes = append(namesakes, n)
 		} else {
-			n.label, taken[fold(n.name)] = n.name, true
+			n.label, taken.names[fold(n.name)] = n.name, true
 		}
 	}
 	for _, n := range namesakes {
-		n.label = taken.take(n.name, 100+int(binary.BigEndian.Uint16(n.id[:]))%900)
+		n.label, _ = taken.takeFrom(n.name, 100+int(binary.BigEndian.Uint16(n.id[:]))%900)
 	}
 	return taken
 }

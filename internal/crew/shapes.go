@@ -123,7 +123,7 @@ func (ss *shapes) edit(e ShapeEdit) (itemID, []unposted, error) {
 	}
 	// In one message, the largest of each would be too much for a radio.
 	assignment, badAssignment := ss.assignmentValues(id, e.Assignment)
-	return id, append(ss.plan.edit(id, values), ss.plan.edit(id, assignment)...), cmp.Or(err, badAssignment)
+	return id, append(ss.plan.edit(id, values, fromPerson), ss.plan.edit(id, assignment, fromPerson)...), cmp.Or(err, badAssignment)
 }
 
 // target finds or makes the shape that an edit is for, and returns any name that it is to get.
@@ -136,12 +136,12 @@ func (ss *shapes) target(e ShapeEdit) (itemID, fieldValues, error) {
 	case makes && len(all) >= maxShapes:
 		return itemID{}, nil, errTooManyShapes
 	case makes:
-		return itemID(binary.BigEndian.AppendUint64(nil, ss.rand.Uint64())), fieldValues{fieldName: []byte(taken.take(name, 1))}, badName
+		return itemID(binary.BigEndian.AppendUint64(nil, ss.rand.Uint64())), fieldValues{fieldName: []byte(taken.take(name))}, badName
 	case i < 0:
 		return itemID{}, nil, errNoShape(wanted)
 	case e.ID == "" || e.Name == "":
 		return all[i].id, fieldValues{}, nil
-	case taken[fold(name)] && !all[i].is(name):
+	case taken.has(name) && !all[i].is(name):
 		return itemID{}, nil, fmt.Errorf("another area or line is called %q", name)
 	}
 	return all[i].id, fieldValues{fieldName: []byte(name)}, badName
@@ -151,5 +151,5 @@ func errNoShape(name string) error { return fmt.Errorf("there is no area or line
 
 func (ss *shapes) remove(nameOrID string) ([]unposted, error) {
 	id, _, err := ss.target(ShapeEdit{Name: nameOrID})
-	return ss.plan.edit(id, fieldValues{fieldDeleted: {1}}), err
+	return ss.plan.edit(id, fieldValues{fieldDeleted: {1}}, fromPerson), err
 }

@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -45,8 +43,13 @@ func checkName(name string) error {
 
 // fold makes names equal that people would take for the same.
 func fold(name string) string {
-	folded, _, _ := transform.String(transform.Chain(runes.Remove(runes.In(unicode.Cf)), norm.NFKC, cases.Fold()), name)
-	return strings.TrimSpace(folded)
+	visible := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, name)
+	return strings.TrimSpace(cases.Fold().String(norm.NFKC.String(visible)))
 }
 
 // oneLine makes a name of whatever a file has for one, though it may be too long.

@@ -1,0 +1,27 @@
+package crew
+
+import "math"
+
+// repairs returns what keeps [namedPlaces] in step with the markers that we placed last, for the
+// releases that read nothing else. Each yields to any edit that we have yet to hear of.
+func (ms *markers) repairs() (edits []unposted) {
+	if !ms.unchecked {
+		return nil
+	}
+	all, _ := ms.all()
+	for _, m := range all {
+		if p, ok := ms.places.current(m.name); ok && p.version > m.place.version && m.place.author == ms.roster.self { // Another has its name.
+			edits = append(edits, ms.place(m, placeEdit{at: m.place.at}, fieldValues{}, fromCopy)...)
+		}
+	}
+	for _, p := range ms.places.all() {
+		if held, ok := ms.placed[p.ref()]; ok && !p.deleted && p.author == ms.roster.self {
+			if standing, _ := ms.placeOf(held.marker); fold(standing.name) != fold(p.name) { // Its marker has another name.
+				p.deleted, p.version = true, min(p.version, math.MaxUint64-1)+1
+				edits = append(edits, ms.places.edit(p.placeEdit))
+			}
+		}
+	}
+	ms.unchecked = edits != nil // Their commit may fail.
+	return edits
+}
