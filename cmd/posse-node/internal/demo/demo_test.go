@@ -50,13 +50,13 @@ func TestTheFarthestWalkerBeginsWithTheWholeSearch(t *testing.T) {
 	require.NoError(t, err)
 	walked := map[string]bool{}
 	for _, trail := range trails {
-		walked[trail.Name] = len(trail.Segments) == 1 && len(trail.Segments[0]) > 20
+		walked[trail.Name] = len(trail.Segments) == 1 && len(trail.Segments[0]) > 10
 	}
 	assert.Equal(t, map[string]bool{"Ben": true, "Cho": true, "Dev": true, "Eli": true, dogTeam: true}, walked)
 }
 
 func TestTheRiverIsDrawnWhereTheSearchTakesItToBe(t *testing.T) {
-	river := position(sectorOf(0).at(0.5, 1))
+	river := position(air.Place{EastM: 200, NorthM: riverAt(200)})
 	for id := range (tile.Bounds{West: river.Lon, South: river.Lat, East: river.Lon + 1e-9, North: river.Lat + 1e-9}).Tiles(17) {
 		data, err := Map{}.Tile(t.Context(), id)
 		require.NoError(t, err)

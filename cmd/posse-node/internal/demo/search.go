@@ -16,13 +16,16 @@ type sector struct {
 	south, north func(eastM float64) float64
 }
 
+// beside is an edge some way north of the road or the river, which it would otherwise hide on the map.
+func beside(course func(float64) float64, northM float64) func(float64) float64 {
+	return func(eastM float64) float64 { return course(eastM) + northM }
+}
+
 // belowRoad is a sector between the road and the river.
-func belowRoad(west float64) sector { return sector{west, roadAt, riverAt} }
+func belowRoad(west float64) sector { return sector{west, beside(roadAt, 18), beside(riverAt, -30)} }
 
 // aboveRoad is one that reaches up the slope from the road.
-func aboveRoad(west float64) sector {
-	return sector{west, func(eastM float64) float64 { return roadAt(eastM) - 300 }, roadAt}
-}
+func aboveRoad(west float64) sector { return sector{west, beside(roadAt, -320), beside(roadAt, -18)} }
 
 // at returns the place that is some share of the way across, to the east, and up, to the north.
 func (s sector) at(across, up float64) air.Place {
@@ -50,15 +53,15 @@ func (s sector) outline() *node.Outline {
 // dogTeam is a track that was handed in, and dogSector what it has searched.
 const dogTeam = "Dog team"
 
-var dogSector = aboveRoad(0)
+var dogSector = aboveRoad(-2)
 
 var markers = []struct {
 	name, kind, note string
 	at               air.Place
 }{
 	{"Hut", "base", "Ana has the plan, and the spare batteries.", air.Place{}},
-	{"Last seen", "start", "Left the road here yesterday, in a red jacket.", belowRoad(1).at(0.35, 0)},
-	{"Red glove", "clue", "A left glove, dry. Cho left it where it lay.", sectorOf(1).at(0.8, 0.3)},
+	{"Last seen", "start", "Left the road here yesterday, in a red jacket.", air.Place{EastM: 480, NorthM: roadAt(480)}},
+	{"Red glove", "clue", "A left glove, dry. Cho left it where it lay.", sectorOf(1).at(0.2, 0.2)},
 }
 
 // plan gives each walker a sector, and the map what else a morning's search would have left on it.
@@ -70,7 +73,7 @@ func (c *Crew) plan(ctx context.Context) error {
 	for i, m := range c.line {
 		shapes = append(shapes, node.ShapeEdit{
 			Name: string(rune('A' + i)), Outline: sectorOf(i).outline(),
-			Assigned: &[]string{m.name}, Status: new(node.Searching), SweepM: new(40.0),
+			Assigned: &[]string{m.name}, Status: new(node.Searching), SweepM: new(45.0),
 		})
 	}
 	for _, shape := range shapes {

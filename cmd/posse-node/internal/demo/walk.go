@@ -23,8 +23,8 @@ const (
 )
 
 // morningPasses is how often each walker has crossed their sector when the demo begins. They differ
-// by two, so that all walk the same way and each stays in range of the next.
-var morningPasses = [...]float64{6.45, 8.45, 6.45, 4.45}
+// by two or not at all, so that all walk the same way and each stays in range of the next.
+var morningPasses = [...]float64{2.45, 4.45, 4.45, 2.45}
 
 func sectorOf(walker int) sector { return belowRoad(float64(walker - 2)) }
 
