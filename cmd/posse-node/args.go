@@ -54,6 +54,9 @@ func checkRepeats(flags []*kong.Flag, args []string) error {
 			value = args[i]
 		}
 		if first, again := given[name]; again && first != value && !flags[at].IsCumulative() {
+			if flags[at].Tag.Has("secret") {
+				return fmt.Errorf("%s takes one value, and was given two", name)
+			}
 			return fmt.Errorf("%s takes one value, and was given %.40q and %.40q", name, first, value)
 		}
 		given[name] = value
