@@ -71,8 +71,7 @@ func bySignature(head []byte) (foreign, bool) {
 var byRoot = map[string]foreign{
 	"TrainingCenterDatabase": {"a TCX file", fmt.Sprintf(byBabel, "gtrnctr")},
 	"FeatureCollection":      {"a GML file", byOGR + "FILE"},
-	"osm":                    {"OpenStreetMap data", fmt.Sprintf(byBabel, "osm")},
-	"html":                   {"a web page", "download the file that it links to"},
+	"osm":                    {"OpenStreetMap data", saveAs},
 	"svg":                    image,
 	"Workbook":               {"a spreadsheet", asCSV},
 }

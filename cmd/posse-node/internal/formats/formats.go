@@ -35,6 +35,7 @@ func Read(name string, r io.Reader) (*content.Content, error) {
 var (
 	// A log may have other lines among its sentences, such as gpsd's JSON.
 	nmeaLine = regexp.MustCompile(`(?m)^[^"\n]*\$[A-Z]{2}(RMC|GGA),`)
+	webPage  = regexp.MustCompile(`^(?i)<(!doctype )?html`)
 	jsonText = regexp.MustCompile(`^(\{|\[\s*[{\]])`)
 )
 
@@ -53,11 +54,16 @@ func choose(head []byte) content.Reader {
 		return geojson.Read
 	case table.Begins(head):
 		return table.Read
+	case bytes.Contains(head, []byte(`"coordinates"`)):
+		return geojson.Read // It names whatever stands before the JSON, such as a comment.
 	}
 	return gps.ReadNMEA // A log may begin with any amount of noise.
 }
 
 func chooseXML(head []byte) content.Reader {
+	if webPage.Match(head) {
+		return foreign{"a web page", "download the file that it links to"}.refuse
+	}
 	var root string
 	_ = xmlscan.New(bytes.NewReader(head)).Each(func(e xml.StartElement) error { // The reader meets any fault again.
 		root = e.Name.Local

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,13 +44,32 @@ func (in Import) takePlan(ctx context.Context, n *node.Node, read *content.Conte
 			told.add("A line", s.Name, result.Shapes[i], &got.Lines, s.Points...)
 		}
 	}
-	got.Bounds, got.RadioS, got.Notes = told.bounds, result.RadioTime.Seconds(), append(got.Notes, told.notes()...)
+	got.Bounds, got.RadioS, got.Notes = told.bounds, result.RadioTime.Seconds(), slices.Concat(got.Notes, told.notes(), lostDetails(plan, result))
 	if result.RadioTime >= slowOnRadio {
 		got.Warning = new(fmt.Sprintf("By radio alone, the new markers, areas and lines may take %.0f minutes to reach everyone.",
 			math.Ceil(result.RadioTime.Minutes())))
 		got.Notes = append(got.Notes, *got.Warning)
 	}
 	return nil
+}
+
+// lostDetails tells what a node does not keep of the markers and shapes that it takes.
+func lostDetails(plan node.Plan, result node.PlanImport) []string {
+	const maxNoteBytes, usualSweepM = 300, 20
+	var notes content.Notes
+	lost := func(got node.Imported, applies bool, what string, limit int) {
+		if got.Name != "" && applies {
+			notes.Count(fmt.Sprintf(what, limit), 1)
+		}
+	}
+	for i, m := range plan.Markers {
+		lost(result.Markers[i], len(m.Note) > maxNoteBytes, "Notes cut to %d bytes", maxNoteBytes)
+	}
+	for i, s := range plan.Shapes {
+		lost(result.Shapes[i], len(s.Note) > maxNoteBytes, "Notes cut to %d bytes", maxNoteBytes)
+		lost(result.Shapes[i], s.SweepM != 0 && s.SweepM != usualSweepM, "Areas and lines whose sweep width is %d m, and not the file's", usualSweepM)
+	}
+	return notes.Sentences()
 }
 
 func planMarker(m content.Marker) node.Marker {

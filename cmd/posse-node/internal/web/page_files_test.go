@@ -4,25 +4,32 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
-// importFile chooses a file, and takes the name that the page offers for it.
+// importFile chooses a file with a track, and takes the name that the page offers for it.
 func (b browser) importFile(name, content string) {
+	b.t.Helper()
+	b.chooseFile(name, content)
+	b.click("#ask-yes")
+}
+
+func (b browser) chooseFile(name, content string) {
 	b.t.Helper()
 	b.openTab("markers")
 	b.run(`const chosen = new DataTransfer();
 		chosen.items.add(new File([%q], %q));
 		q("#import-file").files = chosen.files;
 		q("#import-file").dispatchEvent(new Event("change"))`, content, name)
-	b.click("#ask-yes")
 }
 
-// catchDownloads has the page leave each file that it saves in window.saved.
+// catchDownloads has the page leave each file that it saves in window.saved, and its name in window.savedAs.
 func (b browser) catchDownloads() {
 	b.t.Helper()
-	b.run(`URL.createObjectURL = (file) => (window.saved = file, ""); HTMLAnchorElement.prototype.click = () => {}`)
+	b.run(`URL.createObjectURL = (file) => (window.saved = file, ""); HTMLAnchorElement.prototype.click = function () { window.savedAs = this.download }`)
 }
 
 // gpxTrack runs north from the hut, with a point each 0.001 degrees for each time. An empty time is none.
@@ -69,9 +76,10 @@ func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 			case <-t.Context().Done():
 			}
 		})
-		b.importFile("Team & co.gpx", `<gpx><wpt lat="46.5" lon="7.9"><name>Hut</name></wpt><trk><trkseg><trkpt lat="46.5" lon="7.9"/><trkpt lat="46.6" lo`)
+		b.chooseFile("Team & co.gpx", `<gpx><wpt lat="46.5" lon="7.9"><name>Hut</name></wpt><trk><trkseg><trkpt lat="46.5" lon="7.9"/><trkpt lat="46.6" lo`)
 		b.inSight("progress", "")
 		close(proceed)
+		b.click("#ask-yes")
 		b.sees("#import-report", "Team & co: 1 point, 1 of them new; 1 marker.")
 		b.sees("#import-report", "cut off")
 		b.until(`q("progress").hidden`)
@@ -87,7 +95,61 @@ func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 		b.until("window.saved")
 		assert.Contains(t, eval[string](b, "window.saved.text()"), "Dog team,,46.5,7.9")
 
-		b.importFile("notes.txt", "hello")
-		b.sees("#ask", "notes.txt")
+		b.chooseFile("ride.tcx", "<TrainingCenterDatabase/>")
+		b.sees("#import-report", "ride.tcx: this is a TCX file")
+	})
+}
+
+func TestPageAsksOnlyWhatAFileCallsFor(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		ana := newSite(t, "Ana", nil, Config{})
+		b.open(ana)
+		b.chooseFile("plan.json", smallPlan)
+		b.sees("#import-report", "plan: 1 marker, 1 area, 1 line.")
+		b.sees("#import-report", "Holes in areas, left out: 1.")
+		b.inSight(".pin span", "<b>Glove")
+
+		many := "name,lat,lon\n"
+		for i := range 40 {
+			many += fmt.Sprintf("Well %d,-33.%02d,151.2\n", i, i)
+		}
+		b.chooseFile("wells.csv", many)
+		b.sees("#ask", "wells.csv adds 40 markers. By radio alone")
+		assert.Len(t, ana.node.Markers(), 1, "nothing goes before the answer")
+		b.click("#ask-yes")
+		b.sees("#import-report", "wells: 40 markers.")
+
+		b.chooseFile("teams.csv", twoTeams)
+		b.sees("#ask", "keep their names: Dogs, Boat.")
+		b.click("#ask-yes")
+		b.sees(".row.track", "Dogs")
+		b.sees(".row.track", "Boat")
+	})
+}
+
+func TestPageSavesTheRangeOfTimeTheLogAndTheMap(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, b browser) {
+		tiles := valley(t)
+		ana := newSite(t, "Ana", nil, Config{Tiles: tiles})
+		ana.handIn(t, "Old", trk(7.1, 3, longAgo, time.Second))
+		require.NoError(t, ana.Mark(t.Context(), "Hut", hut))
+		b.open(ana)
+		b.catchDownloads()
+		save := func(button, name string) string {
+			b.openTab("node")
+			b.run("window.savedAs = null")
+			b.click(button)
+			b.until("window.savedAs === %q", name)
+			return eval[string](b, "window.saved.text()")
+		}
+		assert.Contains(t, save(`[data-export="kml"]`, "posse.kml"), "Old")
+		assert.Contains(t, save("#save-log", "posse-log.csv"), "Hut")
+		assert.Contains(t, save("#save-map", *tiles.about.File), "SQLite format 3")
+
+		b.openTab("markers")
+		b.run(`q("#span-choice").value = "1"; q("#span-choice").dispatchEvent(new Event("change"))`)
+		lastHour := save(`[data-export="caltopo"]`, "posse.json")
+		assert.Contains(t, lastHour, "Hut")
+		assert.NotContains(t, lastHour, "Old")
 	})
 }

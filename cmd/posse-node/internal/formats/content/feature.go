@@ -75,8 +75,8 @@ type Vertex struct {
 	Time      time.Time
 }
 
-// MaxVertices is the most that a reader need hold of one feature.
-const MaxVertices = tracks.MaxImportPoints
+// MaxVertices is the most that a reader need hold: a file within the limits has no more.
+const MaxVertices = tracks.MaxImportPoints + MaxCorners + MaxItems
 
 // NewVertex reads a longitude, a latitude and perhaps an altitude, for which programs write 0 if they have none.
 func NewVertex(numbers []float64) (Vertex, error) {

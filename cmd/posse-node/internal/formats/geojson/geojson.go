@@ -17,7 +17,7 @@ import (
 type file struct {
 	content.Content
 	*scanner
-	// features counts those begun, and vertices the positions of the one in hand.
+	// These count the features that have begun, and their positions.
 	features, vertices int
 }
 
@@ -46,7 +46,6 @@ func Read(r io.Reader) (*content.Content, error) {
 // feature reads and adds what stands where a feature may.
 func (f *file) feature() error {
 	var o object
-	f.vertices = 0
 	first, err := f.value(func(key string) error { return f.objectMember(&o, key) }, f.feature)
 	switch {
 	case err != nil || first == json.Delim('[') || o.kind == "FeatureCollection":

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/xmlscan"
@@ -102,39 +101,38 @@ func (p *placemark) geometry(form content.Form) error {
 
 // track pairs the times and positions of a gx:Track by their order, whichever come first.
 func (p *placemark) track() error {
-	var times []time.Time
 	var vertices []content.Vertex
+	counts := map[string]int{}
 	err := p.xml.Each(func(e xml.StartElement) error {
-		if e.Name.Local != "when" && e.Name.Local != "coord" {
+		name := e.Name.Local
+		if name != "when" && name != "coord" {
 			return nil
 		}
 		text, err := p.xml.Text()
 		if err != nil {
 			return err
 		}
-		if e.Name.Local == "coord" {
-			v, err := p.vertex(strings.Fields(cmp.Or(strings.TrimSpace(text), "0 0"))) // An empty one is a time with no fix.
-			vertices = append(vertices, v)
-			return p.xml.Fault(err)
-		} else if len(times) == content.MaxVertices {
+		if counts[name]++; counts[name] > content.MaxVertices {
 			return content.ErrTooManyPoints
+		} else if counts[name] > len(vertices) {
+			vertices = append(vertices, content.Vertex{})
 		}
-		t, err := content.ParseTime(text)
-		times = append(times, t)
+		v := &vertices[counts[name]-1]
+		if when := v.Time; name == "coord" {
+			*v, err = p.vertex(strings.Fields(cmp.Or(strings.TrimSpace(text), "0 0"))) // An empty one is a time with no fix.
+			v.Time = when
+		} else {
+			v.Time, err = content.ParseTime(text)
+		}
 		return p.xml.Fault(err)
 	})
-	if err != nil {
-		return err
-	} else if times != nil && len(times) != len(vertices) {
-		return p.xml.Fault(fmt.Errorf("a track has %d times for %d positions", len(times), len(vertices)))
-	}
-	for i, t := range times {
-		vertices[i].Time = t
+	if err == nil && counts["when"] > 0 && counts["when"] != counts["coord"] {
+		err = p.xml.Fault(fmt.Errorf("a track has %d times for %d positions", counts["when"], counts["coord"]))
 	}
 	if vertices != nil {
 		p.Parts = append(p.Parts, content.Part{Form: content.Trace, Vertices: vertices})
 	}
-	return nil
+	return err
 }
 
 func (p *placemark) vertex(fields []string) (content.Vertex, error) {

@@ -92,6 +92,8 @@ func (c *candidates) choose(h header) (*content.Content, error) {
 	chosen := &c.markers
 	if h.has(clock) && h.has(segment) && h.has(battery) || c.timed && !c.kinded && 2*repeats > c.rows {
 		chosen = &c.tracks
+	} else if c.timed {
+		chosen.Notes.Say("The rows are taken as markers, without their times. To be tracks, most must repeat a name, and none be a clue or the like.")
 	}
 	if chosen.fault != nil {
 		return nil, chosen.fault

@@ -108,11 +108,14 @@ func (r row) details() (d beacons.Detail, unread int) {
 	coordinates := r.cell(latitude) + r.cell(longitude)
 	decimalComma := strings.Contains(coordinates, ",") || coordinates == "" && r.separator == ';'
 	number := func(c column) *float64 {
-		text := r.cell(c)
+		text := strings.TrimSuffix(strings.Join(strings.Fields(r.cell(c)), ""), "m")
 		if text == "" {
 			return nil
 		} else if decimalComma {
 			text = swapMarks.Replace(text)
+		}
+		if whole, fraction, found := strings.Cut(text, "."); found {
+			text = strings.ReplaceAll(whole, ",", "") + "." + fraction // Before a decimal mark, the other can only part thousands.
 		}
 		v, err := strconv.ParseFloat(text, 64)
 		if err != nil {

@@ -38,8 +38,9 @@ func TestTracksHoweverTheyAreSaved(t *testing.T) {
 	t.Parallel()
 	const want = "track Ana: 1.5,2,30.5m@2026-05-28T12:00:00Z 3,4@2026-05-28T12:01:00Z\ntrack Ben: 5,6@2026-05-28T12:00:00Z"
 	formattest.Gives(t, Read, map[string]string{
-		walks:                           want,
-		with(walks, ",", ";", ".", ","): want,
+		walks:                              want,
+		with(walks, "30.5", `"0,030.5 m"`): want,
+		with(walks, ",", ";", ".", ","):    want,
 		with(walks, "2026-05-28T12:00:00Z", "1779969600"):                want,
 		with(walks, "time", "date,time", "-", "/", "T", ",", ":00Z", ""): want + "\nTimes with no zone, taken as UTC: 3.",
 	})
@@ -48,11 +49,12 @@ func TestTracksHoweverTheyAreSaved(t *testing.T) {
 func TestWhatRowsBecome(t *testing.T) {
 	t.Parallel()
 	const noon = "2026-05-28T12:00:00Z"
+	const untimed = "\nThe rows are taken as markers, without their times. To be tracks, most must repeat a name, and none be a clue or the like."
 	formattest.Gives(t, Read, map[string]string{
 		"lat,lon,time\n1,2," + noon + "\n3,4,\n":                   "track: 1,2@" + noon + " 3,4",
 		"lat,lon,time\n1,2,\n3,4,\n":                               "marker: 1,2\nmarker: 3,4",
-		"name,lat,lon,time\nA,1,2,1/2/26\nB,3,4,1/2/26":            "marker A: 1,2\nmarker B: 3,4",
-		"name,lat,lon,time,kind\nA,1,2,9:00,clue\nA,3,4,9:30,clue": "marker A [clue]: 1,2\nmarker A [clue]: 3,4",
+		"name,lat,lon,time\nA,1,2,1/2/26\nB,3,4,1/2/26":            "marker A: 1,2\nmarker B: 3,4" + untimed,
+		"name,lat,lon,time,kind\nA,1,2,9:00,clue\nA,3,4,9:30,clue": "marker A [clue]: 1,2\nmarker A [clue]: 3,4" + untimed,
 		"name,lat,lon\n'=A,1,2\nB,,\nC,0,0\nTotal,1,2":             "marker =A: 1,2\nRows with no position, left out: 2.\nPoints at 0,0, left out: 1.",
 		"name,lat,lon\n" + `A,1°30'0"N,2°0'0"E`:                    "marker A: 1.5,2",
 

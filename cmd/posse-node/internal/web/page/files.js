@@ -1,66 +1,66 @@
-// Exports and imports tracks.
+// Saves files from the node: exports, the log and the base map.
 
-import { askFor } from "./ask.js";
+import "./import.js";
 import { $, all, attempt, show } from "./dom.js";
-import { count, isolate, join } from "./format.js";
-import { frame } from "./map/map.js";
-import { refreshTrails } from "./map/trails.js";
-import { download, upload } from "./node.js";
-import { onOperation, state } from "./state.js";
+import { join } from "./format.js";
+import { download, get } from "./node.js";
+import { spanQuery } from "./span.js";
+import { state, watch } from "./state.js";
 
-/**
- * Saves the tracks and markers of an operation or, with no name, of the current one.
- * @type {(format: string, operation?: string) => Promise<void>}
- */
-export async function saveExport(format, operation = "") {
+/** @type {(path: string, name: string) => Promise<void>} */
+async function save(path, name) {
   // A plain link could not carry the token.
-  const href = URL.createObjectURL(await (await download(`export?${new URLSearchParams({ format, operation })}`)).blob());
-  Object.assign(document.createElement("a"), { href, download: `${join(["posse", operation], "-")}.${format}` }).click();
+  const href = URL.createObjectURL(await (await download(path)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-for (const button of all("[data-export]")) button.onclick = () => attempt(() => saveExport(button.dataset.export ?? ""));
-
-const [bar, report] = [$("import-progress"), $("import-report")];
-onOperation(() => show(report, ""));
-
-/** @param {Imported} imported */
-const outcome = ({ name, points, added, skipped, markers, notes }) => join([
-  `${isolate(name)}: ${join([
-    `${count(points, "point")}, ${added} of them new`,
-    markers > 0 && count(markers, "marker"),
-    skipped > 0 && `${skipped} skipped`,
-  ], "; ")}.`,
-  ...notes,
-], "\n");
-
-/** @type {(file: File, as: string) => Promise<void>} */
-async function importFile(file, as) {
-  /** @param {number} fraction */
-  function progress(fraction) {
-    show(report, `${fraction < 1 ? "Sending" : "Reading"} ${isolate(file.name)}…`);
-    if (fraction < 1) bar.value = fraction;
-    else bar.removeAttribute("value");
-  }
-  progress(0);
-  [bar.hidden, $("import").disabled] = [false, true];
-  let said = "";
-  try {
-    /** @type {Imported} */
-    const imported = await upload(`import?${new URLSearchParams({ as, file: file.name })}`, file, progress);
-    said = outcome(imported);
-    await refreshTrails();
-    frame(state.tracks.filter((track) => imported.tracks.some(({ id }) => id === track.id)).flatMap((track) => track.corners));
-  } finally {
-    [bar.hidden, $("import").disabled] = [true, false];
-    show(report, said);
-  }
+/**
+ * Saves the whole of an operation or, with no name, the current one in the chosen range of time.
+ * @type {(format: string, operation?: string) => Promise<void>}
+ */
+export function saveExport(format, operation = "") {
+  const query = new URLSearchParams({ format, operation, ...(operation ? {} : spanQuery()) });
+  return save(`export?${query}`, `${join(["posse", operation], "-")}.${format === "caltopo" ? "json" : format}`);
 }
 
-$("import").onclick = () => $("import-file").click();
+/**
+ * Has a button save a file. It cannot be pressed again while that is on its way.
+ * @type {(button: HTMLElement, action: () => Promise<void>) => void}
+ */
+function saves(button, action) {
+  button.onclick = async () => {
+    button.toggleAttribute("disabled", true);
+    await attempt(action);
+    button.toggleAttribute("disabled", false);
+  };
+}
 
-$("import-file").onchange = () => {
-  const file = $("import-file").files?.[0];
-  $("import-file").value = "";
-  if (file) askFor("Whose track is this?", "Import", { text: file.name.replace(/\.\w+$/, "") }, (as) => importFile(file, as));
-};
+for (const button of all("[data-export]")) saves(button, () => saveExport(button.dataset.export ?? ""));
+
+/** @type {(id: string, text: string) => HTMLButtonElement} */
+const newButton = (id, text) => Object.assign(document.createElement("button"), { id, type: "button", textContent: text, hidden: !text });
+
+const [logButton, mapButton] = [newButton("save-log", "Log as CSV"), newButton("save-map", "")];
+Object.assign($("files-more"), { className: "actions" }).append(logButton, mapButton);
+
+saves(logButton, () => save(`log?${new URLSearchParams({ format: "csv", ...spanQuery() })}`, "posse-log.csv"));
+
+/** @param {number} bytes */
+const size = (bytes) => (bytes < 999_500 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`);
+
+async function offerMap() {
+  /** @type {{file: string | null, bytes: number | null} | null} */
+  const map = await get("map");
+  const file = map?.file ?? "";
+  show(mapButton, file && `Base map file, ${size(map?.bytes ?? 0)}`);
+  saves(mapButton, () => save("map/file", file));
+}
+
+// The node may come back with another map file, so it is asked after each contact, once the buttons are in sight.
+let askedAt = 0;
+watch(() => {
+  if (state.tab !== "node" || state.lost || askedAt === state.contacts) return;
+  askedAt = state.contacts;
+  offerMap().catch(() => (askedAt = 0));
+});
