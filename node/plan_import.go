@@ -14,7 +14,7 @@ import (
 type Plan struct {
 	// Of a marker, the name, position, kind and note count.
 	Markers []Marker
-	// Of a shape, the name, outline, status and note count.
+	// Of a shape, the name, outline, status, sweep width and note count.
 	Shapes []Shape
 }
 
@@ -73,7 +73,8 @@ func (n *Node) importer(p Plan) func(*PlanImport) *crew.Import {
 				unnamed = "Area"
 			}
 			if got := &shapes[i]; got.Err == nil {
-				got.Name, got.Err = in.AddShape(orDefault(s.Name, unnamed), outlines[i], crew.Status(s.Status), s.Note)
+				given := crew.Shape{Name: orDefault(s.Name, unnamed), Status: crew.Status(s.Status), SweepM: s.SweepM, Note: s.Note}
+				got.Name, got.Err = in.AddShape(given, outlines[i])
 				got.SimplifiedM = outlines[i].SimplifiedM
 			}
 		}

@@ -17,6 +17,7 @@ func TestAFlagWithTwoValuesIsRefused(t *testing.T) {
 		"who --json --json=false":          "--json takes one value",
 		"sos --answer Bo --answer Cy":      "--answer takes one value",
 		"export --format csv --format gpx": "--format takes one value",
+		"run --caltopo a --caltopo b":      "--caltopo takes one value, and was given two",
 		"invite --region a --region b":     "--region takes one value",
 		"doctor --gps -1,-2 --gps -3,-4":   `given "-1,-2" and "-3,-4"`,
 	} {

@@ -20,6 +20,7 @@ type Outline struct {
 const (
 	maxOutlinePoints  = 20_000 // before simplifying
 	smallOutlineBytes = 350    // a larger one is simplified, if it can be
+	roundingM         = 2      // how far apart two copies of a point may be
 	maxSimplifiedM    = 10
 )
 
@@ -44,15 +45,18 @@ func (o Outline) Fit() (FitOutline, error) {
 		return FitOutline{}, err
 	}
 	var best FitOutline
-	var refusal error
-	for _, toleranceM := range []float64{0, 1, 2, 5, maxSimplifiedM - 1} { // Rounding took the rest.
+	refusal := errOutlineSize
+	for _, toleranceM := range []float64{maxSimplifiedM - 1, 5, 2, 1, 0} { // Rounding takes the rest.
 		simple, offM := o.simplified(toleranceM)
-		if err := simple.suits(); err != nil {
-			if refusal == nil || errors.Is(refusal, errOutlineSize) {
-				refusal = err
-			}
-		} else if best = (FitOutline{simple, simple.bytes(), offM}); len(best.data) <= smallOutlineBytes {
+		if simple.Points == nil {
 			break
+		}
+		fit := FitOutline{simple, simple.bytes(), offM}
+		if len(fit.data) > maxOutlineBytes || best.data != nil && len(fit.data) > smallOutlineBytes {
+			break
+		}
+		if refusal = simple.checkGround(); refusal == nil {
+			best = fit
 		}
 	}
 	if best.data == nil {
@@ -73,14 +77,16 @@ func (o Outline) rounded() Outline {
 	return Outline{o.Area, points}
 }
 
+// simplified gives no points if more would be needed than could ever fit.
 func (o Outline) simplified(toleranceM float64) (_ Outline, offM float64) {
+	const most = 8 * maxOutlineBytes / (2 * minStepBits)
 	switch {
 	case toleranceM == 0:
 	case o.Area:
-		o.Points, offM = geometry.Simplify(append(slices.Clone(o.Points), o.Points[0]), toleranceM)
-		o.Points = o.Points[:len(o.Points)-1]
+		o.Points, offM = geometry.SimplifyTo(append(slices.Clone(o.Points), o.Points[0]), toleranceM, most)
+		o.Points = o.Points[:max(len(o.Points)-1, 0)]
 	default:
-		o.Points, offM = geometry.Simplify(o.Points, toleranceM)
+		o.Points, offM = geometry.SimplifyTo(o.Points, toleranceM, most)
 	}
 	return o, offM
 }
@@ -100,23 +106,27 @@ func (o Outline) check() error {
 	return nil
 }
 
+// southWest returns the corner of the outline's bounds.
+func (o Outline) southWest() beacons.Position {
+	corner := o.Points[0]
+	for _, p := range o.Points {
+		corner = beacons.Position{Lat: min(corner.Lat, p.Lat), Lon: min(corner.Lon, p.Lon)}
+	}
+	return corner
+}
+
 // sameAs allows for rounding, and for points that another program has put in another order.
 func (o Outline) sameAs(other Outline) bool {
-	const roundingM = 2
 	lacks := func(p beacons.Position) bool {
 		return !slices.ContainsFunc(other.Points, func(q beacons.Position) bool { return p.DistanceM(q) < roundingM })
 	}
 	return o.Area == other.Area && len(o.Points) == len(other.Points) && !slices.ContainsFunc(o.Points, lacks)
 }
 
-var errOutlineSize = fmt.Errorf("the outline cannot be simplified to fit a radio without moving it over %d m", maxSimplifiedM)
+var errOutlineSize = fmt.Errorf("the outline cannot be simplified to fit a radio without moving it over %d m; split it, or draw it with fewer bends", maxSimplifiedM)
 
-// suits says why an outline cannot be sent as it is.
-func (o Outline) suits() error {
-	if size := len(o.bytes()); size > maxOutlineBytes {
-		return fmt.Errorf("%w: it needs %d points, and about %d fit; split it, or draw it with fewer",
-			errOutlineSize, len(o.Points), len(o.Points)*maxOutlineBytes/size)
-	}
+// checkGround refuses an area whose inside is unclear or empty.
+func (o Outline) checkGround() error {
 	if !o.Area {
 		return o.check()
 	}

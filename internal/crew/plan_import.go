@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"github.com/posse-mesh/posse/beacons"
 )
 
 // Import gathers markers and shapes that are handed in. It moves and changes nothing that the crew
@@ -15,18 +17,31 @@ type Import struct {
 	messages []unposted
 
 	markers                 []marker
-	shapes                  []naming
-	outlines                map[itemID]Outline
+	shapes                  []heldShape
 	markerNames, shapeNames takenNames
+}
+
+// heldShape is what an import knows a shape again by.
+type heldShape struct {
+	naming
+	outline   Outline
+	southWest beacons.Position // It rules out most others quickly.
+}
+
+func (s heldShape) sameAs(given heldShape) bool {
+	return s.id == given.id ||
+		s.southWest.DistanceM(given.southWest) < 2*roundingM && isFormOf(s.label, given.name) && s.outline.sameAs(given.outline)
 }
 
 // NewImport begins an import, which changes nothing until [Import.Post].
 func (m *Member) NewImport() *Import {
-	in := &Import{m: m, outlines: map[itemID]Outline{}}
+	in := &Import{m: m}
+	var shapes []naming
 	in.markers, in.markerNames = m.markers.all()
-	in.shapes, in.shapeNames = m.shapes.names()
-	for _, s := range in.shapes {
-		in.outlines[s.id], _ = parseOutline(m.plan.value(s.id, fieldOutline).data) // It was checked as it came.
+	shapes, in.shapeNames = m.shapes.names()
+	for _, s := range shapes {
+		outline, _ := parseOutline(m.plan.value(s.id, fieldOutline).data) // It was checked as it came.
+		in.shapes = append(in.shapes, heldShape{s, outline, outline.southWest()})
 	}
 	return in
 }
@@ -55,33 +70,34 @@ func (in *Import) AddMarker(given Marker) (string, error) {
 	return m.label, nil
 }
 
-// AddShape is [Import.AddMarker] for an area or a line. The status may be empty.
-func (in *Import) AddShape(name string, outline FitOutline, status Status, note string) (string, error) {
+// AddShape is [Import.AddMarker] for an outline, and a shape's name and note. Its status and sweep width may be zero.
+func (in *Import) AddShape(given Shape, outline FitOutline) (string, error) {
 	// The ID depends on what was handed in, so the shape is known again after any edit.
-	name = oneLine(name)
+	name := oneLine(given.Name)
 	sum := sha256.Sum256(append(appendLong(nil, outline.data), fold(name)...))
 	id := itemID(sum[:])
-	assignment, badStatus := in.m.shapes.assignmentValues(id, Assignment{Status: new(cmp.Or(status, statuses[0]))})
+	shape := heldShape{naming{id: id, name: name}, outline.outline, outline.outline.southWest()}
+	assignment, badAssignment := in.m.shapes.assignmentValues(id, Assignment{
+		Status: new(cmp.Or(given.Status, statuses[0])), SweepM: new(cmp.Or(given.SweepM, defaultSweepM)),
+	})
 	values := fieldValues{fieldOutline: outline.data}
 	var badNote error
-	values[fieldNote], badNote = noteBytes(cutNote(note))
-	switch err := cmp.Or(checkName(numbered(name, 1)), badNote, badStatus); {
+	values[fieldNote], badNote = noteBytes(cutNote(given.Note))
+	switch err := cmp.Or(checkName(numbered(name, 1)), badNote, badAssignment); {
 	case err != nil:
 		return "", err
-	case slices.ContainsFunc(in.shapes, func(s naming) bool {
-		return s.id == id || in.outlines[s.id].sameAs(outline.outline) && isFormOf(s.label, name)
-	}):
+	case slices.ContainsFunc(in.shapes, func(s heldShape) bool { return s.sameAs(shape) }):
 		return "", nil
 	case len(in.shapes) >= maxShapes:
 		return "", errTooManyShapes
 	}
-	label := in.shapeNames.take(name)
-	if values[fieldName] = []byte(label); in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
+	shape.label = in.shapeNames.take(name)
+	if values[fieldName] = []byte(shape.label); in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
 		values[fieldDeleted], assignment[fieldPeople] = []byte{0}, []byte{}
 	}
-	in.shapes, in.outlines[id] = append(in.shapes, naming{id, label, label}), outline.outline
-	in.messages = slices.Concat(in.messages, in.m.plan.edit(id, values, fromFile), in.m.plan.edit(id, assignment, fromFile))
-	return label, nil
+	in.shapes = append(in.shapes, shape)
+	in.messages = append(append(in.messages, in.m.plan.edit(id, values, fromFile)...), in.m.plan.edit(id, assignment, fromFile)...)
+	return shape.label, nil
 }
 
 // Frames returns how many frames a radio needs for what has been added.

@@ -23,8 +23,8 @@ func (m *member) handIn(area *crew.FitOutline) (names []string) {
 		}
 		add(in.AddMarker(crew.Marker{Name: "glove", Position: place(1), Kind: "clue", Note: strings.Repeat("é", 200)}))
 		add(in.AddMarker(crew.Marker{Name: " glove\n", Position: place(2)}))
-		add(in.AddShape("A", *area, "done", "steep"))
-		add(in.AddShape("A", *m.w.area(3), "", ""))
+		add(in.AddShape(crew.Shape{Name: "A", Status: "done", Note: "steep"}, *area))
+		add(in.AddShape(crew.Shape{Name: "A"}, *m.w.area(3)))
 		return in.Post()
 	})
 	return names

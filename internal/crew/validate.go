@@ -18,7 +18,7 @@ import (
 const (
 	MaxName = 64
 	MaxText = 1000
-	maxNote = 300
+	MaxNote = 300
 )
 
 // CleanName returns a name as it is stored, or says why it cannot be one.
@@ -79,8 +79,8 @@ func noteBytes(note string) ([]byte, error) {
 
 func checkNote(note string) error {
 	switch {
-	case len(note) > maxNote:
-		return fmt.Errorf("the note is %d bytes long, and the limit is %d", len(note), maxNote)
+	case len(note) > MaxNote:
+		return fmt.Errorf("the note is %d bytes long, and the limit is %d", len(note), MaxNote)
 	case !utf8.ValidString(note):
 		return errors.New("the note is not UTF-8")
 	}
@@ -90,8 +90,8 @@ func checkNote(note string) error {
 // cutNote makes a note fit, and shows where it was cut.
 func cutNote(note string) string {
 	const more = "…"
-	if note = strings.TrimSpace(note); len(note) > maxNote {
-		return cutTo(note, maxNote-len(more)) + more
+	if note = strings.TrimSpace(note); len(note) > MaxNote {
+		return cutTo(note, MaxNote-len(more)) + more
 	}
 	return note
 }

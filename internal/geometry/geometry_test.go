@@ -96,4 +96,6 @@ func TestSimplifyDropsOnlyWhatTheToleranceAllows(t *testing.T) {
 	assert.InDelta(t, 5.5, offM, 0.1)
 	kept, _ = Simplify(line, 5)
 	assert.Equal(t, line, kept)
+	kept, _ = SimplifyTo(line, 5, 3)
+	assert.Nil(t, kept)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -44,7 +45,7 @@ func (in Import) takePlan(ctx context.Context, n *node.Node, read *content.Conte
 			told.add("A line", s.Name, result.Shapes[i], &got.Lines, s.Points...)
 		}
 	}
-	got.Bounds, got.RadioS, got.Notes = told.bounds, result.RadioTime.Seconds(), slices.Concat(got.Notes, told.notes(), lostDetails(plan, result))
+	got.Bounds, got.RadioS, got.Notes = told.bounds, result.RadioTime.Seconds(), slices.Concat(got.Notes, told.notes(), cutNotes(plan, result))
 	if result.RadioTime >= slowOnRadio {
 		got.Warning = new(fmt.Sprintf("By radio alone, the new markers, areas and lines may take %.0f minutes to reach everyone.",
 			math.Ceil(result.RadioTime.Minutes())))
@@ -53,21 +54,19 @@ func (in Import) takePlan(ctx context.Context, n *node.Node, read *content.Conte
 	return nil
 }
 
-// lostDetails tells what a node does not keep of the markers and shapes that it takes.
-func lostDetails(plan node.Plan, result node.PlanImport) []string {
-	const maxNoteBytes, usualSweepM = 300, 20
+// cutNotes tells of the new markers and shapes whose notes a node does not keep whole.
+func cutNotes(plan node.Plan, result node.PlanImport) []string {
 	var notes content.Notes
-	lost := func(got node.Imported, applies bool, what string, limit int) {
-		if got.Name != "" && applies {
-			notes.Count(fmt.Sprintf(what, limit), 1)
+	count := func(got node.Imported, note string) {
+		if got.Name != "" && len(note) > crew.MaxNote {
+			notes.Count(fmt.Sprintf("Notes cut to %d bytes", crew.MaxNote), 1)
 		}
 	}
 	for i, m := range plan.Markers {
-		lost(result.Markers[i], len(m.Note) > maxNoteBytes, "Notes cut to %d bytes", maxNoteBytes)
+		count(result.Markers[i], m.Note)
 	}
 	for i, s := range plan.Shapes {
-		lost(result.Shapes[i], len(s.Note) > maxNoteBytes, "Notes cut to %d bytes", maxNoteBytes)
-		lost(result.Shapes[i], s.SweepM != 0 && s.SweepM != usualSweepM, "Areas and lines whose sweep width is %d m, and not the file's", usualSweepM)
+		count(result.Shapes[i], s.Note)
 	}
 	return notes.Sentences()
 }

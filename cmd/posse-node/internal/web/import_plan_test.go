@@ -117,10 +117,12 @@ func TestAPlanOfHundredsOfAreasGoesIn(t *testing.T) {
 func TestWhatAShapeLosesIsSaid(t *testing.T) {
 	t.Parallel()
 	file := strings.NewReplacer(`"Path"`, `"Path","sweep_m":50,"assigned":["Bo"]`, "steep", strings.Repeat("x", 301)).Replace(smallPlan)
-	assert.Subset(t, newSite(t, "Ana", nil, Config{}).importText(t, "f", file).Notes, []string{
+	ana := newSite(t, "Ana", nil, Config{})
+	assert.Subset(t, ana.importText(t, "f", file).Notes, []string{
 		"Notes cut to 300 bytes: 1.",
-		"Areas and lines whose people are not taken from the file: 1.", "Areas and lines whose sweep width is 20 m, and not the file's: 1.",
+		"Areas and lines whose people are not taken from the file: 1.",
 	})
+	assert.Contains(t, ana.call(t, "GET", "/plan", nil).body, `"sweep_m":50`)
 }
 
 func TestOurExportsImportAgainWithoutLossOrDoubling(t *testing.T) {
