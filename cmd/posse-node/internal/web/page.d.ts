@@ -263,6 +263,8 @@ interface View extends Point {
 /** What the painter is asked to paint. */
 interface Order {
   view: View;
+  /** Nothing but the middle of the view has changed since the last order. */
+  slid: boolean;
   density: number;
   colours: Map<string, string>;
   neutral: string;

@@ -1,10 +1,12 @@
 // Keeps up with what the node does not send in its events, because it is large or slow.
 
+import { camera } from "./map/camera.js";
 import { download } from "./node.js";
 import { spanQuery } from "./span.js";
 import { state, watch } from "./state.js";
 
 const PATIENCE_MS = 60_000;
+const STILL_MS = 300; // An answer is heavy to take in, so none is asked for until the map has been still for this long.
 const REST = 20; // times as long as the last answer took
 
 /**
@@ -35,10 +37,14 @@ export function poll(route, { subject = () => true, news, restMs: [least, most],
     mine.restedAt = start + Math.min(Math.max(REST * (performance.now() - start), least), most);
   }
 
+  function isDue() {
+    const now = performance.now();
+    return now > camera.movedAt + STILL_MS && now > asked.restedAt + (asked.news === news() ? quietMs : 0);
+  }
+
   watch(() => {
     if (!subject()) asked.question = "";
-    else if (document.hidden) return;
-    else if (asked.question !== question() || performance.now() > asked.restedAt + (asked.news === news() ? quietMs : 0)) ask();
+    else if (!document.hidden && (asked.question !== question() || isDue())) ask();
   });
   return ask;
 }

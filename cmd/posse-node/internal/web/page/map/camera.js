@@ -14,6 +14,8 @@ export const camera = {
   zoom: MIN_ZOOM,
   width: 0,
   height: 0,
+  /** When it last moved, by performance.now. */
+  movedAt: -Infinity,
 
   /** The width of the world, in pixels. */
   get scale() {
@@ -34,6 +36,7 @@ export const camera = {
   centre({ x, y }) {
     this.x = x - Math.floor(x);
     this.y = clamp(y, 0, 1);
+    this.movedAt = performance.now();
   },
 
   /**

@@ -15,7 +15,7 @@ const painter = new Worker(new URL("painter.js", import.meta.url), { type: "modu
 /** @type {View | null} The view in the picture. */
 let shown = null;
 let busy = false;
-let outdated = false;
+let outdated = true; // in more than its place
 
 /** @returns {Outline[]} */
 const outlines = () => figures().filter(({ id }) => id !== state.redrawn).map((figure) => ({
@@ -28,20 +28,21 @@ const outlines = () => figures().filter(({ id }) => id !== state.redrawn).map((f
 
 /** Puts the picture where the camera wants it, and orders another if it is due. */
 export function movePicture() {
+  let slid = false;
   if (shown) {
     const [left, top] = camera.toScreen(shown);
     const stretch = camera.scale / shown.scale;
     const [x, y] = [left - (stretch * shown.width) / 2, top - (stretch * shown.height) / 2];
     canvas.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${stretch})`;
-    const slid = Math.max(Math.abs(left - camera.width / 2), Math.abs(top - camera.height / 2));
-    outdated ||= stretch !== 1 || slid > MARGIN_PX * 0.8;
+    slid = Math.max(Math.abs(left - camera.width / 2), Math.abs(top - camera.height / 2)) > MARGIN_PX * 0.8;
+    outdated ||= stretch !== 1;
   }
-  if (busy || !outdated || camera.width === 0) return;
-  [busy, outdated] = [true, false];
+  if (busy || !(outdated || slid) || camera.width === 0) return;
   const { x, y, scale, width, height } = camera;
   /** @type {Order} */
   const order = {
     view: { x, y, scale, width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX },
+    slid: !outdated,
     density: Math.min(devicePixelRatio, 2),
     colours: new Map(state.people.map(({ id }) => [id, colour(`person-${colourOf(id)}`)])),
     neutral: colour("faint"),
@@ -52,6 +53,7 @@ export function movePicture() {
     outlines: outlines(),
   };
   painter.postMessage(order);
+  [busy, outdated] = [true, false];
 }
 
 export function repaint() {

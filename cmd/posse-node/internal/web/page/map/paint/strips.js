@@ -4,6 +4,7 @@ import { parallelM, project } from "../../geo.js";
 import { pixelOf, trace } from "./trace.js";
 
 const ALPHA = 0.35;
+const THIN_PX = 6; // Up to this width a cut corner looks round, and is far quicker.
 
 /** @type {{width: number, points: Point[]}[]} Widths are on the unit square. */
 let strips = [];
@@ -30,6 +31,7 @@ export function paintStrips(pen, { view, swept }) {
   for (const { width, points } of strips) {
     const path = new Path2D();
     pen.lineWidth = width * view.scale;
+    pen.lineJoin = pen.lineWidth > THIN_PX ? "round" : "bevel";
     if (!trace(points, view, () => path, pen.lineWidth)) {
       const [x, y] = pixelOf(points[0], view);
       path.moveTo(x, y);

@@ -3,6 +3,7 @@
 import { wrap } from "../../geo.js";
 
 const MIN_STEP_PX = 2;
+const REACH_PX = 5; // half of the widest line, apart from strips
 
 /**
  * Adds each step of a line to the path that pathFor gives for its end, unless it is further than
@@ -13,7 +14,7 @@ const MIN_STEP_PX = 2;
  * @param {(point: P) => Path2D} pathFor
  * @param {number} [reach]
  */
-export function trace(points, view, pathFor, reach = 0) {
+export function trace(points, view, pathFor, reach = REACH_PX) {
   /** @type {(a: number, b: number, size: number) => boolean} */
   const beyond = (a, b, size) => Math.min(a, b) > size / 2 + reach || Math.max(a, b) < -size / 2 - reach;
   let [x, y] = pixelOf(points[0], view);

@@ -37,6 +37,7 @@ export function takeTrails(all) {
 
 /** @type {Layer} */
 export function paintTrails(pen, { view, colours, neutral, ground, selected }) {
+  pen.lineJoin = "bevel"; // On so thin a line it looks round, and is far quicker.
   const elapsedS = (Date.now() - fetchedAt) / 1000;
   const someone = trails.some((trail) => trail.id === selected);
   for (const { id, imported, segments } of trails.toSorted((a, b) => Number(a.id === selected) - Number(b.id === selected))) {
