@@ -9,12 +9,16 @@ import { camera } from "./camera.js";
 
 const MIN_RADIUS_PX = 16; // a smaller one would be lost behind its pin
 
+/** @param {Person & Place} p */
+const circleOf = (p) => ({ id: p.id, ...project(p), radius: (p.accuracy_m ?? 0) / parallelM(p.lat) });
+
+let made = { people: state.people, circles: /** @type {ReturnType<typeof circleOf>[]} */ ([]) };
+
 /** Each person's circle, on the unit square. A fix of unknown accuracy has no radius. */
-export const circles = () => state.people.filter(isPlaced).map((p) => ({
-  id: p.id,
-  ...project(p),
-  radius: (p.accuracy_m ?? 0) / parallelM(p.lat),
-}));
+export function circles() {
+  if (made.people !== state.people) made = { people: state.people, circles: state.people.filter(isPlaced).map(circleOf) };
+  return made.circles;
+}
 
 /** @param {CanvasRenderingContext2D} pen */
 export function drawCircles(pen) {

@@ -7,10 +7,12 @@ import { figures } from "../plan/shape.js";
 import { keyOf, state, watch } from "../state.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
+import { slider } from "./slider.js";
 
 const MARGIN_PX = 300;
 
 const canvas = $("trails");
+const slide = slider(canvas);
 const painter = new Worker(new URL("painter.js", import.meta.url), { type: "module" });
 /** @type {View | null} The view in the picture. */
 let shown = null;
@@ -33,7 +35,7 @@ export function movePicture() {
     const [left, top] = camera.toScreen(shown);
     const stretch = camera.scale / shown.scale;
     const [x, y] = [left - (stretch * shown.width) / 2, top - (stretch * shown.height) / 2];
-    canvas.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${stretch})`;
+    slide(`translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${stretch})`);
     slid = Math.max(Math.abs(left - camera.width / 2), Math.abs(top - camera.height / 2)) > MARGIN_PX * 0.8;
     outdated ||= stretch !== 1;
   }

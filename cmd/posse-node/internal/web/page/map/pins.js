@@ -12,19 +12,21 @@ import { figures, isFigure, shareText } from "../plan/shape.js";
 import { markersInSpan } from "../span.js";
 import { aged, keyOf, me, state, watch } from "../state.js";
 import { camera } from "./camera.js";
+import { slider } from "./slider.js";
 
 const MARGIN_PX = 500;
 const REACH_PX = 22; // how far from a dot a finger may land
 const STACK_PX = 3; // dots closer than this cannot be told apart
 
 // The sizes in map.css, near enough. Measuring each name would force a layout.
-const LETTER_PX = 8;
+const LETTER_PX = 8.5;
 const MAX_NAME_PX = 180;
 const MAX_SHAPE_NAME_PX = 280;
 const LINE_PX = 20;
 const DOT_PX = 11;
 
 const layer = $("pins");
+const slide = slider(layer);
 /** @type {typeof camera | null} The camera for which the pins were laid out. */
 let laid = null;
 /** @type {{row: HTMLElement, item: Thing & Place}[]} */
@@ -87,10 +89,10 @@ export function movePins() {
   if (laid?.zoom === camera.zoom && laid.width === camera.width && laid.height === camera.height) {
     const [left, top] = camera.toScreen(laid);
     const [x, y] = [Math.round(left - camera.width / 2), Math.round(top - camera.height / 2)];
-    layer.style.transform = `translate(${x}px, ${y}px)`;
+    slide(`translate(${x}px, ${y}px)`);
     if (Math.max(Math.abs(x), Math.abs(y)) < MARGIN_PX) return;
   }
-  layer.style.transform = "";
+  slide("translate(0px, 0px)");
   layOut((laid = { ...camera }));
 }
 

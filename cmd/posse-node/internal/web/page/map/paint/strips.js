@@ -1,12 +1,12 @@
 // Paints the strips that have been swept, at their true width.
 
 import { parallelM, project } from "../../geo.js";
-import { pixelOf, trace } from "./trace.js";
+import { isNear, lineOf, startOf, trace } from "./trace.js";
 
 const ALPHA = 0.35;
 const THIN_PX = 6; // Up to this width a cut corner looks round, and is far quicker.
 
-/** @type {{width: number, points: Point[]}[]} Widths are on the unit square. */
+/** @type {{width: number, line: import("./trace.js").Line}[]} Widths are on the unit square. */
 let strips = [];
 
 /**
@@ -14,9 +14,9 @@ let strips = [];
  * @type {(all: Sweep[]) => Taken["sweeps"]}
  */
 export function takeSweeps(all) {
-  strips = all.flatMap((sweep) => (sweep.strips ?? []).map((line) => ({
-    width: sweep.sweep_m / parallelM(line[0][0]),
-    points: line.map(([lat, lon]) => project({ lat, lon })),
+  strips = all.flatMap((sweep) => sweep.strips.map((points) => ({
+    width: sweep.sweep_m / parallelM(points[0][0]),
+    line: lineOf(points.map(([lat, lon]) => project({ lat, lon }))),
   })));
   return new Map(all.map(({ id, swept }) => [id, swept]));
 }
@@ -26,14 +26,15 @@ export function takeSweeps(all) {
  * @type {Layer}
  */
 export function paintStrips(pen, { view, swept }) {
-  if (strips.length === 0) return;
+  const near = strips.filter(({ width, line }) => isNear(line, view, width * view.scale));
+  if (near.length === 0) return;
   pen.strokeStyle = swept;
-  for (const { width, points } of strips) {
+  for (const { width, line } of near) {
     const path = new Path2D();
     pen.lineWidth = width * view.scale;
     pen.lineJoin = pen.lineWidth > THIN_PX ? "round" : "bevel";
-    if (!trace(points, view, () => path, pen.lineWidth)) {
-      const [x, y] = pixelOf(points[0], view);
+    if (!trace(line, view, () => path, pen.lineWidth)) {
+      const [x, y] = startOf(line, view);
       path.moveTo(x, y);
       path.lineTo(x + 0.01, y);
     }

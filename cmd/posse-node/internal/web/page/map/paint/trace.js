@@ -1,36 +1,61 @@
-// Turns points into paths. Pixels are counted from the middle of the picture.
+// Turns lines into paths. Pixels are counted from the middle of the picture.
 
-import { wrap } from "../../geo.js";
+import { corners, wrap } from "../../geo.js";
 
 const MIN_STEP_PX = 2;
 const REACH_PX = 5; // half of the widest line, apart from strips
 
 /**
- * Adds each step of a line to the path that pathFor gives for its end, unless it is further than
- * reach pixels off the picture. It says whether the line is long enough to have a step.
- * @template {Point} P
- * @param {P[]} points
- * @param {View} view
- * @param {(point: P) => Path2D} pathFor
- * @param {number} [reach]
+ * Points, packed: a day of a large crew is too many to keep as objects. Each x is the short way round from the first.
+ * @typedef {{xs: Float64Array, ys: Float64Array, box: [Point, Point]}} Line
  */
-export function trace(points, view, pathFor, reach = REACH_PX) {
-  /** @type {(a: number, b: number, size: number) => boolean} */
-  const beyond = (a, b, size) => Math.min(a, b) > size / 2 + reach || Math.max(a, b) < -size / 2 - reach;
-  let [x, y] = pixelOf(points[0], view);
+
+/** @type {(points: Point[]) => Line} */
+export const lineOf = (points) => ({
+  xs: new Float64Array(points.map(({ x }) => points[0].x + wrap(x - points[0].x))),
+  ys: new Float64Array(points.map(({ y }) => y)),
+  box: corners(points),
+});
+
+/**
+ * Where a line begins.
+ * @type {(line: Line, view: View) => [x: number, y: number]}
+ */
+export const startOf = ({ xs, ys }, view) => [wrap(xs[0] - view.x) * view.scale, (ys[0] - view.y) * view.scale];
+
+/** @type {(a: number, b: number, limit: number) => boolean} */
+const beyond = (a, b, limit) => (a > limit && b > limit) || (a < -limit && b < -limit);
+
+/**
+ * Says whether any of a line may be within reach pixels of the picture.
+ * @type {(line: Line, view: View, reach?: number) => boolean}
+ */
+export function isNear(line, view, reach = REACH_PX) {
+  const [[x, y], { xs, ys, box: [low, high] }, { scale }] = [startOf(line, view), line, view];
+  return !beyond(x + (low.x - xs[0]) * scale, x + (high.x - xs[0]) * scale, view.width / 2 + reach) &&
+    !beyond(y + (low.y - ys[0]) * scale, y + (high.y - ys[0]) * scale, view.height / 2 + reach);
+}
+
+/**
+ * Adds each step of a line to the path that pathFor gives for the index of its end, unless it is further
+ * than reach pixels off the picture. It says whether the line is long enough to have a step.
+ * @type {(line: Line, view: View, pathFor: (index: number) => Path2D, reach?: number) => boolean}
+ */
+export function trace(line, view, pathFor, reach = REACH_PX) {
+  const [[startX, startY], { xs, ys }] = [startOf(line, view), line];
+  let [x, y] = [startX, startY];
   /** @type {Path2D | null | undefined} */
   let open;
-  for (const point of points) {
-    const toX = x + wrap(point.x - view.x - x / view.scale) * view.scale;
-    const toY = (point.y - view.y) * view.scale;
+  for (let i = 1; i < xs.length; i++) {
+    const toX = startX + (xs[i] - xs[0]) * view.scale;
+    const toY = startY + (ys[i] - ys[0]) * view.scale;
     if (Math.abs(toX - x) + Math.abs(toY - y) < MIN_STEP_PX) continue;
-    const path = beyond(x, toX, view.width) || beyond(y, toY, view.height) ? null : pathFor(point);
+    const path = beyond(x, toX, view.width / 2 + reach) || beyond(y, toY, view.height / 2 + reach) ? null : pathFor(i);
     if (path !== open) path?.moveTo(x, y);
     path?.lineTo(toX, toY);
-    [x, y, open] = [toX, toY, path];
+    x = toX;
+    y = toY;
+    open = path;
   }
   return open !== undefined;
 }
-
-/** @type {(point: Point, view: View) => [x: number, y: number]} */
-export const pixelOf = ({ x, y }, view) => [wrap(x - view.x) * view.scale, (y - view.y) * view.scale];

@@ -1,7 +1,7 @@
 // Paints where everyone has been.
 
 import { corners, project } from "../../geo.js";
-import { pixelOf, trace } from "./trace.js";
+import { isNear, lineOf, startOf, trace } from "./trace.js";
 
 // Older stretches are thinner and fainter, but none is under 3:1 against the ground.
 const FADES = [
@@ -13,7 +13,7 @@ const FADES = [
 const IMPORTED_AGE_S = 2 * 60 * 60; // an imported track is drawn at one weight throughout
 const DOT_PX = 3;
 
-/** @typedef {(Point & {age: number})[]} Segment */
+/** @typedef {import("./trace.js").Line & {ages: Float32Array}} Segment */
 /** @type {{id: string, imported: boolean, segments: Segment[]}[]} */
 let trails = [];
 let fetchedAt = 0;
@@ -27,11 +27,14 @@ export function takeTrails(all) {
   trails = all.map(({ id, imported, segments }) => ({
     id,
     imported,
-    segments: segments.map((points) => points.map(([lat, lon, age]) => ({ ...project({ lat, lon }), age }))),
+    segments: segments.map((points) => ({
+      ...lineOf(points.map(([lat, lon]) => project({ lat, lon }))),
+      ages: new Float32Array(points.map(([, , age]) => age)),
+    })),
   }));
   return all.flatMap(({ id, name, imported, segments }, i) => {
     const end = segments.at(-1)?.at(-1);
-    return imported && end ? [{ id, name, lat: end[0], lon: end[1], corners: corners(trails[i].segments.flat()) }] : [];
+    return imported && end ? [{ id, name, lat: end[0], lon: end[1], corners: corners(trails[i].segments.flatMap(({ box }) => box)) }] : [];
   });
 }
 
@@ -41,7 +44,9 @@ export function paintTrails(pen, { view, colours, neutral, ground, selected }) {
   const elapsedS = (Date.now() - fetchedAt) / 1000;
   const someone = trails.some((trail) => trail.id === selected);
   for (const { id, imported, segments } of trails.toSorted((a, b) => Number(a.id === selected) - Number(b.id === selected))) {
-    const paths = pathsOf(segments, view, (age) => (imported ? IMPORTED_AGE_S : age + elapsedS));
+    const near = segments.filter((segment) => isNear(segment, view));
+    if (near.length === 0) continue;
+    const paths = pathsOf(near, view, (age) => (imported ? IMPORTED_AGE_S : age + elapsedS));
     const fades = FADES.map((fade) => (id === selected ? { alpha: 1, width: fade.width + 2 } : someone ? FADES[FADES.length - 1] : fade));
     // An edge in the ground's colour sets a trail off from the lines of the map.
     fades.forEach(({ width }, i) => Object.assign(pen, { strokeStyle: ground, globalAlpha: 1, lineWidth: width + 2 }).stroke(paths[i]));
@@ -56,10 +61,10 @@ export function paintTrails(pen, { view, colours, neutral, ground, selected }) {
  */
 function pathsOf(segments, view, ageNow) {
   const paths = FADES.map(() => new Path2D());
-  const pathFor = (/** @type {Segment[0]} */ { age }) => paths[FADES.findIndex((fade) => ageNow(age) < fade.untilS)];
-  for (const points of segments) {
-    if (trace(points, view, pathFor)) continue;
-    const [path, [x, y]] = [pathFor(points[0]), pixelOf(points[0], view)];
+  const pathFor = (/** @type {number} */ age) => paths[FADES.findIndex((fade) => ageNow(age) < fade.untilS)];
+  for (const segment of segments) {
+    if (trace(segment, view, (i) => pathFor(segment.ages[i]))) continue;
+    const [path, [x, y]] = [pathFor(segment.ages[0]), startOf(segment, view)];
     path.moveTo(x + DOT_PX, y);
     path.arc(x, y, DOT_PX, 0, 2 * Math.PI);
   }
