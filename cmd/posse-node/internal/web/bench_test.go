@@ -20,7 +20,7 @@ import (
 
 // BenchmarkPan drags the real page over tiles, a step each frame: with nothing on the map,
 // and with a large search. It reports the processor time of all of Chromium for a frame, which
-// includes keeping up with the node, and the 95th percentile of the time between frames.
+// includes painting and the node's events, and the 95th percentile of the time between frames.
 func BenchmarkPan(b *testing.B) {
 	tab, ana := newChromium(b).newBrowser(b, laptop), newSite(b, "Ana", nil, Config{Tiles: valley(b)})
 	var empty, full panCost
@@ -50,10 +50,11 @@ func (c *panCost) add(tab browser, s *site, shown crowd) {
 	tab.look(hut, 14)
 	tab.until(`all(".pin").length === %d && all(".pin.shape").every((pin) => pin.textContent.includes("swept"))`, len(shown.trails)+len(shown.plan))
 	tab.run(`await (await import("/page/map/trails.js")).refreshTrails()`)
-	eval[[]float64](tab, panScript, 1) // loads the tiles, and warms the scripts up
 
+	// The first pan loads the tiles, and lets the page finish its first picture. The second follows without a break.
+	tab.run(`const pan = async () => %s; await pan(); window.panned = pan()`, panScript)
 	before := tab.cpuS()
-	c.framesMS = append(c.framesMS, eval[[]float64](tab, panScript, 5)...)
+	c.framesMS = append(c.framesMS, eval[[]float64](tab, "window.panned")...)
 	c.cpuS += tab.cpuS() - before
 	tab.do(chromedp.Navigate("about:blank"))
 }
@@ -74,12 +75,12 @@ func (b browser) cpuS() (sum float64) {
 	return sum
 }
 
-// panScript goes some times round a circle of 200 pixels' radius.
+// panScript goes five times round a circle of 200 pixels' radius.
 const panScript = `{
 	const { camera } = await import("/page/map/camera.js"), { hold } = await import("/page/map/map.js");
 	const frames = [], next = () => new Promise(requestAnimationFrame);
 	await next();
-	for (let i = 0, last = performance.now(); i < 120 * %d; i++) {
+	for (let i = 0, last = performance.now(); i < 600; i++) {
 		camera.pan(10.5 * Math.cos(i * Math.PI / 60), 10.5 * Math.sin(i * Math.PI / 60));
 		hold();
 		await next();

@@ -20,8 +20,7 @@ const STACK_PX = 3; // dots closer than this cannot be told apart
 
 // The sizes in map.css, near enough. Measuring each name would force a layout.
 const LETTER_PX = 8.5;
-const MAX_NAME_PX = 180;
-const MAX_SHAPE_NAME_PX = 280;
+const MAX_LETTERS = 17; // of a name
 const LINE_PX = 20;
 const DOT_PX = 11;
 
@@ -48,6 +47,7 @@ const drawRows = list(layer, {
     if (person) label(pin, "data-colour", colourOf(person.id));
     if ("kind" in thing) label(pin, "data-kind", thing.kind ?? "");
     mark(pin, {
+      long: thing.name.length > MAX_LETTERS,
       person,
       marker: "kind" in thing,
       shape: isFigure(thing),
@@ -109,7 +109,8 @@ function layOut(view) {
     pin.toggleAttribute("hidden", far);
     if (far) continue;
     Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
-    shown.push({ pin, x, y, dotted: !isFigure(item), rank: order.findIndex((name) => pin.classList.contains(name)) });
+    const letters = pin.textContent.length - Math.max(0, item.name.length - MAX_LETTERS);
+    shown.push({ pin, x, y, width: letters * LETTER_PX, dotted: !isFigure(item), rank: order.findIndex((name) => pin.classList.contains(name)) });
   }
 
   /** @typedef {{y: number, from: number, to: number}} Box */
@@ -118,8 +119,7 @@ function layOut(view) {
   /** @type {(box: Box) => (other: Box) => boolean} */
   const hits = (box) => (other) => Math.abs(other.y - box.y) < LINE_PX && other.from < box.to && box.from < other.to;
   const dots = shown.filter(({ dotted }) => dotted).map(({ x, y }) => ({ y, from: x - DOT_PX, to: x + DOT_PX }));
-  for (const { pin, x, y, dotted, rank } of shown.sort((a, b) => a.rank - b.rank)) {
-    const width = Math.min(pin.textContent.length * LETTER_PX, dotted ? MAX_NAME_PX : MAX_SHAPE_NAME_PX);
+  for (const { pin, x, y, width, dotted, rank } of shown.sort((a, b) => a.rank - b.rank)) {
     const [nearNames, nearDots] = [taken, dots].map((boxes) => boxes.filter((other) => Math.abs(other.y - y) < 2 * LINE_PX));
     const level = dotted
       ? [{ side: "right", y, from: x + DOT_PX, to: x + DOT_PX + width }, { side: "left", y, from: x - DOT_PX - width, to: x - DOT_PX }]
