@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
 // The least contrast that WCAG 2 allows.
@@ -118,7 +119,12 @@ func TestPageKeepsTheContrastOfItsOwnLinesAndText(t *testing.T) {
 			fetch(t, "POST", ana.report(t, fmt.Sprint("P", i), at(0)).Traccar+"?"+at(1), nil)
 		}
 		ana.send(t, "", "hello")
+		ana.addArea(t, "Meadow", []beacons.Position{fromHut(-100, -20), fromHut(-20, -20), fromHut(-20, 30), fromHut(-100, 30)}, "Ana")
+		ana.changeShape(t, api.ShapeEdit{Name: "Meadow", Status: new("searching")})
+		_, err := ana.NewMarker(t.Context(), api.Mark{Name: "Glove", Place: api.Place{At: "46.586, 7.962"}, Kind: new("clue")})
+		require.NoError(t, err)
 		b.open(ana)
+		b.sees("#assigned", "Meadow")
 		b.openTab("map")
 		b.look(north(4*apart), 16)
 		b.run(`q("#pins").style.opacity = 0`)
@@ -134,10 +140,11 @@ func TestPageKeepsTheContrastOfItsOwnLinesAndText(t *testing.T) {
 		for i := range trails {
 			trails[i] = across(trail(i))
 		}
+		trails = append(trails, across(fromHut(-60, 30))) // the area's side
 
 		b.inEachTheme(func(theme string) {
 			b.openTab("map")
-			eventually(t, "each trail stands out at "+theme, func() bool {
+			eventually(t, "each line stands out at "+theme, func() bool {
 				picture := b.screenshot()
 				return !slices.ContainsFunc(trails, func(area image.Rectangle) bool { return strongest(picture, area) < lineContrast })
 			})

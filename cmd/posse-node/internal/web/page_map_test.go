@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
 const (
@@ -30,7 +31,8 @@ func (b browser) pixel(p beacons.Position) (x, y float64) {
 func (b browser) look(p beacons.Position, zoom float64) {
 	b.t.Helper()
 	b.settle()
-	b.run(`Object.assign(%s, %s.project({ lat: %f, lon: %f }), { zoom: %f }); (await import("/page/map/map.js")).hold()`,
+	// Nothing is awaited between the move and the hold, or an event could fit the crew again.
+	b.run(`const { hold } = await import("/page/map/map.js"); Object.assign(%s, %s.project({ lat: %f, lon: %f }), { zoom: %f }); hold()`,
 		camera, geo, p.Lat, p.Lon, zoom)
 	b.settle()
 }
@@ -161,4 +163,19 @@ func TestPageDrawsAPoorFixAsACircle(t *testing.T) {
 		b.sees(".pin", "±2.0 km")
 		b.sees(".row .ages", "±2.0 km")
 	})
+}
+
+func TestPagePaintsTheGroundThatAPanUncovers(t *testing.T) {
+	b := newChromium(t).newBrowser(t, laptop)
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	ana.addArea(t, "Alp", []beacons.Position{hut, fromHut(3000, 0), fromHut(3000, 3000)})
+	ana.changeShape(t, api.ShapeEdit{Name: "Alp", Status: new("searching")})
+	b.open(ana).meddle("GET /trails", unheard) // An answer would have all of it painted afresh.
+	for _, m := range []float64{0, 500, 1000, 1500, 1000, 500} {
+		b.look(fromHut(m, m), 16)
+		eventually(t, "the side is where it belongs", func() bool {
+			return b.trailAt(fromHut(m+400, m+400)) && b.trailAt(fromHut(m+20, m+20)) && !b.trailAt(fromHut(m+400, m+360))
+		})
+	}
 }

@@ -136,11 +136,11 @@ func TestPageKeepsThePlansMarkupAsText(t *testing.T) {
 	b.clickOn(".row.shape button", "Assign")
 	b.sees("#searchers", "<u>Ana")
 	assert.Equal(t, note, b.value("#shape-note"))
+	assert.True(t, eval[bool](b, `all("aside > section, nav, #notices").every((e) => e.scrollWidth <= e.clientWidth)`), "all of it fits")
 	b.clickOn("#shape-form button", "Cancel")
 	b.click("#open-record")
 	b.sees("#entries", name)
 	assert.Zero(t, eval[int](b, `all("body :is(img, script, u)").length`))
-	assert.True(t, eval[bool](b, `all("aside > section, nav, #notices").every((e) => e.scrollWidth <= e.clientWidth)`), "all of it fits")
 }
 
 func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
@@ -181,6 +181,7 @@ func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
 		b.sees("#record-empty", "Nothing was logged")
 		b.catchDownloads()
 		b.openTab("node")
+		assert.NotContains(t, b.export("gpx"), "Glove")
 
 		b.click("#span-clear")
 		assert.Contains(t, b.export("gpx"), "Glove")

@@ -14,7 +14,7 @@ export const camera = {
   zoom: MIN_ZOOM,
   width: 0,
   height: 0,
-  /** When it last moved, by performance.now. */
+  /** When someone last panned or zoomed it, by performance.now. */
   movedAt: -Infinity,
 
   /** The width of the world, in pixels. */
@@ -36,7 +36,6 @@ export const camera = {
   centre({ x, y }) {
     this.x = x - Math.floor(x);
     this.y = clamp(y, 0, 1);
-    this.movedAt = performance.now();
   },
 
   /**
@@ -45,6 +44,7 @@ export const camera = {
    */
   pan(right, down) {
     this.centre({ x: this.x - right / this.scale, y: this.y - down / this.scale });
+    this.movedAt = performance.now();
   },
 
   /**

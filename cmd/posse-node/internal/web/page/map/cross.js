@@ -2,7 +2,10 @@
 
 import { ask } from "../ask.js";
 import { $, reasonOf, show } from "../dom.js";
+import { join } from "../format.js";
 import { project, unproject } from "../geo.js";
+import { degreesText } from "../grids/degrees.js";
+import { positionFormat } from "../grids/format.js";
 import { get } from "../node.js";
 import { coordinates } from "../position.js";
 import { camera } from "./camera.js";
@@ -19,7 +22,7 @@ let named = null;
 let pause = 0;
 
 /** @type {(reading: Words, warning?: Words) => void} */
-export function say(reading, warning) {
+function say(reading, warning) {
   show($("placer-reading"), reading);
   show($("placer-warning"), warning);
 }
@@ -45,7 +48,7 @@ async function lookUp() {
     /** @type {SaidPlace} */
     const place = await get(`place?${new URLSearchParams(typed ? { at: text } : { lat: lat.toFixed(6), lon: lon.toFixed(6) })}`);
     if (!current()) return null;
-    say(`Read as ${place.text}`, place.warning);
+    say(join([`Read as ${place.text}`, positionFormat().write !== degreesText && coordinates(place)]), place.warning);
     if (typed) camera.centre(project((named = place)));
     hold();
     return place;

@@ -23,7 +23,7 @@ export function figures() {
 }
 
 /** @type {(shape: Shape) => Figure} */
-export function figureOf(shape) {
+function figureOf(shape) {
   const points = shape.points.map(([lat, lon]) => project({ lat, lon }));
   const [{ x: west }] = corners(points);
   const unbroken = points.map(({ x, y }) => ({ x: west + wrap(x - west), y })); // even across the date line

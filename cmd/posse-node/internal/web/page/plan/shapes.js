@@ -23,10 +23,7 @@ const actions = {
   done: setStatus("done"),
   edit: openShapeForm,
   redraw: redrawShape,
-  print(figure) {
-    const shape = { ...figure, swept: state.shares.get(figure.id) ?? null };
-    return printSheet(shape);
-  },
+  print: printSheet,
   async remove({ id, name }) {
     if (await ask(`Delete “${isolate(name)}” for the whole crew?`, "Delete")) await remove(`plan?${new URLSearchParams({ name: id })}`);
   },

@@ -15,7 +15,7 @@ export function paintOutlines(pen, { view, outlines, plan, ground }) {
       for (const corner of corners) inside.lineTo(x + (corner.x - corners[0].x) * view.scale, y + (corner.y - corners[0].y) * view.scale);
       Object.assign(pen, { fillStyle: plan, globalAlpha: 0.08 }).fill(inside);
     }
-    const [path, width] = [new Path2D(), bold ? 4 : 2.5];
+    const [path, width] = [new Path2D(), bold ? 4.5 : 3];
     trace(line, view, () => path);
     pen.setLineDash([]);
     Object.assign(pen, { strokeStyle: ground, lineWidth: width + 3, globalAlpha: 1 }).stroke(path);
