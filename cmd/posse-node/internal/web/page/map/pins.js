@@ -102,6 +102,7 @@ export function movePins() {
  */
 function layOut(view) {
   const order = ["sos", "selected", "me", "person", "ours", "marker", "shape", "track"];
+  const insists = ["sos", "selected", "me", "ours"]; // These names may stand over a dot.
   const shown = [];
   for (const { row: pin, item } of pins) {
     const [x, y] = view.toScreen(project(item)).map(Math.round);
@@ -130,7 +131,7 @@ function layOut(view) {
       { side: "below", y: y + LINE_PX, from: x - width / 2, to: x + width / 2 },
     ].filter((box) => !nearNames.some(hits(box)));
     const clear = free.filter((box) => !nearDots.some(hits(box)));
-    const box = clear.find((b) => b.from > 0 && b.to < view.width) ?? clear[0] ?? (rank < 3 ? free[0] : null);
+    const box = clear.find((b) => b.from > 0 && b.to < view.width) ?? clear[0] ?? (insists.includes(order[rank]) ? free[0] : null);
     if (box) taken.push(box);
     label(pin, "data-side", box?.side ?? "none");
   }
