@@ -4,10 +4,11 @@
 
 import { $, fill, label, list, mark } from "../dom.js";
 import { join, span } from "../format.js";
-import { project } from "../geo.js";
+import { corners, project } from "../geo.js";
 import { kindText } from "../kinds.js";
 import { colourOf } from "../palette.js";
 import { doubtText, isPerson, isPlaced, isStale } from "../person.js";
+import { distance } from "../plan/outline.js";
 import { figures, isFigure, shareText } from "../plan/shape.js";
 import { markersInSpan } from "../span.js";
 import { aged, keyOf, me, state, watch } from "../state.js";
@@ -16,6 +17,7 @@ import { slider } from "./slider.js";
 
 const MARGIN_PX = 500;
 const REACH_PX = 22; // how far from a dot a finger may land
+const ROOMY_PX = 180; // from corner to corner; a smaller shape has room only for its name
 const STACK_PX = 3; // dots closer than this cannot be told apart
 
 // The sizes in map.css, near enough. Measuring each name would force a layout.
@@ -110,7 +112,9 @@ function layOut(view) {
     pin.toggleAttribute("hidden", far);
     if (far) continue;
     Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
-    const letters = pin.textContent.length - Math.max(0, item.name.length - MAX_LETTERS);
+    const brief = isFigure(item) && keyOf(item) !== state.selected && distance(...corners(item.corners)) * view.scale < ROOMY_PX;
+    mark(pin, { brief });
+    const letters = (brief ? item.name.length + 1 : pin.textContent.length) - Math.max(0, item.name.length - MAX_LETTERS);
     shown.push({ pin, x, y, width: letters * LETTER_PX, dotted: !isFigure(item), rank: order.findIndex((name) => pin.classList.contains(name)) });
   }
 
