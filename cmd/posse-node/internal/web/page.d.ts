@@ -147,6 +147,7 @@ interface Status {
   clashes: number;
   store_error: string | null;
   cot_error: string | null;
+  caltopo_error: string | null;
   warnings: string[];
 }
 
@@ -207,8 +208,12 @@ interface Imported {
   added: number;
   skipped: number;
   markers: number;
+  areas: number;
+  lines: number;
   tracks: { id: string; name: string }[];
+  bounds: [west: number, south: number, east: number, north: number] | null;
   notes: string[];
+  warning: string | null;
 }
 
 interface MapFile {
@@ -216,6 +221,8 @@ interface MapFile {
   min_zoom: number;
   max_zoom: number;
   bounds: [west: number, south: number, east: number, north: number];
+  file: string | null;
+  bytes: number | null;
 }
 
 // The page's own.

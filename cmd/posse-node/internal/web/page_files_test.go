@@ -67,7 +67,9 @@ func TestPageDrawsEveryImportedTrack(t *testing.T) {
 
 func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 	onEachScreen(t, func(t *testing.T, b browser) {
-		f := b.open(newSite(t, "Ana", nil, Config{}))
+		ana := newSite(t, "Ana", nil, Config{})
+		ana.addArea(t, "Meadow", oblong, "Ana") // It stands above the report, which a phone must scroll to.
+		f := b.open(ana)
 		proceed := make(chan struct{})
 		f.meddle("POST /import", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
 			select {
@@ -80,7 +82,7 @@ func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 		b.inSight("progress", "")
 		close(proceed)
 		b.click("#ask-yes")
-		b.sees("#import-report", "Team & co: 1 point, 1 of them new; 1 marker.")
+		b.inSight("#import-report", "Team & co: 1 point, 1 of them new; 1 marker.")
 		b.sees("#import-report", "cut off")
 		b.until(`q("progress").hidden`)
 
@@ -96,7 +98,7 @@ func TestPageShowsAnImportsProgressAndOutcome(t *testing.T) {
 		assert.Contains(t, eval[string](b, "window.saved.text()"), "Dog team,,46.5,7.9")
 
 		b.chooseFile("ride.tcx", "<TrainingCenterDatabase/>")
-		b.sees("#import-report", "ride.tcx: this is a TCX file")
+		b.inSight("#import-report", "ride.tcx: this is a TCX file")
 	})
 }
 

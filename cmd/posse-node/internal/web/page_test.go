@@ -68,6 +68,7 @@ func TestPageWarnsOfAFailingDiskAndOfDamage(t *testing.T) {
 		ana := newSite(t, "Ana", nil, Config{})
 		b.open(ana).pretend(func(s *api.State) {
 			s.Status.StoreError = new("no space left on device")
+			s.Status.CalTopoError = new("CalTopo refuses the key")
 			s.Status.Warnings = []string{"A stored text is damaged.", "Bea's clock is ahead."}
 			s.Status.Radio = &api.Radio{Up: true, Warnings: []string{"The power is over the limit."}}
 		})
@@ -81,7 +82,7 @@ func TestPageWarnsOfAFailingDiskAndOfDamage(t *testing.T) {
 		b.inSight("#unsaved", "disk is failing")
 		b.until(`q("#warnings").hidden`)
 		b.openTab("node")
-		for _, fault := range []string{"no space left on device", "Bea's clock is ahead.", "The power is over the limit."} {
+		for _, fault := range []string{"no space left on device", "Bea's clock is ahead.", "The power is over the limit.", "CalTopo refuses the key"} {
 			b.sees(".card", fault)
 		}
 	})

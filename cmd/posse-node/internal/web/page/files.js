@@ -50,7 +50,7 @@ saves(logButton, () => save(`log?${new URLSearchParams({ format: "csv", ...spanQ
 const size = (bytes) => (bytes < 999_500 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`);
 
 async function offerMap() {
-  /** @type {{file: string | null, bytes: number | null} | null} */
+  /** @type {MapFile | null} */
   const map = await get("map");
   const file = map?.file ?? "";
   show(mapButton, file && `Base map file, ${size(map?.bytes ?? 0)}`);

@@ -1,5 +1,4 @@
 // Imports a file: first as a preview, which shows what there is to ask.
-/// <reference path="../files.d.ts" />
 
 import { ask, askFor } from "./ask.js";
 import { $, reasonOf, show } from "./dom.js";
@@ -12,6 +11,12 @@ import { onOperation, state } from "./state.js";
 
 const [bar, report] = [$("import-progress"), $("import-report")];
 onOperation(() => show(report, ""));
+
+/** @param {string} text */
+function say(text) {
+  show(report, text);
+  report.scrollIntoView({ block: "nearest" }); // On a phone, our own shapes may push it out of sight.
+}
 
 /** @param {Imported} imported */
 const items = ({ markers, areas, lines }) => join([
@@ -31,12 +36,12 @@ function outcome(imported) {
 async function send(file, query) {
   /** @param {number} fraction */
   function progress(fraction) {
-    show(report, `${fraction < 1 ? "Sending" : "Reading"} ${isolate(file.name)}…`);
+    say(`${fraction < 1 ? "Sending" : "Reading"} ${isolate(file.name)}…`);
     if (fraction < 1) bar.value = fraction;
     else bar.removeAttribute("value");
   }
-  progress(0);
   [bar.hidden, $("import").disabled] = [false, true];
+  progress(0);
   try {
     return await upload(`import?${new URLSearchParams({ ...query, file: file.name })}`, file, progress);
   } finally {
@@ -51,7 +56,7 @@ async function send(file, query) {
  */
 async function take(file, as) {
   const imported = await send(file, { as });
-  show(report, outcome(imported));
+  say(outcome(imported));
   await refreshTrails();
   const corners = state.tracks.filter((track) => imported.tracks.some(({ id }) => id === track.id)).flatMap((track) => track.corners);
   if (imported.bounds) {
@@ -83,5 +88,5 @@ $("import").onclick = () => $("import-file").click();
 $("import-file").onchange = () => {
   const file = $("import-file").files?.[0];
   $("import-file").value = "";
-  if (file) offer(file).catch((error) => show(report, reasonOf(error))); // A way to convert it must stay to be read.
+  if (file) offer(file).catch((error) => say(reasonOf(error))); // A way to convert it must stay to be read.
 };

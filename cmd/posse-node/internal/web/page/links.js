@@ -66,6 +66,7 @@ const cards = (s) => [
   !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
   s.clashes > 0 && { title: "Identity", fault: `Another node has used our id ${s.clashes} times. Was this node's disk cloned?` },
   s.cot_error !== null && { title: "TAK feed", fault: s.cot_error },
+  s.caltopo_error !== null && { title: "CalTopo", fault: s.caltopo_error },
   s.store_error !== null && { title: "Disk", fault: s.store_error },
   s.warnings.length > 0 && { title: "Warnings", fault: s.warnings.join("\n") },
 ].filter((card) => card !== false);

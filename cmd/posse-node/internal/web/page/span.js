@@ -53,7 +53,10 @@ function read() {
   return typed ? typedSpan() : choice.value ? { hours: Number(choice.value) } : null;
 }
 
-choice.onchange = from.onchange = to.onchange = () => change({ span: read() });
+choice.onchange = from.onchange = to.onchange = () => {
+  change({ span: read() });
+  $("span-ends").scrollIntoView({ block: "nearest" });
+};
 
 function clear() {
   choice.value = from.value = to.value = "";

@@ -1,5 +1,4 @@
 // The form in which the page writes positions. Each browser keeps its own choice.
-/// <reference path="../../grids.d.ts" />
 
 import { element } from "../element.js";
 import { kept } from "../kept.js";
