@@ -45,7 +45,7 @@ func (m *Member) Entry(r mvds.Record) (Entry, bool) {
 	case closing:
 		e.Kind, e.To, e.Text = "cancel", m.callerName(content.call), joinSome(": ", "SOS closed by a lead", content.reason)
 	case placeEdit:
-		if !slices.Contains(m.markers.placed[content.ref()].logged, content.version) { // Otherwise its placement tells of it.
+		if m.markers.isNews(content) {
 			e.Kind, e.Text = "marker", content.name+": "+content.text()
 		}
 	case planEdit:

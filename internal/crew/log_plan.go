@@ -16,6 +16,12 @@ func (e placeEdit) text() string {
 	return "at " + placeText(e.at)
 }
 
+// isNews reports whether the log tells of a place: not if it came with a placement, or only clears an old name.
+func (ms *markers) isNews(e placeEdit) bool {
+	clears := e.deleted && ms.hasOldName(e)
+	return !clears && !slices.Contains(ms.placed[e.ref()].logged, e.version)
+}
+
 // pastName is a name that a shape was given, and when.
 type pastName struct {
 	name      string
@@ -34,7 +40,7 @@ func (p *plan) nameBefore(id itemID, msg message) string {
 	return names[max(i-1, 0)].name
 }
 
-// describePlanEdit gives no kind for a copy, or for an edit that it can read nothing of.
+// describePlanEdit gives no kind for a copy or a repair, or for an edit that it can read nothing of.
 func (m *Member) describePlanEdit(msg message, e planEdit) (kind EntryKind, to, text string) {
 	var name string
 	if m.plan.names[e.item] != nil {
@@ -56,7 +62,7 @@ func (m *Member) describePlanEdit(msg message, e planEdit) (kind EntryKind, to, 
 		}
 		parts = append(parts, m.describeValue(f, data))
 	}
-	if parts == nil || e.origin == fromCopy {
+	if parts == nil || e.origin == fromCopy || e.origin == fromRepair {
 		return "", "", ""
 	}
 	return kind, to, cmp.Or(name, e.item.String()) + ": " + strings.Join(parts, "; ")

@@ -88,3 +88,23 @@ func TestTheHistoryOfCallsIsCapped(t *testing.T) {
 	require.Len(t, log, 2000)
 	assert.Equal(t, "call ana> SOS: 10", log[0])
 }
+
+func TestNumberingANamesakeIsNoNewFind(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(radio)
+	var found []time.Time
+	w.apart(func() {
+		for i, m := range w.members {
+			m.find("cap", place(float64(i)), "")
+			found = append(found, m.Member.Markers()[0].Time)
+			w.run(time.Minute)
+		}
+	})
+	bo.restart()
+	for _, m := range []*member{ana, bo} {
+		require.Len(t, m.releasedView(), 2)
+		markers := m.Member.Markers()
+		assert.ElementsMatch(t, found, []time.Time{markers[0].Time, markers[1].Time})
+		assert.Len(t, m.log(), 2)
+	}
+}

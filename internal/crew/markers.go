@@ -36,12 +36,17 @@ type markers struct {
 
 	// placed has every placement, standing or not.
 	placed map[placeRef]placements
+	// placedAt has when each marker was last placed, other than by a repair.
+	placedAt map[itemID]time.Time
 	// unchecked means that a marker of ours may have lost its name since [markers.repairs] last looked.
 	unchecked bool
 }
 
 func newMarkers(clock *clock, rand *rand.Rand, plan *plan, roster *roster) *markers {
-	return &markers{rand: rand, plan: plan, roster: roster, places: newNamedPlaces(clock), placed: map[placeRef]placements{}}
+	return &markers{
+		rand: rand, plan: plan, roster: roster, places: newNamedPlaces(clock),
+		placed: map[placeRef]placements{}, placedAt: map[itemID]time.Time{},
+	}
 }
 
 // placements are those with one name and tag.
@@ -62,7 +67,7 @@ func (ms *markers) applyPlace(msg message, e placeEdit) {
 	ms.unchecked = true
 }
 
-func (ms *markers) onPlanEdit(e planEdit) {
+func (ms *markers) onPlanEdit(msg message, e planEdit) {
 	p, ok := parsePlacement(e.values[fieldPlacement])
 	if !ok {
 		return
@@ -70,6 +75,9 @@ func (ms *markers) onPlanEdit(e planEdit) {
 	held := placements{e.item, ms.placed[p.ref()].logged}
 	if e.origin != fromCopy {
 		held.logged = append(held.logged, p.version)
+	}
+	if e.origin != fromRepair && msg.time().After(ms.placedAt[e.item]) {
+		ms.placedAt[e.item] = msg.time()
 	}
 	ms.placed[p.ref()], ms.unchecked = held, true
 }
@@ -92,10 +100,14 @@ func (ms *markers) isPlaced(ref placeRef) bool {
 func (ms *markers) placeOf(id itemID) (storedPlace, bool) {
 	value := ms.plan.value(id, fieldPlacement)
 	placement, ok := parsePlacement(value.data)
+	standing := storedPlace{placement, value.author, value.time}
 	if p, held := ms.places.current(placement.name); ok && held && p.ref() == placement.ref() && p.version >= placement.version {
-		return p, true
+		standing = p
 	}
-	return storedPlace{placement, value.author, value.time}, ok
+	if value.origin == fromRepair && standing.version == placement.version {
+		standing.time = ms.placedAt[id]
+	}
+	return standing, ok
 }
 
 // all lists the markers, those last placed first. Of several with one name, that is the one in [namedPlaces].

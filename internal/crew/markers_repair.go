@@ -11,17 +11,22 @@ func (ms *markers) repairs() (edits []unposted) {
 	all, _ := ms.all()
 	for _, m := range all {
 		if p, ok := ms.places.current(m.name); ok && p.version > m.place.version && m.place.author == ms.roster.self { // Another has its name.
-			edits = append(edits, ms.place(m, placeEdit{at: m.place.at}, fieldValues{}, fromCopy)...)
+			edits = append(edits, ms.place(m, placeEdit{at: m.place.at}, fieldValues{}, fromRepair)...)
 		}
 	}
 	for _, p := range ms.places.all() {
-		if held, ok := ms.placed[p.ref()]; ok && !p.deleted && p.author == ms.roster.self {
-			if standing, _ := ms.placeOf(held.marker); fold(standing.name) != fold(p.name) { // Its marker has another name.
-				p.deleted, p.version = true, min(p.version, math.MaxUint64-1)+1
-				edits = append(edits, ms.places.edit(p.placeEdit))
-			}
+		if !p.deleted && p.author == ms.roster.self && ms.hasOldName(p.placeEdit) {
+			p.deleted, p.version = true, min(p.version, math.MaxUint64-1)+1
+			edits = append(edits, ms.places.edit(p.placeEdit))
 		}
 	}
 	ms.unchecked = edits != nil // Their commit may fail.
 	return edits
+}
+
+// hasOldName reports whether a place is that of a marker which now has another name.
+func (ms *markers) hasOldName(e placeEdit) bool {
+	held, ok := ms.placed[e.ref()]
+	standing, _ := ms.placeOf(held.marker)
+	return ok && fold(standing.name) != fold(e.name)
 }

@@ -2,6 +2,7 @@ package crew
 
 import (
 	"encoding/hex"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -29,6 +30,7 @@ type fieldValue struct {
 	edit   editID
 	author *member
 	time   time.Time
+	origin origin
 }
 
 func (p *plan) apply(msg message, e planEdit) {
@@ -43,7 +45,7 @@ func (p *plan) apply(msg message, e planEdit) {
 		msg.raw.Timestamp = math.MinInt64
 	}
 	for f, data := range e.values {
-		p.items[e.item][f] = p.items[e.item][f].with(msg, e.replaces, fieldValue{data, editID(msg.id[:]), msg.author, at})
+		p.items[e.item][f] = p.items[e.item][f].with(msg, e.replaces, fieldValue{data, editID(msg.id[:]), msg.author, at, e.origin})
 	}
 }
 
@@ -55,12 +57,19 @@ func (p *plan) value(id itemID, f field) fieldValue {
 
 // edit returns the message that sets those of some values that differ from ours, if any do.
 func (p *plan) edit(id itemID, values fieldValues, from origin) []unposted {
-	e := planEdit{item: id, values: fieldValues{}, origin: from}
+	return p.set(id, p.changes(id, values), from)
+}
+
+func (p *plan) changes(id itemID, values fieldValues) fieldValues {
+	changed := maps.Clone(values)
+	maps.DeleteFunc(changed, func(f field, data []byte) bool { return slices.Equal(data, p.value(id, f).data) })
+	return changed
+}
+
+// set returns the message that sets some values, if there are any.
+func (p *plan) set(id itemID, values fieldValues, from origin) []unposted {
+	e := planEdit{item: id, values: values, origin: from}
 	for _, f := range sortedKeys(values) {
-		if slices.Equal(values[f], p.value(id, f).data) {
-			continue
-		}
-		e.values[f] = values[f]
 		for _, replaced := range p.items[id][f].toReplace() {
 			if len(e.replaces) < maxReplaced && !slices.Contains(e.replaces, replaced) {
 				e.replaces = append(e.replaces, replaced)

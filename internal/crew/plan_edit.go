@@ -59,7 +59,8 @@ type origin byte
 const (
 	fromPerson origin = iota
 	fromFile
-	fromCopy // of a marker's place
+	fromCopy   // of a marker's place
+	fromRepair // of a marker's name, which another has taken
 )
 
 // planEdit is the content of a message that sets some values of one item. Any member may make one.

@@ -1,9 +1,12 @@
 package crew
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +20,17 @@ type Import struct {
 	messages []unposted
 
 	markers                 []marker
+	added                   map[itemID]fieldValues // the details of those markers that are new
 	shapes                  []heldShape
 	markerNames, shapeNames takenNames
+}
+
+var errDiffers = errors.New("the crew has it already, with other details, and those stand")
+
+// contradicts reports whether some values say anything of an item that the plan does not.
+func (in *Import) contradicts(id itemID, values fieldValues) bool {
+	changes := in.m.plan.changes(id, values)
+	return slices.ContainsFunc(slices.Collect(maps.Values(changes)), func(data []byte) bool { return len(data) > 0 })
 }
 
 // heldShape is what an import knows a shape again by.
@@ -35,7 +47,7 @@ func (s heldShape) sameAs(given heldShape) bool {
 
 // NewImport begins an import, which changes nothing until [Import.Post].
 func (m *Member) NewImport() *Import {
-	in := &Import{m: m}
+	in := &Import{m: m, added: map[itemID]fieldValues{}}
 	var shapes []naming
 	in.markers, in.markerNames = m.markers.all()
 	shapes, in.shapeNames = m.shapes.names()
@@ -50,6 +62,7 @@ func (m *Member) NewImport() *Import {
 const samePlaceM = 1
 
 // AddMarker returns the name that a marker gets, or "" if the crew has it. Its words are cut to fit.
+// It is an error if the crew has it with other details.
 func (in *Import) AddMarker(given Marker) (string, error) {
 	name := oneLine(given.Name)
 	e := MarkerEdit{Kind: new(cutTo(strings.ToLower(oneLine(given.Kind)), maxMarkerKind)), Note: new(cutNote(given.Note))}
@@ -57,15 +70,25 @@ func (in *Import) AddMarker(given Marker) (string, error) {
 	if err := cmp.Or(given.Validate(), checkName(numbered(name, 1)), err); err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(in.markers, func(m marker) bool {
-		return m.place.at.DistanceM(given.Position) < samePlaceM && isFormOf(m.label, name)
-	}) {
-		return "", nil
+	// The tag depends on the place, so members who hand in one file apart make one marker, and it is known again after a move.
+	sum := sha256.Sum256(placeEdit{at: given.Position}.bytes())
+	tag := newPlaceTag(binary.BigEndian.Uint64(sum[:]))
+	for _, m := range in.markers {
+		here := m.place.at.DistanceM(given.Position) < samePlaceM
+		switch added, isAdded := in.added[m.id]; {
+		case !here && m.tag != tag, !isFormOf(m.label, name):
+		case isAdded && maps.EqualFunc(added, details, bytes.Equal), !isAdded && here && !in.contradicts(m.id, details):
+			return "", nil
+		case !isAdded:
+			err = errDiffers
+		}
 	}
-	sum := sha256.Sum256(placeEdit{at: given.Position}.bytes()) // So members who hand in one file apart make one marker.
-	m := in.m.markers.fresh(in.markers, in.markerNames.take(name), newPlaceTag(binary.BigEndian.Uint64(sum[:])))
+	if err != nil {
+		return "", err
+	}
+	m := in.m.markers.fresh(in.markers, in.markerNames.take(name), tag)
 	in.messages = append(in.messages, in.m.markers.create(m, given.Position, details, fromFile)...)
-	m.place.at = given.Position
+	m.place.at, in.added[m.id] = given.Position, details
 	in.markers = append(in.markers, m)
 	return m.label, nil
 }
@@ -83,10 +106,13 @@ func (in *Import) AddShape(given Shape, outline FitOutline) (string, error) {
 	values := fieldValues{fieldOutline: outline.data}
 	var badNote error
 	values[fieldNote], badNote = noteBytes(cutNote(given.Note))
+	i := slices.IndexFunc(in.shapes, func(s heldShape) bool { return s.sameAs(shape) })
 	switch err := cmp.Or(checkName(numbered(name, 1)), badNote, badAssignment); {
 	case err != nil:
 		return "", err
-	case slices.ContainsFunc(in.shapes, func(s heldShape) bool { return s.sameAs(shape) }):
+	case i >= 0 && in.m.plan.items[in.shapes[i].id] != nil && in.contradictsShape(in.shapes[i].id, given.Status, values[fieldNote]):
+		return "", errDiffers
+	case i >= 0:
 		return "", nil
 	case len(in.shapes) >= maxShapes:
 		return "", errTooManyShapes
@@ -98,6 +124,10 @@ func (in *Import) AddShape(given Shape, outline FitOutline) (string, error) {
 	in.shapes = append(in.shapes, shape)
 	in.messages = append(append(in.messages, in.m.plan.edit(id, values, fromFile)...), in.m.plan.edit(id, assignment, fromFile)...)
 	return shape.label, nil
+}
+
+func (in *Import) contradictsShape(id itemID, status Status, note []byte) bool {
+	return status != "" && status != parseStatus(in.m.plan.value(id, fieldStatus).data) || in.contradicts(id, fieldValues{fieldNote: note})
 }
 
 // Frames returns how many frames a radio needs for what has been added.

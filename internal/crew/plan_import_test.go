@@ -101,3 +101,41 @@ func TestWaypointsOfOneNameHandedInApartBothSurvive(t *testing.T) {
 	})
 	assert.Len(t, ana.markers(), 2)
 }
+
+func TestHandingInSaysWhatTheCrewHasOtherwise(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(ip)
+	ana.handIn(w.area(5))
+	ana.mark("glove (2)", place(7))
+	plan, markers := ana.plan(), ana.markers()
+	ana.must(func(c *crew.Member) error {
+		in := c.NewImport()
+		for _, changed := range []crew.Marker{{Name: "glove", Position: place(1), Kind: "hazard"}, {Name: "glove", Position: place(2)}} {
+			_, err := in.AddMarker(changed)
+			assert.ErrorContains(t, err, "with other details", changed)
+		}
+		for _, changed := range []crew.Shape{{Name: "A", Status: "planned"}, {Name: "A", Note: "mine shaft"}} {
+			_, err := in.AddShape(changed, *w.area(5))
+			assert.ErrorContains(t, err, "with other details", changed)
+		}
+		return in.Post()
+	})
+	assert.Equal(t, plan, ana.plan())
+	assert.Equal(t, markers, ana.markers())
+}
+
+func TestTwoFindsAtOnePlaceAreBothHandedInOnce(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(ip)
+	for range 2 {
+		ana.must(func(c *crew.Member) error {
+			in := c.NewImport()
+			for _, note := range []string{"red", "blue", "red"} {
+				_, err := in.AddMarker(crew.Marker{Name: "glove", Position: place(1), Note: note})
+				require.NoError(t, err)
+			}
+			return in.Post()
+		})
+	}
+	assert.Equal(t, []string{"glove 1  red", "glove (2) 1  blue"}, ana.markers())
+}

@@ -41,5 +41,5 @@ func (m *Member) postUnless(messages []unposted, refusal error) error {
 
 func (m *Member) applyPlanEdit(msg message, e planEdit) {
 	m.plan.apply(msg, e)
-	m.markers.onPlanEdit(e)
+	m.markers.onPlanEdit(msg, e)
 }

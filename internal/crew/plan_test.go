@@ -97,6 +97,36 @@ func TestEditsMadeApartToDifferentValuesAllSurvive(t *testing.T) {
 	}
 }
 
+func TestNewPeopleDoNotInheritADoneThatWasSetApart(t *testing.T) {
+	w := newWorld(t)
+	ana, bo, _ := w.trio(radio, radio, radio)
+	ana.edit(crew.ShapeEdit{Name: "A", Outline: w.area(4)})
+	ana.setStatus("A", "searching")
+	w.run(10 * time.Minute)
+	w.apart(func() {
+		bo.setStatus("A", "done")
+		w.run(time.Minute)
+		cy, err := ana.Member.Searchers([]string{"cy"}, nil)
+		require.NoError(t, err)
+		ana.edit(crew.ShapeEdit{Name: "A", Assignment: crew.Assignment{People: &cy, Status: new(crew.Status("searching"))}})
+	})
+	assert.Equal(t, []string{"A 4 searching [cy]"}, bo.plan())
+}
+
+func TestAnAreaDoesNotBecomeALine(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(ip)
+	ana.edit(crew.ShapeEdit{Name: "A", Outline: w.area(4)})
+	line, err := crew.Outline{Points: []beacons.Position{place(1), place(2)}}.Fit()
+	require.NoError(t, err)
+	ana.must(func(m *crew.Member) error {
+		_, err := m.EditShape(crew.ShapeEdit{Name: "A", Outline: &line})
+		assert.ErrorContains(t, err, "an area cannot become a line")
+		return nil
+	})
+	assert.Equal(t, []string{"A 4 planned []"}, ana.plan())
+}
+
 func TestAShapeEditBeatsWhatItsAuthorHadSeenWhateverTheClock(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(ip)

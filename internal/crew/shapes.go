@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -116,6 +117,9 @@ func (ss *shapes) edit(e ShapeEdit) (itemID, []unposted, error) {
 		return id, nil, err
 	}
 	if e.Outline != nil {
+		if held, err := parseOutline(ss.plan.value(id, fieldOutline).data); err == nil && held.Area != e.Outline.outline.Area {
+			return id, nil, errors.New("an area cannot become a line, nor a line an area: choose another name")
+		}
 		values[fieldOutline] = e.Outline.data
 	}
 	if e.Note != nil {
@@ -123,7 +127,7 @@ func (ss *shapes) edit(e ShapeEdit) (itemID, []unposted, error) {
 	}
 	// In one message, the largest of each would be too much for a radio.
 	assignment, badAssignment := ss.assignmentValues(id, e.Assignment)
-	return id, append(ss.plan.edit(id, values, fromPerson), ss.plan.edit(id, assignment, fromPerson)...), cmp.Or(err, badAssignment)
+	return id, append(ss.plan.edit(id, values, fromPerson), ss.plan.set(id, assignment, fromPerson)...), cmp.Or(err, badAssignment)
 }
 
 // target finds or makes the shape that an edit is for, and returns any name that it is to get.

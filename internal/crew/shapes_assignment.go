@@ -32,6 +32,8 @@ const (
 	maxPeopleBytes       = 1200 // 133 members, or 57 phones
 )
 
+// assignmentValues returns what an assignment changes. With other people, a status that is given counts as a
+// change even if it is the same, or a "done" that the last people have yet to bring in would become theirs.
 func (ss *shapes) assignmentValues(id itemID, a Assignment) (fieldValues, error) {
 	values := fieldValues{}
 	if a.People != nil {
@@ -39,7 +41,8 @@ func (ss *shapes) assignmentValues(id itemID, a Assignment) (fieldValues, error)
 			return nil, fmt.Errorf("%d people are too many for one area or line", len(*a.People))
 		}
 	}
-	if a.Status != nil && *a.Status != parseStatus(ss.plan.value(id, fieldStatus).data) {
+	values = ss.plan.changes(id, values)
+	if a.Status != nil && (len(values) > 0 || *a.Status != parseStatus(ss.plan.value(id, fieldStatus).data)) {
 		i := slices.Index(statuses, *a.Status)
 		if i < 0 {
 			return nil, fmt.Errorf("the status is planned, searching or done, not %.40q", *a.Status)
