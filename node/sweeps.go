@@ -22,7 +22,7 @@ type Sweep struct {
 
 // Sweeps returns what was swept from one time to another, for each of some shapes of [Node.Plan] and in
 // their order. Either time may be zero. A shape's tracks are those assigned, and imported ones that bear
-// the name of an assigned person, with or without a number. Gaps and poor fixes sweep nothing.
+// the name of one of those, with or without a number. Gaps and poor fixes sweep nothing.
 func (n *Node) Sweeps(ctx context.Context, shapes []Shape, from, to time.Time) ([]Sweep, error) {
 	o := n.operation()
 	sweeps := make([]Sweep, len(shapes))
@@ -69,7 +69,7 @@ func tracksOf(assigned, imports []Track) (all []tracks.Track) {
 	}
 	for _, t := range imports {
 		file := crew.Track{Name: t.Name, Imported: true}
-		if slices.ContainsFunc(assigned, func(a Track) bool { return a.ID == t.ID || !a.Imported && file.HandedInBy(a.Name) }) {
+		if slices.ContainsFunc(assigned, func(a Track) bool { return a.ID == t.ID || file.HandedInBy(a.Name) }) {
 			all = append(all, tracks.Track{Key: t.ID, Imported: true})
 		}
 	}

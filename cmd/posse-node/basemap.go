@@ -7,6 +7,8 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -60,6 +62,8 @@ func (z *zoom) UnmarshalText(text []byte) error { return readInt(z, text, 0, 22)
 func (cmd mapGetCmd) Run(ctx context.Context, c console) error {
 	if cmd.Out == "" {
 		return errors.New("--out: the path is empty")
+	} else if strings.EqualFold(filepath.Ext(cmd.Out), ".pmtiles") {
+		return errors.New("--out: the file will be MBTiles, so end its name in .mbtiles")
 	}
 	req := mapget.Request{
 		Source: cmd.Source, Bounds: tile.Bounds(cmd.BBox), MinZoom: int(cmd.MinZoom), MaxZoom: int(cmd.MaxZoom),
@@ -78,6 +82,9 @@ func (cmd mapGetCmd) Run(ctx context.Context, c console) error {
 		warn(c, fmt.Sprintf("%s has nothing finer than zoom %d here. Check that the box lies in what it covers.", cmd.Source, p.Finest))
 	} else if p.Absent > 0 {
 		warn(c, fmt.Sprintf("%s does not have %d of the %d tiles.", cmd.Source, p.Absent, p.Total))
+	}
+	if p.Absent > 0 {
+		c.note("Only a download to a new file asks for those tiles again.")
 	}
 	info, err := os.Stat(req.Path)
 	if err != nil {

@@ -102,12 +102,14 @@ func taken(got api.Imported) string {
 
 func newItems(got api.Imported) (parts []string) {
 	add := func(count int, what string) {
-		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d new %s", count, what))
+		if count == 1 {
+			parts = append(parts, "1 new "+what)
+		} else if count > 1 {
+			parts = append(parts, fmt.Sprintf("%d new %ss", count, what))
 		}
 	}
-	add(got.Markers, "markers")
-	add(got.Areas, "areas")
-	add(got.Lines, "lines")
+	add(got.Markers, "marker")
+	add(got.Areas, "area")
+	add(got.Lines, "line")
 	return parts
 }

@@ -57,12 +57,12 @@ func (cmd markCmd) Run(ctx context.Context, c console, node api.Client) error {
 }
 
 func (cmd markCmd) set(ctx context.Context, c console, node api.Client) error {
-	people, peopleErr := node.People(ctx)
+	people, near, nearErr := surroundings(ctx, node)
 	before, markersErr := node.Markers(ctx)
-	if err := cmp.Or(peopleErr, markersErr); err != nil {
+	if err := cmp.Or(nearErr, markersErr); err != nil {
 		return err
 	}
-	at, err := place.AfterName(cmd.Name, cmd.At, positionsOf(people)...)
+	at, err := place.AfterName(cmd.Name, cmd.At, near...)
 	if err != nil && len(cmd.At) > 1 {
 		return fmt.Errorf("%w; quote a name that has spaces, and the place", err)
 	} else if err != nil {

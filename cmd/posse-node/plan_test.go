@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -117,4 +119,24 @@ func TestALongOutlineIsSimplifiedOrRefused(t *testing.T) {
 	j := u.begin(nil, wavy(0.00001)...)
 	require.Zero(t, j.wait())
 	assert.Regexp(t, `replaced the line of that name, which had 2 points(.|\n)*keeps \d+ of its 2000 points, and has moved by at most \d m`, j.err.String())
+}
+
+// The base is nearer to the square 100 km east of the search than to the search.
+func TestAShortReferenceGoesByTheMarkersToo(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.do("init", "--name", "Ann")
+	u.run()
+	u.do("fix", "36.6060,-117.70")
+	u.do("mark", "IPP", "11S LA 8440 4890", "--kind", "start")
+	u.do("area", "AA", "840 490", "850 490", "850 484", "840 484")
+	u.do("mark", "glove", "844 486")
+	assert.InDelta(t, -118.29, ask[[]api.Shape](u, "plan")[0].Points[0][1], 0.01)
+	assert.InDelta(t, -118.29, ask[[]api.Marker](u, "mark")[0].Lon, 0.01)
+
+	clues := filepath.Join(t.TempDir(), "clues.csv")
+	require.NoError(t, os.WriteFile(clues, []byte("Name,UTM\ncap,11S 384410 4048901\n"), 0o600))
+	imported := ask[api.Imported](u, "import", clues)
+	assert.Equal(t, 1, imported.Markers)
+	assert.Equal(t, []string{"“cap” is at 36.57858°N 118.29199°W. That is far from the whole crew: the nearest is 53 km away."}, imported.Notes)
 }

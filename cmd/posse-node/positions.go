@@ -18,12 +18,12 @@ type fixCmd struct {
 }
 
 func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
-	people, err := node.People(ctx)
+	people, near, err := surroundings(ctx, node)
 	if err != nil {
 		return err
 	}
 	typed := oneText(cmd.At)
-	at, err := place.Parse(typed, positionsOf(people)...)
+	at, err := place.Parse(typed, near...)
 	if err != nil {
 		return err
 	}
@@ -78,4 +78,15 @@ func positionsOf(people []api.Person) (all []beacons.Position) {
 		}
 	}
 	return all
+}
+
+// surroundings returns the people, and the places that settle a short grid reference: theirs and the markers'.
+func surroundings(ctx context.Context, node api.Client) (people []api.Person, near []beacons.Position, _ error) {
+	people, peopleErr := node.People(ctx)
+	markers, markersErr := node.Markers(ctx)
+	near = positionsOf(people)
+	for _, m := range markers {
+		near = append(near, beacons.Position{Lat: m.Lat, Lon: m.Lon})
+	}
+	return people, near, cmp.Or(peopleErr, markersErr)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -65,8 +66,8 @@ func (a shapeArgs) run(ctx context.Context, c console, node api.Client, kind api
 	if err != nil {
 		return err
 	}
-	first := beacons.Position{Lat: shape.Points[0][0], Lon: shape.Points[0][1]}
-	c.note("The %s %q is %s, with %d points from %s.", shape.Shape.Shape, shape.Name, formatExtent(shape.Shape), len(shape.Points), place.Text(first))
+	first := place.Echo(beacons.Position{Lat: shape.Points[0][0], Lon: shape.Points[0][1]}, cmp.Or(a.Places...))
+	c.note("The %s %q is %s, with %d points from %s.", shape.Shape.Shape, shape.Name, formatExtent(shape.Shape), len(shape.Points), first)
 	for _, note := range shape.Notes {
 		warn(c, note)
 	}
@@ -78,12 +79,11 @@ func (a shapeArgs) run(ctx context.Context, c console, node api.Client, kind api
 
 // readPlaces warns of the first that is far from the crew. A short reference may also go by the place before it.
 func (a shapeArgs) readPlaces(ctx context.Context, c console, node api.Client) (points [][]float64, _ error) {
-	people, err := node.People(ctx)
+	people, near, err := surroundings(ctx, node)
 	if err != nil {
 		return nil, err
 	}
-	crew := positionsOf(people)
-	near, far := crew, ""
+	crew, far := positionsOf(people), ""
 	for i, text := range a.Places {
 		at, err := place.Parse(strings.TrimSpace(text), near...)
 		if err != nil {
@@ -110,6 +110,8 @@ type assignCmd struct {
 func (cmd assignCmd) Validate() error {
 	if cmd.Name != "" && cmd.To == nil && !cmd.Nobody && cmd.Status == nil && cmd.Sweep == nil {
 		return errors.New("want --to, --nobody, --status or --sweep")
+	} else if cmd.Sweep != nil && (math.IsNaN(*cmd.Sweep) || math.IsInf(*cmd.Sweep, 0)) {
+		return errors.New("--sweep wants a number of metres")
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func TestImportsAreEditedWithTheNodeStoppedAndRunning(t *testing.T) {
 	u := newUser(t)
 	u.do("init", "--name", "Ann")
 	file := u.write("walk.gpx", strings.Replace(walk, "<trk>", `<wpt lat="46.5" lon="7.9"><name>Glove</name></wpt><trk>`, 1))
-	assert.Equal(t, "Team 3: 2 points, 2 new; 1 new markers", u.do("import", "--as", "Team 3", file))
+	assert.Equal(t, "Team 3: 2 points, 2 new; 1 new marker", u.do("import", "--as", "Team 3", file))
 	assert.Contains(t, u.do("export"), "<name>Glove</name>")
 
 	edit := func() {

@@ -56,7 +56,7 @@ func readAnywhere(ctx context.Context, c console, dir dataDir, typed string) (be
 	return place.Parse(typed, crew...)
 }
 
-// runningCrew returns the crew's positions, or none if no node runs on dir.
+// runningCrew returns the places of the crew and its markers, or none if no node runs on dir.
 func runningCrew(ctx context.Context, dir dataDir) ([]beacons.Position, error) {
 	node, err := dir.client()
 	if errors.Is(err, endpoint.ErrStopped) {
@@ -64,6 +64,6 @@ func runningCrew(ctx context.Context, dir dataDir) ([]beacons.Position, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	people, err := node.People(ctx)
-	return positionsOf(people), err
+	_, near, err := surroundings(ctx, node)
+	return near, err
 }

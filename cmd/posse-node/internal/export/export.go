@@ -18,9 +18,12 @@ type Search struct {
 	Tracks  []Track
 	Markers []Marker
 	Shapes  []Shape
-	// Span leaves out the track points and markers of other times.
+	// Span leaves out the track points and markers of other times, but for those of [lastingKinds].
 	Span api.Span
 }
+
+// lastingKinds are markers that are part of the plan, like its shapes: the next shift still needs the hazards.
+var lastingKinds = []string{"start", "base", "hazard"}
 
 // Marker is a named place.
 type Marker struct {
@@ -73,7 +76,9 @@ func Write(w io.Writer, f Format, s Search) error {
 	if err := f.Validate(); err != nil {
 		return err
 	}
-	s.Markers = slices.DeleteFunc(slices.Clone(s.Markers), func(m Marker) bool { return !s.Span.Contains(m.Time) })
+	s.Markers = slices.DeleteFunc(slices.Clone(s.Markers), func(m Marker) bool {
+		return !s.Span.Contains(m.Time) && !slices.Contains(lastingKinds, m.Kind)
+	})
 	s.Tracks = slices.Clone(s.Tracks)
 	segments := map[string]int{}
 	for i := range s.Tracks {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/geojson"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/gpx"
@@ -21,8 +22,9 @@ import (
 )
 
 // Read reads a file. It holds only a piece of it at a time, unless it is an archive. Errors begin with name.
-func Read(name string, r io.Reader) (*content.Content, error) {
-	c, err := content.Read(r, choose)
+// The places that it is near settle a table's grid references.
+func Read(name string, r io.Reader, near ...beacons.Position) (*content.Content, error) {
+	c, err := content.Read(r, func(head []byte) content.Reader { return choose(head, near) })
 	if errors.Is(err, gps.ErrNotNMEA) {
 		err = errors.New("not GPX, KML, KMZ, GeoJSON or NMEA, nor CSV with a header that names the columns lat and lon, or position")
 	}
@@ -39,7 +41,7 @@ var (
 	jsonText = regexp.MustCompile(`^(\{|\[\s*[{\]])`)
 )
 
-func choose(head []byte) content.Reader {
+func choose(head []byte, near []beacons.Position) content.Reader {
 	if bytes.HasPrefix(head, []byte("<")) {
 		return chooseXML(head)
 	}
@@ -53,7 +55,7 @@ func choose(head []byte) content.Reader {
 	case jsonText.Match(head):
 		return geojson.Read
 	case table.Begins(head):
-		return table.Read
+		return table.Reader(near...)
 	case bytes.Contains(head, []byte(`"coordinates"`)):
 		return geojson.Read // It names whatever stands before the JSON, such as a comment.
 	}

@@ -56,7 +56,12 @@ func TestAFormatIsKnownByItsContent(t *testing.T) {
 
 func TestKMZ(t *testing.T) {
 	t.Parallel()
+	link := func(href string) string { return "<NetworkLink><Link><href>" + href + "</href></Link></NetworkLink>" }
+	layers := "<kml>" + link("layers/a.kml") + link("https://maps.example/b.kml") + "</kml>"
 	formattest.Gives(t, read, map[string]string{
+		archive(t, "doc.kml", layers, "layers/a.kml", asKML):                               zoe + "\nLinks to other files, not followed: 1.",
+		archive(t, "doc.kml", strings.Replace(asKML, "<kml>", "<kml>"+link("doc.kml"), 1)): zoe + "\nLinks to other files, not followed: 1.",
+
 		archive(t, "icon.png", "", "__MACOSX/._plan.kml", "", "plan.KML", asKML): zoe,
 		archive(t, "other.kml", "", "doc.kml", asKML):                            zoe + "\nOther KML files in the archive, left out: 1.",
 	})

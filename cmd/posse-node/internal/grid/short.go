@@ -13,7 +13,7 @@ import (
 const reachM = 150_000
 
 // ErrShort is the error for a short reference when there is no crew to be near.
-var ErrShort = errors.New("a short grid reference is read as the nearest to the crew, and nobody has a position: " +
+var ErrShort = errors.New("a short grid reference is read as the nearest to the crew and its markers, and nobody has a position: " +
 	"give the zone and the square too, as in 32T MS 218 556 (national grids, such as the British, are not read)")
 
 // nearest finds the cell that is nearest to anyone in the crew, in any 100 km

@@ -89,8 +89,10 @@ func (d *download) run(ctx context.Context, f fetcher, tiles []tile.ID, known ma
 		image, err := f.fetch(ctx, d.Source.url(id))
 		if err != nil {
 			failure, inARow = fmt.Errorf("tile %s: %w", id, err), inARow+1
-			if inARow == maxFailures || !errors.Is(err, errBadTile) {
+			if !errors.Is(err, errBadTile) {
 				return failure
+			} else if inARow == maxFailures {
+				return fmt.Errorf("%w; if it has no zoom %d, leave that out with --min-zoom or --max-zoom", failure, id.Z)
 			}
 			continue
 		}

@@ -29,7 +29,7 @@ type Import struct {
 
 // Into gives a node the file's tracks, markers and shapes. The node need not be running.
 func (in Import) Into(ctx context.Context, n *node.Node, r io.Reader) (api.Imported, error) {
-	read, err := fileformats.Read(cmp.Or(in.File, "the file"), r)
+	read, err := fileformats.Read(cmp.Or(in.File, "the file"), r, surroundings(n)...)
 	if errors.Is(err, content.ErrTooLarge) {
 		return api.Imported{}, refuse(http.StatusRequestEntityTooLarge, "%v", err)
 	} else if err != nil {

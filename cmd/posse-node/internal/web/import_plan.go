@@ -12,6 +12,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/node"
 )
@@ -34,7 +35,7 @@ func (in Import) takePlan(ctx context.Context, n *node.Node, read *content.Conte
 	if err != nil {
 		return err
 	}
-	var told outcomes
+	told := outcomes{crew: positionsOf(n.Who())}
 	for i, m := range plan.Markers {
 		told.add("A marker", m.Name, result.Markers[i], &got.Markers, m.Position)
 	}
@@ -83,6 +84,8 @@ func planShape(s content.Shape) node.Shape {
 
 // outcomes gathers what came of each marker and shape.
 type outcomes struct {
+	crew             []beacons.Position
+	far              string // of the first new one that is far from the crew
 	leftOut, renamed []string
 	held, simplified int
 	simplifiedM      float64
@@ -104,6 +107,9 @@ func (o *outcomes) add(what, name string, got node.Imported, added *int, points 
 	default:
 		if *added++; got.Name != name {
 			o.renamed = append(o.renamed, "“"+got.Name+"”")
+		}
+		if warning := place.Far(points[0], o.crew); o.far == "" && warning != "" {
+			o.far = fmt.Sprintf("“%s” is at %s. %s", got.Name, place.Text(points[0]), warning)
 		}
 		if got.SimplifiedM >= 1 { // Any outline is kept only to within a metre.
 			o.simplified, o.simplifiedM = o.simplified+1, max(o.simplifiedM, got.SimplifiedM)
@@ -129,6 +135,9 @@ func (o *outcomes) notes() []string {
 	}
 	if o.renamed != nil {
 		notes.Say("Those whose names were taken or missing are marked as " + strings.Join(o.renamed, ", ") + ".")
+	}
+	if o.far != "" {
+		notes.Say(o.far)
 	}
 	notes.Count(fmt.Sprintf("Outlines simplified to suit a radio, within %.0f m", math.Ceil(o.simplifiedM)), o.simplified)
 	notes.Count("Markers, areas and lines that the crew has already", o.held)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/node"
 )
 
 // fromHut is a place some metres east and north of the hut.
@@ -143,7 +144,7 @@ func TestPageKeepsThePlansMarkupAsText(t *testing.T) {
 	assert.Zero(t, eval[int](b, `all("body :is(img, script, u)").length`))
 }
 
-func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
+func TestPageHoldsAllButPeopleAndThePlanToARangeOfTime(t *testing.T) {
 	onEachScreen(t, func(t *testing.T, b browser) {
 		ana := newSite(t, "Ana", nil, Config{})
 		ana.addArea(t, "Meadow", oblong, "Ana")
@@ -157,6 +158,8 @@ func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
 			}
 		}
 		require.NoError(t, ana.Mark(t.Context(), "Glove", hut))
+		_, err := ana.node.EditMarker(t.Context(), node.MarkerEdit{Name: "Shaft", At: new(fromHut(300, 100)), Kind: new("hazard")})
+		require.NoError(t, err)
 		b.open(ana)
 		b.click("#assigned-seen")
 		b.openTab("markers")
@@ -176,12 +179,13 @@ func TestPageHoldsAllButPeopleAndShapesToARangeOfTime(t *testing.T) {
 		b.choose("#span-choice", "typed")
 		b.choose("#span-to", time.Now().Add(-4*time.Hour).Format("2006-01-02T15:04"))
 		shows("(9|10)", true, false)
-		b.until(`!q(".pin.marker") && !q(".row.marker") && q(".pin.me") && q(".pin.shape")`)
+		b.until(`all(".pin.marker").length === 1 && all(".row.marker").length === 1 && q('.pin[data-kind="hazard"]') && q(".pin.me") && q(".pin.shape")`)
 		b.click("#open-record")
 		b.sees("#record-empty", "Nothing was logged")
 		b.catchDownloads()
 		b.openTab("node")
 		assert.NotContains(t, b.export("gpx"), "Glove")
+		assert.Contains(t, b.export("gpx"), "Shaft")
 
 		b.click("#span-clear")
 		assert.Contains(t, b.export("gpx"), "Glove")

@@ -21,7 +21,7 @@ func (s *server) positionOf(p api.Place) (at beacons.Position, err error) {
 	case p.Lat != nil || p.Lon != nil || p.At == "":
 		return at, refuse(http.StatusBadRequest, `give a place as both "lat" and "lon", or as "at"`)
 	default:
-		at, err = place.Parse(p.At, positionsOf(s.Node.Who())...)
+		at, err = place.Parse(p.At, surroundings(s.Node)...)
 	}
 	if err != nil {
 		return at, refuse(http.StatusBadRequest, "%v", err)
@@ -56,6 +56,11 @@ func (s *server) fixedPlaceWarnings() []string {
 		return []string{fmt.Sprintf("--gps puts us at %s. %s", place.Text(at), far)}
 	}
 	return nil
+}
+
+// surroundings returns the places that settle a short grid reference: the crew's and the markers'.
+func surroundings(n *node.Node) []beacons.Position {
+	return append(positionsOf(n.Who()), each(n.Markers(), func(m node.Marker) beacons.Position { return m.Position })...)
 }
 
 func positionsOf(people []node.Person) (all []beacons.Position) {

@@ -81,6 +81,8 @@ func TestSweepsFollowEveryChange(t *testing.T) {
 	swept("", strip, 1, "other people")
 	edit(node.ShapeEdit{Name: "Meadow", SweepM: new(40.0)})
 	swept("", 2*strip, 1, "another width")
+	ana.crossMeadow(t, "Dogs", 46.5848)
+	swept("", 4*strip, 2, "their second receiver")
 	require.NoError(t, ana.RemoveTrack(t.Context(), ana.node.Plan()[0].Assigned[0].ID))
 	sweeps, err := Sweeps(t.Context(), ana.node, ana.node.Plan(), api.Span{})
 	require.NoError(t, err)

@@ -139,3 +139,14 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) { formattest.Fuzz(f, Read, twoSegments, "<gpx>"+route+walk+"</gpx>") }
+
+func TestATrackThatMayBeAnAreaIsToldOf(t *testing.T) {
+	t.Parallel()
+	const corners = `<trkpt lat="1" lon="1"/><trkpt lat="1" lon="2"/><trkpt lat="2" lon="2"/>`
+	for last, notes := range map[string]int{`<trkpt lat="1" lon="1"/>`: 1, `<trkpt lat="2" lon="1"/>`: 0} {
+		got, err := read("<gpx><trk><trkseg>" + corners + last + "</trkseg></trk></gpx>")
+		require.NoError(t, err)
+		assert.Len(t, got.Tracks, 1)
+		assert.Len(t, got.Notes.Sentences(), notes)
+	}
+}

@@ -1,8 +1,10 @@
 package gpx
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 )
 
@@ -21,6 +23,7 @@ func (f *file) settle() {
 	if tooMany {
 		f.Markers = nil
 	}
+	f.countRings()
 	f.settleRoutes()
 	switch reason := fmt.Sprintf("since at most %d in a file become markers", f.maxWaypoints()); {
 	case !tooMany:
@@ -51,5 +54,19 @@ func (f *file) settleRoutes() {
 	}
 	if err := f.AddShapes(shapes...); err != nil {
 		f.Notes.Count("Routes left out, since they are more than a plan can take from one file", len(shapes))
+	}
+}
+
+// countRings tells of the tracks that may be areas, which is how CalTopo writes those in GPX.
+func (f *file) countRings() {
+	for _, track := range f.Tracks {
+		var first, last beacons.Position
+		timed := false
+		for p := range track.Points {
+			first, last, timed = cmp.Or(first, p.Position), p.Position, timed || !p.Time.IsZero()
+		}
+		if !timed && first == last && track.Len() > 3 {
+			f.Notes.Count("Closed tracks with no times, which stay tracks; if they are areas, export them as GeoJSON or KML", 1)
+		}
 	}
 }

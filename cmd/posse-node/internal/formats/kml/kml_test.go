@@ -48,6 +48,17 @@ func TestWhatEachPlacemarkBecomes(t *testing.T) {
 	})
 }
 
+func TestGPSBabelsPlacemarksOfATrackAreOne(t *testing.T) {
+	t.Parallel()
+	step := func(name, style, minute string) string {
+		return "<name>" + name + "</name><TimeStamp><when>2026-05-28T12:" + minute + ":00Z</when></TimeStamp><styleUrl>" + style + "</styleUrl>" + point
+	}
+	formattest.Gives(t, Read, map[string]string{
+		document(step("Walk-0", "#track", "00"), step("Walk-1", "#track", "01")): "track Walk: 1,2@2026-05-28T12:00:00Z 1,2@2026-05-28T12:01:00Z",
+		document(step("Clue-1", "#waypoint", "00")):                              "marker Clue-1: 1,2",
+	})
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	with := func(from, to string) string { return document(point, strings.Replace(point, from, to, 1)) }

@@ -19,6 +19,7 @@ type placemark struct {
 	xml               *xmlscan.Scanner
 	depth, vertices   int
 	name, description string
+	style, when       string
 }
 
 // readPlacemark reads up to the end of the placemark that has just begun.
@@ -29,7 +30,21 @@ func readPlacemark(s *xmlscan.Scanner) (content.Feature, error) {
 	if p.Note == "" {
 		p.Note = content.PlainText(p.description)
 	}
+	if err == nil && strings.HasPrefix(p.style, "#track") && p.when != "" && len(p.Parts) == 1 && p.Parts[0].Form == content.Point {
+		err = s.Fault(p.asTrackPoint())
+	}
 	return p.Feature, err
+}
+
+var pointNumber = regexp.MustCompile(`-\d+$`)
+
+// asTrackPoint is for GPSBabel, which writes a placemark for each point of a track: "Walk-0", "Walk-1" and so on.
+func (p *placemark) asTrackPoint() (err error) {
+	part := &p.Parts[0]
+	part.Form, part.Continues = content.Trace, !strings.HasSuffix(p.Name, "-0")
+	p.Name = pointNumber.ReplaceAllString(p.Name, "")
+	part.Vertices[0].Time, err = content.ParseTime(p.when)
+	return err
 }
 
 // forms gives the form of the coordinates within an element.
@@ -50,14 +65,16 @@ func (p *placemark) element(e xml.StartElement) (err error) {
 		p.name, err = p.xml.Text()
 	case name == "description" && isChild:
 		p.description, err = p.xml.Text()
+	case name == "when":
+		p.when, err = p.xml.Text()
 	case name == "href" || name == "styleUrl":
-		text, err = p.xml.Text()
-		p.Symbol = cmp.Or(content.SymbolKind(path.Base(text)), p.Symbol)
+		p.style, err = p.xml.Text()
+		p.Symbol = cmp.Or(content.SymbolKind(path.Base(p.style)), p.Symbol)
 	case name == "SimpleData":
 		text, err = p.xml.Text()
 		p.Set(xmlscan.Attr(e, "name"), text)
 	case name == "Data":
-		err = p.each("value", func(text string) error {
+		err = eachText(p.xml, "value", func(text string) error {
 			p.Set(xmlscan.Attr(e, "name"), text)
 			return nil
 		})
@@ -65,17 +82,17 @@ func (p *placemark) element(e xml.StartElement) (err error) {
 	return err
 }
 
-// each calls use with the text of each element of a name, within the current one.
-func (p *placemark) each(name string, use func(text string) error) error {
-	return p.xml.Each(func(e xml.StartElement) error {
+// eachText calls use with the text of each element of a name, within the current one.
+func eachText(s *xmlscan.Scanner, name string, use func(text string) error) error {
+	return s.Each(func(e xml.StartElement) error {
 		if e.Name.Local != name {
 			return nil
 		}
-		text, err := p.xml.Text()
+		text, err := s.Text()
 		if err != nil {
 			return err
 		}
-		return p.xml.Fault(use(text))
+		return s.Fault(use(text))
 	})
 }
 
@@ -83,7 +100,7 @@ func (p *placemark) each(name string, use func(text string) error) error {
 var spacedComma = regexp.MustCompile(`\s*,\s*`)
 
 func (p *placemark) geometry(form content.Form) error {
-	return p.each("coordinates", func(text string) error {
+	return eachText(p.xml, "coordinates", func(text string) error {
 		part := content.Part{Form: form}
 		for position := range strings.FieldsSeq(spacedComma.ReplaceAllString(text, ",")) {
 			v, err := p.vertex(strings.Split(position, ","))

@@ -12,6 +12,7 @@ import (
 // candidates are a table read both as markers and as tracks, since only its last row settles which it is.
 type candidates struct {
 	markers, tracks candidate
+	near            []beacons.Position // the last row's place, once there is one
 
 	rows int
 	// names counts the rows of each name, and segments has the last segment of each track.
@@ -72,6 +73,9 @@ func (c *candidates) addPoint(r row, at beacons.Position) error {
 	}
 	details, unread := r.details()
 	c.tracks.Notes.Count("Altitudes and other details that are not plain numbers, left out", unread)
+	if r.cell(note) != "" {
+		c.tracks.Notes.Count("Notes of track points, left out", 1)
+	}
 	track := c.tracks.Named(r.text(name))
 	p := tracks.Point{Fix: beacons.Fix{Position: at, Time: when, Detail: details}}
 	if now := r.cell(segment); now != c.segments[track] {
@@ -81,7 +85,8 @@ func (c *candidates) addPoint(r row, at beacons.Position) error {
 }
 
 // choose takes a table for tracks if it has the columns of our own export, or if it has
-// times and most rows repeat a name. Two clues called "glove", with their times, are still markers.
+// times and most rows repeat a name. Two clues called "glove", with their times, are still markers,
+// and so are a team's finds, if most have a note of their own.
 func (c *candidates) choose(h header) (*content.Content, error) {
 	repeats := 0
 	for _, rows := range c.names {
@@ -89,11 +94,17 @@ func (c *candidates) choose(h header) (*content.Content, error) {
 			repeats += rows
 		}
 	}
+	notes := map[string]bool{}
+	for _, m := range c.markers.Markers {
+		notes[m.Note] = true
+	}
+	delete(notes, "")
+	finds := c.kinded || 2*len(notes) > c.rows
 	chosen := &c.markers
-	if h.has(clock) && h.has(segment) && h.has(battery) || c.timed && !c.kinded && 2*repeats > c.rows {
+	if h.has(clock) && h.has(segment) && h.has(battery) || c.timed && !finds && 2*repeats > c.rows {
 		chosen = &c.tracks
 	} else if c.timed {
-		chosen.Notes.Say("The rows are taken as markers, without their times. To be tracks, most must repeat a name, and none be a clue or the like.")
+		chosen.Notes.Say("The rows are taken as markers, without their times. To be tracks, most must repeat a name and have no note of their own, and none be a clue or the like.")
 	}
 	if chosen.fault != nil {
 		return nil, chosen.fault

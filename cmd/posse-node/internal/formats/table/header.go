@@ -19,6 +19,9 @@ const (
 	northSouth
 	eastWest
 	position
+	zone
+	easting
+	northing
 	name
 	kind
 	symbol
@@ -41,6 +44,9 @@ var headings = map[column][]string{
 	northSouth: {"ns"},
 	eastWest:   {"ew"},
 	position:   {"position", "coordinates", "coords", "latlon", "latlong", "latlng", "mgrs", "usng", "utm", "gridreference", "gridref", "grid", "location", "place"},
+	zone:       {"utmzone", "zone"},
+	easting:    {"easting", "eastingm", "utmeasting"},
+	northing:   {"northing", "northingm", "utmnorthing"},
 	name:       {"name", "title", "label", "waypoint", "marker", "team", "callsign", "device", "nom", "nombre"},
 	kind:       {"markerkind", "kind", "type", "category"},
 	symbol:     {"symbol", "sym", "icon"},
@@ -83,7 +89,7 @@ func findHeader(head []byte) (best header) {
 			h := header{line: i + 1, separator: separator, index: map[column]int{}}
 			h.names, _ = h.reader(bytes.NewReader(line), line).Read() // A line that is no row names nothing.
 			h.match()
-			if (h.has(latitude) && h.has(longitude) || h.has(position)) && len(h.index) > len(best.index) {
+			if (h.has(latitude) && h.has(longitude) || h.has(position) || h.has(easting) && h.has(northing)) && len(h.index) > len(best.index) {
 				best = h
 			}
 		}

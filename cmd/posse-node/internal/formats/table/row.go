@@ -42,13 +42,15 @@ func (r row) text(c column) string {
 var errNoPosition = errors.New("no position")
 
 // position is valid, or at 0,0.
-func (r row) position() (beacons.Position, error) {
+func (r row) position(near []beacons.Position) (beacons.Position, error) {
 	lat, lon := strings.Replace(r.cell(latitude), ",", ".", 1), strings.Replace(r.cell(longitude), ",", ".", 1)
 	switch {
-	case lat+lon == "" && r.cell(position) == "":
+	case lat+lon == "" && r.cell(position)+r.cell(easting)+r.cell(northing) == "":
 		return beacons.Position{}, errNoPosition
+	case lat+lon == "" && r.cell(easting)+r.cell(northing) != "":
+		return place.Parse(r.cell(zone)+" "+r.cell(easting)+" "+r.cell(northing), near...)
 	case lat+lon == "":
-		return place.Parse(r.cell(position))
+		return place.Parse(r.cell(position), near...)
 	case lat == "" || lon == "":
 		return beacons.Position{}, errors.New("a latitude or a longitude is missing")
 	case strings.Contains(lat+lon, "("):

@@ -21,8 +21,13 @@ import (
 // Begins reports whether the start of a file has a header that names a position.
 func Begins(head []byte) bool { return findHeader(head).index != nil }
 
-// Read reads a table as markers, one a row, or as tracks.
-func Read(r io.Reader) (*content.Content, error) {
+// Reader reads a table as markers, one a row, or as tracks. The places that
+// it is near settle its first grid reference, and each row settles the next.
+func Reader(near ...beacons.Position) content.Reader {
+	return func(r io.Reader) (*content.Content, error) { return read(r, near) }
+}
+
+func read(r io.Reader, near []beacons.Position) (*content.Content, error) {
 	text := bufio.NewReaderSize(r, 64<<10)
 	head, _ := text.Peek(text.Size()) // Reading on meets the error again.
 	h, end := findHeader(head), lineEnd(head)[0]
@@ -40,7 +45,7 @@ func Read(r io.Reader) (*content.Content, error) {
 	for range h.line {
 		_, _ = text.ReadSlice(end) // These lines are within head.
 	}
-	var all candidates
+	all := candidates{near: near}
 	for {
 		piece.Left = content.MaxPieceBytes
 		cells, err := rows.Read()
@@ -76,7 +81,7 @@ func (c *candidates) add(line int, r row) error {
 	if blank(r.cells) {
 		return nil
 	}
-	at, err := r.position()
+	at, err := r.position(c.near)
 	switch {
 	case errors.Is(err, errNoPosition) || slices.Contains([]string{"total", "sum"}, strings.ToLower(r.cell(name))):
 		c.both(func(each *content.Content) { each.Notes.Count("Rows with no position, left out", 1) })
@@ -89,6 +94,7 @@ func (c *candidates) add(line int, r row) error {
 		c.both(func(each *content.Content) { each.SkipNoFix(at) })
 		return nil
 	}
+	c.near = []beacons.Position{at}
 	return c.addPlace(line, r, at)
 }
 

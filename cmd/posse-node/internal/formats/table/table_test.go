@@ -4,6 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/formattest"
 )
 
@@ -30,14 +34,14 @@ func TestMarkersHoweverTheyAreSaved(t *testing.T) {
 		with(markers, "lat,lon", "lat,N/S,lon,E/W", "46.5,-7.25", "46.5,N,7.25,W", "46.75,7.5", "46.75,N,7.5,E"),
 		with(markers, "lat,lon", "Position", "46.5,-7.25", "N46.5 W7.25", "46.75,7.5", `"46.75,7.5"`),
 	} {
-		formattest.Gives(t, Read, map[string]string{file: want})
+		formattest.Gives(t, Reader(), map[string]string{file: want})
 	}
 }
 
 func TestTracksHoweverTheyAreSaved(t *testing.T) {
 	t.Parallel()
 	const want = "track Ana: 1.5,2,30.5m@2026-05-28T12:00:00Z 3,4@2026-05-28T12:01:00Z\ntrack Ben: 5,6@2026-05-28T12:00:00Z"
-	formattest.Gives(t, Read, map[string]string{
+	formattest.Gives(t, Reader(), map[string]string{
 		walks:                              want,
 		with(walks, "30.5", `"0,030.5 m"`): want,
 		with(walks, ",", ";", ".", ","):    want,
@@ -49,8 +53,8 @@ func TestTracksHoweverTheyAreSaved(t *testing.T) {
 func TestWhatRowsBecome(t *testing.T) {
 	t.Parallel()
 	const noon = "2026-05-28T12:00:00Z"
-	const untimed = "\nThe rows are taken as markers, without their times. To be tracks, most must repeat a name, and none be a clue or the like."
-	formattest.Gives(t, Read, map[string]string{
+	const untimed = "\nThe rows are taken as markers, without their times. To be tracks, most must repeat a name and have no note of their own, and none be a clue or the like."
+	formattest.Gives(t, Reader(), map[string]string{
 		"lat,lon,time\n1,2," + noon + "\n3,4,\n":                   "track: 1,2@" + noon + " 3,4",
 		"lat,lon,time\n1,2,\n3,4,\n":                               "marker: 1,2\nmarker: 3,4",
 		"name,lat,lon,time\nA,1,2,1/2/26\nB,3,4,1/2/26":            "marker A: 1,2\nmarker B: 3,4" + untimed,
@@ -58,15 +62,34 @@ func TestWhatRowsBecome(t *testing.T) {
 		"name,lat,lon\n'=A,1,2\nB,,\nC,0,0\nTotal,1,2":             "marker =A: 1,2\nRows with no position, left out: 2.\nPoints at 0,0, left out: 1.",
 		"name,lat,lon\n" + `A,1°30'0"N,2°0'0"E`:                    "marker A: 1.5,2",
 
+		"team,lat,lon,time,note\nA,1,2,9:00,glove\nA,3,4,9:30,shaft": "marker A (glove): 1,2\nmarker A (shaft): 3,4" + untimed,
+		"lat,lon,time,note\n1,2," + noon + ",off\n3,4,,":             "track: 1,2@" + noon + " 3,4\nNotes of track points, left out: 1.",
+
 		"name,time,lat,lon,battery_pct,segment\nA,,1,2,,1\nA,,3,4,,1\nA,,5,6,,2": "track A: 1,2 3,4 | 5,6",
 		"lat,lon,time,ele\n1.5,2," + noon + ",\"2,061\"\n3,4,,": "track: 1.5,2@" + noon + " 3,4\n" +
 			"Altitudes and other details that are not plain numbers, left out: 1.",
 	})
 }
 
+func TestGridReferencesGoByThePlacesThatATableIsNear(t *testing.T) {
+	t.Parallel()
+	whitney := beacons.Position{Lat: 36.5786, Lon: -118.292}
+	for _, file := range []string{
+		"Name,UTM\nIPP,11S 384410 4048901\nCap,844 489",
+		"Name,Zone,Easting,Northing\nIPP,11S,384410,4048901\nCap,11S,384450,4048950",
+	} {
+		read, err := Reader(whitney)(strings.NewReader(file))
+		require.NoError(t, err)
+		require.Len(t, read.Markers, 2)
+		for _, m := range read.Markers {
+			assert.Less(t, m.DistanceM(whitney), 100.0)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
-	formattest.Refuses(t, Read, map[string]string{
+	formattest.Refuses(t, Reader(), map[string]string{
 		"no header":                     "46.5,7.9\n",
 		"two columns":                   "lat,lon,lat,lon\n1,2,3,4",
 		"line 2 has more cells":         "lat,lon\n46,5,7,9",
@@ -74,6 +97,7 @@ func TestRefusals(t *testing.T) {
 		`line 3: position "n/a, 7.5"`:   with(markers, "46.75", "n/a"),
 		"line 2: the brackets":          with(markers, "-7.25", "(7.25)"),
 		"line 2: latitude 146.5":        with(markers, "46.5", "146.5"),
+		"UTM needs its zone":            "Easting,Northing\n345942.7,6659883.4",
 		"projected":                     "X,Y\n345942.7,6659883.4",
 		"line 3: extraneous or missing": "title\n" + with(markers, `left"`, "left"),
 		`line 2: time "05/06/2026T12`:   with(walks, "2026-05-28", "05/06/2026"),
@@ -82,4 +106,6 @@ func TestRefusals(t *testing.T) {
 	})
 }
 
-func FuzzRead(f *testing.F) { formattest.Fuzz(f, Read, markers, walks, "position\n32T 421815 5155670") }
+func FuzzRead(f *testing.F) {
+	formattest.Fuzz(f, Reader(), markers, walks, "position\n32T 421815 5155670")
+}

@@ -7,6 +7,7 @@ import { change, nodeTime, onOperation, state, watch } from "./state.js";
 
 const HOUR_MS = 3_600_000;
 const MINUTE_MS = 60_000;
+const LASTING = ["start", "base", "hazard"]; // kinds of marker, as in exports
 
 const [choice, from, to] = [$("span-choice"), $("span-from"), $("span-to")];
 
@@ -26,11 +27,11 @@ const iso = (ms) => new Date(ms).toISOString();
  */
 export const spanQuery = () => Object.fromEntries(Object.entries(ends()).flatMap(([key, ms]) => (isFinite(ms) ? [[key, iso(ms)]] : [])));
 
-/** The markers that were set in the range. One of unknown time is only in that of all time. */
+/** The markers that were set in the range, and those that last. One of unknown time is only in that of all time. */
 export function markersInSpan() {
   if (!state.span) return state.markers;
   const { from, to } = ends();
-  return state.markers.filter(({ time }) => time !== null && from <= Date.parse(time) && Date.parse(time) <= to);
+  return state.markers.filter(({ kind, time }) => LASTING.includes(kind ?? "") || (time !== null && from <= Date.parse(time) && Date.parse(time) <= to));
 }
 
 /** @param {Span} span */
