@@ -39,6 +39,13 @@ func (r row) text(c column) string {
 	return text
 }
 
+var inThousands = regexp.MustCompile(`^(?:(\d)[.,'\pZ])?(\d{3})[.,'\pZ](\d{3})\b`)
+
+// metres is an easting or a northing, less any marks between its thousands.
+func (r row) metres(c column) string {
+	return strings.Replace(inThousands.ReplaceAllString(r.cell(c), "$1$2$3"), ",", ".", 1)
+}
+
 var errNoPosition = errors.New("no position")
 
 // position is valid, or at 0,0.
@@ -48,7 +55,7 @@ func (r row) position(near []beacons.Position) (beacons.Position, error) {
 	case lat+lon == "" && r.cell(position)+r.cell(easting)+r.cell(northing) == "":
 		return beacons.Position{}, errNoPosition
 	case lat+lon == "" && r.cell(easting)+r.cell(northing) != "":
-		return place.Parse(r.cell(zone)+" "+r.cell(easting)+" "+r.cell(northing), near...)
+		return place.Parse(r.cell(zone)+" "+r.metres(easting)+" "+r.metres(northing), near...)
 	case lat+lon == "":
 		return place.Parse(r.cell(position), near...)
 	case lat == "" || lon == "":

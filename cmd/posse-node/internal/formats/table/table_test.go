@@ -77,6 +77,7 @@ func TestGridReferencesGoByThePlacesThatATableIsNear(t *testing.T) {
 	for _, file := range []string{
 		"Name,UTM\nIPP,11S 384410 4048901\nCap,844 489",
 		"Name,Zone,Easting,Northing\nIPP,11S,384410,4048901\nCap,11S,384450,4048950",
+		"Name;Zone;Easting;Northing\nIPP;11S;384.410;4.048.901,5\nCap;11S;384 450;4,048,950",
 	} {
 		read, err := Reader(whitney)(strings.NewReader(file))
 		require.NoError(t, err)
