@@ -216,7 +216,7 @@ func TestOnlyTheNewestVersionIsKept(t *testing.T) {
 		w.visit(a, func(m *crew.Member) error { return m.Mark("camp", beacons.Position{Lat: float64(i), Lon: 8}) })
 	}
 	got := w.measure(func() { w.up(b); w.run(time.Second) })
-	require.Equal(t, 2, got.fetched, "a profile and a marker")
+	require.Equal(t, 3, got.fetched, "a profile, and the two messages of a marker")
 	require.InDelta(t, 9, b.Member.Markers()[0].Lat, 1e-4)
 }
 
