@@ -39,6 +39,11 @@ func (c Client) Fix(ctx context.Context, p beacons.Position, at time.Time) error
 	return c.tell(ctx, http.MethodPost, "/fix", Fix{Place: place(p), Time: at})
 }
 
+// FixFor plots a team that has reported by voice. A zero time means now.
+func (c Client) FixFor(ctx context.Context, team string, p beacons.Position, at time.Time) error {
+	return c.tell(ctx, http.MethodPost, "/fix", Fix{Place: place(p), Time: at, For: team})
+}
+
 // People lists every member and tracker, the node's own member first.
 func (c Client) People(ctx context.Context) ([]Person, error) {
 	return ask[[]Person](ctx, c, http.MethodGet, "/people", nil)
@@ -98,22 +103,6 @@ func (c Client) EndedCalls(ctx context.Context) ([]EndedCall, error) {
 	return ask[[]EndedCall](ctx, c, "GET", "/sos/ended", nil)
 }
 
-// Phones lists the node's trackers.
-func (c Client) Phones(ctx context.Context) ([]Phone, error) {
-	return ask[[]Phone](ctx, c, http.MethodGet, "/phones", nil)
-}
-
-// AddPhone makes a tracker.
-func (c Client) AddPhone(ctx context.Context, name string) (Phone, error) {
-	return ask[Phone](ctx, c, http.MethodPost, "/phones", Named{name})
-}
-
-// RemovePhone removes a tracker, and so ends its token. Its track is kept.
-func (c Client) RemovePhone(ctx context.Context, name string) error {
-	return c.tell(ctx, http.MethodDelete, "/phones?name="+url.QueryEscape(name), nil)
-}
-
-// tell makes a request whose answer has no body.
 func (c Client) tell(ctx context.Context, method, path string, request any) error {
 	body, err := c.doJSON(ctx, method, path, request)
 	if err != nil {

@@ -2,10 +2,18 @@ package api
 
 import "time"
 
-// Fix reports our position by hand. With no time it is as of now.
+// Fix reports the position of the [User]. With no time it is as of now.
 type Fix struct {
 	Place
 	Time time.Time `json:"time,omitzero"`
+	// For, if given, names a team that has reported this position by voice.
+	For string `json:"for,omitempty"`
+
+	AccuracyM  *float64 `json:"accuracy_m,omitempty"`
+	AltitudeM  *float64 `json:"altitude_m,omitempty"`
+	SpeedMPS   *float64 `json:"speed_mps,omitempty"`
+	CourseDeg  *float64 `json:"course_deg,omitempty"`
+	BatteryPct *float64 `json:"battery_pct,omitempty"`
 }
 
 // Mark sets or changes the marker with a name or, instead, an ID. It leaves alone whatever it does not give.
@@ -17,7 +25,7 @@ type Mark struct {
 	Note *string `json:"note,omitempty"`
 }
 
-// Send stores texts for a member or, if To is empty, for the crew.
+// Send stores texts for a member or a phone or, if To is empty, for the crew.
 type Send struct {
 	To    string   `json:"to,omitempty"`
 	Texts []string `json:"texts"`
@@ -25,6 +33,11 @@ type Send struct {
 
 // Sent answers a [Send] with an id for each text.
 type Sent struct {
+	IDs []string `json:"ids"`
+}
+
+// Shown says that a phone's page has had some texts on screen.
+type Shown struct {
 	IDs []string `json:"ids"`
 }
 

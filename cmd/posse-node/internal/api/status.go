@@ -11,6 +11,8 @@ type Status struct {
 	Name  string `json:"name"`
 	ID    string `json:"id"`
 	Topic string `json:"topic"`
+	// User is who asked. Any but the owner gets no Topic, Addrs, Page or peers.
+	User User `json:"user"`
 	// Operation is the name of the current one.
 	Operation string `json:"operation"`
 	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.

@@ -37,6 +37,8 @@ type Person struct {
 	ID string `json:"id"`
 	// Owner names a tracker's member. It is nil for a member.
 	Owner *string `json:"owner"`
+	// ReportedBy is nil unless this is a team with only a voice radio. It names the member who last plotted it.
+	ReportedBy *string `json:"reported_by"`
 	// Ours is true of the node's own member and its trackers.
 	Ours       bool     `json:"ours"`
 	FixAgeS    *float64 `json:"fix_age_s"`
@@ -97,11 +99,13 @@ type Message struct {
 	// HeldBy names the members known to hold it, apart from its author.
 	HeldBy    []string `json:"held_by"`
 	Delivered bool     `json:"delivered"`
+	// Shown means that it is a private text to a phone, whose page has had it on screen.
+	Shown bool `json:"shown"`
 	// AtHub means that it is ours, and stored in some hub's mail. A hub is no holder.
 	AtHub bool `json:"at_hub"`
 	// Missing names those whom it is for that are not known to hold it.
 	Missing []string `json:"missing"`
-	// Ours means that the node's own member wrote it.
+	// Ours means that the [User] wrote it.
 	Ours bool `json:"ours"`
 	// Late means that it was written in an earlier operation, where it had not got through.
 	Late bool `json:"late"`
@@ -123,24 +127,11 @@ type Marker struct {
 	Time *time.Time `json:"time"`
 	// ID never changes.
 	ID string `json:"id"`
+	// ByID is the [Person.ID] of By.
+	ByID string `json:"by_id"`
 	// Kind is a word in lower case, such as "start", "clue", "hazard" or "base".
 	Kind *string `json:"kind"`
 	Note *string `json:"note"`
-}
-
-// Phone is one of the node's trackers, and how to set up each app for it.
-type Phone struct {
-	Name string `json:"name"`
-	// The URLs that the apps report to.
-	Traccar   string `json:"traccar"`
-	OsmAnd    string `json:"osmand"`
-	OwnTracks string `json:"owntracks"`
-	// The links for QR codes, and the web address to enter in OsmAnd.
-	TraccarSetup   string `json:"traccar_setup"`
-	OwnTracksSetup string `json:"owntracks_setup"`
-	OsmAndSetup    string `json:"osmand_setup"`
-	// Warning says why no phone can reach these URLs, if that is so.
-	Warning *string `json:"warning"`
 }
 
 // State is all that the page shows, apart from tiles and trails.
