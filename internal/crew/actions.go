@@ -1,11 +1,11 @@
 package crew
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
-	"github.com/posse-mesh/posse/mvds"
 )
 
 // SetGPSTime gives the true date. From then on it stands in for the machine's.
@@ -36,7 +36,9 @@ func (m *Member) HearTracker(slot Slot) error {
 func (m *Member) SaveFixes() { m.own.saveFixes() }
 
 // AddTracker makes a source that we speak for.
-func (m *Member) AddTracker(name string) (Slot, error) { return m.roster.addTracker(name) }
+func (m *Member) AddTracker(name string) (Slot, error) {
+	return m.roster.addTracker(name, newPhoneTag(m.cfg.Rand))
+}
 
 // RemoveTracker stops speaking for a tracker. Its track is kept.
 func (m *Member) RemoveTracker(slot Slot) error {
@@ -54,35 +56,6 @@ func (m *Member) RemoveTracker(slot Slot) error {
 	return m.roster.removeTracker(s.source)
 }
 
-// Send adds a text to the member with a name or, if that is empty, to the crew.
-func (m *Member) Send(to, words string) (mvds.ID, error) {
-	if err := CheckText(words); err != nil {
-		return mvds.ID{}, err
-	}
-	return m.send(to, kindText, kindDirect, []byte(words))
-}
-
-// SendPayload is Send for an application's own data, of a type that it names.
-func (m *Member) SendPayload(to, typ string, data []byte) (mvds.ID, error) {
-	p := payload{typ, data}
-	if err := p.check(); err != nil {
-		return mvds.ID{}, err
-	}
-	return m.send(to, kindPayload, kindDirectPayload, p.bytes())
-}
-
-// send posts content as one kind if it is for the crew, and as another if it is for one member.
-func (m *Member) send(to string, toCrew, direct kind, content []byte) (mvds.ID, error) {
-	if to == "" {
-		return m.publisher.post(toCrew, content)
-	}
-	recipient, err := m.roster.lookUp(to, m.lastActive)
-	if err != nil {
-		return mvds.ID{}, err
-	}
-	return m.texts.sendDirect(direct, recipient, content)
-}
-
 // RaiseSOS calls the crew for ourselves (slot 0) or for a tracker. It needs no
 // fix. Raising it again makes a new call, which wants a new answer.
 func (m *Member) RaiseSOS(slot Slot, text string) error { return m.sos.raise(slot, text) }
@@ -92,10 +65,10 @@ func (m *Member) CancelSOS(slot Slot) error { return m.sos.cancel(slot) }
 
 // AnswerSOS tells the crew that a person here has seen the named one's call.
 // If call is not empty, it must be the ID of that call.
-func (m *Member) AnswerSOS(name, call string) error {
-	caller, err := m.roster.lookUp(name, m.lastActive)
-	if err != nil {
+func (u User) AnswerSOS(name, call string) error {
+	caller, err := u.m.lookUp(name, u.m.lastActive)
+	if err = cmp.Or(u.mayWrite(), err); err != nil {
 		return err
 	}
-	return m.sos.answer(caller, call)
+	return u.m.sos.answer(u.writer(), caller, call)
 }

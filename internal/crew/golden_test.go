@@ -101,7 +101,7 @@ func TestGoldenMessagesMeanTheSame(t *testing.T) {
 			assert.Nil(t, m.sees("bo").SOS)
 			markers := m.Member.Markers()
 			require.Len(t, markers, 1)
-			assert.Equal(t, crew.Marker{Name: "Camp", Position: beacons.Position{Lat: -46.5, Lon: 8.25}, By: "bo", Time: markers[0].Time, ID: "0d4a2286c6"}, markers[0])
+			assert.Equal(t, crew.Marker{Name: "Camp", Position: beacons.Position{Lat: -46.5, Lon: 8.25}, By: "bo", Time: markers[0].Time, ID: "0d4a2286c6", ByID: m.sees("bo").ID}, markers[0])
 
 			for _, msg := range g.Messages {
 				switch id := msg.message(t).ID(); msg.What {

@@ -37,7 +37,8 @@ const (
 	kindClosing     kind = 19
 	kindSeals       kind = 20 // live, and so not in the table
 
-	kindPlanEdit kind = 21
+	kindPlanEdit      kind = 21
+	kindFurtherAnswer kind = 22
 )
 
 // lasts reports whether a kind is about the crew, and not about one operation. Such a message is
@@ -79,7 +80,8 @@ func (m *Member) newKindTable() kindTable {
 		kindAbsence:     laterKind(parseAbsence, plainVerdict, m.attendance.applyAbsence),
 		kindClosing:     laterKind(parseClosing, plainVerdict, m.sos.applyClosing),
 
-		kindPlanEdit: laterKind(parsePlanEdit, plainVerdict, m.applyPlanEdit),
+		kindPlanEdit:      laterKind(parsePlanEdit, plainVerdict, m.applyPlanEdit),
+		kindFurtherAnswer: laterKind(parseAnswer, plainVerdict, m.sos.addAnswer),
 	}
 }
 

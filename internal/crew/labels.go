@@ -27,14 +27,18 @@ func (r *roster) refreshLabels() {
 		return
 	}
 	r.labelsValid = true
-	uses := map[string]int{}
+	first, clashes := map[string]*source{}, map[string]bool{}
 	for _, s := range r.sources {
 		s.foldedName = fold(s.name)
-		uses[s.foldedName]++
+		if other := first[s.foldedName]; other == nil {
+			first[s.foldedName] = s
+		} else if !other.shares(s.tag) {
+			clashes[s.foldedName] = true
+		}
 	}
 	for _, s := range r.sources {
 		s.label, s.foldedLabel = s.name, s.foldedName
-		if uses[s.foldedName] > 1 {
+		if clashes[s.foldedName] {
 			s.label += labelSuffix(s) + strings.TrimPrefix(s.id(), s.owner.id())
 			s.foldedLabel = fold(s.label)
 		}
@@ -112,7 +116,8 @@ func (r *roster) lookUpOwn(who string) *source {
 		}
 		// Another member may take a tracker's name, which must not stop its SOS.
 		bare, _, _ := strings.Cut(s.label, labelSuffix(s))
-		if s.id() == who || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
+		hasID := slices.ContainsFunc(r.sharing(s), func(s *source) bool { return s.id() == who })
+		if hasID || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
 			return s
 		}
 	}

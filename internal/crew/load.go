@@ -72,6 +72,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state m
 		return nil, nil, fmt.Errorf("reading the store: %w", err)
 	}
 	m := &Member{cfg: cfg, clock: &clock{wall: wall}, whole: &switchingStore{Store: store}, secrets: newSecrets(cfg, state[keyringName])}
+	m.User = User{m: m}
 	m.hubs = &hubReports{secrets: m.secrets, link: -1}
 	if cfg.Mail {
 		m.hubs.link = mvds.LinkID(len(cfg.Media) + 1)

@@ -25,14 +25,15 @@ type Entry struct {
 // EntryKind says what happened.
 type EntryKind string
 
-// Entry reads a message of the store or of [Member.CallHistory], if the log tells of it.
-func (m *Member) Entry(r mvds.Record) (Entry, bool) {
+// Entry reads a message of the store or of [Member.CallHistory], if the user's log tells of it.
+func (u User) Entry(r mvds.Record) (Entry, bool) {
+	m := u.m
 	msg, ok := m.open(r)
 	if !ok {
 		return Entry{}, false
 	}
-	e := Entry{Time: msg.time(), From: m.roster.name(msg.author), Sequence: msg.author.id(), Count: msg.count &^ lateBit}
-	if t, ok := m.texts.read(msg); ok {
+	e := Entry{Time: msg.time(), From: m.roster.writerName(msg.writer()), Sequence: msg.author.id(), Count: msg.number()}
+	if t, ok := u.read(msg); ok {
 		e.Kind, e.From, e.To, e.Text = "text", t.From, t.To, t.Text
 	}
 	switch content := msg.content.(type) {

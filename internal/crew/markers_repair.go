@@ -10,12 +10,12 @@ func (ms *markers) repairs() (edits []unposted) {
 	}
 	all, _ := ms.all()
 	for _, m := range all {
-		if p, ok := ms.places.current(m.name); ok && p.version > m.place.version && m.place.author == ms.roster.self { // Another has its name.
-			edits = append(edits, ms.place(m, placeEdit{at: m.place.at}, fieldValues{}, fromRepair)...)
+		if p, ok := ms.places.current(m.name); ok && p.version > m.place.version && m.place.author.member == ms.roster.self { // Another has its name.
+			edits = append(edits, writtenBy(m.place.author.phone, ms.place(m, placeEdit{at: m.place.at}, fieldValues{}, fromRepair))...)
 		}
 	}
 	for _, p := range ms.places.all() {
-		if !p.deleted && p.author == ms.roster.self && ms.hasOldName(p.placeEdit) {
+		if !p.deleted && p.author.member == ms.roster.self && ms.hasOldName(p.placeEdit) {
 			p.deleted, p.version = true, min(p.version, math.MaxUint64-1)+1
 			edits = append(edits, ms.places.edit(p.placeEdit))
 		}

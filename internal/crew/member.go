@@ -44,6 +44,8 @@ type Config struct {
 
 // Member is one member of a crew. It is not safe for concurrent use.
 type Member struct {
+	User // the member itself
+
 	cfg        Config
 	clock      *clock
 	whole      *switchingStore // of all operations

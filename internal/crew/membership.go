@@ -114,7 +114,7 @@ func (m *Member) FollowLead(name string) error {
 
 // CloseSOS ends the call of someone who cannot cancel it. Only a lead can.
 func (m *Member) CloseSOS(name, reason string) error {
-	caller, err := m.roster.lookUp(name, m.lastCalled)
+	caller, err := m.lookUp(name, m.lastCalled)
 	if err != nil {
 		return err
 	}

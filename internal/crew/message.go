@@ -22,6 +22,19 @@ type header struct {
 	count uint64
 }
 
+// A count that is in sequence has more in its upper bits, where nothing that a person types can reach,
+// and where a release that knows none of it sees only a larger number. The protocol fixes them.
+const (
+	lateBit    = 1 << 34 // A text or a payload was written in an earlier operation.
+	phoneShift = 35      // The [phoneRef] of its writer begins here.
+	shownBit   = 1 << 63 // A receipt says that a phone has shown the text.
+)
+
+// number returns the count without its upper bits.
+func (h header) number() uint64 { return h.count % lateBit }
+
+func (h header) phone() phoneRef { return phoneRef(h.count >> phoneShift % (1 << phoneRefBits)) }
+
 // inSequence reports whether the count is one of the sequence that an author's
 // messages share. The other kinds have counts of their own.
 func (h header) inSequence() bool {

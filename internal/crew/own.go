@@ -77,10 +77,11 @@ func (o *ownSources) find(match func(*ownSource) bool) *ownSource {
 	return nil
 }
 
-// freshest returns the source whose fix was taken last, or nil if none has one.
+// freshest returns the source whose fix was taken last, or nil if none has one. It
+// leaves out a voice team, which may be anywhere.
 func (o *ownSources) freshest() (best *ownSource) {
 	for _, s := range o.all {
-		if s.fix != nil && (best == nil || s.fixed.after(best.fixed)) {
+		if s.fix != nil && s.tag.role() == rolePhone && (best == nil || s.fixed.after(best.fixed)) {
 			best = s
 		}
 	}

@@ -28,6 +28,8 @@ type Person struct {
 	Slot  Slot
 	Tag   Tag
 	Owner string
+	// Voice is true of a team with only a voice radio. Its Owner is the member who last plotted it.
+	Voice bool
 	// Ours is true of ourselves and our trackers.
 	Ours bool
 	// Short is the id in the person's beacons, and TS that of the latest.
@@ -50,16 +52,18 @@ type Person struct {
 func (m *Member) People() []Person {
 	var people []Person
 	for _, s := range m.roster.listed() {
-		people = append(people, m.person(s))
+		if m.shownAs(s) == s {
+			people = append(people, m.sharedPerson(s))
+		}
 	}
 	return people
 }
 
-// OwnTrackers lists our trackers by name.
+// OwnTrackers lists our phones and other devices by name.
 func (m *Member) OwnTrackers() []Person {
 	var people []Person
 	for _, s := range m.roster.listed()[1:] {
-		if m.roster.ours(s) {
+		if m.roster.ours(s) && s.tag.role() == rolePhone {
 			people = append(people, m.person(s))
 		}
 	}
@@ -89,7 +93,7 @@ type whereabouts struct {
 func (m *Member) person(s *source) Person {
 	p := Person{ID: s.id(), Name: m.roster.label(s), Slot: s.slot, Tag: s.tag, Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s)}
 	if s.slot != 0 {
-		p.Owner = m.roster.name(s.owner)
+		p.Owner, p.Voice = m.roster.name(s.owner), s.tag.role() == roleVoice
 	} else {
 		p.Away = m.attendance.isAway(s.owner)
 	}

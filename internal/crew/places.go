@@ -35,7 +35,7 @@ type placeEdit struct {
 
 type storedPlace struct {
 	placeEdit
-	author *member
+	author writer
 	time   time.Time
 }
 
@@ -66,7 +66,7 @@ func placeVerdict(_ message, e placeEdit) (mvds.Verdict, error) {
 }
 
 func (ps *namedPlaces) apply(msg message, e placeEdit) {
-	ps.byName[fold(e.name)] = storedPlace{e, msg.author, msg.time()}
+	ps.byName[fold(e.name)] = storedPlace{e, msg.writer(), msg.time()}
 }
 
 func (ps *namedPlaces) all() (all []storedPlace) {

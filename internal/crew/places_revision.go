@@ -18,17 +18,17 @@ func parseRevision(r *reader) (revision, error) {
 
 func (ps *namedPlaces) applyRevision(msg message, rev revision) {
 	name := fold(rev.name)
-	ps.revisions[name] = ps.revisions[name].with(msg, rev.replaces, storedPlace{rev.placeEdit, msg.author, msg.time()})
+	ps.revisions[name] = ps.revisions[name].with(msg, rev.replaces, storedPlace{rev.placeEdit, msg.writer(), msg.time()})
 }
 
 // edit returns the message that makes an edit: a revision, if need be.
 func (ps *namedPlaces) edit(e placeEdit) unposted {
 	name := fold(e.name)
 	if ps.byName[name].version < math.MaxUint64 {
-		return unposted{kindMarker, e.bytes()}
+		return unposted{kind: kindMarker, content: e.bytes()}
 	}
 	e.version = 0 // It is not read.
-	return unposted{kindRevision, append(ps.revisions[name].toReplace().append(nil), e.bytes()...)}
+	return unposted{kind: kindRevision, content: append(ps.revisions[name].toReplace().append(nil), e.bytes()...)}
 }
 
 // current returns the edit of a name that stands.

@@ -28,7 +28,7 @@ func (id itemID) String() string { return hex.EncodeToString(id[:]) }
 type fieldValue struct {
 	data   []byte
 	edit   editID
-	author *member
+	author writer
 	time   time.Time
 	origin origin
 }
@@ -45,7 +45,7 @@ func (p *plan) apply(msg message, e planEdit) {
 		msg.raw.Timestamp = math.MinInt64
 	}
 	for f, data := range e.values {
-		p.items[e.item][f] = p.items[e.item][f].with(msg, e.replaces, fieldValue{data, editID(msg.id[:]), msg.author, at, e.origin})
+		p.items[e.item][f] = p.items[e.item][f].with(msg, e.replaces, fieldValue{data, editID(msg.id[:]), msg.writer(), at, e.origin})
 	}
 }
 
@@ -79,5 +79,5 @@ func (p *plan) set(id itemID, values fieldValues, from origin) []unposted {
 	if len(e.values) == 0 {
 		return nil
 	}
-	return []unposted{{kindPlanEdit, e.bytes()}}
+	return []unposted{{kind: kindPlanEdit, content: e.bytes()}}
 }

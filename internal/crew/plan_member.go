@@ -1,6 +1,10 @@
 package crew
 
-import "github.com/posse-mesh/posse/beacons"
+import (
+	"cmp"
+
+	"github.com/posse-mesh/posse/beacons"
+)
 
 // Markers lists the markers by name.
 func (m *Member) Markers() []Marker { return m.markers.list() }
@@ -12,31 +16,34 @@ func (m *Member) Mark(name string, at beacons.Position) error {
 }
 
 // EditMarker makes or changes a marker, and returns its ID.
-func (m *Member) EditMarker(e MarkerEdit) (string, error) {
-	id, edits, err := m.markers.edit(e)
-	return id.String(), m.postUnless(edits, err)
+func (u User) EditMarker(e MarkerEdit) (string, error) {
+	id, edits, err := u.m.markers.edit(e)
+	return id.String(), u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(id.String())))
 }
 
 // Unmark deletes the marker with a name or an ID.
-func (m *Member) Unmark(nameOrID string) error { return m.postUnless(m.markers.remove(nameOrID)) }
+func (u User) Unmark(nameOrID string) error {
+	edits, err := u.m.markers.remove(nameOrID)
+	return u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(nameOrID)))
+}
 
 // Shapes lists the areas and lines: ours first, and then by name.
 func (m *Member) Shapes() []Shape { return m.shapes.list() }
 
 // EditShape makes or changes a shape, and returns its ID. Only the values that change are sent.
-func (m *Member) EditShape(e ShapeEdit) (string, error) {
-	id, edits, err := m.shapes.edit(e)
-	return id.String(), m.postUnless(edits, err)
+func (u User) EditShape(e ShapeEdit) (string, error) {
+	id, edits, err := u.m.shapes.edit(e)
+	return id.String(), u.postUnless(edits, cmp.Or(u.mayEditShape(id, e), err))
 }
 
 // DeleteShape deletes the shape with a name or an ID.
 func (m *Member) DeleteShape(nameOrID string) error { return m.postUnless(m.shapes.remove(nameOrID)) }
 
-func (m *Member) postUnless(messages []unposted, refusal error) error {
-	if refusal != nil {
-		return refusal
+func (u User) postUnless(messages []unposted, refusal error) error {
+	if err := cmp.Or(u.mayWrite(), refusal); err != nil {
+		return err
 	}
-	return m.publisher.postAll(messages)
+	return u.m.publisher.postAll(writtenBy(u.phone, messages))
 }
 
 func (m *Member) applyPlanEdit(msg message, e planEdit) {

@@ -114,7 +114,7 @@ func (m *Member) onStored(r mvds.Record) {
 // apply hands a message to the part that its kind belongs to.
 func (m *Member) apply(msg message) {
 	if msg.rules.signed && msg.author == m.roster.self && msg.inSequence() {
-		m.publisher.observe(msg.count)
+		m.publisher.observe(msg.header)
 	}
 	msg.rules.apply(msg)
 	if msg.kind == kindProfile {

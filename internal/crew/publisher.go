@@ -22,10 +22,10 @@ func newPublisher(core *mvds.Core, clock *clock, group, origin mvds.GroupID, key
 	return &publisher{core: core, clock: clock, group: group, origin: origin, key: key, handle: publicKeyOf(key).handle()}
 }
 
-// nextCount takes the count for a new message.
-func (p *publisher) nextCount() uint64 {
+// nextCount takes the count for a new message of ours, or of one of our phones.
+func (p *publisher) nextCount(by phoneRef) uint64 {
 	p.count++
-	return p.count
+	return uint64(by)<<phoneShift | p.count
 }
 
 // versionAfter returns a count that beats a given one. It is the seconds since 2025
@@ -37,22 +37,36 @@ func (p *publisher) versionAfter(last uint64) uint64 {
 
 // observe takes the count of a stored message of ours, so that later ones go
 // beyond it. That is how the count survives a restart or a restored backup.
-func (p *publisher) observe(count uint64) { p.count = max(p.count, count&^lateBit) }
+func (p *publisher) observe(h header) { p.count = max(p.count, h.number()) }
 
 // post appends a signed message with the next count and the current date.
 func (p *publisher) post(k kind, content []byte) (mvds.ID, error) {
-	return p.postSigned(p.next(k, content))
+	return p.postBy(0, k, content)
+}
+
+// postBy is post for a message that one of our phones may have written.
+func (p *publisher) postBy(by phoneRef, k kind, content []byte) (mvds.ID, error) {
+	return p.postCounted(k, p.nextCount(by), content)
 }
 
 // unposted is the content of a message of ours that may yet be posted.
 type unposted struct {
 	kind    kind
 	content []byte
+	by      phoneRef
+}
+
+// writtenBy gives some messages a writer, and returns them.
+func writtenBy(by phoneRef, messages []unposted) []unposted {
+	for i := range messages {
+		messages[i].by = by
+	}
+	return messages
 }
 
 func (p *publisher) postAll(messages []unposted) error {
 	for _, msg := range messages {
-		if _, err := p.post(msg.kind, msg.content); err != nil {
+		if _, err := p.postBy(msg.by, msg.kind, msg.content); err != nil {
 			return err
 		}
 	}
@@ -61,7 +75,7 @@ func (p *publisher) postAll(messages []unposted) error {
 
 // next returns a draft with the next count and the current date.
 func (p *publisher) next(k kind, content []byte) mvds.Message {
-	return p.draft(k, p.nextCount(), timestamp(p.clock.date()), content)
+	return p.draft(k, p.nextCount(0), timestamp(p.clock.date()), content)
 }
 
 // postCounted is post for a kind that has counts of its own.

@@ -32,23 +32,33 @@ func (m *Member) Clashes() (count int, age *time.Duration) {
 	return m.own.clashes, m.clock.age(m.own.lastClash)
 }
 
-// Text reads a stored message, if it is a text to the crew, to us or from us.
-func (m *Member) Text(r mvds.Record) (Text, bool) {
-	t, ok := m.BareText(r)
+// Text reads a stored message, if it is a text to the crew, to the user or from the user.
+func (u User) Text(r mvds.Record) (Text, bool) {
+	t, ok := u.BareText(r)
 	if ok {
-		m.texts.addDelivery(&t.Heading)
-		t.AtHub = t.Ours && m.mail.client.AtHub(t.ID)
+		u.m.texts.addDelivery(&t.Heading)
+		t.Shown = u.m.texts.receipts[receipt{refTo(t.ID), t.recipient.member, true}]
+		t.AtHub = t.Ours && u.m.mail.client.AtHub(t.ID)
 	}
 	return t, ok
 }
 
 // BareText is Text without word of who holds it, whose cost grows with the crew.
-func (m *Member) BareText(r mvds.Record) (Text, bool) {
-	msg, ok := m.open(r)
+func (u User) BareText(r mvds.Record) (Text, bool) {
+	msg, ok := u.m.open(r)
 	if !ok {
 		return Text{}, false
 	}
-	return m.texts.read(msg)
+	return u.read(msg)
+}
+
+func (u User) read(msg message) (Text, bool) {
+	t, ok := u.m.texts.read(msg)
+	if !ok || !u.mayRead(t.Heading) {
+		return Text{}, false
+	}
+	t.Ours = t.author == u.writer()
+	return t, true
 }
 
 // Payload reads a stored message, if it is a payload to the crew, to us or from us,

@@ -83,18 +83,18 @@ func (ss *shapes) describe(n naming) Shape {
 	values := map[field]fieldValue{}
 	var latest fieldValue
 	for _, f := range sortedKeys(ss.plan.items[n.id]) {
-		if values[f] = ss.plan.value(n.id, f); latest.author == nil || values[f].author != nil && !values[f].time.Before(latest.time) {
+		if values[f] = ss.plan.value(n.id, f); latest.author.member == nil || values[f].author.member != nil && !values[f].time.Before(latest.time) {
 			latest = values[f]
 		}
 	}
 	s := Shape{
 		ID: n.id.String(), Name: n.label, Note: string(values[fieldNote].data),
 		Assigned: ss.assigned(values[fieldPeople].data), Status: parseStatus(values[fieldStatus].data), SweepM: parseSweep(values[fieldSweep].data),
-		By: ss.roster.name(latest.author), Time: latest.time,
+		By: ss.roster.writerName(latest.author), Time: latest.time,
 	}
 	s.Outline, _ = parseOutline(values[fieldOutline].data) // It was checked as it came.
-	if people := values[fieldPeople]; people.author != nil {
-		s.Assignment, s.AssignedBy = hex.EncodeToString(people.edit[:]), ss.roster.name(people.author)
+	if people := values[fieldPeople]; people.author.member != nil {
+		s.Assignment, s.AssignedBy = hex.EncodeToString(people.edit[:]), ss.roster.writerName(people.author)
 	}
 	return s
 }

@@ -122,7 +122,7 @@ func (m *Member) Searchers(names, others []string) (keys []string, _ error) {
 	}
 	others = slices.Compact(slices.Sorted(slices.Values(others)))
 	for _, name := range names {
-		s, err := m.roster.lookUp(name, m.lastActive)
+		s, err := m.lookUp(name, m.lastActive)
 		if err == nil {
 			keys = append(keys, s.id())
 			continue

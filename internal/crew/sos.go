@@ -38,7 +38,7 @@ type sosCalls struct {
 	attendance *attendance
 
 	calls    map[*source]storedCall
-	answers  map[callRef][]*member
+	answers  map[callRef][]writer
 	closings map[callRef][]storedClosing
 	intents  map[Slot]*sosIntent
 	ended    *endedCalls
@@ -52,7 +52,7 @@ func newSOSCalls(
 	return &sosCalls{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, own: own, positions: positions,
 		leads: leads, attendance: attendance, closings: map[callRef][]storedClosing{},
-		calls: map[*source]storedCall{}, answers: map[callRef][]*member{}, intents: map[Slot]*sosIntent{},
+		calls: map[*source]storedCall{}, answers: map[callRef][]writer{}, intents: map[Slot]*sosIntent{},
 		ended: &endedCalls{core: core}, history: &callHistory{core, map[string]mvds.Record{}},
 	}
 }

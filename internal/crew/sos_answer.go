@@ -40,12 +40,16 @@ func (sc *sosCalls) applyAnswer(msg message, ref callRef) {
 		return
 	}
 	sc.history.add(msg)
-	if !slices.Contains(sc.answers[ref], msg.author) {
-		sc.answers[ref] = append(sc.answers[ref], msg.author)
-	}
+	sc.addAnswer(msg, ref)
 	// The caller needs to hear at once that someone has answered, but not that
 	// a hundred have. A member's second answer replaces its first, and stands for it.
-	sc.limitUrgency(msg, sc.answers[ref][0] == msg.author && sc.stands(ref))
+	sc.limitUrgency(msg, sc.answers[ref][0].member == msg.author && sc.stands(ref))
+}
+
+func (sc *sosCalls) addAnswer(msg message, ref callRef) {
+	if !slices.Contains(sc.answers[ref], msg.writer()) {
+		sc.answers[ref] = append(sc.answers[ref], msg.writer())
+	}
 }
 
 // caller returns the source whose latest call a reference names, or nil.
@@ -61,28 +65,32 @@ func (sc *sosCalls) caller(ref callRef) *source {
 // stands reports whether a call is still raised.
 func (sc *sosCalls) stands(ref callRef) bool { return sc.raised(sc.caller(ref)) }
 
-// answer implements [Member.AnswerSOS].
-func (sc *sosCalls) answer(caller *source, call string) error {
+// answer implements [User.AnswerSOS].
+func (sc *sosCalls) answer(by writer, caller *source, call string) error {
 	if err := sc.requireRaised(caller); err != nil {
 		return err
 	}
 	if call != "" && call != sc.calls[caller].id.String() {
 		return fmt.Errorf("%q has called again since; read the new call, and answer that", sc.roster.label(caller))
 	}
-	if caller == sc.roster.self.primary() {
-		return fmt.Errorf("%q is this member, which can cancel its SOS but not answer it", caller.name)
+	if caller == by.source() {
+		return fmt.Errorf("%q can cancel its own SOS, but not answer it", caller.name)
 	}
-	_, err := sc.publisher.post(kindAnswer, sc.refTo(caller).bytes())
+	k, ref := kindAnswer, sc.refTo(caller)
+	if slices.ContainsFunc(sc.answers[ref], func(w writer) bool { return w.member == by.member && w != by }) {
+		k = kindFurtherAnswer // Stores keep one answer of each member's, and this must not replace that.
+	}
+	_, err := sc.publisher.postBy(by.phone, k, ref.bytes())
 	return err
 }
 
-// answeredBy names the members who have answered a source's latest call.
+// answeredBy names the members and phones who have answered a source's latest call.
 func (sc *sosCalls) answeredBy(s *source) (names []string) {
-	for _, a := range sc.answers[sc.refTo(s)] {
-		if !a.removed && !sc.attendance.needsInvite(a) {
-			names = append(names, sc.roster.name(a))
+	for _, w := range sc.answers[sc.refTo(s)] {
+		if !w.removed && !sc.attendance.needsInvite(w.member) {
+			names = append(names, sc.roster.writerName(w))
 		}
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }

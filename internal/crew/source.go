@@ -16,6 +16,18 @@ type Slot uint8
 // backup was restored. It is 0 for a member, and for a tracker made without one.
 type Tag uint32
 
+// role is what a tracker stands for. It is the top bits of its tag, and the protocol fixes the numbers.
+type role uint8
+
+const (
+	rolePhone role = iota
+	roleVoice      // a team that reports by voice
+
+	roleShift = 28
+)
+
+func (t Tag) role() role { return role(t >> roleShift) }
+
 // member is the holder of a key. The roster owns it, and other parts only read it.
 type member struct {
 	key     publicKey

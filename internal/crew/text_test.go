@@ -121,7 +121,7 @@ func TestABadTextIsRefusedWithItsCause(t *testing.T) {
 		{"", "\xff", "not UTF-8"},
 		{"di", "hello", `nobody called "di"`},
 		{"ANA", "hello", "is this member"},
-		{"phone", "hello", "is a tracker"},
+		{"phone", strings.Repeat("x", crew.MaxText-4), "limit is 995"},
 	} {
 		_, err := ana.Member.Send(c.to, c.words)
 		assert.ErrorContains(t, err, c.cause)

@@ -1,9 +1,8 @@
 package crew
 
 import (
-	"encoding/binary"
-	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -19,7 +18,7 @@ type Heading struct {
 	Time         time.Time // by its author's clock; zero if that did not know the date
 	// Count orders one author's messages.
 	Count uint64
-	// Ours means that we wrote it.
+	// Ours means that the [User] who reads it wrote it.
 	Ours bool
 	// Late means that it was written in an earlier operation, and FromRemoved that its author has been removed.
 	Late, FromRemoved bool
@@ -30,13 +29,15 @@ type Heading struct {
 	// the crew, that every other member holds it.
 	Delivered bool
 
-	author, recipient *member // recipient is nil for the whole crew
+	author, recipient writer // recipient is zero for the whole crew
 }
 
 // Text is a message that we can read.
 type Text struct {
 	Heading
 	Text string
+	// Shown means that it is to one phone, which has shown it.
+	Shown bool
 	// AtHub means that it is ours, and has reached some hub's mail.
 	AtHub bool
 }
@@ -54,12 +55,13 @@ type texts struct {
 	keys     *pairKeys
 	receipts map[receipt]bool           // those stored, ours included
 	pending  map[textRef]pendingReceipt // texts to us for which no receipt is stored
+	unshown  map[textRef]unshownText    // texts to our phones that they have yet to show
 }
 
 func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
 	return &texts{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
-		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{},
+		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{}, unshown: map[textRef]unshownText{},
 	}
 }
 
@@ -76,52 +78,45 @@ func toCrewVerdict[C any](msg message, _ C) (mvds.Verdict, error) {
 	return mvds.Verdict{Author: peerName(msg.author.primary().short)}, nil
 }
 
-// sendDirect posts content of a kind that is sealed to one member.
-func (t *texts) sendDirect(k kind, to *source, content []byte) (mvds.ID, error) {
-	switch {
-	case to.slot != 0:
-		return mvds.ID{}, fmt.Errorf("%q is a tracker, and cannot read messages; %q speaks for it", to.name, t.roster.name(to.owner))
-	case t.roster.ours(to):
-		return mvds.ID{}, fmt.Errorf("%q is this member", to.name)
-	}
-	salt := binary.BigEndian.AppendUint64(nil, t.rand.Uint64())[:saltLen]
-	return t.postSealed(k, to.owner, t.publisher.nextCount(), timestamp(t.clock.date()), salt, content)
-}
-
-// read opens a message, if it is a text to the crew, to us or from us.
+// read opens a message, if it is a text to the crew, or one that has us or a phone of ours at either end.
 func (t *texts) read(msg message) (Text, bool) {
+	from, to, words := msg.writer(), writer{}, ""
 	switch msg.kind {
 	case kindText:
-		return Text{Heading: t.heading(msg, msg.author, nil), Text: string(msg.content.(crewText))}, true
+		words = string(msg.content.(crewText))
 	case kindDirect:
-		if opened, ok := t.unseal(msg, msg.content.(sealed)); ok && checkText(string(opened.plain)) == nil {
-			return Text{Heading: t.heading(msg, opened.from, opened.to), Text: string(opened.plain)}, true
+		opened, ok := t.unseal(msg, msg.content.(sealed))
+		from.member, to.member = opened.from, opened.to
+		if to.phone, words = cutAddress(opened.plain); !ok || checkText(words) != nil {
+			return Text{}, false
 		}
+	default:
+		return Text{}, false
 	}
-	return Text{}, false
+	return Text{Heading: t.heading(msg, from, to), Text: strings.TrimPrefix(words, from.prefix())}, true
 }
 
 // heading describes a message, without word of who holds it.
-func (t *texts) heading(msg message, author, recipient *member) Heading {
+func (t *texts) heading(msg message, author, recipient writer) Heading {
 	h := Heading{
-		ID: msg.id, From: t.roster.name(author), FromID: author.id(), Time: msg.time(), Count: msg.count &^ lateBit,
+		ID: msg.id, From: t.roster.writerName(author), FromID: author.source().id(), Time: msg.time(), Count: msg.number(),
 		Late: msg.count&lateBit != 0, FromRemoved: author.removed,
-		Ours: author == t.roster.self, author: author, recipient: recipient,
+		Ours: author.member == t.roster.self, author: author, recipient: recipient,
 	}
-	if recipient != nil {
-		h.To, h.ToID = t.roster.name(recipient), recipient.id()
+	if recipient.member != nil {
+		h.To, h.ToID = t.roster.writerName(recipient), recipient.source().id()
 	}
 	return h
 }
 
 // addDelivery adds to a heading who holds the message, and whether it is delivered.
 func (t *texts) addDelivery(h *Heading) {
-	held := t.attendance.holding(h.ID)
-	if h.recipient != nil && (h.recipient == t.roster.self || t.receipts[receipt{refTo(h.ID), h.recipient}]) {
-		h.Delivered, held.known[h.recipient] = true, true
+	held, to := t.attendance.holding(h.ID), h.recipient.member
+	if to != nil && (to == t.roster.self || t.receipts[receipt{text: refTo(h.ID), by: to}]) {
+		h.Delivered, held.known[to] = true, true
 	}
-	h.HeldBy, h.Missing = held.names(h.author, h.recipient)
-	if h.recipient == nil {
+	h.HeldBy, h.Missing = held.names(h.author.member, to)
+	if to == nil {
 		h.Delivered = len(h.Missing) == 0 && len(h.HeldBy) > 0
 	}
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// lateBit, in the count of a text or a payload, says that it was written in an earlier operation.
-const lateBit = 1 << 34
-
 // late returns a text or a payload of ours as a message of a later operation's group, if it
 // has yet to get through. One for the crew has once any member who stays holds it, and a
 // direct one once its recipient does.
@@ -30,7 +27,7 @@ func (t *texts) late(msg message, group mvds.GroupID) (mvds.Message, bool) {
 		return toCrew(draft(content.bytes()))
 	case sealed:
 		opened, ok := t.unseal(msg, content)
-		if !ok || msg.kind == kindReceipt || opened.from != self || opened.to.removed || held.known[opened.to] || t.receipts[receipt{refTo(msg.id), opened.to}] {
+		if !ok || msg.kind == kindReceipt || opened.from != self || opened.to.removed || held.known[opened.to] || t.receipts[receipt{text: refTo(msg.id), by: opened.to}] {
 			break
 		}
 		next, err := t.seal(draft(slices.Concat(content.to[:], content.salt)), opened.to, opened.plain)

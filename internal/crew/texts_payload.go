@@ -50,7 +50,7 @@ func CheckPayloadType(typ string) error {
 // readPayload opens a message, if it is a payload to the crew, to us or from us.
 func (t *texts) readPayload(msg message) (Payload, bool) {
 	if p, ok := msg.content.(payload); ok {
-		return Payload{t.heading(msg, msg.author, nil), p.typ, p.data}, true
+		return Payload{t.heading(msg, writer{member: msg.author}, writer{}), p.typ, p.data}, true
 	}
 	box, ok := msg.content.(sealed)
 	if !ok || msg.kind != kindDirectPayload {
@@ -61,5 +61,5 @@ func (t *texts) readPayload(msg message) (Payload, bool) {
 		return Payload{}, false
 	}
 	p, err := parsePayload(&reader{data: opened.plain})
-	return Payload{t.heading(msg, opened.from, opened.to), p.typ, p.data}, err == nil
+	return Payload{t.heading(msg, writer{member: opened.from}, writer{member: opened.to}), p.typ, p.data}, err == nil
 }

@@ -13,10 +13,11 @@ type textRef [12]byte
 
 func refTo(id mvds.ID) textRef { return textRef(id[:]) }
 
-// receipt is a recipient's confirmation that it has a direct text.
+// receipt is a recipient's confirmation that it has a direct text, or that its phone has shown it.
 type receipt struct {
-	text textRef
-	by   *member
+	text  textRef
+	by    *member
+	shown bool
 }
 
 // pendingReceipt is a receipt that we have yet to store. It takes its count and
@@ -27,15 +28,27 @@ type pendingReceipt struct {
 	timestamp int64
 }
 
-// applyDirect schedules the receipt for a text or a payload to us.
+// unshownText is a text to one of our phones, with the receipt for when that has shown it.
+type unshownText struct {
+	phone phoneRef
+	pendingReceipt
+}
+
+// applyDirect schedules the receipts for a text or a payload to us.
 func (t *texts) applyDirect(msg message, s sealed) {
 	opened, ok := t.unseal(msg, s)
-	switch self, ref := t.roster.self, refTo(msg.id); {
-	case !ok:
-	case opened.from == self: // A text has no signature, so only now is it known to be ours.
-		t.publisher.observe(msg.count)
-	case !t.receipts[receipt{ref, self}]:
-		t.pending[ref] = pendingReceipt{opened.from, msg.count, msg.raw.Timestamp}
+	if !ok {
+		return
+	}
+	self, ref, r := t.roster.self, refTo(msg.id), pendingReceipt{opened.from, msg.count &^ shownBit, msg.raw.Timestamp}
+	if opened.from == self { // A text has no signature, so only now is it known to be ours.
+		t.publisher.observe(msg.header)
+	} else if !t.receipts[receipt{text: ref, by: self}] {
+		t.pending[ref] = r
+	}
+	if phone, _ := cutAddress(opened.plain); phone != 0 && opened.to == self && !t.receipts[receipt{ref, self, true}] {
+		r.count |= shownBit
+		t.unshown[ref] = unshownText{phone, r}
 	}
 }
 
@@ -45,10 +58,13 @@ func (t *texts) applyReceipt(msg message, s sealed) {
 	if !ok {
 		return
 	}
-	ref := textRef(s.salt)
-	t.receipts[receipt{ref, opened.from}] = true
+	ref, shown := textRef(s.salt), msg.count&shownBit != 0
+	t.receipts[receipt{text: ref, by: opened.from}] = true // What was shown has arrived.
+	t.receipts[receipt{ref, opened.from, shown}] = true
 	if opened.from == t.roster.self {
-		delete(t.pending, ref)
+		if delete(t.pending, ref); shown {
+			delete(t.unshown, ref)
+		}
 	}
 }
 
@@ -58,8 +74,19 @@ func (t *texts) postReceipts() {
 		return
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(t.pending), func(a, b textRef) int { return bytes.Compare(a[:], b[:]) }) {
-		r := t.pending[ref]
-		// We opened the text with the same key, so this cannot fail.
-		_, _ = t.postSealed(kindReceipt, r.to, r.count, r.timestamp, ref[:], nil)
+		t.postReceipt(ref, t.pending[ref])
+	}
+}
+
+func (t *texts) postReceipt(ref textRef, r pendingReceipt) {
+	// We opened the text with the same key, so this cannot fail.
+	_, _ = t.postSealed(kindReceipt, r.to, r.count, r.timestamp, ref[:], nil)
+}
+
+// MarkShown tells the writer of a private text that the user, a phone, has shown it.
+// For any other text, and for one that is marked already, it does nothing.
+func (u User) MarkShown(id mvds.ID) {
+	if text, ok := u.m.texts.unshown[refTo(id)]; ok && text.phone == u.phone {
+		u.m.texts.postReceipt(refTo(id), text.pendingReceipt)
 	}
 }

@@ -79,7 +79,7 @@ type unsealed struct {
 	plain    []byte
 }
 
-// unseal decrypts a message to or from us. Members may share a handle, so it
+// unseal decrypts a message to us, from us or, as between two of our phones, both. Members may share a handle, so it
 // tries each pair that fits.
 func (t *texts) unseal(msg message, s sealed) (unsealed, bool) {
 	self, head, senders := t.roster.self, msg.raw, t.roster.withHandle(msg.from)
@@ -90,8 +90,8 @@ func (t *texts) unseal(msg message, s sealed) (unsealed, bool) {
 	head.Body = head.Body[:len(head.Body)-len(s.ciphertext)]
 	for _, from := range senders {
 		for _, to := range t.roster.withHandle(s.to) {
-			if (from == self) == (to == self) {
-				continue // Exactly one end must be us.
+			if from != self && to != self {
+				continue
 			}
 			other := from
 			if from == self {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 )
 
 var errNoTracker = errors.New("this member has no such tracker")
@@ -12,12 +13,14 @@ var errNoTracker = errors.New("this member has no such tracker")
 // There the tag is out of the way of any peer that knows nothing of tags.
 const tagBits = 32
 
-func (r *roster) addTracker(name string) (Slot, error) {
+func newPhoneTag(rand *rand.Rand) Tag { return 1 + Tag(rand.Uint32N(1<<roleShift-1)) }
+
+func (r *roster) addTracker(name string, tag Tag) (Slot, error) {
 	name, err := CleanName(name)
 	if err != nil {
 		return 0, err
 	}
-	if s := r.withName(name); s != nil {
+	if s := r.withName(name); s != nil && !s.shares(tag) {
 		return 0, fmt.Errorf("the crew has a %q already", s.name)
 	}
 	slot, ok := r.freeSlot()
@@ -26,7 +29,7 @@ func (r *roster) addTracker(name string) (Slot, error) {
 	}
 	// A new salt keeps the beacons of the slot's last tracker from passing for this one's.
 	salt := r.reserve(r.self, slot).salt + 1 + byte(r.rand.UintN(math.MaxUint8))
-	err = r.postTracker(description{slot: slot, tag: 1 + Tag(r.rand.Uint32N(math.MaxUint32)), salt: salt, name: name})
+	err = r.postTracker(description{slot: slot, tag: tag, salt: salt, name: name})
 	r.claimed[slot] = err == nil
 	return slot, err
 }
