@@ -93,7 +93,7 @@ func TestOnlyTheLastKeysAreRemembered(t *testing.T) {
 	}
 	assert.Len(t, state, maxSentKeys)
 	for key, want := range map[int]bool{0: false, 1: true, maxSentKeys: true} {
-		_, found := loadSentKeys(state).find(fmt.Sprint(key))
+		_, found := loadSentKeys(state).find("", fmt.Sprint(key))
 		assert.Equal(t, want, found, key)
 	}
 }

@@ -23,7 +23,8 @@ type Entry struct {
 
 // Log lists, oldest first, the texts that we can read, the calls and their answers, and the edits of
 // markers and shapes. An entry with no time, or one in the future, follows the one that reached us before it.
-func (n *Node) Log(ctx context.Context) ([]Entry, error) {
+func (u user) Log(ctx context.Context) ([]Entry, error) {
+	n := u.node
 	var entries []Entry
 	order := textLog{readAt: time.Now(), readOn: n.logBasis()}
 	for r, err := range n.logRecords() {
@@ -32,7 +33,7 @@ func (n *Node) Log(ctx context.Context) ([]Entry, error) {
 		}
 		var e crew.Entry
 		var ok bool
-		if n.driver.Do(func() { e, ok = n.member.Entry(r) }); ok {
+		if n.driver.Do(func() { e, ok = u.as.Entry(r) }); ok {
 			order.entries = append(order.entries, logEntry{
 				seq: mvds.Seq(len(entries)), second: order.second(e.Time, time.Time{}), author: unique.Make(e.Sequence), count: e.Count,
 			})

@@ -19,6 +19,8 @@ type Marker struct {
 	ID string
 	// Kind is a word in lower case, such as "start", "clue", "hazard" or "base". It may be empty, as may Note.
 	Kind, Note string
+	// ByID is the [Person.ID] of By.
+	ByID string
 }
 
 // Markers lists the markers by name.
@@ -50,8 +52,8 @@ type MarkerEdit struct {
 }
 
 // EditMarker makes or changes a marker, and returns its ID.
-func (n *Node) EditMarker(ctx context.Context, e MarkerEdit) (id string, _ error) {
-	return n.decideOn(ctx, func() (string, error) { return n.member.EditMarker(crew.MarkerEdit(e)) })
+func (u user) EditMarker(ctx context.Context, e MarkerEdit) (id string, _ error) {
+	return u.node.decideOn(ctx, func() (string, error) { return u.as.EditMarker(crew.MarkerEdit(e)) })
 }
 
 // ImportMarkers is [Node.ImportPlan] for markers alone, whole or not at all. It returns
@@ -76,6 +78,6 @@ func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) ([]string, e
 }
 
 // Unmark deletes the marker with a name or an ID.
-func (n *Node) Unmark(ctx context.Context, name string) error {
-	return n.decide(ctx, func() error { return n.member.Unmark(name) })
+func (u user) Unmark(ctx context.Context, name string) error {
+	return u.node.decide(ctx, func() error { return u.as.Unmark(name) })
 }

@@ -34,6 +34,8 @@ type Message struct {
 	// Delivered means that a direct text's recipient has sent its receipt, or that
 	// every other member holds a crew text.
 	Delivered bool
+	// Shown means that it is to one phone, whose node has been told that the phone showed it.
+	Shown bool
 	// AtHub means that it is ours, and has reached the mail of some hub, where the others
 	// can get it while we are away. It says nothing of who holds it. It is false again if
 	// that hub turns out to have been wiped, until the message has been put back.
@@ -53,38 +55,38 @@ type Cursor uint64
 // nobody. An error ends it.
 //
 // To go on to new ones, give the highest Cursor seen to [Node.Follow].
-func (n *Node) Messages() iter.Seq2[Message, error] { return n.selected(last(math.MaxInt)) }
+func (u user) Messages() iter.Seq2[Message, error] { return u.selected(last(math.MaxInt)) }
 
 // Latest returns the last count of [Node.Messages]. After the first call, its
 // cost does not grow with the history.
-func (n *Node) Latest(count int) ([]Message, error) { return collect(n.selected(last(count))) }
+func (u user) Latest(count int) ([]Message, error) { return collect(u.selected(last(count))) }
 
 // Before returns the count of [Node.Messages] that precede the one with an ID.
-func (n *Node) Before(id string, count int) ([]Message, error) {
-	return collect(n.selected(before(id, count)))
+func (u user) Before(id string, count int) ([]Message, error) {
+	return collect(u.selected(before(id, count)))
 }
 
 // After returns the first count messages beyond a cursor, in the order in which
 // they reached this node. Unlike [Node.Follow], it waits for none.
-func (n *Node) After(after Cursor, count int) (all []Message, _ error) {
-	o := n.operation()
+func (u user) After(after Cursor, count int) (all []Message, _ error) {
+	o := u.node.operation()
 	if after != 0 && mvds.Seq(after) < o.entry.After { // The log has none of past operations.
-		for m, err := range readEach(context.Background(), n, crew.Operation{Last: o.entry.After}.Store(n.store).Scan(mvds.Seq(after)), n.message) {
+		for m, err := range readEach(context.Background(), u.node, crew.Operation{Last: o.entry.After}.Store(u.node.store).Scan(mvds.Seq(after)), u.message) {
 			if err != nil || len(all) >= count {
 				return all, err
 			}
 			all = append(all, m)
 		}
 	}
-	current, err := collect(n.selected(arrivedAfter(mvds.Seq(after), count-len(all))))
+	current, err := collect(u.selected(arrivedAfter(mvds.Seq(after), count-len(all))))
 	return append(all, current...), err
 }
 
 // LastCursor returns the Cursor of the message that reached this node last, or zero.
-func (n *Node) LastCursor() (Cursor, error) {
-	seqs, err := n.operation().log.places(lastArrival)
+func (u user) LastCursor() (Cursor, error) {
+	seqs, err := u.log().places(lastArrival)
 	if len(seqs) == 0 {
-		return 0, n.explain(context.Background(), err)
+		return 0, u.node.explain(context.Background(), err)
 	}
 	return Cursor(seqs[0]), nil
 }
@@ -99,22 +101,22 @@ func collect(messages iter.Seq2[Message, error]) (all []Message, _ error) {
 	return all, nil
 }
 
-func (n *Node) selected(pick selection) iter.Seq2[Message, error] {
+func (u user) selected(pick selection) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
-		fail := func(err error) { yield(Message{}, n.explain(context.Background(), err)) }
-		seqs, err := n.operation().log.places(pick)
+		fail := func(err error) { yield(Message{}, u.node.explain(context.Background(), err)) }
+		seqs, err := u.log().places(pick)
 		if err != nil {
 			fail(err)
 			return
 		}
 		for page := range slices.Chunk(seqs, readPage) {
-			records, err := readRecords(n.store, page)
+			records, err := readRecords(u.node.store, page)
 			if err != nil {
 				fail(err)
 				return
 			}
 			for _, r := range records {
-				if m, ok := n.message(r); ok && !yield(m, nil) {
+				if m, ok := u.message(r); ok && !yield(m, nil) {
 					return
 				}
 			}
@@ -126,30 +128,25 @@ func (n *Node) selected(pick selection) iter.Seq2[Message, error] {
 // in which they reach this node. Keep the cursor of the last one handled to see
 // each once, across restarts. It ends with an error: the disk's, ctx's or
 // [ErrStopped].
-func (n *Node) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, error] {
-	return follow(ctx, n, after, n.message)
+func (u user) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, error] {
+	return follow(ctx, u.node, after, u.message)
 }
 
 // text takes the driver's lock for one record, so that no link waits on a reader.
-func (n *Node) text(r mvds.Record, read func(mvds.Record) (crew.Text, bool)) (t crew.Text, ok bool) {
+func (u user) text(r mvds.Record, read func(mvds.Record) (crew.Text, bool)) (t crew.Text, ok bool) {
 	if plain(r) {
-		n.driver.Do(func() { t, ok = read(r) })
+		u.node.driver.Do(func() { t, ok = read(r) })
 	}
 	return t, ok
 }
 
-func (n *Node) logBasis() (b logBasis) {
-	n.driver.Do(func() { b = logBasis{n.member.Date(), n.member.Stats().Damaged} })
-	return b
-}
+func (u user) bareText(r mvds.Record) (crew.Text, bool) { return u.text(r, u.as.BareText) }
 
-func (n *Node) bareText(r mvds.Record) (crew.Text, bool) { return n.text(r, n.member.BareText) }
-
-func (n *Node) message(r mvds.Record) (Message, bool) {
-	t, ok := n.text(r, n.member.Text)
+func (u user) message(r mvds.Record) (Message, bool) {
+	t, ok := u.text(r, u.as.Text)
 	return Message{
 		ID: t.ID.String(), From: t.From, To: t.To, FromID: t.FromID, ToID: t.ToID, Text: t.Text, Time: t.Time, Ours: t.Ours,
 		Late: t.Late, FromRemoved: t.FromRemoved,
-		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, AtHub: t.AtHub, Cursor: Cursor(r.Seq),
+		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, Shown: t.Shown, AtHub: t.AtHub, Cursor: Cursor(r.Seq),
 	}, ok
 }

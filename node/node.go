@@ -19,6 +19,8 @@ import (
 
 // Node is one member of a crew. Its methods are safe for concurrent use.
 type Node struct {
+	user // the member itself
+
 	cfg         Config
 	identity    identity // as it was when the node was opened
 	store       *sqlite.Store
@@ -125,7 +127,7 @@ func (n *Node) open() error {
 	if damaged := n.member.Stats().Damaged; damaged > 0 {
 		n.cfg.Logger.Warn(damageWarning(damaged))
 	}
-	n.driver = mvds.NewDriver(n.member, n.store, links...)
+	n.driver, n.user = mvds.NewDriver(n.member, n.store, links...), user{node: n, as: n.member.User}
 	n.sent = loadSentKeys(state)
 	n.replayJournal(state)
 	if n.member.Switching() { // The last run ended between a handover and its operation.

@@ -18,7 +18,7 @@ type operation struct {
 	records  mvds.Store
 	recorder *recorder
 	applied  stretchCursor
-	log      *textLog
+	logs     textLogs
 }
 
 // retired are the operations that have ended, and whose tracks are still open.
@@ -42,7 +42,7 @@ func (n *Node) newOperation(o crew.Operation) *operation {
 	return &operation{
 		Node: n, entry: o, records: records,
 		recorder: &recorder{file: file, anchors: map[string]beacons.Position{}, news: importNews}, // The last run may have left anything.
-		log:      &textLog{store: records, read: n.bareText, basis: n.logBasis},
+		logs:     textLogs{byUser: map[crew.User]*textLog{}},
 	}
 }
 

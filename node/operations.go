@@ -88,7 +88,7 @@ func (n *Node) openPast(o crew.Operation) (_ *Node, err error) {
 	if past.member, err = crew.LoadPast(cfg, n.store, o, time.Now()); err != nil {
 		return nil, err
 	}
-	past.driver = mvds.NewDriver(past.member, o.Store(n.store))
+	past.driver, past.user = mvds.NewDriver(past.member, o.Store(n.store)), user{node: past, as: past.member.User}
 	past.opened = append(past.opened, closerFunc(past.closeOperations))
 	return past, nil
 }

@@ -17,6 +17,8 @@ type Person struct {
 	Name string
 	// Owner is the name of a tracker's member. It is empty for a member.
 	Owner string
+	// Voice is true of a team with only a voice radio. Its Owner is the member who last plotted it.
+	Voice bool
 	// Ours is true of ourselves and our trackers.
 	Ours bool
 
@@ -51,7 +53,7 @@ func (n *Node) Who() []Person {
 	n.driver.Do(func() {
 		for _, p := range n.member.People() {
 			people = append(people, Person{
-				ID: p.ID, Name: p.Name, Owner: p.Owner, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
+				ID: p.ID, Name: p.Name, Owner: p.Owner, Voice: p.Voice, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
 				FixAge: p.FixAge, HeardAge: p.HeardAge, Via: Via(p.Via), SOS: publicSOS(p.SOS), Away: p.Away,
 			})
 		}
@@ -64,13 +66,37 @@ func (n *Node) Who() []Person {
 // future is refused. One older than the last only joins our track. If the disk is
 // failing it goes out all the same, and [Status.StoreErr] says so.
 func (n *Node) Fix(ctx context.Context, fix beacons.Fix) error {
-	const skew = time.Minute // between our clock and the caller's
 	return despiteDisk(ctx, n.commit(ctx, func() error {
-		if now := n.member.Date(); !now.IsZero() && fix.Time.After(now.Add(skew)) {
-			return fmt.Errorf("the time %s is in the future: it is %s now", fix.Time.UTC().Format(time.RFC3339), now.Format(time.RFC3339))
+		if err := n.checkByHand(fix); err != nil {
+			return err
 		}
 		return n.reportDurably(0, fix, true)
 	}))
+}
+
+// FixFor is Fix for a team that has given its position by voice. The first fix for a name makes
+// the team, and any member may give later ones. [Node.RemoveTracker] takes back our own.
+func (n *Node) FixFor(ctx context.Context, team string, fix beacons.Fix) error {
+	var slot crew.Slot
+	err := n.decide(ctx, func() (err error) {
+		if err = n.checkByHand(fix); err == nil {
+			slot, err = n.member.VoiceTeam(team)
+		}
+		return err
+	})
+	if err = despiteDisk(ctx, err); err != nil {
+		return err
+	}
+	return despiteDisk(ctx, n.commit(ctx, func() error { return n.reportDurably(slot, fix, true) }))
+}
+
+// checkByHand runs inside a step.
+func (n *Node) checkByHand(fix beacons.Fix) error {
+	const skew = time.Minute // between our clock and the caller's
+	if now := n.member.Date(); !now.IsZero() && fix.Time.After(now.Add(skew)) {
+		return fmt.Errorf("the time %s is in the future: it is %s now", fix.Time.UTC().Format(time.RFC3339), now.Format(time.RFC3339))
+	}
+	return fix.Validate()
 }
 
 // Report takes a fix from our own receiver, as often as that has one. It waits

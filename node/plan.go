@@ -86,7 +86,7 @@ type ShapeEdit struct {
 
 // EditShape makes or changes a shape, whole or not at all. It returns the shape's ID, and how far any new
 // outline was moved to suit a radio.
-func (n *Node) EditShape(ctx context.Context, e ShapeEdit) (id string, simplifiedM float64, err error) {
+func (u user) EditShape(ctx context.Context, e ShapeEdit) (id string, simplifiedM float64, err error) {
 	edit := crew.ShapeEdit{ID: e.ID, Name: e.Name, New: e.New, Note: e.Note}
 	edit.Status, edit.SweepM = (*crew.Status)(e.Status), e.SweepM
 	if e.Outline != nil {
@@ -97,13 +97,13 @@ func (n *Node) EditShape(ctx context.Context, e ShapeEdit) (id string, simplifie
 		edit.Outline, simplifiedM = &fit, fit.SimplifiedM
 	}
 	if e.Assigned != nil {
-		keys, err := n.searchers(ctx, *e.Assigned)
+		keys, err := u.node.searchers(ctx, *e.Assigned)
 		if err != nil {
 			return "", 0, err
 		}
 		edit.People = &keys
 	}
-	id, err = n.decideOn(ctx, func() (string, error) { return n.member.EditShape(edit) })
+	id, err = u.node.decideOn(ctx, func() (string, error) { return u.as.EditShape(edit) })
 	return id, simplifiedM, err
 }
 

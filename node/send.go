@@ -15,20 +15,21 @@ const (
 	MaxTexts     = 1000 // in one call
 )
 
-// Send stores texts for the member with a name or ID or, if to is empty, for the
+// Send stores texts for the member or phone with a name or ID or, if to is empty, for the
 // whole crew. It returns their IDs once they are durable, and from then on never
 // gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
 // the node stops first, they may all be.
 //
 // A direct text is sealed with its recipient's key, so it is refused until
-// [Node.Who] lists that member. The two need never be in reach of each other.
-func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
+// [Node.Who] lists that member. The two need never be in reach of each other. A phone's is
+// its node's key. A phone's name, and 5 bytes for one that is written to, count as part of a text.
+func (u user) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
 	if err := checkTexts(texts); err != nil {
 		return nil, invalid(err)
 	}
 	var ids []mvds.ID
-	err := n.commit(ctx, func() (err error) {
-		ids, err = n.send(to, texts)
+	err := u.node.commit(ctx, func() (err error) {
+		ids, err = u.as.SendAll(to, texts)
 		return err
 	})
 	if err != nil {
@@ -40,7 +41,7 @@ func (n *Node) Send(ctx context.Context, to string, texts ...string) ([]string, 
 // SendOnce is Send for a caller that may repeat itself, as after a timeout. Given
 // a key again, it returns the same IDs and sends nothing. A key is 1 to 128 bytes,
 // and the last 256 are remembered, across restarts.
-func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([]string, error) {
+func (u user) SendOnce(ctx context.Context, key, to string, texts ...string) ([]string, error) {
 	if key == "" || len(key) > maxKeyBytes {
 		return nil, invalid(fmt.Errorf("a key is 1 to %d bytes, not %d", maxKeyBytes, len(key)))
 	}
@@ -48,17 +49,17 @@ func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([
 		return nil, invalid(err)
 	}
 	var ids []mvds.ID
-	request := sha256.Sum256(fmt.Appendf(nil, "%q %q", to, texts))
+	n, request := u.node, sha256.Sum256(fmt.Appendf(nil, "%q %q", to, texts))
 	err := n.decide(ctx, func() (err error) {
 		// The key is saved even if the commit of its texts fails, and then counts for nothing.
-		if old, ok := n.sent.find(key); ok && n.member.Holds(old.IDs[0]) {
+		if old, ok := n.sent.find(u.id, key); ok && n.member.Holds(old.IDs[0]) {
 			if ids = old.IDs; old.Request != request {
 				return fmt.Errorf("the key %q has been used for other texts", key)
 			}
 			return nil
 		}
-		if ids, err = n.send(to, texts); len(ids) > 0 {
-			n.member.Put(n.sent.add(sentKey{Key: key, Request: request, IDs: ids}))
+		if ids, err = u.as.SendAll(to, texts); len(ids) > 0 {
+			n.member.Put(n.sent.add(sentKey{User: u.id, Key: key, Request: request, IDs: ids}))
 		}
 		return err
 	})
@@ -66,19 +67,6 @@ func (n *Node) SendOnce(ctx context.Context, key, to string, texts ...string) ([
 		return nil, err
 	}
 	return idStrings(ids), nil
-}
-
-// send runs inside a step, and takes texts that have been checked.
-func (n *Node) send(to string, texts []string) (ids []mvds.ID, _ error) {
-	for _, text := range texts {
-		// Only the recipient can still be refused, and so only at the first text.
-		id, err := n.member.Send(to, text)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
 }
 
 func idStrings(ids []mvds.ID) []string {

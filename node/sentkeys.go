@@ -23,6 +23,7 @@ type sentKeys struct {
 
 type sentKey struct {
 	Number  uint64
+	User    string // each has keys of its own
 	Key     string
 	Request [sha256.Size]byte // a hash of the recipient and the texts
 	IDs     []mvds.ID
@@ -43,9 +44,9 @@ func loadSentKeys(state map[string][]byte) *sentKeys {
 }
 
 // find returns the latest use of a key.
-func (s *sentKeys) find(key string) (found sentKey, ok bool) {
+func (s *sentKeys) find(user, key string) (found sentKey, ok bool) {
 	for _, k := range s.ring {
-		if k.Key == key && k.Number > found.Number {
+		if k.User == user && k.Key == key && k.Number > found.Number {
 			found, ok = k, true
 		}
 	}

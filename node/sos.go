@@ -17,7 +17,7 @@ type SOS struct {
 	Text string
 	// Time is zero if the caller did not know the date.
 	Time time.Time
-	// AnsweredBy names the members who have answered this call.
+	// AnsweredBy names the members and phones who have answered this call.
 	AnsweredBy []string
 	// HeldBy names the members known to hold it, apart from the caller's own, and
 	// Missing the rest. They may lag, and only the caller is sure to be told.
@@ -122,12 +122,12 @@ func (n *Node) CloseSOS(ctx context.Context, who, reason string) error {
 
 // AnswerSOS tells the crew that a person here has seen the call of a member or
 // tracker, given by name or ID.
-func (n *Node) AnswerSOS(ctx context.Context, who string) error {
-	return n.AnswerCall(ctx, who, "")
+func (u user) AnswerSOS(ctx context.Context, who string) error {
+	return u.AnswerCall(ctx, who, "")
 }
 
 // AnswerCall is AnswerSOS for the call with an [SOS.ID]. It refuses if the person has
 // called again since, so that no call is answered unread.
-func (n *Node) AnswerCall(ctx context.Context, who, id string) error {
-	return despiteDisk(ctx, n.commit(ctx, func() error { return n.member.AnswerSOS(who, id) }))
+func (u user) AnswerCall(ctx context.Context, who, id string) error {
+	return despiteDisk(ctx, u.node.decide(ctx, func() error { return u.as.AnswerSOS(who, id) }))
 }

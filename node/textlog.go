@@ -178,3 +178,31 @@ func orderByCount(entries []logEntry) {
 		entries[i], queues[e.author] = queues[e.author][0], queues[e.author][1:]
 	}
 }
+
+// textLogs has a log for each user who has read an operation.
+type textLogs struct {
+	mu     sync.Mutex
+	byUser map[crew.User]*textLog
+}
+
+// maxTextLogs is how many are kept. Past it, all are dropped, and each is made again when next read.
+const maxTextLogs = 300
+
+// log returns the user's log of the current operation.
+func (u user) log() *textLog {
+	o := u.node.operation()
+	o.logs.mu.Lock()
+	defer o.logs.mu.Unlock()
+	if o.logs.byUser[u.as] == nil {
+		if len(o.logs.byUser) >= maxTextLogs {
+			clear(o.logs.byUser)
+		}
+		o.logs.byUser[u.as] = &textLog{store: o.records, read: u.bareText, basis: u.node.logBasis}
+	}
+	return o.logs.byUser[u.as]
+}
+
+func (n *Node) logBasis() (b logBasis) {
+	n.driver.Do(func() { b = logBasis{n.member.Date(), n.member.Stats().Damaged} })
+	return b
+}

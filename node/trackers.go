@@ -19,6 +19,8 @@ type Tracker struct {
 	// Token is a secret by which the device proves which tracker it is. It is safe
 	// in a URL, and is good until the tracker is removed.
 	Token string
+	// PageToken is such a secret too, by which a person proves to be its [User]. Neither gives the other away.
+	PageToken string
 }
 
 // AddTracker makes a tracker, under a name that nobody in the crew has.
@@ -36,15 +38,18 @@ func (n *Node) AddTracker(ctx context.Context, name string) (Tracker, error) {
 	return n.tracker(p), nil
 }
 
-// tracker makes the token afresh, from the slot and tag, which no other tracker has both of.
+// tracker makes the tokens afresh, from the slot and tag, which no other tracker has both of.
 func (n *Node) tracker(p crew.Person) Tracker {
-	input := append([]byte("posse/1 tracker token"), byte(p.Slot))
-	if p.Tag != 0 {
-		input = binary.BigEndian.AppendUint32(input, uint32(p.Tag))
+	token := func(purpose string) string {
+		input := append([]byte(purpose), byte(p.Slot))
+		if p.Tag != 0 {
+			input = binary.BigEndian.AppendUint32(input, uint32(p.Tag))
+		}
+		mac := hmac.New(sha256.New, n.identity.Seed)
+		mac.Write(input)
+		return codeEncoding.EncodeToString(mac.Sum(nil)[:15])
 	}
-	mac := hmac.New(sha256.New, n.identity.Seed)
-	mac.Write(input)
-	return Tracker{p.ID, p.Name, codeEncoding.EncodeToString(mac.Sum(nil)[:15])}
+	return Tracker{p.ID, p.Name, token("posse/1 tracker token"), "p-" + token("posse/1 page token")}
 }
 
 // Trackers lists our trackers by name.

@@ -1,0 +1,52 @@
+package node
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+// User is a node as one of its phones or a watcher uses it. In the docs of its
+// methods, "we" is that user: it writes under its own name, and reads the crew's
+// texts and its own private ones. A watcher has none of those, and writes nothing.
+type User struct{ user }
+
+// ErrNotAllowed marks, besides [ErrInvalid], what a [User] may not do. A phone changes only
+// the markers that it set last, and of the plan only the status of what is assigned to it.
+var ErrNotAllowed = crew.ErrNotAllowed
+
+// user has the methods that [Node] and [User] share.
+type user struct {
+	node *Node
+	id   string    // empty for the member
+	as   crew.User // only for use inside a step
+}
+
+// As returns the user with a [Tracker.ID], or with our member's own ID. Given any other, it returns a watcher.
+func (n *Node) As(id string) User {
+	u := user{node: n, id: id}
+	if n.driver.Do(func() { u.as = n.member.As(id) }); u.as == n.as {
+		u = n.user
+	}
+	return User{u}
+}
+
+// MarkShown tells the writers of some private texts that a phone has shown them. It passes over
+// a text that is marked already, and one that is not to this phone.
+func (u User) MarkShown(ctx context.Context, ids ...string) error {
+	for _, id := range ids {
+		if raw, err := hex.DecodeString(id); err != nil || len(raw) != len(mvds.ID{}) {
+			return invalid(fmt.Errorf("%.70q is not the id of a text", id))
+		}
+	}
+	return u.node.commit(ctx, func() error {
+		for _, id := range ids {
+			raw, _ := hex.DecodeString(id)
+			u.as.MarkShown(mvds.ID(raw))
+		}
+		return nil
+	})
+}
