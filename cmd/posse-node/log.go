@@ -20,7 +20,7 @@ func (cmd logCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	var entries []api.Entry
 	err := dir.either(
 		func(running api.Client) (err error) { entries, err = running.Log(ctx, cmd.scope()); return err },
-		cmd.Operation.read(func(n *node.Node) (err error) { entries, err = web.Log(ctx, n, cmd.scope().Span); return err }),
+		cmd.Operation.read(func(n *node.Node) (err error) { entries, err = web.Log(ctx, n.Log, cmd.scope().Span); return err }),
 	)
 	switch {
 	case err != nil:

@@ -31,13 +31,13 @@ type cli struct {
 	Run    runCmd    `cmd:"" group:"Start" help:"Run the node until it is interrupted."`
 
 	Who      whoCmd      `cmd:"" group:"Use" help:"List where everyone is."`
-	Fix      fixCmd      `cmd:"" group:"Use" help:"Report our position by hand."`
-	Send     sendCmd     `cmd:"" group:"Use" help:"Send a text to the crew, or to one member."`
+	Fix      fixCmd      `cmd:"" group:"Use" help:"Report our position by hand, or a voice team's."`
+	Send     sendCmd     `cmd:"" group:"Use" help:"Send a text to the crew, or to one person."`
 	Messages messagesCmd `cmd:"" group:"Use" help:"List the texts that we can read."`
 	SOS      sosCmd      `cmd:"" group:"Use" name:"sos" help:"Call the crew for help. It does not call emergency services."`
 	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
 	Crew     crewCmd     `cmd:"" group:"Use" help:"List the members, make leads, remove a member, or start an operation."`
-	Phone    phoneCmd    `cmd:"" group:"Use" help:"Let phones report their positions."`
+	Phone    phoneCmd    `cmd:"" group:"Use" help:"Bring in people with phones, and watchers."`
 	Import   importCmd   `cmd:"" group:"Use" help:"Take the markers, areas, lines and tracks of a file."`
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
 	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks, markers and the plan to standard output."`

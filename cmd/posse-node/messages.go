@@ -85,6 +85,8 @@ func progress(m api.Message) string {
 	switch {
 	case !m.Ours:
 		return "received"
+	case m.Shown:
+		return "shown"
 	case m.Delivered:
 		return "delivered"
 	case m.AtHub:

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"encoding/hex"
 	"errors"
 	"log/slog"
@@ -19,15 +20,19 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// parts are what --gps, --cot, --caltopo and --map add to a node. Each may be nil.
+// parts are what --gps, --cot, --caltopo, --map and --https-cert add to a node. Each may be nil.
 type parts struct {
 	gps     *gps.Source
 	tak     *cot.Feed
 	caltopo *caltopo.Feed
 	tiles   *web.Tiles
+	cert    *tls.Certificate
 }
 
 func (s settings) openParts() (p parts, err error) {
+	if p.cert, err = s.ownCertificate(); err != nil {
+		return p, err
+	}
 	if s.GPS != "" {
 		if p.gps, err = gps.Open(s.GPS); err != nil {
 			return p, err

@@ -3,43 +3,60 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
 type phoneCmd struct {
-	Add    phoneAddCmd    `cmd:"" help:"Make a tracker, and show how to set up its app."`
-	List   phoneListCmd   `cmd:"" help:"List our trackers."`
-	Remove phoneRemoveCmd `cmd:"" help:"Remove a tracker. Its token stops working, and its track is kept."`
+	Add    phoneAddCmd    `cmd:"" help:"Add a person with a phone, or a watcher, and show the QR code to scan."`
+	List   phoneListCmd   `cmd:"" help:"List our phones and watchers, with their links."`
+	Remove phoneRemoveCmd `cmd:"" help:"Remove a phone, a watcher or a voice team. Its links stop working at once, and its track is kept."`
 }
 
 type phoneAddCmd struct {
-	Name string `arg:"" help:"What the crew will see."`
+	Name  string `arg:"" help:"What the crew will see."`
+	Watch bool   `help:"Make a read-only link instead, which shows no private text and is nobody on the map."`
 	output
 }
 
 func (cmd phoneAddCmd) Run(ctx context.Context, c console, node api.Client) error {
-	p, err := node.AddPhone(ctx, cmd.Name)
+	add := node.AddPhone
+	if cmd.Watch {
+		add = node.AddWatcher
+	}
+	p, err := add(ctx, cmd.Name)
 	if err != nil {
 		return err
 	}
 	defer warn(c, or(p.Warning, ""))
-	if cmd.JSON {
+	switch {
+	case cmd.JSON:
 		return c.json(p)
-	}
-	app := func(how, link string, scanned bool) error {
-		err := c.print("%s", how)
-		if scanned {
-			c.qr(link)
-		}
-		return cmp.Or(err, c.print("  %s", link), c.print(""))
+	case p.Watch:
+		return showPage(c, "To watch the crew, open this. It changes nothing, and shows no private text.", p)
 	}
 	return cmp.Or(
-		app("Traccar Client: scan this in the app's settings, and turn tracking on.", p.TraccarSetup, true),
-		app(`OwnTracks: turn on "Allow external configuration" in its settings, scan this with the camera, and open the link.`, p.OwnTracksSetup, true),
-		app("OsmAnd: enter this under Trip recording, Online tracking.", p.OsmAndSetup, false),
-		c.print("On Android, a height from Traccar Client or OsmAnd may be up to 100 m off: it is not counted from sea level."),
+		c.print("A tracker app reports even with the screen off. To use only the page, skip to the last link."), c.print(""),
+		showCode(c, "Traccar Client: scan this in the app's settings, and turn tracking on.", p.TraccarSetup),
+		showCode(c, `OwnTracks: turn on "Allow external configuration" in its settings, scan this with the camera, and open the link.`, p.OwnTracksSetup),
+		c.print("OsmAnd: enter this under Trip recording, Online tracking."), c.print("  %s", p.OsmAndSetup),
+		c.print("On Android, a height from Traccar Client or OsmAnd may be up to 100 m off: it is not counted from sea level."), c.print(""),
+		showPage(c, fmt.Sprintf("The page, with nothing to install: scan this with the camera. Whoever has it writes and reads as %s.", p.Name), p),
 	)
+}
+
+func showPage(c console, how string, p api.Phone) error {
+	if err := showCode(c, how, p.Page); err != nil || p.Notice == nil {
+		return err
+	}
+	return c.print("%s", *p.Notice)
+}
+
+func showCode(c console, how, link string) error {
+	err := c.print("%s", how)
+	c.qr(link)
+	return cmp.Or(err, c.print("  %s", link), c.print(""))
 }
 
 type phoneListCmd struct{ output }
@@ -54,8 +71,13 @@ func (cmd phoneListCmd) Run(ctx context.Context, c console, node api.Client) err
 	}
 	rows := [][]string{{"NAME", "APP", "URL"}}
 	for _, p := range phones {
+		if p.Watch {
+			rows = append(rows, []string{p.Name, "page, read-only", p.Page})
+			continue
+		}
 		rows = append(rows,
-			[]string{p.Name, "Traccar Client", p.Traccar},
+			[]string{p.Name, "page", p.Page},
+			[]string{"", "Traccar Client", p.Traccar},
 			[]string{"", "OwnTracks", p.OwnTracks},
 			[]string{"", "OsmAnd", p.OsmAndSetup})
 	}
@@ -63,7 +85,7 @@ func (cmd phoneListCmd) Run(ctx context.Context, c console, node api.Client) err
 }
 
 type phoneRemoveCmd struct {
-	Name string `arg:"" help:"The tracker's name."`
+	Name string `arg:"" help:"Its name."`
 }
 
 func (cmd phoneRemoveCmd) Run(ctx context.Context, node api.Client) error {

@@ -39,7 +39,7 @@ func TestASearchIsPlannedRunAndReadFromTheCommandLine(t *testing.T) {
 
 	markers := ask[[]api.Marker](u, "mark")
 	require.Len(t, markers, 2)
-	assert.Equal(t, api.Marker{ID: markers[0].ID, Name: "glove", Lat: -33.9005, Lon: 18.401, By: "Ann", Time: markers[0].Time, Kind: new("clue")}, markers[0])
+	assert.Equal(t, api.Marker{ID: markers[0].ID, Name: "glove", Lat: -33.9005, Lon: 18.401, By: "Ann", ByID: u.status().ID, Time: markers[0].Time, Kind: new("clue")}, markers[0])
 	assert.Equal(t, "glove (2)", markers[1].Name)
 
 	read := func(flags ...string) {

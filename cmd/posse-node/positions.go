@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 type fixCmd struct {
 	At   []string `arg:"" name:"place" help:"Such as 46.55,7.98, 32T MS 218 556 or a link to a map."`
 	Time instant  `placeholder:"TIME" help:"When we were there, in RFC 3339 (default: now)."`
+	For  *string  `placeholder:"NAME" help:"Plot a team that has reported by voice, instead of ourselves. The first fix makes the team."`
 }
 
 func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
@@ -28,6 +31,9 @@ func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
 		return err
 	}
 	when := time.Time(cmd.Time)
+	if cmd.For != nil {
+		return plotTeam(ctx, c, node, *cmd.For, at, typed, when, people)
+	}
 	if err := node.Fix(ctx, at, when); err != nil {
 		return err
 	}
@@ -43,6 +49,25 @@ func (cmd fixCmd) Run(ctx context.Context, c console, node api.Client) error {
 	}
 	warn(c, place.Far(at, crew))
 	warn(c, overruled(ctx, node, at, when))
+	warnOfFaults(ctx, c, node)
+	return nil
+}
+
+func plotTeam(ctx context.Context, c console, node api.Client, team string, at beacons.Position, typed string, when time.Time, before []api.Person) error {
+	if strings.TrimSpace(team) == "" {
+		return errors.New("--for needs the team's name")
+	}
+	if err := node.FixFor(ctx, team, at, when); err != nil {
+		return err
+	}
+	i := slices.IndexFunc(before, func(p api.Person) bool { return strings.EqualFold(p.Name, strings.TrimSpace(team)) })
+	if i < 0 {
+		c.note("%s is a new team, which reports by voice.", team)
+	} else if later := before[i].FixTime; later != nil && !when.IsZero() && later.After(when) {
+		warn(c, fmt.Sprintf("That only joins its track. The crew still sees a later fix, of %s.", formatTime(later)))
+	}
+	c.note("%s is plotted at %s.", team, place.Echo(at, typed))
+	warn(c, place.Far(at, positionsOf(before)))
 	warnOfFaults(ctx, c, node)
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"strings"
 
@@ -31,11 +30,11 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 		return err
 	}
 	defer parts.close()
-	listener, err := net.Listen("tcp", cmd.httpAddr())
+	ports, err := cmd.listen()
 	if err != nil {
-		return fmt.Errorf("%w; give --http another address", err)
+		return err
 	}
-	defer listener.Close()
+	defer ports.close()
 	n, err := cmd.openNode(dir)
 	if err != nil {
 		return err
@@ -52,7 +51,7 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 	group.Go(func() error { return n.Run(ctx) })
 	group.Go(func() error { parts.run(ctx, n); return nil })
 	group.Go(func() error {
-		return servePage(ctx, n, dir, listener, parts, func(url string) { _ = c.print("%s", url) })
+		return servePage(ctx, n, dir, ports, parts, func(url string) { _ = c.print("%s", url) })
 	})
 	return group.Wait()
 }

@@ -17,7 +17,7 @@ const maxBatchBytes = api.MaxBodyBytes/6 - 2*node.MaxTextBytes
 
 type sendCmd struct {
 	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
-	To   *string  `placeholder:"NAME" help:"Seal it for this member alone."`
+	To   *string  `placeholder:"NAME" help:"Seal it for this member or phone alone."`
 }
 
 // Validate keeps a script's empty variable from making a direct text public.

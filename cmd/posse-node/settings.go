@@ -31,6 +31,10 @@ type settings struct {
 	LAN    bool         `group:"IP" name:"lan" help:"Serve the page and libp2p on all interfaces, and find the crew by mDNS."`
 	HTTP   hostPort     `group:"IP" name:"http" placeholder:"ADDR" help:"Where the page and the API listen; port 0 picks one (default: 127.0.0.1:7677)."`
 
+	HTTPS     hostPort `group:"IP" name:"https" placeholder:"ADDR" help:"Also serve them over TLS, such as at :7678. A phone's page needs that to report its position."`
+	HTTPSCert string   `group:"IP" name:"https-cert" placeholder:"FILE" predictor:"file" help:"A certificate for --https, as PEM (default: the node makes its own, and keeps it)."`
+	HTTPSKey  string   `group:"IP" name:"https-key" placeholder:"FILE" predictor:"file" help:"Its private key, if that is in another file."`
+
 	GPS      string `group:"Positions" name:"gps" placeholder:"SOURCE" predictor:"file" help:"gpsd://HOST:PORT, a serial receiver, a GPX or NMEA file to replay, or LAT,LON."`
 	Interval period `group:"Positions" placeholder:"DURATION" help:"Time between beacons, stretched when airtime is short (default: 1m, or 2m when still)."`
 	Map      string `group:"Positions" placeholder:"FILE" predictor:"file" help:"A raster map for the page, as MBTiles or PMTiles."`

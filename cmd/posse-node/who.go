@@ -51,7 +51,9 @@ func remarks(p api.Person) string {
 	if p.AccuracyM != nil && *p.AccuracyM > beacons.PoorAccuracyM {
 		notes = append(notes, fmt.Sprintf("a poor fix, only within %.0f m", *p.AccuracyM))
 	}
-	if p.Owner != nil {
+	if p.ReportedBy != nil {
+		notes = append(notes, "reported by voice, to "+*p.ReportedBy)
+	} else if p.Owner != nil {
 		notes = append(notes, "a phone, through "+*p.Owner)
 	}
 	return strings.Join(notes, "; ")

@@ -136,7 +136,7 @@ func (c crowd) on(s *site) http.Handler {
 	mux.Handle(api.Prefix+"/trails", route(func(w http.ResponseWriter, _ *http.Request) error { return reply(w, c.trails) }))
 	mux.Handle(api.Prefix+"/sweeps", route(func(w http.ResponseWriter, _ *http.Request) error { return reply(w, c.sweeps) }))
 	mux.Handle(api.Prefix+"/events", route(func(w http.ResponseWriter, r *http.Request) error {
-		state := (&server{Config{Node: s.node, Addr: s.server.Listener.Addr()}}).state()
+		state := s.ownersState()
 		if state.Plan = c.plan; c.people != nil {
 			state.People = c.people
 		}

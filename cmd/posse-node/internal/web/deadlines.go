@@ -21,6 +21,7 @@ func withDeadlines(next http.Handler) http.Handler {
 			r.Body = &patientBody{ReadCloser: r.Body, control: control}
 		}
 		next.ServeHTTP(patientWriter{w, control}, r)
+		_ = control.SetWriteDeadline(time.Now().Add(patience)) // for what is still buffered
 	})
 }
 
@@ -48,8 +49,19 @@ type patientWriter struct {
 }
 
 func (w patientWriter) Write(p []byte) (int, error) {
-	_ = w.control.SetWriteDeadline(time.Now().Add(patience))
+	defer w.limitWrite()()
 	return w.ResponseWriter.Write(p)
+}
+
+func (w patientWriter) FlushError() error {
+	defer w.limitWrite()()
+	return w.control.Flush()
+}
+
+// limitWrite sets a deadline until end is called. HTTP/2 would otherwise reset a stream that is only idle.
+func (w patientWriter) limitWrite() (end func()) {
+	_ = w.control.SetWriteDeadline(time.Now().Add(patience))
+	return func() { _ = w.control.SetWriteDeadline(time.Time{}) }
 }
 
 func (w patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -25,7 +25,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) error {
 	var told api.State
 	for r.Context().Err() == nil {
 		changed := s.Node.Changed()
-		state := s.state()
+		state := s.state(userOf(r.Context()))
 		state.Messages, state.Plan = unlessTold(state.Messages, &told.Messages), unlessTold(state.Plan, &told.Plan)
 		if err := send(state); err != nil {
 			return err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -67,6 +68,8 @@ func (s *site) start(t testing.TB, peer *site, cfg Config) {
 
 	server := httptest.NewUnstartedServer(nil)
 	cfg.Node, cfg.Token, cfg.Addr = n, "token-"+n.Status().ID, server.Listener.Addr()
+	cfg.Watchers, err = watchers.Open(s.dir)
+	require.NoError(t, err)
 	server.Config.Handler = New(cfg)
 	server.Start()
 	s.node, s.server, s.Client = n, server, api.Client{Base: server.URL, Token: cfg.Token}
@@ -89,6 +92,12 @@ func (s *site) person(t testing.TB, who string) api.Person {
 		return people[i]
 	}
 	return api.Person{}
+}
+
+// ownersState returns what the first event would tell the owner.
+func (s *site) ownersState() api.State {
+	server := newServer(Config{Node: s.node, Addr: s.server.Listener.Addr()})
+	return server.state(server.owner)
 }
 
 type answer struct {

@@ -10,9 +10,9 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// Log lists what happened in a span of time, oldest first. The node need not be running.
-func Log(ctx context.Context, n *node.Node, span api.Span) ([]api.Entry, error) {
-	all, err := n.Log(ctx)
+// Log lists what happened in a span of time, oldest first, given [node.Node.Log] or a user's. The node need not be running.
+func Log(ctx context.Context, log func(context.Context) ([]node.Entry, error), span api.Span) ([]api.Entry, error) {
+	all, err := log(ctx)
 	entries := []api.Entry{}
 	for _, e := range all {
 		if span.Contains(e.Time) {
@@ -31,7 +31,7 @@ func getLog(n *node.Node, w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	entries, err := Log(r.Context(), n, span)
+	entries, err := Log(r.Context(), n.As(userOf(r.Context()).id).Log, span)
 	if err != nil {
 		return err
 	}

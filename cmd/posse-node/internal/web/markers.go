@@ -14,7 +14,7 @@ func (s *server) getMarkers(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func markerOf(m node.Marker) api.Marker {
-	return api.Marker{Name: m.Name, Lat: m.Lat, Lon: m.Lon, By: m.By, Time: utc(m.Time), ID: m.ID, Kind: orNil(m.Kind), Note: orNil(m.Note)}
+	return api.Marker{Name: m.Name, Lat: m.Lat, Lon: m.Lon, By: m.By, Time: utc(m.Time), ID: m.ID, ByID: m.ByID, Kind: orNil(m.Kind), Note: orNil(m.Note)}
 }
 
 func (s *server) mark(ctx context.Context, m api.Mark) error {
@@ -53,9 +53,9 @@ func (s *server) editMarker(ctx context.Context, m api.Mark, isNew bool) (id str
 		}
 		edit.At = &at
 	}
-	return s.Node.EditMarker(ctx, edit)
+	return userOf(ctx).EditMarker(ctx, edit)
 }
 
-func (s *server) unmark(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.Node.Unmark(r.Context(), r.URL.Query().Get("name")))
+func unmark(w http.ResponseWriter, r *http.Request) error {
+	return done(w, userOf(r.Context()).Unmark(r.Context(), r.URL.Query().Get("name")))
 }

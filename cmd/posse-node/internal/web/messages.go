@@ -3,6 +3,7 @@ package web
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"iter"
 	"math"
@@ -24,6 +25,7 @@ func messageOf(m node.Message) api.Message {
 		HeldBy:      orEmpty(m.HeldBy),
 		Missing:     orEmpty(m.Missing),
 		Delivered:   m.Delivered,
+		Shown:       m.Shown,
 		AtHub:       m.AtHub,
 		Ours:        m.Ours,
 		Late:        m.Late,
@@ -34,7 +36,7 @@ func messageOf(m node.Message) api.Message {
 	}
 }
 
-func (s *server) send(w http.ResponseWriter, r *http.Request) error {
+func send(w http.ResponseWriter, r *http.Request) error {
 	request, err := read[api.Send](w, r)
 	if err != nil {
 		return err
@@ -43,15 +45,20 @@ func (s *server) send(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusBadRequest, "give from 1 to %d texts, not %d", api.MaxTexts, n)
 	}
 	var ids []string
+	u := userOf(r.Context())
 	if key := r.Header.Get("Idempotency-Key"); key != "" {
-		ids, err = s.Node.SendOnce(r.Context(), key, request.To, request.Texts...)
+		ids, err = u.SendOnce(r.Context(), key, request.To, request.Texts...)
 	} else {
-		ids, err = s.Node.Send(r.Context(), request.To, request.Texts...)
+		ids, err = u.Send(r.Context(), request.To, request.Texts...)
 	}
 	if err != nil {
 		return err
 	}
 	return reply(w, api.Sent{IDs: ids})
+}
+
+func markShown(ctx context.Context, shown api.Shown) error {
+	return userOf(ctx).MarkShown(ctx, shown.IDs...)
 }
 
 // Messages lists the texts that a node can read. The node need not be running.
@@ -61,18 +68,18 @@ func Messages(n *node.Node) ([]api.Message, error) {
 }
 
 func getMessages(n *node.Node, w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query()
+	u, query := n.As(userOf(r.Context()).id), r.URL.Query()
 	if !query.Has("before") && !query.Has("after") && !query.Has("limit") {
-		return writeAllMessages(n, w)
+		return writeAllMessages(u, w)
 	}
-	page, err := pageOfMessages(n, query)
+	page, err := pageOfMessages(u, query)
 	if err != nil {
 		return err
 	}
 	return reply(w, each(page, messageOf))
 }
 
-func pageOfMessages(n *node.Node, query url.Values) ([]node.Message, error) {
+func pageOfMessages(u node.User, query url.Values) ([]node.Message, error) {
 	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(latestMessages)))
 	switch {
 	case err != nil || limit < 1 || limit > api.MaxPage:
@@ -80,24 +87,24 @@ func pageOfMessages(n *node.Node, query url.Values) ([]node.Message, error) {
 	case query.Has("before") && query.Has("after"):
 		return nil, refuse(http.StatusBadRequest, "give before or after, not both")
 	case query.Has("before"):
-		return n.Before(query.Get("before"), limit)
+		return u.Before(query.Get("before"), limit)
 	case !query.Has("after"):
-		return n.Latest(limit)
+		return u.Latest(limit)
 	}
 	seq, err := strconv.ParseUint(query.Get("after"), 10, 64)
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "after is the seq of a text, or 0")
 	}
-	return n.After(node.Cursor(seq), limit)
+	return u.After(node.Cursor(seq), limit)
 }
 
 // writeAllMessages writes the list as it reads it, since a history has no limit.
-func writeAllMessages(n *node.Node, w http.ResponseWriter) error {
+func writeAllMessages(u node.User, w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", "application/json")
 	out := bufio.NewWriter(w) // It keeps its first error for Encode and Flush.
 	encoder, comma := json.NewEncoder(out), ""
 	_, _ = out.WriteString("[")
-	for m, err := range n.Messages() {
+	for m, err := range u.Messages() {
 		if err != nil {
 			return err
 		}
@@ -111,7 +118,8 @@ func writeAllMessages(n *node.Node, w http.ResponseWriter) error {
 	return out.Flush()
 }
 
-func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
+func follow(w http.ResponseWriter, r *http.Request) error {
+	u := userOf(r.Context())
 	send, err := stream[api.Message](w)
 	if err != nil {
 		return err
@@ -119,7 +127,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
 	var last node.Cursor
 	sendAll := func(messages iter.Seq2[node.Message, error]) error {
 		for m, err := range messages {
-			if err != nil {
+			if err = cmp.Or(err, r.Context().Err()); err != nil {
 				return err
 			}
 			if err := send(messageOf(m)); err != nil {
@@ -129,8 +137,8 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
 		}
 		return nil
 	}
-	if err := sendAll(s.Node.Messages()); err != nil {
+	if err := sendAll(u.Messages()); err != nil {
 		return err
 	}
-	return sendAll(s.Node.Follow(r.Context(), last))
+	return sendAll(u.Follow(r.Context(), last))
 }

@@ -41,7 +41,7 @@ func TestALateTextAndTheWholeHistoryCanBeReached(t *testing.T) {
 	bo.node.SetGPSTime(time.Now().Add(-time.Hour))
 	_, err = bo.Send(t.Context(), ana.node.Status().ID, "written an hour ago")
 	require.NoError(t, err)
-	state := func() api.State { return (&server{Config{Node: ana.node, Addr: ana.server.Listener.Addr()}}).state() }
+	state := ana.ownersState
 	eventually(t, "it arrives", func() bool { return state().LastSeq > read.Seq })
 	assert.Equal(t, read.ID, state().Messages[latestMessages-1].ID)
 

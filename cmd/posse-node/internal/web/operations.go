@@ -23,6 +23,13 @@ func (s *server) forgetOperation(w http.ResponseWriter, r *http.Request) error {
 // inOperation makes a route that reads the operation named in its query, or else the current one.
 func (s *server) inOperation(read func(*node.Node, http.ResponseWriter, *http.Request) error) route {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return s.Node.ReadOperation(r.URL.Query().Get("operation"), func(n *node.Node) error { return read(n, w, r) })
+		name := r.URL.Query().Get("operation")
+		if u := userOf(r.Context()); u.role != api.RoleOwner && name != "" {
+			if name != s.Node.Status().Operation {
+				return u.refuse("past operations")
+			}
+			name = ""
+		}
+		return s.Node.ReadOperation(name, func(n *node.Node) error { return read(n, w, r) })
 	}
 }

@@ -25,6 +25,9 @@ func personOf(p node.Person) api.Person {
 		HeardAgeS: seconds(p.HeardAge),
 		FixAgeS:   seconds(p.FixAge),
 	}
+	if p.Voice {
+		out.ReportedBy = out.Owner
+	}
 	if f := p.Fix; f != nil {
 		out.Lat, out.Lon, out.FixTime = &f.Lat, &f.Lon, utc(f.Time)
 		out.AltitudeM, out.SpeedMPS, out.CourseDeg = f.AltitudeM, f.SpeedMPS, f.CourseDeg
@@ -45,5 +48,17 @@ func (s *server) fix(ctx context.Context, f api.Fix) error {
 	if err != nil {
 		return err
 	}
-	return s.Node.Fix(ctx, beacons.Fix{Position: at, Time: f.Time})
+	fix := beacons.Fix{Position: at, Time: f.Time, Detail: beacons.Detail{
+		AccuracyM: f.AccuracyM, AltitudeM: f.AltitudeM, SpeedMPS: f.SpeedMPS, CourseDeg: f.CourseDeg, BatteryPct: f.BatteryPct,
+	}}
+	switch u := userOf(ctx); {
+	case u.role == api.RoleOwner && f.For == "":
+		return s.Node.Fix(ctx, fix)
+	case u.role == api.RoleOwner:
+		return s.Node.FixFor(ctx, f.For, fix)
+	case f.For == "":
+		return s.Node.ReportTracker(ctx, u.id, fix)
+	default:
+		return u.refuse("anyone else's position")
+	}
 }

@@ -73,7 +73,7 @@ func TestAFixedPlaceFarFromEveryoneElseIsAWarning(t *testing.T) {
 	ana := newSite(t, "Ana", nil, Config{})
 	swapped := beacons.Fix{Position: beacons.Position{Lat: hut.Lon, Lon: hut.Lat}}
 	source := gps.Status{Kind: "fixed", Connected: true, LastFix: swapped}
-	s := &server{Config{Node: ana.node, GPS: func() gps.Status { return source }}}
+	s := &server{Config: Config{Node: ana.node, GPS: func() gps.Status { return source }}}
 	require.NoError(t, ana.node.Report(swapped))
 	assert.Empty(t, s.fixedPlaceWarnings())
 

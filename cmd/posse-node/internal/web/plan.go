@@ -36,7 +36,23 @@ func getPlan(n *node.Node, w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, shapes)
+	return reply(w, userOf(r.Context()).plan(shapes))
+}
+
+// plan marks as ours, and puts first, the shapes that are the user's own. The node has done so for its owner.
+func (u user) plan(shapes []api.Shape) []api.Shape {
+	if u.role == api.RoleOwner {
+		return shapes
+	}
+	ours, others := []api.Shape{}, []api.Shape{}
+	for _, s := range shapes {
+		if s.Ours = slices.Contains(s.AssignedIDs, u.id); s.Ours {
+			ours = append(ours, s)
+		} else {
+			others = append(others, s)
+		}
+	}
+	return append(ours, others...)
 }
 
 func shapeOf(s node.Shape) api.Shape {
@@ -67,7 +83,7 @@ func (s *server) editShape(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	before := s.Node.Plan()
-	id, simplifiedM, err := s.Node.EditShape(r.Context(), edit)
+	id, simplifiedM, err := userOf(r.Context()).EditShape(r.Context(), edit)
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,8 @@ func refusalOf(err error) *api.Error {
 		return refusal
 	}
 	switch {
+	case errors.Is(err, node.ErrNotAllowed):
+		return refuse(http.StatusForbidden, "%v", err)
 	case errors.Is(err, node.ErrInvalid):
 		return refuse(http.StatusBadRequest, "%v", err)
 	case errors.Is(err, node.ErrStopped), errors.Is(err, context.Canceled):

@@ -7,27 +7,29 @@
 package web
 
 import (
-	"crypto/subtle"
 	"embed"
 	"net"
 	"net/http"
 	"path"
-	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/gps"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/phone"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
 	"github.com/posse-mesh/posse/node"
 )
 
-// Config describes a server. The fields after Addr may be nil.
+// Config describes a server. The fields after Watchers may be nil.
 type Config struct {
 	Node *node.Node
-	// Token opens the page, the API and the metrics. An empty one opens nothing.
+	// Token is the owner's, and opens everything. An empty one opens nothing.
 	Token string
 	// Addr is where the server listens.
 	Addr net.Addr
+	// Watchers are the read-only links.
+	Watchers *watchers.List
 
+	HTTPS *HTTPS
 	Tiles *Tiles
 	GPS   func() gps.Status
 	// CoT and CalTopo say why the feed for each is failing, or return nil.
@@ -35,106 +37,31 @@ type Config struct {
 	Metrics      http.Handler
 }
 
-type server struct{ Config }
+type server struct {
+	Config
+	owner user
+	open  openRequests
+}
+
+func newServer(cfg Config) *server {
+	id := cfg.Node.Who()[0].ID
+	return &server{Config: cfg, owner: user{User: cfg.Node.As(id), role: api.RoleOwner, id: id}}
+}
 
 // New returns the handler for everything. It sets its own deadlines, so its
 // [http.Server] needs only a ReadHeaderTimeout. Streams end with their
 // request's context.
 func New(cfg Config) http.Handler {
-	s := &server{cfg}
+	s := newServer(cfg)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.index)
 	mux.HandleFunc("GET /page/{file...}", asset)
-	mux.Handle(api.Prefix+"/", s.private(http.StripPrefix(api.Prefix, s.routes())))
+	mux.Handle(api.Prefix+"/", s.private(http.StripPrefix(api.Prefix, s.apiHandler())))
 	mux.Handle("/t/", phone.Handler(trackers{cfg.Node}))
 	if cfg.Metrics != nil {
-		mux.Handle("GET /metrics", s.private(cfg.Metrics))
+		mux.Handle("GET /metrics", s.private(owner.allow(cfg.Metrics)))
 	}
 	return withHeaders(withDeadlines(mux))
-}
-
-func (s *server) routes() http.Handler {
-	mux := http.NewServeMux()
-	for pattern, handler := range map[string]route{
-		"GET /status":            s.getStatus,
-		"GET /events":            s.events,
-		"GET /people":            s.getPeople,
-		"POST /fix":              command(s.fix),
-		"GET /messages":          s.inOperation(getMessages),
-		"GET /messages/follow":   s.follow,
-		"POST /messages":         s.send,
-		"POST /sos":              command(s.raiseSOS),
-		"POST /sos/cancel":       byName(s.Node.CancelSOS),
-		"POST /sos/answer":       command(s.answerSOS),
-		"POST /sos/close":        command(s.closeSOS),
-		"GET /sos/ended":         s.getEndedCalls,
-		"GET /crew":              s.getCrew,
-		"POST /crew/lead":        byName(s.Node.AppointLead),
-		"POST /crew/follow":      byName(s.Node.FollowLead),
-		"POST /crew/away":        byName(s.Node.MarkAway),
-		"GET /crew/handover":     s.getHandover,
-		"POST /crew/remove":      command(s.removeMember),
-		"GET /operations":        s.getOperations,
-		"POST /operations":       command(s.beginOperation),
-		"DELETE /operations":     s.forgetOperation,
-		"GET /markers":           s.getMarkers,
-		"POST /markers":          command(s.mark),
-		"POST /markers/new":      s.newMarker,
-		"DELETE /markers":        s.unmark,
-		"GET /plan":              s.inOperation(getPlan),
-		"POST /plan":             s.editShape,
-		"DELETE /plan":           s.deleteShape,
-		"GET /log":               s.inOperation(getLog),
-		"GET /sweeps":            s.inOperation(getSweeps),
-		"GET /phones":            s.getPhones,
-		"POST /phones":           s.addPhone,
-		"DELETE /phones":         s.removePhone,
-		"GET /place":             s.getPlace,
-		"GET /tracks":            s.getTracks,
-		"POST /tracks/rename":    s.renameTrack,
-		"DELETE /tracks":         s.removeTrack,
-		"GET /trails":            s.getTrails,
-		"GET /export":            s.inOperation(getExport),
-		"POST /import":           s.importTrack,
-		"GET /map":               s.getMap,
-		"GET /map/file":          s.getMapFile,
-		"GET /tiles/{z}/{x}/{y}": s.getTile,
-		"/":                      unknownRoute,
-	} {
-		mux.Handle(pattern, handler)
-	}
-	return mux
-}
-
-func unknownRoute(_ http.ResponseWriter, r *http.Request) error {
-	return refuse(http.StatusNotFound, "the API has no %s %s", r.Method, r.URL.Path)
-}
-
-func (s *server) opens(token string) bool {
-	return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
-}
-
-func bearer(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return token
-	}
-	return ""
-}
-
-// private lets through only what has the token, and comes from no other site.
-func (s *server) private(next http.Handler) http.Handler {
-	sameSite := http.NewCrossOriginProtection()
-	return route(func(w http.ResponseWriter, r *http.Request) error {
-		if !s.opens(bearer(r)) {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			return refuse(http.StatusUnauthorized, "this needs the node's token, as a bearer token in the Authorization header")
-		}
-		if sameSite.Check(r) != nil {
-			return refuse(http.StatusForbidden, "another site may not use this node")
-		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
 }
 
 func withHeaders(next http.Handler) http.Handler {

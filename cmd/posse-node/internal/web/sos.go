@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
@@ -27,13 +28,36 @@ func (s *server) getEndedCalls(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *server) raiseSOS(ctx context.Context, call api.SOS) error {
-	return s.Node.RaiseSOS(ctx, call.Name, call.Text)
+	who, err := userOf(ctx).caller(call.Name)
+	if err != nil {
+		return err
+	}
+	return s.Node.RaiseSOS(ctx, who, call.Text)
+}
+
+func (s *server) cancelSOS(ctx context.Context, name string) error {
+	who, err := userOf(ctx).caller(name)
+	if err != nil {
+		return err
+	}
+	return s.Node.CancelSOS(ctx, who)
+}
+
+// caller says whose SOS a request means. A phone can mean only its own.
+func (u user) caller(name string) (string, error) {
+	switch {
+	case u.role == api.RoleOwner:
+		return name, nil
+	case name == "" || name == u.id || strings.EqualFold(name, u.name):
+		return u.id, nil
+	}
+	return "", u.refuse("anyone else's SOS")
 }
 
 func (s *server) closeSOS(ctx context.Context, closing api.Closing) error {
 	return s.Node.CloseSOS(ctx, closing.Name, closing.Reason)
 }
 
-func (s *server) answerSOS(ctx context.Context, answer api.Answer) error {
-	return s.Node.AnswerCall(ctx, answer.Name, answer.Call)
+func answerSOS(ctx context.Context, answer api.Answer) error {
+	return userOf(ctx).AnswerCall(ctx, answer.Name, answer.Call)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
@@ -8,24 +9,23 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
-	return reply(w, s.status())
+func (s *server) getStatus(w http.ResponseWriter, r *http.Request) error {
+	return reply(w, s.status(userOf(r.Context())))
 }
 
-func (s *server) status() api.Status {
+func (s *server) status(u user) api.Status {
 	n := s.Node.Status()
 	status := api.Status{
 		Name:        n.Name,
 		ID:          n.ID,
-		Topic:       n.Topic,
+		User:        api.User{Role: u.role, ID: orNil(u.id), Name: cmp.Or(u.name, n.Name)},
 		Operation:   n.Operation,
 		NeedsInvite: n.NeedsInvite,
-		Addrs:       orEmpty(n.Addrs),
-		Page:        PageURL(s.Addr, s.Token),
+		Addrs:       []string{},
 		Radio:       radioOf(n.Radio, n.RadioWarnings),
 		IP: api.IP{
 			Neighbours: len(n.IP.Neighbours),
-			Peers:      each(n.IP.Peers, api.PeerOf),
+			Peers:      []api.Peer{},
 			IntervalS:  n.IP.Interval.Seconds(),
 		},
 		Clock:      api.Clock{Machine: *utc(time.Now()), Date: utc(n.Date)},
@@ -46,6 +46,10 @@ func (s *server) status() api.Status {
 			WrongDate: g.WrongDate,
 		}
 	}
+	if u.role != api.RoleOwner {
+		return status
+	}
+	status.Topic, status.Addrs, status.Page, status.IP.Peers = n.Topic, orEmpty(n.Addrs), PageURL(s.Addr, s.Token), each(n.IP.Peers, api.PeerOf)
 	if s.CoT != nil {
 		status.CoTError = reason(s.CoT())
 	}
