@@ -17,7 +17,9 @@
 // disk is failing, calls and positions go on from memory, and the rest are refused.
 //
 // A receiver's fixes go to [Node.Report], which waits for nothing. A phone is a
-// [Tracker]: a person of its own to the crew, for whom this member speaks.
+// [Tracker]: a person of its own to the crew, for whom this member speaks. It
+// writes and reads under its own name through [Node.As]. [Node.FixFor] plots a team
+// that has only a voice radio.
 //
 // # Listening
 //

@@ -2,7 +2,7 @@ package web
 
 import "net/http"
 
-// routes says who may use each route of the API. docs/api.md has the same table.
+// routes says who may use each route of the API. docs/api.md repeats it.
 func (s *server) routes() map[audience]map[string]route {
 	return map[audience]map[string]route{
 		everyone: {
