@@ -61,14 +61,19 @@ func (m *Member) RemoveTracker(slot Slot) error {
 func (m *Member) RaiseSOS(slot Slot, text string) error { return m.sos.raise(slot, text) }
 
 // CancelSOS ends our own call (slot 0) or a tracker's.
-func (m *Member) CancelSOS(slot Slot) error { return m.sos.cancel(slot) }
+func (m *Member) CancelSOS(slot Slot) error {
+	if s := m.own.inSlot(slot); s != nil && !m.sos.raised(s.source) && m.sos.calling(s.source) != s.source {
+		return fmt.Errorf("%q raised that SOS for %q, and must cancel it", m.roster.name(m.sos.calling(s.source).owner), s.name)
+	}
+	return m.sos.cancel(slot)
+}
 
 // AnswerSOS tells the crew that a person here has seen the named one's call.
 // If call is not empty, it must be the ID of that call.
 func (u User) AnswerSOS(name, call string) error {
-	caller, err := u.m.lookUp(name, u.m.lastActive)
+	caller, err := u.m.roster.lookUp(name, u.m.lastActive)
 	if err = cmp.Or(u.mayWrite(), err); err != nil {
 		return err
 	}
-	return u.m.sos.answer(u.writer(), caller, call)
+	return u.m.sos.answer(u.writer(), u.m.sos.calling(caller), call)
 }

@@ -45,7 +45,7 @@ const (
 // signed as one of the crew's first group, so that anyone can carry it into another.
 func (k kind) lasts() bool {
 	switch k {
-	case kindProfile, kindTracker, kindSOS, kindAnswer, kindAppointment, kindHandover, kindAbsence, kindClosing:
+	case kindProfile, kindTracker, kindSOS, kindAnswer, kindFurtherAnswer, kindAppointment, kindHandover, kindAbsence, kindClosing:
 		return true
 	}
 	return false

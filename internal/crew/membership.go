@@ -114,11 +114,11 @@ func (m *Member) FollowLead(name string) error {
 
 // CloseSOS ends the call of someone who cannot cancel it. Only a lead can.
 func (m *Member) CloseSOS(name, reason string) error {
-	caller, err := m.lookUp(name, m.lastCalled)
+	caller, err := m.roster.lookUp(name, m.lastCalled)
 	if err != nil {
 		return err
 	}
-	return m.sos.close(caller, reason)
+	return m.sos.close(m.sos.calling(caller), reason)
 }
 
 func (m *Member) withMember(name string, do func(*member) error) error {

@@ -52,8 +52,8 @@ type Person struct {
 func (m *Member) People() []Person {
 	var people []Person
 	for _, s := range m.roster.listed() {
-		if m.shownAs(s) == s {
-			people = append(people, m.sharedPerson(s))
+		if all := m.roster.sharing(s); all[0] == s {
+			people = append(people, m.sharedPerson(all))
 		}
 	}
 	return people

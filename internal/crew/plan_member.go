@@ -18,13 +18,13 @@ func (m *Member) Mark(name string, at beacons.Position) error {
 // EditMarker makes or changes a marker, and returns its ID.
 func (u User) EditMarker(e MarkerEdit) (string, error) {
 	id, edits, err := u.m.markers.edit(e)
-	return id.String(), u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(id.String())))
+	return id.String(), u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(func(m marker) bool { return m.id == id })))
 }
 
 // Unmark deletes the marker with a name or an ID.
 func (u User) Unmark(nameOrID string) error {
 	edits, err := u.m.markers.remove(nameOrID)
-	return u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(nameOrID)))
+	return u.postUnless(edits, cmp.Or(err, u.mayChangeMarker(func(m marker) bool { return m.is(nameOrID) })))
 }
 
 // Shapes lists the areas and lines: ours first, and then by name.

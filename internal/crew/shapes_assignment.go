@@ -104,7 +104,7 @@ func parsePeople(data []byte) (keys []string, _ error) {
 func (ss *shapes) assigned(people []byte) (all []Track) {
 	keys, _ := parsePeople(people)
 	for _, key := range keys {
-		if t := ss.tracks.describe(key); !t.Removed {
+		if t := ss.tracks.describe(ss.roster.shownID(key)); !t.Removed {
 			all = append(all, t)
 		}
 	}
@@ -122,9 +122,9 @@ func (m *Member) Searchers(names, others []string) (keys []string, _ error) {
 	}
 	others = slices.Compact(slices.Sorted(slices.Values(others)))
 	for _, name := range names {
-		s, err := m.lookUp(name, m.lastActive)
+		s, err := m.roster.lookUp(name, m.lastActive)
 		if err == nil {
-			keys = append(keys, s.id())
+			keys = append(keys, m.roster.sharing(s)[0].id())
 			continue
 		}
 		i := slices.IndexFunc(others, func(key string) bool {

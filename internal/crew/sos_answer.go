@@ -78,6 +78,9 @@ func (sc *sosCalls) answer(by writer, caller *source, call string) error {
 	}
 	k, ref := kindAnswer, sc.refTo(caller)
 	if slices.ContainsFunc(sc.answers[ref], func(w writer) bool { return w.member == by.member && w != by }) {
+		if slices.Contains(sc.answers[ref], by) {
+			return nil
+		}
 		k = kindFurtherAnswer // Stores keep one answer of each member's, and this must not replace that.
 	}
 	_, err := sc.publisher.postBy(by.phone, k, ref.bytes())

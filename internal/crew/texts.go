@@ -55,13 +55,13 @@ type texts struct {
 	keys     *pairKeys
 	receipts map[receipt]bool           // those stored, ours included
 	pending  map[textRef]pendingReceipt // texts to us for which no receipt is stored
-	unshown  map[textRef]unshownText    // texts to our phones that they have yet to show
+	unshown  map[textRef]pendingReceipt // texts that our phones have yet to show, with the receipts for when they do
 }
 
 func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
 	return &texts{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
-		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{}, unshown: map[textRef]unshownText{},
+		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{}, unshown: map[textRef]pendingReceipt{},
 	}
 }
 
@@ -93,7 +93,11 @@ func (t *texts) read(msg message) (Text, bool) {
 	default:
 		return Text{}, false
 	}
-	return Text{Heading: t.heading(msg, from, to), Text: strings.TrimPrefix(words, from.prefix())}, true
+	words, named := strings.CutPrefix(words, from.prefix())
+	if !named { // A release that knows no phones has taken up a phone's count as its own.
+		from.phone = 0
+	}
+	return Text{Heading: t.heading(msg, from, to), Text: words}, true
 }
 
 // heading describes a message, without word of who holds it.

@@ -24,14 +24,9 @@ type receipt struct {
 // timestamp from the text, so posting it twice makes the same message.
 type pendingReceipt struct {
 	to        *member
+	phone     phoneRef // of ours, if the text is for one
 	count     uint64
 	timestamp int64
-}
-
-// unshownText is a text to one of our phones, with the receipt for when that has shown it.
-type unshownText struct {
-	phone phoneRef
-	pendingReceipt
 }
 
 // applyDirect schedules the receipts for a text or a payload to us.
@@ -40,15 +35,16 @@ func (t *texts) applyDirect(msg message, s sealed) {
 	if !ok {
 		return
 	}
-	self, ref, r := t.roster.self, refTo(msg.id), pendingReceipt{opened.from, msg.count &^ shownBit, msg.raw.Timestamp}
+	phone, _ := cutAddress(opened.plain)
+	self, ref, r := t.roster.self, refTo(msg.id), pendingReceipt{opened.from, phone, msg.count &^ shownBit, msg.raw.Timestamp}
 	if opened.from == self { // A text has no signature, so only now is it known to be ours.
 		t.publisher.observe(msg.header)
 	} else if !t.receipts[receipt{text: ref, by: self}] {
 		t.pending[ref] = r
 	}
-	if phone, _ := cutAddress(opened.plain); phone != 0 && opened.to == self && !t.receipts[receipt{ref, self, true}] {
+	if phone != 0 && opened.to == self && !t.receipts[receipt{ref, self, true}] {
 		r.count |= shownBit
-		t.unshown[ref] = unshownText{phone, r}
+		t.unshown[ref] = r
 	}
 }
 
@@ -74,7 +70,9 @@ func (t *texts) postReceipts() {
 		return
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(t.pending), func(a, b textRef) int { return bytes.Compare(a[:], b[:]) }) {
-		t.postReceipt(ref, t.pending[ref])
+		if r := t.pending[ref]; (writer{t.roster.self, r.phone}).listed() { // Nobody can read a text to a removed phone.
+			t.postReceipt(ref, r)
+		}
 	}
 }
 
@@ -86,7 +84,7 @@ func (t *texts) postReceipt(ref textRef, r pendingReceipt) {
 // MarkShown tells the writer of a private text that the user, a phone, has shown it.
 // For any other text, and for one that is marked already, it does nothing.
 func (u User) MarkShown(id mvds.ID) {
-	if text, ok := u.m.texts.unshown[refTo(id)]; ok && text.phone == u.phone {
-		u.m.texts.postReceipt(refTo(id), text.pendingReceipt)
+	if r, ok := u.m.texts.unshown[refTo(id)]; ok && r.phone == u.phone {
+		u.m.texts.postReceipt(refTo(id), r)
 	}
 }

@@ -60,7 +60,7 @@ func (u User) recipient(name string) (writer, error) {
 	if err := u.mayWrite(); err != nil || name == "" {
 		return writer{}, err
 	}
-	s, err := u.m.lookUp(name, u.m.lastActive)
+	s, err := u.m.roster.lookUp(name, u.m.lastActive)
 	if err != nil {
 		return writer{}, err
 	}

@@ -33,19 +33,19 @@ func (m *Member) As(id string) User {
 func (u User) writer() writer { return writer{u.m.roster.self, u.phone} }
 
 func (u User) mayWrite() error {
-	if s := u.writer().source(); s.ref() != u.phone || s.removed {
+	if !u.writer().listed() {
 		return fmt.Errorf("%w: only a member and its phones can write", ErrNotAllowed)
 	}
 	return nil
 }
 
 // mayChangeMarker refuses a phone a marker that someone else set last.
-func (u User) mayChangeMarker(nameOrID string) error {
+func (u User) mayChangeMarker(isIt func(marker) bool) error {
 	if u.phone == 0 {
 		return nil
 	}
 	all, _ := u.m.markers.all()
-	if i := slices.IndexFunc(all, func(m marker) bool { return m.is(nameOrID) }); i >= 0 && all[i].place.author != u.writer() {
+	if i := slices.IndexFunc(all, isIt); i >= 0 && all[i].place.author != u.writer() {
 		return fmt.Errorf("%w: %q was set by %q, and a phone changes only its own markers", ErrNotAllowed, all[i].label, u.m.roster.writerName(all[i].place.author))
 	}
 	return nil

@@ -1,6 +1,7 @@
 package crew_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"testing"
@@ -175,13 +176,17 @@ func TestOnlyAMemberAndItsPresentPhonesWrite(t *testing.T) {
 
 func TestEveryPhoneThatAnswersIsNamed(t *testing.T) {
 	w := newWorld(t)
-	ana, _, cy := w.trio(radio, radio, radio)
+	members := w.led(radio, "ana", "bo", "cy")
+	ana, cy := members[0], members[2]
 	bea, ben := ana.addPhone("Bea"), ana.addPhone("Ben")
 	cy.raise("")
 	ana.awaitSOS("cy", true)
-	for _, u := range []user{bea, ben, ana.itself(), bea} {
+	for _, u := range []user{bea, ben, ana.itself(), bea, ben} {
 		u.must(func(u crew.User) error { return u.AnswerSOS("cy", "") })
 	}
+	assert.Equal(t, 3, strings.Count(strings.Join(ana.log(), "|"), "SOS answered"))
+	w.run(time.Hour)
+	ana.begin("second")
 	w.run(time.Hour)
 	for _, m := range w.members {
 		m.restart()
@@ -283,4 +288,47 @@ func TestGoldenPhones(t *testing.T) {
 	assert.True(t, bo.sees("Team 4").Voice)
 	bo.plot("team 4", place(1))
 	assert.Len(t, bo.names(), 5, "ours is the same team")
+}
+
+func TestATextToARemovedPhoneIsNotDelivered(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(radio)
+	slot := ana.addTracker("Bea")
+	w.run(10 * time.Minute)
+	var id mvds.ID
+	var again user
+	w.apart(func() {
+		ana.must(func(m *crew.Member) error { return m.RemoveTracker(slot) })
+		again, id = ana.addPhone("Bea"), bo.say("Bea", "for the first Bea")
+	})
+	assert.True(t, ana.Member.Holds(id))
+	assert.False(t, bo.text(id).Delivered)
+	assert.Empty(t, append(again.reads(), ana.reads()...))
+}
+
+func TestATextWithAPhonesCountAndNotItsNameIsTheMembers(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(ip)
+	count, _ := binary.Uvarint(ana.record(ana.addPhone("Bea").say("", "hello")).Body[4:])
+	w.run(time.Minute)
+	bo.inject("any", ana.Member.Forge(keyOf("ana"), keyOf("ana"), crew.KindText, count+1, []byte("after a rollback")))
+	w.run(time.Minute)
+	assert.Equal(t, []string{"Bea> hello", "ana> after a rollback"}, bo.itself().reads())
+}
+
+func TestAMarkerNamedAsAnothersIDGivesAPhoneNoHoldOnThat(t *testing.T) {
+	w := newWorld(t)
+	ana, _ := w.pair(ip)
+	bea := ana.addPhone("Bea")
+	ana.mark("Base", place(1))
+	id := ana.Member.Markers()[0].ID
+	w.run(time.Minute)
+	bea.must(func(u crew.User) error {
+		_, err := u.EditMarker(crew.MarkerEdit{Name: id, New: true, At: new(place(2))})
+		return err
+	})
+	assert.ErrorIs(t, bea.try(func(u crew.User) error {
+		_, err := u.EditMarker(crew.MarkerEdit{Name: "Base", At: new(place(3))})
+		return err
+	}), crew.ErrNotAllowed)
 }

@@ -14,6 +14,7 @@ func voiceTag(name string) Tag {
 // VoiceTeam returns the slot in which we plot a team that reports by voice. If it has
 // to make one, that can be used after the next commit.
 func (m *Member) VoiceTeam(name string) (Slot, error) {
+	name = oneLine(name)
 	tag := voiceTag(name)
 	if s := m.own.find(func(s *ownSource) bool { return s.tag == tag }); s != nil {
 		return s.slot, nil

@@ -39,12 +39,37 @@ func TestAVoiceTeamIsOnePersonWhoeverPlotsIt(t *testing.T) {
 	allSee("cy", place(2))
 	ana.plot("team 4", place(3))
 	allSee("ana", place(3))
+}
 
-	slot := cy.plot("Team 4", place(4))
-	cy.must(func(m *crew.Member) error { return m.RaiseSOS(slot, "mayday") })
-	bo.awaitSOS("TEAM 4", true)
-	bo.must(func(m *crew.Member) error { return m.AnswerSOS("team 4", "") })
-	assert.Equal(t, []string{"bo"}, bo.sees("TEAM 4").SOS.AnsweredBy)
+func TestEveryCallOfAVoiceTeamIsShownAndItKeepsItsArea(t *testing.T) {
+	w := newWorld(t)
+	ana, bo, cy := w.trio(ip, ip, ip)
+	first := ana.plot("Team 4", place(1))
+	w.run(time.Minute)
+	second := cy.plot("Team  4", place(2))
+	bo.edit(crew.ShapeEdit{Name: "A", Outline: w.area(4)})
+	bo.assign("A", "team 4")
+	shows := func(text string, answeredBy ...string) {
+		w.run(time.Minute)
+		for _, m := range w.members {
+			p := m.sees("Team 4")
+			assert.Equal(t, p.ID, m.Member.Shapes()[0].Assigned[0].Key)
+			assert.Equal(t, text, p.SOS.Text)
+			assert.Equal(t, answeredBy, p.SOS.AnsweredBy)
+		}
+	}
+	answer := func(m *crew.Member) error { return m.AnswerSOS("Team 4", "") }
+	ana.must(func(m *crew.Member) error { return m.RaiseSOS(first, "ankle") })
+	shows("ankle")
+	cy.refuses(`"ana" raised that`, func(m *crew.Member) error { return m.CancelSOS(second) })
+	bo.must(answer)
+	shows("ankle", "bo")
+	cy.must(func(m *crew.Member) error { return m.RaiseSOS(second, "unconscious") })
+	shows("unconscious")
+	bo.must(answer)
+	ana.must(func(m *crew.Member) error { return m.CancelSOS(first) })
+	ana.must(func(m *crew.Member) error { return m.RemoveTracker(first) })
+	shows("unconscious", "bo")
 }
 
 func TestAVoiceTeamIsNoPhone(t *testing.T) {

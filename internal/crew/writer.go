@@ -32,6 +32,9 @@ func (w writer) source() *source {
 	return w.primary()
 }
 
+// listed is false of a phone that has been removed, or that we do not know.
+func (w writer) listed() bool { return w.source().ref() == w.phone && !w.source().removed }
+
 // prefix starts each text of a phone's, for the releases that show only who signed it.
 func (w writer) prefix() string {
 	if s := w.source(); s.slot != 0 {
