@@ -69,7 +69,7 @@ func (u user) Before(id string, count int) ([]Message, error) {
 // After returns the first count messages beyond a cursor, in the order in which
 // they reached this node. Unlike [Node.Follow], it waits for none.
 func (u user) After(after Cursor, count int) (all []Message, _ error) {
-	o := u.node.operation()
+	o, after := u.node.operation(), u.within(after)
 	if after != 0 && mvds.Seq(after) < o.entry.After { // The log has none of past operations.
 		for m, err := range readEach(context.Background(), u.node, crew.Operation{Last: o.entry.After}.Store(u.node.store).Scan(mvds.Seq(after)), u.message) {
 			if err != nil || len(all) >= count {
@@ -129,7 +129,7 @@ func (u user) selected(pick selection) iter.Seq2[Message, error] {
 // each once, across restarts. It ends with an error: the disk's, ctx's or
 // [ErrStopped].
 func (u user) Follow(ctx context.Context, after Cursor) iter.Seq2[Message, error] {
-	return follow(ctx, u.node, after, u.message)
+	return follow(ctx, u.node, u.within(after), u.message)
 }
 
 // text takes the driver's lock for one record, so that no link waits on a reader.

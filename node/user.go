@@ -11,7 +11,7 @@ import (
 
 // User is a node as one of its phones or a watcher uses it. In the docs of its
 // methods, "we" is that user: it writes under its own name, and reads the crew's
-// texts and its own private ones. A watcher has none of those, and writes nothing.
+// texts and its own private ones, of the current operation. A watcher has none of those, and writes nothing.
 type User struct{ user }
 
 // ErrNotAllowed marks, besides [ErrInvalid], what a [User] may not do. A phone changes only
@@ -32,6 +32,14 @@ func (n *Node) As(id string) User {
 		u = n.user
 	}
 	return User{u}
+}
+
+// within keeps any user but the member from reading back into past operations.
+func (u user) within(after Cursor) Cursor {
+	if u.as == u.node.as {
+		return after
+	}
+	return max(after, Cursor(u.node.operation().entry.After))
 }
 
 // MarkShown tells the writers of some private texts that a phone has shown them. It passes over

@@ -92,6 +92,7 @@ func TestPhonesAndWatchersShareNoName(t *testing.T) {
 	u.refused("already", "phone", "add", "--watch", "bea")
 	u.refused("already", "phone", "add", "--watch", " wall")
 	u.refused("already", "phone", "add", "WALL")
+	u.refused("already", "fix", "--for", "Wall", "46.55,7.98")
 	u.refused("empty", "phone", "add", "--watch", " ")
 	assert.Len(t, u.who(), 2, "a watcher is nobody on the map")
 	u.do("phone", "remove", "wall")

@@ -28,7 +28,7 @@ func servePage(ctx context.Context, n *node.Node, dir dataDir, at ports, p parts
 	}
 	cfg := web.Config{Node: n, Token: token, Addr: at.plain.Addr(), Tiles: p.tiles, Metrics: metrics.Node(n.Status)}
 	if cfg.Watchers, err = watchers.Open(string(dir)); err != nil {
-		return err
+		slog.Warn("no watcher's link works; add them again", "err", err)
 	}
 	if at.secure != nil {
 		if at.secure, cfg.HTTPS, err = withTLS(at.secure, p.cert, dir); err != nil {

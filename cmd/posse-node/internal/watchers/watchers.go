@@ -31,8 +31,9 @@ type Watcher struct {
 	Token string `json:"token"`
 }
 
-// Is reports whether the watcher has a name, whatever its case.
-func (w Watcher) Is(name string) bool { return strings.EqualFold(w.Name, name) }
+func named(name string) func(Watcher) bool {
+	return func(w Watcher) bool { return strings.EqualFold(w.Name, name) }
+}
 
 // List is the watchers of one data directory. It is safe for concurrent use.
 type List struct {
@@ -41,19 +42,19 @@ type List struct {
 	all  []Watcher
 }
 
-// Open reads the list. Only the holder of the directory may call it.
+// Open reads the list. With an error it returns an empty one, which can be used all the same.
+// Only the holder of the directory may call it.
 func Open(dir string) (*List, error) {
-	l := &List{path: filepath.Join(dir, "watchers.json")}
-	data, err := os.ReadFile(l.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
-	} else if err != nil {
-		return nil, err
+	path := filepath.Join(dir, "watchers.json")
+	var all []Watcher
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &all)
 	}
-	if err := json.Unmarshal(data, &l.all); err != nil {
-		return nil, fmt.Errorf("%s is damaged; delete it, and add the watchers again: %w", l.path, err)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return &List{path: path}, fmt.Errorf("%s cannot be read: %w", path, err)
 	}
-	return l, nil
+	return &List{path: path, all: all}, nil
 }
 
 // All lists them in the order in which they were added.
@@ -63,13 +64,16 @@ func (l *List) All() []Watcher {
 	return slices.Clone(l.all)
 }
 
+// Has reports whether a watcher has a name, whatever its case.
+func (l *List) Has(name string) bool { return slices.ContainsFunc(l.All(), named(name)) }
+
 // Add makes a watcher, and returns once that is durable.
 func (l *List) Add(name string) (Watcher, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	w := Watcher{name, "w-" + rand.Text()}
 	switch {
-	case slices.ContainsFunc(l.all, func(other Watcher) bool { return other.Is(name) }):
+	case slices.ContainsFunc(l.all, named(name)):
 		return w, ErrTaken
 	case len(l.all) >= Max:
 		return w, ErrFull
@@ -81,7 +85,7 @@ func (l *List) Add(name string) (Watcher, error) {
 func (l *List) Remove(name string) (found bool, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	rest := slices.DeleteFunc(slices.Clone(l.all), func(w Watcher) bool { return w.Is(name) })
+	rest := slices.DeleteFunc(slices.Clone(l.all), named(name))
 	if len(rest) == len(l.all) {
 		return false, nil
 	}

@@ -41,6 +41,7 @@ func TestAllThatAreAddedAtOnceAreKeptUpToTheLimit(t *testing.T) {
 func TestADamagedFileIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "watchers.json"), []byte(`[{"name": "Wa`), 0o600))
-	_, err := Open(dir)
-	assert.ErrorContains(t, err, "watchers.json is damaged")
+	l, err := Open(dir)
+	assert.ErrorContains(t, err, "watchers.json cannot be read")
+	assert.Empty(t, l.All())
 }

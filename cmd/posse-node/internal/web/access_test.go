@@ -135,8 +135,11 @@ func TestAPhoneActsForNobodyElse(t *testing.T) {
 	ana := newSite(t, "Ana", nil, Config{})
 	bea, ben := ana.withPhone(t, "Bea"), ana.withPhone(t, "Ben")
 	require.NoError(t, ben.RaiseSOS(t.Context(), "", "cold"))
-	require.NoError(t, ana.Mark(t.Context(), "Hut", hut))
+	_, err := ana.Send(t.Context(), "", "in the first")
+	require.NoError(t, err)
 	require.NoError(t, ana.node.BeginOperation(t.Context(), "second"))
+	assert.Contains(t, ana.call(t, "GET", "/messages?after=1", nil).body, "in the first")
+	assert.JSONEq(t, "[]", bea.call(t, "GET", "/messages?after=1", nil).body)
 	require.NoError(t, ana.Mark(t.Context(), "Hut", hut))
 	for route, body := range map[string]string{
 		"POST /sos": `{"name": "Ana"}`, "POST /sos/cancel": `{"name": "Ben"}`, "POST /fix": `{"for": "Team 4", "lat": 1, "lon": 1}`,
@@ -256,4 +259,15 @@ func TestEachUserHasIdempotencyKeysOfItsOwn(t *testing.T) {
 	all, err := ana.Messages(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, []string{"Ana", "Bea", "Ben"}, each(all, func(m api.Message) string { return m.From }))
+}
+
+func TestAStreamSaysNoMoreOnceItsPhoneIsRemovedByOtherMeans(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	lines := ana.withPhone(t, "Bea").open(t, "/messages/follow")
+	require.NoError(t, ana.node.RemoveTracker(t.Context(), "Bea"))
+	_, err := ana.Send(t.Context(), "", "after")
+	require.NoError(t, err)
+	assert.False(t, lines.Scan())
+	assert.NotErrorIs(t, lines.Err(), context.DeadlineExceeded)
 }

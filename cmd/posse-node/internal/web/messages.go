@@ -118,16 +118,16 @@ func writeAllMessages(u node.User, w http.ResponseWriter) error {
 	return out.Flush()
 }
 
-func follow(w http.ResponseWriter, r *http.Request) error {
+func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
 	u := userOf(r.Context())
-	send, err := stream[api.Message](w)
+	send, err := userStream[api.Message](s, w, r)
 	if err != nil {
 		return err
 	}
 	var last node.Cursor
 	sendAll := func(messages iter.Seq2[node.Message, error]) error {
 		for m, err := range messages {
-			if err = cmp.Or(err, r.Context().Err()); err != nil {
+			if err != nil {
 				return err
 			}
 			if err := send(messageOf(m)); err != nil {

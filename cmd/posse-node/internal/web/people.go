@@ -3,9 +3,11 @@ package web
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
 	"github.com/posse-mesh/posse/node"
 )
 
@@ -54,6 +56,8 @@ func (s *server) fix(ctx context.Context, f api.Fix) error {
 	switch u := userOf(ctx); {
 	case u.role == api.RoleOwner && f.For == "":
 		return s.Node.Fix(ctx, fix)
+	case u.role == api.RoleOwner && s.Watchers.Has(strings.TrimSpace(f.For)):
+		return refuse(http.StatusBadRequest, "%v", watchers.ErrTaken)
 	case u.role == api.RoleOwner:
 		return s.Node.FixFor(ctx, f.For, fix)
 	case f.For == "":

@@ -30,7 +30,7 @@ func (s *server) addPhone(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusBadRequest, "%v", err)
 	case request.Watch:
 		return s.addWatcher(w, name)
-	case slices.ContainsFunc(s.Watchers.All(), func(other watchers.Watcher) bool { return other.Is(name) }):
+	case s.Watchers.Has(name):
 		return refuse(http.StatusBadRequest, "%v", watchers.ErrTaken)
 	}
 	tracker, err := s.Node.AddTracker(r.Context(), name)
