@@ -11,6 +11,7 @@ interface Person {
   id: string;
   name: string;
   owner: string | null;
+  reported_by: string | null;
   ours: boolean;
   lat: number | null;
   lon: number | null;
@@ -82,6 +83,7 @@ interface Message {
   held_by: string[];
   missing: string[];
   delivered: boolean;
+  shown: boolean;
   at_hub: boolean;
   late: boolean;
   from_removed: boolean;
@@ -93,6 +95,7 @@ interface Marker extends Place {
   kind: string | null;
   note: string | null;
   by: string;
+  by_id: string;
   time: string | null;
 }
 
@@ -136,8 +139,11 @@ interface Entry {
   text: string;
 }
 
+type Role = "owner" | "phone" | "watcher";
+
 interface Status {
   name: string;
+  user: { id: string | null; name: string };
   operation: string;
   needs_invite: boolean;
   radio: Radio | null;
@@ -188,6 +194,14 @@ interface NodeState {
   ended_calls: EndedCall[];
   crew: Member[];
   operations: Operation[];
+}
+
+interface Fix extends Place {
+  time: string;
+  accuracy_m: number;
+  speed_mps?: number;
+  course_deg?: number;
+  battery_pct?: number;
 }
 
 interface SaidPlace extends Place {
@@ -340,4 +354,6 @@ interface Elements {
 interface Navigator {
   /** Only Safari has it. */
   audioSession?: { type: string };
+  /** Only Chromium has it. */
+  getBattery?(): Promise<{ level: number }>;
 }

@@ -3,28 +3,30 @@
 import { ask, askFor } from "./ask.js";
 import { $, fill, label, list, mark, show } from "./dom.js";
 import { clock, count, isolate, join, names } from "./format.js";
-import { range } from "./geo.js";
 import { kept } from "./kept.js";
 import { reveal } from "./map/map.js";
 import { post } from "./node.js";
-import { doubtText, fixText, isPlaced, isSelf } from "./person.js";
+import { doubtText, fixText, isPlaced, isSelf, rangeTo } from "./person.js";
 import { coordinates } from "./position.js";
 import { sound } from "./siren.js";
 import { change, me, state, watch, weLead } from "./state.js";
+import { role } from "./token.js";
 
 // Calls beyond these are named on one line, so that the map stays in sight.
 const roomy = matchMedia("(min-width: 720px) and (min-height: 600px)");
 const room = () => (roomy.matches ? 2 : 1);
 let unfolded = false;
 
-/** The calls that their own caller has silenced here. Nobody else can. */
+/** The calls that have been silenced here. Only one who cannot answer may do that. */
 const hushed = new Set();
 
 /** A reason that has been typed for a call, and has not reached the node. */
 const unsent = kept("reason", { call: "", text: "" });
 
 /** @param {Person} p */
-const isCaller = (p) => isSelf(p) || p === me();
+const isCaller = (p) => p === me() || (role === "owner" && isSelf(p));
+/** @param {Person} p */
+const canAnswer = (p) => role !== "watcher" && !isCaller(p);
 /** @param {Caller} p */
 const isLoud = (p) => p.sos === "raised" && !hushed.has(p.sos_call.id);
 
@@ -82,7 +84,7 @@ function reach({ held_by: held, missing }) {
 function where(p) {
   const { time, position_from: phone } = p.sos_call;
   const stand = phone && `position of ${isolate(phone)}`;
-  return join([clock(time), range(me(), p), isPlaced(p) && coordinates(p), doubtText(p), stand, fixText(p)]);
+  return join([clock(time), rangeTo(p), isPlaced(p) && coordinates(p), doubtText(p), stand, fixText(p)]);
 }
 
 const drawRows = list($("alarms"), {
@@ -97,11 +99,11 @@ const drawRows = list($("alarms"), {
       text: p.sos_call.text,
       where: where(p),
       reach: p.ours && reach(p.sos_call),
-      answer: raised && !isCaller(p) && "Answer",
+      answer: raised && canAnswer(p) && "Answer",
       show: isPlaced(p) && p !== me() && "Show",
       explain: p === me() && "Say why",
-      hush: isLoud(p) && isCaller(p) && "Quiet",
-      cancel: p.ours && "End",
+      hush: isLoud(p) && !canAnswer(p) && "Quiet",
+      cancel: (role === "owner" ? p.ours : p === me()) && "End",
       close: !raised && canClose(p) && "Close the call…",
     });
   },
@@ -122,7 +124,7 @@ watch(() => {
   // First come the calls that wait for an answer from here, and then our own.
   const rank = (/** @type {Person} */ p) => (isCaller(p) ? 1 : p.sos === "raised" ? 0 : 2);
   const callers = /** @type {Caller[]} */ (state.people.filter((p) => p.sos_call)).sort((a, b) => rank(a) - rank(b));
-  sound(callers.some(isLoud));
+  sound(!state.refused && callers.some(isLoud));
 
   const folded = callers.slice(room());
   unfolded &&= folded.length > 0;
@@ -133,6 +135,6 @@ watch(() => {
 
   const raised = callers.filter((p) => p.sos === "raised").map((p) => p.name);
   mark(document.body, { alarmed: raised.length, unfolded });
-  const usual = state.status.store_error ? "Disk failing" : isolate(state.status.name);
+  const usual = state.status.store_error ? "Disk failing" : isolate(state.status.user.name);
   document.title = raised.length ? `SOS: ${names(raised)}` : `${usual} · posse`;
 });

@@ -1,23 +1,33 @@
 // The roster.
 
 import { canClose, closeCall } from "./alarm.js";
-import { writeTo } from "./chat/compose.js";
+import { ask } from "./ask.js";
+import { canWriteTo, writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
 import { bearing, isolate, join, length } from "./format.js";
-import { range } from "./geo.js";
 import { markSelected, select } from "./map/map.js";
-import { placeSelf } from "./map/placer.js";
+import { newTeam, placePerson } from "./map/placer.js";
+import { remove } from "./node.js";
 import { colourOf } from "./palette.js";
-import { doubtText, fixText, heardText, isPlaced, isSelf, isSilent, isStale } from "./person.js";
+import { doubtText, fixText, heardText, isPhone, isPlaced, isSilent, isStale, rangeTo, roleText } from "./person.js";
 import { coordinates } from "./position.js";
 import { change, me, state, watch } from "./state.js";
+import { role } from "./token.js";
 
 const LOW_BATTERY_PCT = 20;
+
+/** @param {Person} p */
+const canPlace = (p) => p.id === state.status.user.id || (role === "owner" && p.reported_by);
+
+/** @param {Person} team */
+async function removeTeam({ id, name }) {
+  if (await ask(`Take ${isolate(name)} off the map, for the whole crew?`, "Remove")) await remove(`phones?${new URLSearchParams({ name: id })}`);
+}
 
 const drawRows = list($("people"), {
   template: "person-row",
   key: (/** @type {Person} */ p) => p.id,
-  actions: { select, write: writeTo, place: placeSelf, close: closeCall },
+  actions: { select, write: writeTo, place: placePerson, close: closeCall, remove: removeTeam },
   draw(row, p) {
     label(row, "data-colour", colourOf(p.id));
     markSelected(row, p);
@@ -26,14 +36,15 @@ const drawRows = list($("people"), {
       stale: isStale(p),
       silent: isSilent(p),
       flat: (p.battery_pct ?? 100) < LOW_BATTERY_PCT,
-      tracker: p.owner,
+      tracker: isPhone(p),
+      voice: p.reported_by,
       away: p.away,
     });
     fill(row, {
       name: p.name,
-      role: p === me() ? "you" : p.owner && `phone, via ${isolate(p.owner)}`,
+      role: p === me() ? "you" : roleText(p),
       flag: p.sos ? "SOS" : p.away ? "away" : isSilent(p) && "silent",
-      range: range(me(), p),
+      range: rangeTo(p),
       heard: heardText(p),
       fix: fixText(p),
       doubt: doubtText(p),
@@ -41,9 +52,10 @@ const drawRows = list($("people"), {
       battery: p.battery_pct !== null && `${Math.round(p.battery_pct)}%`,
       at: isPlaced(p) && coordinates(p),
       detail: detail(p),
-      write: !p.ours && !p.owner && "Message",
-      place: isSelf(p) && "Set position",
+      write: canWriteTo(p) && "Message",
+      place: canPlace(p) && "Set position",
       close: canClose(p) && "Close the call…",
+      remove: role === "owner" && p.ours && p.reported_by && "Remove…",
     });
   },
 });
@@ -56,15 +68,16 @@ const detail = (p) => join([
   p.course_deg !== null && `heading ${bearing(p.course_deg)}`,
 ]);
 
+$("new-team").onclick = newTeam;
 $("me").onchange = () => change({ holder: (localStorage.holder = $("me").value) });
 
 watch(() => {
   show($("silent"), state.people.filter(isSilent).length);
   if (state.tab !== "crew") return;
 
-  const ours = state.people.filter((p) => p.ours);
+  const ours = state.people.filter((p) => p.ours && !p.reported_by);
   $("holder").hidden = ours.length < 2;
-  offer($("me"), ours.map((p) => [p.id, p.name]), me().id);
+  offer($("me"), ours.map((p) => [p.id, p.name]), me()?.id ?? "");
 
   $("alone").hidden = state.people.length > 1;
   const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : p.away ? 4 : 3);

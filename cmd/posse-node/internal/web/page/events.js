@@ -4,7 +4,8 @@
 // nothing opens its own. Many phones lack shared workers, and plain HTTP has no
 // locks.
 
-import { keepToken, PATIENCE_MS, request, token } from "./node.js";
+import { PATIENCE_MS, request } from "./node.js";
+import { keepToken, token } from "./token.js";
 
 const RETRY_MS = 1000;
 

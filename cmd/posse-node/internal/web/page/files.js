@@ -38,13 +38,7 @@ function saves(button, action) {
 
 for (const button of all("[data-export]")) saves(button, () => saveExport(button.dataset.export ?? ""));
 
-/** @type {(id: string, text: string) => HTMLButtonElement} */
-const newButton = (id, text) => Object.assign(document.createElement("button"), { id, type: "button", textContent: text, hidden: !text });
-
-const [logButton, mapButton] = [newButton("save-log", "Log as CSV"), newButton("save-map", "")];
-Object.assign($("files-more"), { className: "actions" }).append(logButton, mapButton);
-
-saves(logButton, () => save(`log?${new URLSearchParams({ format: "csv", ...spanQuery() })}`, "posse-log.csv"));
+saves($("save-log"), () => save(`log?${new URLSearchParams({ format: "csv", ...spanQuery() })}`, "posse-log.csv"));
 
 /** @param {number} bytes */
 const size = (bytes) => (bytes < 999_500 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`);
@@ -53,8 +47,9 @@ async function offerMap() {
   /** @type {MapFile | null} */
   const map = await get("map");
   const file = map?.file ?? "";
-  show(mapButton, file && `Base map file, ${size(map?.bytes ?? 0)}`);
-  saves(mapButton, () => save("map/file", file));
+  $("map-file").hidden = !file;
+  show($("save-map"), file && `Base map file, ${size(map?.bytes ?? 0)}`);
+  saves($("save-map"), () => save("map/file", file));
 }
 
 // The node may come back with another map file, so it is asked after each contact, once the buttons are in sight.

@@ -47,16 +47,24 @@ export function corners(points) {
  */
 export const parallelM = (lat) => 2 * PI * EARTH_M * cos(lat * RADIAN);
 
+/** @type {(from: Place, to: Place) => number[]} */
+const anglesOf = (from, to) => [from.lat, to.lat, to.lon - from.lon].map((degrees) => degrees * RADIAN);
+
+/** @type {(from: Place, to: Place) => number} */
+export function metresBetween(from, to) {
+  const [a, b, east] = anglesOf(from, to);
+  const half = sin((b - a) / 2) ** 2 + cos(a) * cos(b) * sin(east / 2) ** 2;
+  return 2 * EARTH_M * asin(sqrt(Math.min(half, 1)));
+}
+
 /**
- * The distance and true bearing from one place to another, if both are known.
- * @type {(from: Thing, to: Thing) => string}
+ * The distance and true bearing from one place to another.
+ * @type {(from: Place, to: Place) => string}
  */
 export function range(from, to) {
-  if (from === to || from.lat === null || from.lon === null || to.lat === null || to.lon === null) return "";
-  const [a, b, east] = [from.lat, to.lat, to.lon - from.lon].map((degrees) => degrees * RADIAN);
-  const half = sin((b - a) / 2) ** 2 + cos(a) * cos(b) * sin(east / 2) ** 2;
-  const metres = 2 * EARTH_M * asin(sqrt(Math.min(half, 1)));
+  const metres = metresBetween(from, to);
   if (metres < 5) return "here";
+  const [a, b, east] = anglesOf(from, to);
   const course = atan2(sin(east) * cos(b), cos(a) * sin(b) - sin(a) * cos(b) * cos(east)) / RADIAN;
   return `${length(metres)} ${bearing((course + 360) % 360)}`;
 }

@@ -1,8 +1,10 @@
-// How the node is doing: its links, its airtime, its GPS and its clock.
+// How the node is doing: its links, its airtime, its GPS and its clock. A phone also sees whether it is reporting.
 
 import { $, all, fill, list, show } from "./dom.js";
 import { join, span } from "./format.js";
+import { obstacle } from "./phone/report.js";
 import { since, state, watch } from "./state.js";
+import { role } from "./token.js";
 
 /**
  * @typedef {object} Card
@@ -58,11 +60,23 @@ function gpsCard(gps) {
   };
 }
 
+/** @returns {Card} */
+function phoneCard() {
+  const fault = obstacle();
+  return {
+    title: "Your position",
+    state: fault ? "Not reporting" : "Reporting",
+    good: !fault,
+    fault,
+    lines: ["Reporting stops when this page is hidden or the screen is off."],
+  };
+}
+
 /** @type {(status: Status) => Card[]} */
 const cards = (s) => [
   radioCard(s.radio),
   ipCard(s.ip),
-  gpsCard(s.gps),
+  (role === "owner" || s.gps !== null) && gpsCard(s.gps),
   !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
   s.clashes > 0 && { title: "Identity", fault: `Another node has used our id ${s.clashes} times. Was this node's disk cloned?` },
   s.cot_error !== null && { title: "TAK feed", fault: s.cot_error },
@@ -95,6 +109,12 @@ const drawRows = list($("links"), {
 watch(() => {
   const shown = cards(state.status);
   const [radio, ip] = shown;
+  if (role === "phone") {
+    const phone = phoneCard();
+    shown.unshift(phone);
+    show($("summary-phone"), phone.state);
+    light($("summary-phone"), phone);
+  }
   drawRows(shown);
   show($("faults"), shown.filter((card) => card.fault).length);
   show($("summary-radio"), state.status.radio && radioSummary(radio));

@@ -1,17 +1,18 @@
 // The list of shared markers, and the form for one's kind and note.
 
 import { ask } from "./ask.js";
-import { $, fill, label, list } from "./dom.js";
+import { $, fill, label, list, mark } from "./dom.js";
 import { editor } from "./editor.js";
 import { clock, isolate, join } from "./format.js";
-import { range } from "./geo.js";
 import { kindText, offerKinds } from "./kinds.js";
 import { markSelected, select } from "./map/map.js";
 import { moveMarker, newMarker } from "./map/placer.js";
 import { post, remove } from "./node.js";
+import { rangeTo } from "./person.js";
 import { coordinates } from "./position.js";
 import { markersInSpan } from "./span.js";
-import { keyOf, me, state, watch } from "./state.js";
+import { keyOf, state, watch } from "./state.js";
+import { role } from "./token.js";
 
 const [kind, note] = [$("marker-kind"), $("marker-note")];
 
@@ -39,11 +40,12 @@ const drawRows = list($("markers"), {
   actions,
   draw(row, /** @type {Marker} */ m) {
     markSelected(row, m);
+    mark(row, { fixed: role !== "owner" && m.by_id !== state.status.user.id });
     label(row, "data-kind", m.kind ?? "");
     fill(row, {
       name: m.name,
       kind: kindText(m),
-      range: range(me(), m),
+      range: rangeTo(m),
       by: join([`set by ${isolate(m.by)}`, clock(m.time)]),
       note: m.note,
       at: coordinates(m),

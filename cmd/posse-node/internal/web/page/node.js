@@ -1,8 +1,6 @@
-// Talks to the node. The token is kept in localStorage, which unlike a cookie
-// belongs to one port, and is never sent unless this page sends it.
+// Talks to the node.
 
-/** @type {string} */
-export const token = new URLSearchParams(location.search).get("token") ?? localStorage.token ?? "";
+import { token } from "./token.js";
 
 // The node speaks at least every 5 s. A dead Wi-Fi link closes nothing, so only
 // silence shows it.
@@ -67,9 +65,3 @@ export const upload = (path, file, progress) => new Promise((resolve, reject) =>
   xhr.onload = () => (xhr.status === 200 ? resolve(JSON.parse(xhr.response)) : reject(new Refusal(xhr.status, xhr.response)));
   xhr.send(file);
 });
-
-/** Only a token that worked is kept, so a link with a wrong one locks nobody out. */
-export function keepToken() {
-  if (localStorage.token !== token) localStorage.token = token;
-  if (location.search) history.replaceState(null, "", location.pathname);
-}

@@ -4,10 +4,11 @@ import { askGravely } from "./ask.js";
 import { readArchive } from "./chat/archive.js";
 import { $, fill, list, show, toast } from "./dom.js";
 import { saveExport } from "./files.js";
-import { isolate } from "./format.js";
+import { isolate, join } from "./format.js";
 import { beginOperation } from "./handover.js";
 import { request } from "./node.js";
 import { onOperation, state, watch, weLead } from "./state.js";
+import { role } from "./token.js";
 
 /** @type {Record<string, (operation: Operation) => unknown>} */
 const actions = {
@@ -33,7 +34,10 @@ const drawRows = list($("operations"), {
 
 $("new-operation").onclick = beginOperation;
 
-onOperation(() => toast(`“${isolate(state.status.operation)}” has begun. The last operation's chat and tracks are under Manage.`));
+onOperation(() => {
+  const past = role === "owner" && "The last operation's chat and tracks are under Manage.";
+  toast(join([`“${isolate(state.status.operation)}” has begun.`, past], " "));
+});
 
 watch(() => {
   for (const id of ["operation", "current-operation"]) show($(id), state.status.operation);

@@ -1,7 +1,8 @@
 // What the map, the roster and the alarm all say about a person.
 
-import { length, span } from "./format.js";
-import { aged, state } from "./state.js";
+import { isolate, length, span } from "./format.js";
+import { range } from "./geo.js";
+import { aged, me, state } from "./state.js";
 
 const JUST_NOW_S = 10;
 const STALE_S = 5 * 60;
@@ -14,8 +15,32 @@ export const isPlaced = (thing) => thing.lat !== null;
 /** @type {(thing: Thing) => thing is Person} */
 export const isPerson = (thing) => "sos" in thing;
 
+/**
+ * Whether it is the node's own member.
+ * @param {Person} p
+ */
+export const isSelf = (p) => p.ours && p.owner === null && !p.reported_by;
+
 /** @param {Person} p */
-export const isSelf = (p) => p.ours && p.owner === null;
+export const isPhone = (p) => p.owner !== null && !p.reported_by;
+
+/** @param {Person} p */
+export const voiceText = (p) => p.reported_by && `by voice, via ${isolate(p.reported_by)}`;
+
+/**
+ * What kind of person it is, unless a member.
+ * @param {Person} p
+ */
+export const roleText = (p) => voiceText(p) || (p.owner && `phone, via ${isolate(p.owner)}`);
+
+/**
+ * The distance and bearing from whoever has this device, if both places are known.
+ * @param {Thing} thing
+ */
+export function rangeTo(thing) {
+  const from = me();
+  return from && from !== thing && isPlaced(from) && isPlaced(thing) ? range(from, thing) : "";
+}
 
 /**
  * A fix of unknown age is stale: nothing says that it is fresh.
@@ -24,17 +49,17 @@ export const isSelf = (p) => p.ours && p.owner === null;
 export const isStale = (p) => aged(p.fix_age_s ?? Infinity) > STALE_S;
 
 /**
- * Silent means ten minutes unheard, or three beacons where those take longer. Nobody waits for one who is away.
+ * Silent means ten minutes unheard, or three beacons where those take longer. Nobody waits for one who is away, or for a voice team.
  * @param {Person} p
  */
 export function isSilent(p) {
   const limit = Math.max(SILENT_S, 3 * (state.status.radio ?? state.status.ip).interval_s);
-  return !isSelf(p) && !p.away && p.heard_age_s !== null && aged(p.heard_age_s) > limit;
+  return !isSelf(p) && !p.away && !p.reported_by && p.heard_age_s !== null && aged(p.heard_age_s) > limit;
 }
 
 /** @param {Person} p */
 export function heardText(p) {
-  if (isSelf(p)) return "";
+  if (isSelf(p) || p.reported_by) return "";
   if (p.heard_age_s === null) return p.via ? "heard, time unknown" : "not heard yet";
   const age = aged(p.heard_age_s);
   return age < JUST_NOW_S ? "heard just now" : `heard ${span(age)} ago`;
@@ -43,9 +68,10 @@ export function heardText(p) {
 /** @param {Person} p */
 export function fixText(p) {
   if (p.lat === null) return "no fix";
-  if (p.fix_age_s === null) return "fix of unknown age";
+  const noun = p.reported_by ? "report" : "fix";
+  if (p.fix_age_s === null) return `${noun} of unknown age`;
   const age = aged(p.fix_age_s);
-  return age < JUST_NOW_S ? "fix just now" : `fix ${span(age)} old`;
+  return age < JUST_NOW_S ? `${noun} just now` : `${noun} ${span(age)} old`;
 }
 
 /**

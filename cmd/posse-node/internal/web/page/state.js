@@ -1,5 +1,7 @@
 // What the page knows. Every view draws itself from this, and from nothing else.
 
+import { role } from "./token.js";
+
 /**
  * @typedef {object} PageState
  * @property {Track[]} tracks the imported ones
@@ -7,10 +9,11 @@
  * @property {Span | null} span the range of time that is shown, or null for all
  * @property {string | null} redrawn the id of the shape whose outline is being changed
  * @property {boolean} lost
+ * @property {boolean} refused whether the node is lost because it does not know the token
  * @property {number} contacts how many times the node has been found, or has begun an operation
  * @property {string} tab
  * @property {string | null} selected the key of a thing
- * @property {string | undefined} holder the id of whoever has this device
+ * @property {string | undefined} holder the id of whoever has the owner's device
  */
 
 /** @type {NodeState & PageState} */
@@ -30,6 +33,7 @@ export const state = {
   span: null,
   redrawn: null,
   lost: false,
+  refused: false,
   contacts: 0,
   tab: "crew",
   selected: null,
@@ -78,7 +82,7 @@ export const onOperation = (sweep) => sweepers.push(sweep);
 export function hear(fromNode) {
   told = { steady: performance.now(), wall: Date.now() };
   const begun = hasHeard() && fromNode.status.operation !== state.status.operation;
-  Object.assign(state, fromNode, { lost: false, contacts: state.contacts + Number(begun || state.lost || !hasHeard()) });
+  Object.assign(state, fromNode, { lost: false, refused: false, contacts: state.contacts + Number(begun || state.lost || !hasHeard()) });
   if (begun) for (const sweep of sweepers) sweep();
   change();
 }
@@ -104,8 +108,11 @@ export const nodeTime = () => Date.parse(state.status.clock.date ?? state.status
  */
 export const since = (time) => (nodeTime() - Date.parse(time)) / 1000;
 
-/** Whoever has this device: the node's member, or one of its trackers. */
-export const me = () => state.people.find((p) => p.ours && p.id === state.holder) ?? state.people[0];
+/** Whoever has this device. The owner may say that it is one of the node's trackers. A watcher is nobody. */
+export function me() {
+  const holder = role === "owner" && state.people.find((p) => p.ours && p.id === state.holder);
+  return holder || state.people.find((p) => p.id === state.status.user.id);
+}
 
 export const weLead = () => state.crew.some((m) => m.ours && m.lead);
 

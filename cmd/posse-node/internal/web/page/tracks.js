@@ -3,11 +3,11 @@
 import { ask, askFor } from "./ask.js";
 import { $, fill, list } from "./dom.js";
 import { isolate } from "./format.js";
-import { range } from "./geo.js";
 import { markSelected, select } from "./map/map.js";
 import { refreshTrails } from "./map/trails.js";
 import { post, remove } from "./node.js";
-import { me, state, watch } from "./state.js";
+import { rangeTo } from "./person.js";
+import { state, watch } from "./state.js";
 
 /** @type {Record<string, (track: Track) => unknown>} */
 const actions = {
@@ -29,7 +29,7 @@ const drawRows = list($("tracks"), {
   actions,
   draw(row, track) {
     markSelected(row, track);
-    fill(row, { name: track.name, range: range(me(), track) });
+    fill(row, { name: track.name, range: rangeTo(track) });
   },
 });
 

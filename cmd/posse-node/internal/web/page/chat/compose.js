@@ -5,8 +5,9 @@ import { $, offer, onSubmit, reasonOf, show } from "../dom.js";
 import { isolate } from "../format.js";
 import { kept } from "../kept.js";
 import { post, Refusal } from "../node.js";
-import { state, watch } from "../state.js";
+import { hasHeard, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
+import { role } from "../token.js";
 import { strays } from "./history.js";
 
 const MAX_TEXT_BYTES = 1000;
@@ -28,9 +29,12 @@ function edit(fields) {
 /** @param {Recipient} to */
 const choose = ({ id, name }) => edit({ to: { id, name }, chosenAt: state.last_seq, key: id === draft.to.id ? draft.key : "" });
 
+/** @param {Person} p */
+export const canWriteTo = (p) => role !== "watcher" && p.id !== state.status.user.id && !p.reported_by;
+
 /** Whoever was chosen stays on offer. Falling back to the crew would make a private text public. */
 function recipients() {
-  const all = [CREW, ...state.people.filter((p) => !p.ours && !p.owner)];
+  const all = [CREW, ...state.people.filter(canWriteTo)];
   return all.some(({ id }) => id === draft.to.id) ? all : [...all, draft.to];
 }
 
@@ -38,7 +42,8 @@ function draw() {
   offer($("to"), recipients().map(({ id, name }) => [id, name]), draft.to.id);
   if ($("text").value !== draft.text) $("text").value = draft.text;
   $("compose").classList.toggle("private", draft.to.id !== "");
-  const room = MAX_TEXT_BYTES - new TextEncoder().encode(draft.text).length;
+  const signature = role === "phone" && hasHeard() ? `${state.status.user.name}: ` : ""; // A phone's name travels in its text.
+  const room = MAX_TEXT_BYTES - new TextEncoder().encode(signature + draft.text).length;
   show($("room"), room < 100 && (room < 0 ? `${-room} bytes too long` : `${room} bytes left`));
 }
 draw();

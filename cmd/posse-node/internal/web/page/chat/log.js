@@ -1,11 +1,13 @@
-// Texts to the crew and to one member, and how far each of ours has got.
+// Texts to the crew and to one person, and how far each of ours has got.
 // A text is read once it has been on the screen.
 
 import { $, attempt, list, show } from "../dom.js";
 import { isolate, names } from "../format.js";
+import { isPhone } from "../person.js";
 import { change, state, watch } from "../state.js";
 import { onSent, writeTo } from "./compose.js";
 import { fetchEarlier, forget, hasEarlier, history, isNew, strays } from "./history.js";
+import { awaitsShowing, markShown } from "./shown.js";
 import { drawText } from "./text.js";
 import { markRead, unread } from "./unread.js";
 
@@ -25,9 +27,17 @@ let top = 0;
  * @param {Message} message
  */
 function progress(message) {
-  if (message.delivered) return { state: `✓ Delivered to ${message.to ? isolate(message.to) : "everyone"}` };
+  if (message.delivered || message.shown) return arrival(message);
   const line = holders(message);
   return message.at_hub ? { ...line, state: `At a hub · ${line.state}` } : line;
+}
+
+/** @param {Message} message */
+function arrival({ to, to_id: id, shown }) {
+  if (!to) return { state: "✓ Delivered to everyone" };
+  if (shown) return { state: `✓✓ Shown to ${isolate(to)}` };
+  if (!state.people.some((p) => p.id === id && isPhone(p))) return { state: `✓ Delivered to ${isolate(to)}` };
+  return { state: `✓ Delivered to the node of ${isolate(to)}`, names: "Not yet shown on the phone" };
 }
 
 /** @param {Message} message */
@@ -71,18 +81,29 @@ function unreadRows() {
   return rows.filter(({ item }) => ids.has(item.id));
 }
 
-/** Keeps to the end if the log is following, and marks what is in sight as read. */
+/**
+ * The texts of those rows that a person can now read.
+ * @param {typeof rows} some
+ */
+function onScreen(some) {
+  if (document.hidden || $("ask").open) return [];
+  const frame = log.getBoundingClientRect();
+  return some.filter(({ row }) => {
+    const box = row.getBoundingClientRect();
+    const inSight = Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top);
+    return inSight > Math.max(END_PX, 0.9 * Math.min(box.height, frame.height));
+  }).map(({ item }) => item);
+}
+
+/** Keeps to the end if the log is following, and marks what is in sight as read and as shown. */
 function settle() {
   if (following) log.scrollTop = log.scrollHeight;
   top = log.scrollTop;
 
-  const frame = log.getBoundingClientRect();
-  const seen = unreadRows().filter(({ row }) => {
-    const box = row.getBoundingClientRect();
-    const inSight = Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top);
-    return inSight > Math.max(END_PX, 0.9 * Math.min(box.height, frame.height));
-  });
-  if (seen.length > 0 && !document.hidden && !$("ask").open) markRead(seen.map(({ item }) => item));
+  const read = onScreen(unreadRows());
+  if (read.length > 0) markRead(read);
+  const shown = onScreen(rows.filter(({ item }) => awaitsShowing(item)));
+  if (shown.length > 0) markShown(shown);
   drawCount();
 }
 

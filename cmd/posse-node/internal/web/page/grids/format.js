@@ -1,4 +1,4 @@
-// The form in which the page writes positions. Each browser keeps its own choice.
+// The form in which the page writes positions. The browser keeps the choice.
 
 import { element } from "../element.js";
 import { kept } from "../kept.js";
@@ -49,7 +49,7 @@ export const onPositionFormat = (listener) => listeners.push(listener);
 function tell() {
   for (const listener of listeners) listener();
 }
-addEventListener("storage", ({ key }) => key === "positions" && tell());
+addEventListener("storage", ({ key }) => key === choice.key && tell());
 
 /** @type {(format: string, overTiles: boolean) => void} */
 function choose(format, overTiles) {

@@ -1,7 +1,6 @@
 // Which shape a tap means.
 
-import { wrap } from "../geo.js";
-import { distanceToSides, encloses } from "../plan/outline.js";
+import { beside, distance, encloses, nearestOnSides } from "../plan/outline.js";
 import { figures } from "../plan/shape.js";
 import { keyOf, state } from "../state.js";
 import { camera } from "./camera.js";
@@ -14,12 +13,11 @@ const REACH_PX = 14; // how far from a line a finger may land
  * @type {(left: number, top: number) => Figure | undefined}
  */
 export function figureAt(left, top) {
-  const { x, y } = camera.toWorld(left, top);
   const hits = figures().flatMap((figure) => {
     const { corners, area_m2: size } = figure;
-    const point = { x: corners[0].x + wrap(x - corners[0].x), y };
+    const point = beside(corners, camera.toWorld(left, top));
     if (size !== null && encloses(corners, point)) return [{ figure, rank: size }];
-    const near = distanceToSides(corners, size !== null, point) * camera.scale < REACH_PX;
+    const near = distance(point, nearestOnSides(corners, size !== null, point)) * camera.scale < REACH_PX;
     return near ? [{ figure, rank: size === null ? 0 : Number.MAX_VALUE }] : [];
   }).sort((a, b) => a.rank - b.rank).map(({ figure }) => figure);
   return hits[hits.findIndex((figure) => keyOf(figure) === state.selected) + 1];

@@ -8,7 +8,7 @@ import { camera } from "./camera.js";
 
 /** @import { Draft } from "../plan/draft.js" */
 
-const REACH_PX = 22; // how far from a handle a finger may land
+const REACH_PX = 24; // how far from a handle a finger may land
 const MIN_SIDE_PX = 3 * REACH_PX; // a shorter side has no room for a handle
 
 const canvas = $("draft");

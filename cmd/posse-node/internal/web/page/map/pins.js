@@ -7,7 +7,7 @@ import { join, span } from "../format.js";
 import { corners, project } from "../geo.js";
 import { kindText } from "../kinds.js";
 import { colourOf } from "../palette.js";
-import { doubtText, isPerson, isPlaced, isStale } from "../person.js";
+import { doubtText, isPerson, isPhone, isPlaced, isStale, voiceText } from "../person.js";
 import { distance } from "../plan/outline.js";
 import { figures, isFigure, shareText } from "../plan/shape.js";
 import { markersInSpan } from "../span.js";
@@ -16,7 +16,7 @@ import { camera } from "./camera.js";
 import { slider } from "./slider.js";
 
 const MARGIN_PX = 500;
-const REACH_PX = 22; // how far from a dot a finger may land
+const REACH_PX = 24; // how far from a dot a finger may land
 const ROOMY_PX = 180; // from corner to corner; a smaller shape has room only for its name
 const STACK_PX = 3; // dots closer than this cannot be told apart
 
@@ -38,7 +38,7 @@ function note(thing) {
   if (isFigure(thing)) return join([thing.status, shareText(thing)]);
   if (!isPerson(thing)) return "kind" in thing && kindText(thing);
   const age = isStale(thing) && (thing.fix_age_s === null ? "age unknown" : span(aged(thing.fix_age_s)));
-  return join([thing.sos ? "SOS" : thing.away && "away", !thing.sos && age, doubtText(thing)], " ");
+  return join([thing.sos ? "SOS" : thing.away && "away", !thing.sos && age, doubtText(thing), voiceText(thing)], " ");
 }
 
 const drawRows = list(layer, {
@@ -55,7 +55,8 @@ const drawRows = list(layer, {
       shape: isFigure(thing),
       ours: isFigure(thing) && thing.ours,
       track: "corners" in thing && !isFigure(thing),
-      tracker: person?.owner,
+      tracker: person && isPhone(person),
+      voice: person?.reported_by,
       me: person === me(),
       stale: person && isStale(person),
       away: person?.away,

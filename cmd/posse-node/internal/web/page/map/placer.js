@@ -8,8 +8,9 @@ import { offerKinds } from "../kinds.js";
 import { post } from "../node.js";
 import { isPlaced } from "../person.js";
 import { coordinates } from "../position.js";
-import { onOperation, state } from "../state.js";
+import { me, onOperation, state } from "../state.js";
 import { openTab } from "../tabs.js";
+import { role } from "../token.js";
 import { camera } from "./camera.js";
 import { pickedPlace, useCross } from "./cross.js";
 
@@ -44,7 +45,7 @@ export async function begin(next) {
   form.reset();
   show($("placer-hint"), job.hint);
   for (const part of all("[data-part]", form)) part.hidden = !job.parts.some((used) => used === part.dataset.part);
-  name.required = job.parts.includes("marker");
+  name.required = job.parts.includes("name") && !job.parts.includes("corners");
   form.hidden = false;
   useCross();
   openTab("map");
@@ -64,25 +65,27 @@ function end() {
 }
 
 /**
- * Picks one place. The save gives the name of what is now there.
- * @type {(hint: string, thing: Thing | undefined, save: (place: Place) => Promise<string>) => Promise<void>}
+ * Picks one place, with the cross at first on start. The save gives the name of what is now there.
+ * @type {(how: Pick<Job, "hint" | "parts"> & {start?: Thing}, save: (place: Place) => Promise<string>) => Promise<void>}
  */
-async function place(hint, thing, save) {
+async function place({ hint, parts, start }, save) {
   const begun = await begin({
     hint,
-    parts: thing ? [] : ["name", "marker"],
+    parts,
     async save() {
       const at = await pickedPlace("Save it there");
       if (at) toast(`${isolate(await save({ lat: at.lat, lon: at.lon }))} is now at ${coordinates(at)}`);
       return at !== null;
     },
   });
-  if (begun && thing && isPlaced(thing)) camera.centre(project(thing));
+  if (begun && start && isPlaced(start)) camera.centre(project(start));
 }
 
+/** On a phone the cross begins where its holder stands. */
 export function newMarker() {
   offerKinds($("placer-kind"), null);
-  return place("Put the cross on the place, or type it.", undefined, async (at) => {
+  const start = role === "phone" ? me() : undefined;
+  return place({ hint: "Put the cross on the place, or type it.", parts: ["name", "marker"], start }, async (at) => {
     const [kind, note] = [$("placer-kind").value, $("placer-note").value];
     const answer = await post("markers/new", { name: name.value.trim(), ...at, kind: kind || undefined, note: note || undefined });
     return /** @type {Marker} */ (await answer.json()).name;
@@ -90,16 +93,29 @@ export function newMarker() {
 }
 
 /** @param {Marker} marker */
-export const moveMarker = (marker) => place(`Put the cross on the new place of “${isolate(marker.name)}”, or type it.`, marker, async (at) => {
-  await post("markers", { id: marker.id, ...at });
-  return marker.name;
-});
+export function moveMarker(marker) {
+  return place({ hint: `Put the cross on the new place of “${isolate(marker.name)}”, or type it.`, parts: [], start: marker }, async (at) => {
+    await post("markers", { id: marker.id, ...at });
+    return marker.name;
+  });
+}
 
-/** @param {Person} self */
-export const placeSelf = (self) => place(`Put the cross on ${isolate(self.name)}, or type the place.`, self, async (at) => {
-  await post("fix", at);
-  return self.name;
-});
+/** @param {Person} person the user, or a voice team */
+export function placePerson(person) {
+  return place({ hint: `Put the cross on ${isolate(person.name)}, or type the place.`, parts: [], start: person }, async (at) => {
+    await post("fix", { ...at, for: person.reported_by ? person.name : undefined });
+    return person.name;
+  });
+}
+
+export function newTeam() {
+  return place({ hint: "Name the team. Put the cross where it says that it is, or type the place.", parts: ["name"] }, async (at) => {
+    const team = name.value.trim();
+    if (!team) throw new Error("Give the team a name."); // With none, the fix would be our own.
+    await post("fix", { ...at, for: team });
+    return team;
+  });
+}
 
 onSubmit(form, async () => {
   const saving = job;

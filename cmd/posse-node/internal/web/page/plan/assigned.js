@@ -19,7 +19,7 @@ const news = () => ours().filter((figure) => !seen.get().includes(keyOf(figure))
 
 /** @param {Shape} shape */
 function sentence(shape) {
-  const others = shape.assigned.filter((_, i) => shape.assigned_ids[i] !== me().id);
+  const others = shape.assigned.filter((_, i) => shape.assigned_ids[i] !== me()?.id);
   const people = join([isMine(shape) && "you", names(others.slice(0, MAX_NAMED)), others.length > MAX_NAMED && "others"], " and ");
   return `${isolate(shape.assigned_by ?? shape.by)} assigned “${isolate(shape.name)}” to ${people}.`;
 }

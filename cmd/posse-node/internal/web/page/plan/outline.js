@@ -1,6 +1,6 @@
 // The plane geometry of an outline: an area's corners, or a line's.
 
-import { clamp } from "../geo.js";
+import { clamp, wrap } from "../geo.js";
 
 /** @type {(a: Point, b: Point) => number} */
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
@@ -24,11 +24,17 @@ const crossings = (points, y) => sidesOf(points, true)
 /** @type {(points: Point[], point: Point) => boolean} */
 export const encloses = (points, { x, y }) => crossings(points, y).filter((crossing) => crossing < x).length % 2 === 1;
 
-/** @type {(points: Point[], area: boolean, point: Point) => number} */
-export const distanceToSides = (points, area, point) => Math.min(...sidesOf(points, area).map(([a, b]) => {
+/** @type {(points: Point[], area: boolean, point: Point) => Point} */
+export const nearestOnSides = (points, area, point) => sidesOf(points, area).map(([a, b]) => {
   const along = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / distance(a, b) ** 2;
-  return distance(point, between(a, b, clamp(along || 0, 0, 1)));
-}));
+  return between(a, b, clamp(along || 0, 0, 1));
+}).reduce((best, next) => (distance(point, next) < distance(point, best) ? next : best), points[0]);
+
+/**
+ * The same point, on the outline's side of the date line.
+ * @type {(points: Point[], point: Point) => Point}
+ */
+export const beside = (points, { x, y }) => ({ x: points[0].x + wrap(x - points[0].x), y });
 
 /**
  * A place for the name: in the widest part of an area, half way down it, or else on the middle side.

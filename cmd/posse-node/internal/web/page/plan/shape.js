@@ -1,15 +1,16 @@
 // What the map, the list and the notice all say about a shape.
 
 import { length } from "../format.js";
-import { corners, project, unproject, wrap } from "../geo.js";
+import { corners, project, range, unproject, wrap } from "../geo.js";
+import { isPlaced } from "../person.js";
 import { me, state } from "../state.js";
-import { middleOf } from "./outline.js";
+import { beside, encloses, middleOf, nearestOnSides } from "./outline.js";
 
 /** @type {(thing: Thing) => thing is Figure} */
 export const isFigure = (thing) => "shape" in thing;
 
 /** @param {Shape} shape */
-export const isMine = (shape) => shape.assigned_ids.includes(me().id);
+export const isMine = (shape) => shape.assigned_ids.some((id) => id === me()?.id);
 
 let made = { plan: /** @type {Shape[]} */ ([]), json: "[]", figures: /** @type {Figure[]} */ ([]) };
 
@@ -37,6 +38,18 @@ function figureOf(shape) {
 export function shareText({ id, assigned }) {
   const share = state.shares.get(id) ?? null;
   return assigned.length > 0 && share !== null && `${Math.floor(share * 100 + 1e-6)}% swept`;
+}
+
+/**
+ * The way from whoever has this device to the nearest part of a shape.
+ * @param {Figure} figure
+ */
+export function wayText({ corners: points, shape }) {
+  const [from, area] = [me(), shape === "area"];
+  if (!from || !isPlaced(from)) return "";
+  const point = beside(points, project(from));
+  if (area && encloses(points, point)) return "You are inside";
+  return `${area ? "Nearest edge" : "Nearest point"}: ${range(from, unproject(nearestOnSides(points, area, point)))}`;
 }
 
 /** @param {Shape} shape */

@@ -6,11 +6,12 @@ import { clock, isolate, join, length, names } from "../format.js";
 import { markSelected, select } from "../map/map.js";
 import { remove } from "../node.js";
 import { printSheet } from "../sheet/sheet.js";
-import { state, watch } from "../state.js";
+import { keyOf, state, watch } from "../state.js";
+import { role } from "../token.js";
 import { newShape, redrawShape } from "./drawing.js";
 import { editShape } from "./edit.js";
 import { openShapeForm } from "./form.js";
-import { figures, isMine, shareText, sizeText } from "./shape.js";
+import { figures, isMine, shareText, sizeText, wayText } from "./shape.js";
 
 /** @type {(status: Progress) => (shape: Shape) => unknown} */
 const setStatus = (status) => (shape) => shape.status === status || editShape({ id: shape.id, status });
@@ -34,7 +35,7 @@ function draw(row, figure) {
   const { assigned, status } = figure;
   const [share, width] = [shareText(figure), length(figure.sweep_m)];
   markSelected(row, figure);
-  mark(row, { line: figure.shape === "line" });
+  mark(row, { line: figure.shape === "line", fixed: role !== "owner" && !figure.ours });
   label(row, "data-status", status);
   for (const step of all(".steps button", row)) label(step, "aria-pressed", step.dataset.act === status);
   fill(row, {
@@ -43,6 +44,7 @@ function draw(row, figure) {
     status,
     people: assigned.length > 0 ? names(assigned) : "not assigned",
     share: share && `${share} at ${width}`,
+    way: (isMine(figure) || state.selected === keyOf(figure)) && wayText(figure),
     note: figure.note,
     detail: join([sizeText(figure), `changed by ${isolate(figure.by)}`, clock(figure.time)]),
     caveat: assigned.length > 0 && `Strips assume a sweep width of ${width}. A painted strip is not proof that nothing is there.`,
