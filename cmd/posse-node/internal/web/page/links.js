@@ -68,7 +68,7 @@ function phoneCard() {
     state: fault ? "Not reporting" : "Reporting",
     good: !fault,
     fault,
-    lines: ["Reporting stops when this page is hidden or the screen is off."],
+    lines: ["It is sent only while this page is on screen: not if the page is hidden, or the screen is off."],
   };
 }
 

@@ -36,7 +36,7 @@ watch(() => {
   if (role !== "phone") return;
   const text = gap > 0
     ? `Your position was not reported for ${span(gap)}, while this page was hidden.`
-    : !warned.get() && "Reporting stops when this page is hidden or the screen is off.";
+    : !warned.get() && "Your position is sent only while this page is on screen.";
   $("paused").hidden = !text || obstacle() !== "";
   fill($("paused"), { text });
   $("paused-awake").hidden = !canKeepAwake || keepsAwake();

@@ -1,26 +1,30 @@
 // Asks the browser where the phone is.
 
-const ASK_MS = 20_000; // A still phone fires no events, so it is asked after this long without one.
-const OPTIONS = { enableHighAccuracy: true };
+// A still phone fires no events, so after this long without one the watch begins again, which asks for a fix.
+// While there is a watch, Chromium's getCurrentPosition only waits for its next event.
+const ASK_MS = 20_000;
 
 /** @type {number | null} */
 let watcher = null;
-let askedAt = 0;
+let askAt = 0; // A watch that has not answered is left alone: the GPS may be starting, or the user being asked.
 /** @type {{level: number} | undefined} */
 let battery;
 navigator.getBattery?.().then((manager) => (battery = manager), () => {});
 
-/** The latest fix, when the browser gave it, and whether its user has refused to. */
+/** The latest fix, when the browser first gave it, and whether its user has refused to. */
 export const located = { fix: /** @type {Fix | null} */ (null), at: 0, denied: false };
 
 /** @param {GeolocationPosition} position */
 function take({ coords, timestamp }) {
-  located.at = askedAt = Date.now();
+  askAt = Date.now() + ASK_MS;
+  const time = new Date(timestamp).toISOString();
+  if (time === located.fix?.time) return;
+  located.at = Date.now();
   // There is no altitude: on Android a browser's is not above sea level.
   located.fix = {
     lat: coords.latitude,
     lon: coords.longitude,
-    time: new Date(timestamp).toISOString(),
+    time,
     accuracy_m: coords.accuracy,
     speed_mps: coords.speed ?? undefined,
     course_deg: coords.speed ? coords.heading ?? undefined : undefined,
@@ -30,6 +34,7 @@ function take({ coords, timestamp }) {
 
 /** @param {GeolocationPositionError} error */
 function fail({ code, PERMISSION_DENIED }) {
+  askAt = Date.now() + ASK_MS;
   located.at = 0;
   located.denied = code === PERMISSION_DENIED;
   if (located.denied) stopLocating();
@@ -37,13 +42,13 @@ function fail({ code, PERMISSION_DENIED }) {
 
 /** Keeps fixes coming, if it is called often. After a refusal it asks no more until located.denied is cleared. */
 export function locate() {
-  if (located.denied || Date.now() - askedAt < ASK_MS) return;
-  askedAt = Date.now();
-  if (watcher === null) watcher = navigator.geolocation.watchPosition(take, fail, OPTIONS);
-  else navigator.geolocation.getCurrentPosition(take, () => {}, { ...OPTIONS, timeout: ASK_MS });
+  if (located.denied || Date.now() < askAt) return;
+  stopLocating();
+  askAt = Infinity;
+  watcher = navigator.geolocation.watchPosition(take, fail, { enableHighAccuracy: true });
 }
 
 export function stopLocating() {
   if (watcher !== null) navigator.geolocation.clearWatch(watcher);
-  [watcher, askedAt] = [null, 0];
+  [watcher, askAt] = [null, 0];
 }

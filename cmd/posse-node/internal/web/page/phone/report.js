@@ -13,7 +13,7 @@ import { discard, enqueue, flush, lastFailure, waiting } from "./queue.js";
 const MOVED_M = 20;
 const MOVING_MS = 5000;
 const STILL_MS = 30_000;
-const NO_FIX_MS = 60_000;
+const NO_FIX_MS = 120_000;
 
 /** @type {{fix: Fix, at: number} | null} */
 let queued = null;
@@ -22,7 +22,7 @@ let queued = null;
 function isDue(fix) {
   if (!queued) return true;
   const pause = metresBetween(queued.fix, fix) < MOVED_M ? STILL_MS : MOVING_MS;
-  return fix.time !== queued.fix.time && Math.abs(Date.now() - queued.at) >= pause;
+  return fix !== queued.fix && Math.abs(Date.now() - queued.at) >= pause;
 }
 
 /**
