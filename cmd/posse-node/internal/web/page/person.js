@@ -60,7 +60,7 @@ export function isSilent(p) {
 /** @param {Person} p */
 export function heardText(p) {
   if (isSelf(p) || p.reported_by) return "";
-  if (p.heard_age_s === null) return p.via ? "heard, time unknown" : "not heard yet";
+  if (p.heard_age_s === null) return p.via && (!p.ours || isPlaced(p)) ? "heard, time unknown" : "not heard yet";
   const age = aged(p.heard_age_s);
   return age < JUST_NOW_S ? "heard just now" : `heard ${span(age)} ago`;
 }
