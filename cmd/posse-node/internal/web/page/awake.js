@@ -20,14 +20,16 @@ export function keepAwake(on) {
 
 async function acquire() {
   try {
-    return await navigator.wakeLock.request("screen");
+    const held = await navigator.wakeLock.request("screen");
+    held.onrelease = () => (lock = null); // A low battery can end it. Asking again then gives the reason.
+    return held;
   } catch (error) {
     fault = `The browser will not keep the screen on: ${reasonOf(error)}`;
   }
 }
 
 function release() {
-  lock?.then((held) => held?.release());
+  lock?.then((held) => held && Object.assign(held, { onrelease: null }).release());
   [lock, fault] = [null, ""];
 }
 

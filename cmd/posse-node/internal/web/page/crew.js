@@ -21,7 +21,8 @@ const canPlace = (p) => p.id === state.status.user.id || (role === "owner" && p.
 
 /** @param {Person} team */
 async function removeTeam({ id, name }) {
-  if (await ask(`Take ${isolate(name)} off the map, for the whole crew?`, "Remove")) await remove(`phones?${new URLSearchParams({ name: id })}`);
+  const question = `Remove ${isolate(name)}? It leaves the crew's map, unless another member has plotted it too.`;
+  if (await ask(question, "Remove")) await remove(`phones?${new URLSearchParams({ name: id })}`);
 }
 
 const drawRows = list($("people"), {
