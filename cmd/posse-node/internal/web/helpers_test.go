@@ -31,6 +31,7 @@ type site struct {
 	api.Client
 	dir    string
 	hubs   []string // dialled if it is started with no peer
+	radio  node.Radio
 	node   *node.Node
 	server *httptest.Server
 }
@@ -57,7 +58,7 @@ func newSite(t testing.TB, name string, other *site, cfg Config) *site {
 
 func (s *site) start(t testing.TB, peer *site, cfg Config) {
 	t.Helper()
-	settings := node.Config{Dir: s.dir, Peers: s.hubs, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
+	settings := node.Config{Dir: s.dir, Peers: s.hubs, Radio: s.radio, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
 	if peer != nil {
 		settings.Peers = peer.node.Status().Addrs
 	}

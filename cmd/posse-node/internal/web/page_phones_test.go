@@ -1,12 +1,9 @@
 package web
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"math"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -22,7 +19,6 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
 	"github.com/posse-mesh/posse/internal/air"
 	"github.com/posse-mesh/posse/node"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
@@ -34,25 +30,13 @@ func radioPair(t *testing.T, first, second string) (a, b *site) {
 	sky := air.New(air.Config{RangeM: 1000})
 	t.Cleanup(func() { sky.Close() })
 	start := func(name, code string) *site {
-		dir := t.TempDir()
-		require.NoError(t, node.Init(dir, name, code))
 		radio, err := sky.AddRadio(name, air.Place{})
 		require.NoError(t, err)
-		n, err := node.Open(node.Config{Dir: dir, Interval: time.Second, Logger: slog.New(slog.DiscardHandler), Radio: node.Radio{
-			Where: radio.Addr(), Duty: 1, LoRa: meshcore.Settings{FrequencyHz: 915_000_000, BandwidthHz: 500_000, SF: 7, CR: 5},
-		}})
-		require.NoError(t, err)
-		go n.Run(context.Background()) //nolint:errcheck // It returns what Close does.
-		links, err := watchers.Open(dir)
-		require.NoError(t, err)
-		server := httptest.NewUnstartedServer(nil)
-		server.Config.Handler = New(Config{Node: n, Token: name, Watchers: links, Addr: server.Listener.Addr()})
-		server.Start()
-		t.Cleanup(func() {
-			assert.NoError(t, server.Config.Close())
-			assert.NoError(t, n.Close())
-		})
-		return &site{Client: api.Client{Base: server.URL, Token: name}, dir: dir, node: n, server: server}
+		lora := meshcore.Settings{FrequencyHz: 915_000_000, BandwidthHz: 500_000, SF: 7, CR: 5}
+		s := &site{dir: t.TempDir(), radio: node.Radio{Where: radio.Addr(), Duty: 1, LoRa: lora}}
+		require.NoError(t, node.Init(s.dir, name, code))
+		s.start(t, nil, Config{})
+		return s
 	}
 	a = start(first, "")
 	invite, err := node.ReadInvite(a.dir)
