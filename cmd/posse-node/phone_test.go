@@ -77,7 +77,10 @@ func TestTheUsersOwnCertificateIsServedWithoutAWarning(t *testing.T) {
 	u.refused("needs --https-cert", "run", "--https", "127.0.0.1:0", "--https-key", own)
 	u.refused("as PEM", "run", "--https", "127.0.0.1:0", "--https-cert", u.write("cert.pem", "nothing"))
 
-	u.run("--https", "127.0.0.1:0", "--https-cert", own)
+	pem, err := os.ReadFile(own)
+	require.NoError(t, err)
+	fromNotepad := u.write("cert.pem", "\uFEFF"+strings.ReplaceAll(string(pem), "\n", "\r\n"))
+	u.run("--https", "127.0.0.1:0", "--https-cert", fromNotepad, "--https-key", own)
 	p := ask[api.Phone](u, "phone", "add", "Bea")
 	openPage(t, p.Page, own)
 	assert.Nil(t, p.Notice)

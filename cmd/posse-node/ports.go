@@ -6,6 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/certificate"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/web"
@@ -44,11 +48,22 @@ func (s settings) ownCertificate() (*tls.Certificate, error) {
 	case s.HTTPS == "":
 		return nil, errors.New("--https-cert needs --https")
 	}
-	cert, err := tls.LoadX509KeyPair(s.HTTPSCert, cmp.Or(s.HTTPSKey, s.HTTPSCert))
-	if err != nil {
+	chain, chainErr := readText(s.HTTPSCert)
+	key, keyErr := readText(cmp.Or(s.HTTPSKey, s.HTTPSCert))
+	cert, err := tls.X509KeyPair(chain, key)
+	if err = cmp.Or(chainErr, keyErr, err); err != nil {
 		return nil, fmt.Errorf("--https-cert and --https-key want a certificate and its key, as PEM: %w", err)
 	}
 	return &cert, nil
+}
+
+func readText(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 // withTLS puts TLS on a listener, with the user's certificate or, if that is nil, the directory's.

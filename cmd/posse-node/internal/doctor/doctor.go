@@ -168,7 +168,7 @@ func (f *findings) gps(g *api.GPS) {
 func (f *findings) fix(people []api.Person) {
 	for _, p := range people {
 		switch {
-		case !p.Ours:
+		case !p.Ours || p.ReportedBy != nil:
 		case p.Lat == nil && p.Owner != nil:
 			f.add("fix", Warning, "the phone %s has never reported. It needs a node with --lan, on its own network.", p.Name)
 		case p.Lat == nil:
