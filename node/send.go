@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 
 	"github.com/posse-mesh/posse/internal/crew"
@@ -75,6 +76,14 @@ func idStrings(ids []mvds.ID) []string {
 		all[i] = id.String()
 	}
 	return all
+}
+
+func parseID(id string) (mvds.ID, bool) {
+	raw, err := hex.DecodeString(id)
+	if err != nil || len(raw) != len(mvds.ID{}) {
+		return mvds.ID{}, false
+	}
+	return mvds.ID(raw), true
 }
 
 func checkTexts(texts []string) error {

@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"sync"
@@ -61,8 +60,8 @@ func last(count int) selection {
 // before selects the count texts that precede the one with an ID.
 func before(id string, count int) selection {
 	return func(all []logEntry) ([]logEntry, error) {
-		if raw, err := hex.DecodeString(id); err == nil && len(raw) == len(mvds.ID{}) {
-			if i := slices.IndexFunc(all, func(e logEntry) bool { return e.id == idStart(raw) }); i >= 0 {
+		if raw, ok := parseID(id); ok {
+			if i := slices.IndexFunc(all, func(e logEntry) bool { return e.id == idStart(raw[:]) }); i >= 0 {
 				return last(count)(all[:i])
 			}
 		}

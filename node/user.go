@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"encoding/hex"
 	"fmt"
 
 	"github.com/posse-mesh/posse/internal/crew"
@@ -45,15 +44,16 @@ func (u user) within(after Cursor) Cursor {
 // MarkShown tells the writers of some private texts that a phone has shown them. It passes over
 // a text that is marked already, and one that is not to this phone.
 func (u User) MarkShown(ctx context.Context, ids ...string) error {
-	for _, id := range ids {
-		if raw, err := hex.DecodeString(id); err != nil || len(raw) != len(mvds.ID{}) {
+	texts := make([]mvds.ID, len(ids))
+	for i, id := range ids {
+		var ok bool
+		if texts[i], ok = parseID(id); !ok {
 			return invalid(fmt.Errorf("%.70q is not the id of a text", id))
 		}
 	}
 	return u.node.commit(ctx, func() error {
-		for _, id := range ids {
-			raw, _ := hex.DecodeString(id)
-			u.as.MarkShown(mvds.ID(raw))
+		for _, id := range texts {
+			u.as.MarkShown(id)
 		}
 		return nil
 	})

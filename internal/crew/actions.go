@@ -62,8 +62,10 @@ func (m *Member) RaiseSOS(slot Slot, text string) error { return m.sos.raise(slo
 
 // CancelSOS ends our own call (slot 0) or a tracker's.
 func (m *Member) CancelSOS(slot Slot) error {
-	if s := m.own.inSlot(slot); s != nil && !m.sos.raised(s.source) && m.sos.calling(s.source) != s.source {
-		return fmt.Errorf("%q raised that SOS for %q, and must cancel it", m.roster.name(m.sos.calling(s.source).owner), s.name)
+	if s := m.own.inSlot(slot); s != nil && !m.sos.raised(s.source) {
+		if other := m.sos.calling(s.source); other != s.source {
+			return fmt.Errorf("%q raised that SOS for %q, and must cancel it", m.roster.name(other.owner), s.name)
+		}
 	}
 	return m.sos.cancel(slot)
 }

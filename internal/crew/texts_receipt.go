@@ -58,7 +58,8 @@ func (t *texts) applyReceipt(msg message, s sealed) {
 	t.receipts[receipt{text: ref, by: opened.from}] = true // What was shown has arrived.
 	t.receipts[receipt{ref, opened.from, shown}] = true
 	if opened.from == t.roster.self {
-		if delete(t.pending, ref); shown {
+		delete(t.pending, ref)
+		if shown {
 			delete(t.unshown, ref)
 		}
 	}

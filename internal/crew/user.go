@@ -53,10 +53,13 @@ func (u User) mayChangeMarker(isIt func(marker) bool) error {
 
 // mayEditShape refuses a phone all but the status of a shape that is assigned to it.
 func (u User) mayEditShape(id itemID, e ShapeEdit) error {
+	if u.phone == 0 {
+		return nil
+	}
 	assigned, _ := parsePeople(u.m.plan.value(id, fieldPeople).data)
 	status := Assignment{Status: e.Status}
 	onlyStatus := e == ShapeEdit{ID: e.ID, Assignment: status} || e == ShapeEdit{Name: e.Name, Assignment: status}
-	if u.phone == 0 || onlyStatus && slices.Contains(assigned, u.writer().source().id()) {
+	if onlyStatus && slices.Contains(assigned, u.writer().source().id()) {
 		return nil
 	}
 	return fmt.Errorf("%w: a phone sets only the status of what is assigned to it", ErrNotAllowed)

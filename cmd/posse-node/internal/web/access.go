@@ -86,14 +86,13 @@ var (
 	everyone         = audience{phones: true, watchers: true}
 )
 
-func (a audience) allow(next http.Handler) http.Handler {
-	return route(func(w http.ResponseWriter, r *http.Request) error {
+func (a audience) allow(next route) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if u := userOf(r.Context()); u.role == api.RolePhone && !a.phones || u.role == api.RoleWatcher && !a.watchers {
 			return u.refuse(r.Pattern)
 		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
+		return next(w, r)
+	}
 }
 
 func (u user) refuse(what string) error {

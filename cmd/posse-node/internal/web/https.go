@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 )
@@ -29,7 +28,7 @@ func (s *server) pageLink(token string) link {
 	} else {
 		l = s.HTTPS.base(machineAddrs)
 	}
-	l.url += "/?token=" + url.QueryEscape(token)
+	l.url = pageAt(l.url, token)
 	return l
 }
 

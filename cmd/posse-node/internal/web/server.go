@@ -59,9 +59,14 @@ func New(cfg Config) http.Handler {
 	mux.Handle(api.Prefix+"/", s.private(http.StripPrefix(api.Prefix, s.apiHandler())))
 	mux.Handle("/t/", phone.Handler(trackers{cfg.Node}))
 	if cfg.Metrics != nil {
-		mux.Handle("GET /metrics", s.private(owner.allow(cfg.Metrics)))
+		mux.Handle("GET /metrics", s.private(owner.allow(s.getMetrics)))
 	}
 	return withHeaders(withDeadlines(mux))
+}
+
+func (s *server) getMetrics(w http.ResponseWriter, r *http.Request) error {
+	s.Metrics.ServeHTTP(w, r)
+	return nil
 }
 
 func withHeaders(next http.Handler) http.Handler {

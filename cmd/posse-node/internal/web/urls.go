@@ -20,8 +20,10 @@ func BaseURL(listen net.Addr) string {
 // interfaces, it is one that a phone can open too.
 func PageURL(listen net.Addr, token string) string {
 	base, _ := phoneBase(listen, machineAddrs)
-	return base + "/?token=" + url.QueryEscape(token)
+	return pageAt(base, token)
 }
+
+func pageAt(base, token string) string { return base + "/?token=" + url.QueryEscape(token) }
 
 // phoneBase returns where a phone reaches the server or, with a warning, where
 // only this machine does. It looks afresh each time, since networks come and go.
