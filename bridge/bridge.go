@@ -7,6 +7,7 @@ package bridge
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -22,9 +23,17 @@ const (
 	TAK        Network = "tak"
 )
 
+var titles = map[Network]string{MeshCore: "MeshCore", Meshtastic: "Meshtastic", TAK: "TAK"}
+
 // Title returns the network's name as its makers write it, or "" if it is unknown.
-func (n Network) Title() string {
-	return map[Network]string{MeshCore: "MeshCore", Meshtastic: "Meshtastic", TAK: "TAK"}[n]
+func (n Network) Title() string { return titles[n] }
+
+// Label marks a name as a guest's, as in "Ann (TAK guest)", unless it is marked already or the network is unknown.
+func (n Network) Label(name string) string {
+	if mark := " (" + n.Title() + " guest)"; n.Title() != "" && !strings.Contains(name, mark) {
+		return name + mark
+	}
+	return name
 }
 
 // Bridge carries positions, texts and calls from one network, and texts and calls to it.
@@ -62,7 +71,7 @@ type Status struct {
 // Host is the node's side of a bridge. Its methods may be called from any goroutine.
 type Host interface {
 	// Hear takes all that is heard, repeats and other bridges' lines included. It reports whether the
-	// event is, or will be, with the crew, which is when to ack it. It may wait for the disk.
+	// event is with the crew or is queued for it, which is when to ack it.
 	Hear(Event) bool
 	// Contacts lists the admitted guests that this node has heard on the network. They outlast a restart.
 	Contacts() []Contact

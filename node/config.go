@@ -12,6 +12,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
@@ -50,6 +51,9 @@ type Config struct {
 	//
 	// If one's Run ends, the node carries on without it: see [LinkStatus].
 	Links []transport.Transport
+
+	// Bridges bring in guests, at most one for each network. [Node.Run] runs them.
+	Bridges []bridge.Bridge
 
 	// Interval is the time between beacons, from one second. The default is a
 	// minute, or two while still. A shortage of airtime stretches it.
@@ -93,7 +97,7 @@ func (c Config) check() error {
 	case c.NoIP && !c.Offline && (len(c.Listen)+len(c.Peers) > 0 || c.LAN || c.Host != nil || c.PubSub != nil):
 		return errors.New("NoIP leaves out libp2p, so Listen, Peers, LAN, Host and PubSub must not be set")
 	}
-	return nil
+	return checkBridges(c.Bridges)
 }
 
 // withDefaults fills in what the config leaves to the invite.
@@ -104,6 +108,9 @@ func (c Config) withDefaults(inv Invite) Config {
 	c.Radio.LoRa = cmp.Or(c.Radio.LoRa, inv.LoRa)
 	c.Radio.Region = cmp.Or(c.Radio.Region, inv.Region)
 	c.Radio.HashSize = cmp.Or(c.Radio.HashSize, inv.HashSize)
+	if c.Offline {
+		c.Bridges = nil
+	}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -22,6 +23,10 @@ type Message struct {
 	Text         string
 	// Time is by the author's clock, or zero if that did not know the date.
 	Time time.Time
+	// Guest is the network of the guest who wrote it, if one did. ToGuests means that To is
+	// [AllGuests]: it is for them, and is not private.
+	Guest    bridge.Network
+	ToGuests bool
 	// Ours means that we wrote it.
 	Ours bool
 	// Late means that it was written in an earlier operation, where it had not got through.
@@ -35,6 +40,7 @@ type Message struct {
 	// every other member holds a crew text.
 	Delivered bool
 	// Shown means that it is to one phone, whose node has been told that the phone showed it.
+	// Of one to a guest, it means that the bridge has passed it on.
 	Shown bool
 	// AtHub means that it is ours, and has reached the mail of some hub, where the others
 	// can get it while we are away. It says nothing of who holds it. It is false again if
@@ -146,7 +152,7 @@ func (u user) message(r mvds.Record) (Message, bool) {
 	t, ok := u.text(r, u.as.Text)
 	return Message{
 		ID: t.ID.String(), From: t.From, To: t.To, FromID: t.FromID, ToID: t.ToID, Text: t.Text, Time: t.Time, Ours: t.Ours,
-		Late: t.Late, FromRemoved: t.FromRemoved,
+		Guest: t.Guest, ToGuests: t.ToGuests, Late: t.Late, FromRemoved: t.FromRemoved,
 		HeldBy: t.HeldBy, Missing: t.Missing, Delivered: t.Delivered, Shown: t.Shown, AtHub: t.AtHub, Cursor: Cursor(r.Seq),
 	}, ok
 }

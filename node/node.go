@@ -29,6 +29,7 @@ type Node struct {
 	ip          *ipLink      // nil if there is none
 	radio       *radioLink   // the same
 	own         []*ownLink
+	bridges     bridges
 	current     atomic.Pointer[operation]
 	retired     retired
 	archive     sync.RWMutex // read-locked while a past operation is read
@@ -118,6 +119,7 @@ func (n *Node) open() error {
 	for _, l := range n.own {
 		cfg.OwnLinks = append(cfg.OwnLinks, l.id)
 	}
+	cfg.Bridges, cfg.OnDelivery = n.bridges.open(n.cfg.Bridges), n.bridges.add
 	if n.member, err = crew.Load(cfg, n.store, time.Now()); err != nil {
 		return err
 	}
@@ -170,6 +172,7 @@ func (n *Node) Run(ctx context.Context) error {
 		halt()
 	})
 	tasks.Go(func() { n.watch(n.life) })
+	tasks.Go(func() { n.runBridges(n.life) })
 	err := n.driver.Run(driving)
 	n.stop()
 	tasks.Wait()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/crew"
 )
 
@@ -19,6 +20,9 @@ type Person struct {
 	Owner string
 	// Voice is true of a team with only a voice radio. Its Owner is the member who last plotted it.
 	Voice bool
+	// Guest is the network of someone for whom Owner bridges. Anyone could claim a guest's Name, which is
+	// marked as by [bridge.Network.Label] only if someone else has it. If Fix has no time, Heard is when it was reported.
+	Guest bridge.Network
 	// Ours is true of ourselves and our trackers.
 	Ours bool
 
@@ -53,7 +57,7 @@ func (n *Node) Who() []Person {
 	n.driver.Do(func() {
 		for _, p := range n.member.People() {
 			people = append(people, Person{
-				ID: p.ID, Name: p.Name, Owner: p.Owner, Voice: p.Voice, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
+				ID: p.ID, Name: p.Name, Owner: p.Owner, Voice: p.Voice, Guest: p.Guest, Ours: p.Ours, Fix: p.Fix, Heard: p.Heard,
 				FixAge: p.FixAge, HeardAge: p.HeardAge, Via: Via(p.Via), SOS: publicSOS(p.SOS), Away: p.Away,
 			})
 		}

@@ -16,7 +16,7 @@ const (
 	MaxTexts     = 1000 // in one call
 )
 
-// Send stores texts for the member or phone with a name or ID or, if to is empty, for the
+// Send stores texts for the member, phone or guest with a name or ID or, if to is empty, for the
 // whole crew. It returns their IDs once they are durable, and from then on never
 // gives them up. If one is refused or the disk fails, none is sent. If ctx ends or
 // the node stops first, they may all be.

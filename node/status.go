@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/libp2p"
@@ -27,13 +28,17 @@ type Status struct {
 	Radio *RadioStatus
 	// Links has one for each of [Config.Links], unless the node is offline.
 	Links []LinkStatus
+	// Bridges has one for each of [Config.Bridges], unless the node is offline. BridgedBy
+	// names the members who are known to bridge to each network, ourselves included.
+	Bridges   []BridgeStatus
+	BridgedBy map[bridge.Network][]string
 	// RadioWarnings are sentences for a person, about the radio, its settings and its saved state.
 	RadioWarnings []string
 	// Sync counts the messages stored, pending and dropped, on all links.
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
-	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks and links that have ended.
+	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks, links that have ended and guests who call unadmitted.
 	Warnings []string
 	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.
 	NeedsInvite bool
@@ -93,12 +98,16 @@ func (n *Node) Status() Status {
 	for _, l := range n.own {
 		s.Links = append(s.Links, LinkStatus(l.Status()))
 	}
+	for _, b := range n.cfg.Bridges {
+		s.Bridges = append(s.Bridges, BridgeStatus{b.Medium().Network, b.Status()})
+	}
 	var secret [32]byte
 	n.driver.Do(func() {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		secret, s.Operation = n.member.Keyring().Secret, n.member.Operation().Name
 		s.Clashes, s.ClashAge = n.member.Clashes()
-		s.Warnings, s.NeedsInvite = n.warnings(s.Sync), n.member.CutOff()
+		s.Warnings, s.NeedsInvite = append(n.warnings(s.Sync), n.guestWarnings()...), n.member.CutOff()
+		s.BridgedBy = n.member.Bridges()
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(n.ip.id)
 		}

@@ -91,6 +91,9 @@ func (n *Node) linkState() string {
 		s := l.Status()
 		state += fmt.Sprintln(s.FramesIn, s.Err)
 	}
+	for _, b := range n.cfg.Bridges {
+		state += fmt.Sprintln(b.Status())
+	}
 	return state
 }
 

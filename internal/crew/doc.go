@@ -25,6 +25,9 @@
 //	plan        the values of markers and shapes, each with its own edits
 //	markers     named places
 //	shapes      areas and lines, and who searches them
+//	admissions  which guests are let in, and which ignored
+//	bridges     who bridges for guests, and whose turn it is
+//	guests      those whom our bridges hear, and all that passes between them and the crew
 //
 // The table in kinds.go routes each kind of message to its part. The parts are built afresh for
 // each operation; only the clock and the secrets outlast one.

@@ -39,6 +39,9 @@ const (
 
 	kindPlanEdit      kind = 21
 	kindFurtherAnswer kind = 22
+
+	kindBridges   kind = 23
+	kindAdmission kind = 24
 )
 
 // lasts reports whether a kind is about the crew, and not about one operation. Such a message is
@@ -59,8 +62,8 @@ func (m *Member) newKindTable() kindTable {
 	return kindTable{
 		kindProfile: newKind(signed, parseProfile, m.roster.profileVerdict, m.applyProfile),
 		kindTracker: newKind(signed, parseTracker, m.roster.profileVerdict, m.applyProfile),
-		kindText:    newKind(signed, parseText, toCrewVerdict, ignore),
-		kindDirect:  newKind(unsigned, parseDirect, m.texts.sealedVerdict, m.texts.applyDirect),
+		kindText:    newKind(signed, parseText, toCrewVerdict, m.applyText),
+		kindDirect:  newKind(unsigned, parseDirect, m.texts.sealedVerdict, m.applyDirectText),
 		kindReceipt: newKind(unsigned, parseReceipt, m.texts.sealedVerdict, m.texts.applyReceipt),
 		kindSOS:     newKind(signed, parseCall, m.sos.verdict, m.sos.applyCall),
 		kindAnswer:  newKind(signed, parseAnswer, answerVerdict, m.sos.applyAnswer),
@@ -82,6 +85,9 @@ func (m *Member) newKindTable() kindTable {
 
 		kindPlanEdit:      laterKind(parsePlanEdit, plainVerdict, m.applyPlanEdit),
 		kindFurtherAnswer: laterKind(parseAnswer, plainVerdict, m.sos.addAnswer),
+
+		kindBridges:   laterKind(parseBridges, plainVerdict, m.bridges.apply),
+		kindAdmission: laterKind(parseAdmission, plainVerdict, m.admissions.apply),
 	}
 }
 

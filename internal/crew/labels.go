@@ -16,6 +16,20 @@ func (r *roster) label(s *source) string {
 	return s.label
 }
 
+// unmarked returns a label without its guest's mark, for a reader who is told of that in another
+// way. The mark stays if the name could then be taken for anyone else's.
+func (r *roster) unmarked(label string) string {
+	name := withoutMark(label)
+	if name == label {
+		return label
+	}
+	r.refreshLabels()
+	if meant, taken := r.goesBy[fold(name)]; taken && (meant == nil || meant.label != label) {
+		return label
+	}
+	return name
+}
+
 // name returns a member's label.
 func (r *roster) name(a *member) string { return r.label(a.primary()) }
 
@@ -41,6 +55,18 @@ func (r *roster) refreshLabels() {
 		if clashes[s.foldedName] {
 			s.label += labelSuffix(s) + strings.TrimPrefix(s.id(), s.owner.id())
 			s.foldedLabel = fold(s.label)
+		}
+	}
+	r.goesBy = map[string]*source{AllGuests: nil}
+	for _, s := range r.sources {
+		name := s.foldedName
+		if s.tag.isGuest() {
+			name = fold(withoutMark(s.name))
+		}
+		if other, taken := r.goesBy[name]; !taken {
+			r.goesBy[name] = s
+		} else if other != nil && !other.shares(s.tag) {
+			r.goesBy[name] = nil
 		}
 	}
 	r.byLabel = slices.Clone(r.sources)
@@ -86,7 +112,7 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 	folded := fold(name)
 	for _, s := range r.sources {
 		switch {
-		case s.foldedLabel == folded || s.id() == folded:
+		case s.foldedLabel == folded || s.id() == folded || s == r.goesBy[folded]:
 			return s, nil
 		case s.foldedName == folded:
 			active := lastActive(s)
@@ -116,8 +142,8 @@ func (r *roster) lookUpOwn(who string) *source {
 		}
 		// Another member may take a tracker's name, which must not stop its SOS.
 		bare, _, _ := strings.Cut(s.label, labelSuffix(s))
-		hasID := slices.ContainsFunc(r.sharing(s), func(s *source) bool { return s.id() == who })
-		if hasID || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
+		meant := slices.ContainsFunc(r.sharing(s), func(s *source) bool { return s.id() == who || s == r.goesBy[fold(name)] })
+		if meant || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
 			return s
 		}
 	}

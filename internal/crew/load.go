@@ -135,6 +135,9 @@ func (m *Member) buildParts() error {
 	m.plan = newPlan()
 	m.markers = newMarkers(clock, cfg.Rand, m.plan, m.roster)
 	m.shapes = &shapes{rand: cfg.Rand, plan: m.plan, roster: m.roster, tracks: m.tracks}
+	m.admissions = newAdmissions(m.publisher)
+	m.bridges = newBridges(cfg.Bridges, m.publisher, m.roster, m.positions, m.admissions)
+	m.guests = m.newGuests()
 	m.mail = newMail(cfg, core, store, group, m.secrets, m.roster, m.own, m.positions)
 	m.mail.client.Advance(clock.elapsed, clock.date())
 	m.kinds = m.newKindTable()
@@ -167,6 +170,7 @@ func (m *Member) restore(state map[string][]byte, records iter.Seq2[mvds.Record,
 	m.tracks.former.restore(state)
 	m.positions.restore(state)
 	m.mail.client.Restore(state)
+	m.guests.restore(state)
 	m.sos.history.restore(state, m.group)
 	for r, err := range records {
 		if err != nil {

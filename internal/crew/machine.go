@@ -70,6 +70,7 @@ func (m *Member) Pull(id mvds.LinkID, room transport.Room) (f transport.Frame, o
 
 // Poll implements [mvds.Machine].
 func (m *Member) Poll() mvds.Work {
+	m.guests.tick()
 	// The two tick together, because a link's review changes when our own beacons
 	// are due on it.
 	if m.clock.elapsed >= m.nextTick() {
@@ -86,7 +87,7 @@ func (m *Member) Poll() mvds.Work {
 		work.Pull = append(work.Pull, m.hubs.link)
 	}
 	m.stragglers.tick(&work)
-	work.Wake = min(work.Wake, m.nextTick(), mailAt, m.leads.joinAt)
+	work.Wake = min(work.Wake, m.nextTick(), mailAt, m.leads.joinAt, m.guests.tickAt)
 	return work
 }
 
@@ -100,6 +101,7 @@ func (m *Member) Unsaved() mvds.Batch {
 	}
 	m.sos.repostOutranked() // In the same commit, so that what outranks it is never stored.
 	m.own.commitStarted()
+	m.guests.inbound.commitStarted()
 	m.mail.client.CommitBegins()
 	batch := m.core.Unsaved()
 	m.mail.commitStarted(batch)
@@ -115,6 +117,7 @@ func (m *Member) Saved(err error) {
 		m.roster.commitFailed()
 	}
 	m.whole.commitEnded(err)
+	m.guests.commitEnded(err)
 	m.leads.commitEnded(err)
 	m.followHandovers()
 	m.postPending()
@@ -129,6 +132,7 @@ func (m *Member) postPending() {
 	m.texts.postReceipts()
 	if !m.Switching() {
 		m.attendance.postPending()
+		m.bridges.announce()
 		_ = m.publisher.postAll(m.markers.repairs()) // They are tried again.
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
@@ -32,6 +33,10 @@ type Config struct {
 	OwnLinks []mvds.LinkID
 	// Mail adds two links to hubs, whose IDs follow those of Media: one for mail, and then one for handovers.
 	Mail bool
+	// Bridges describes those that the member runs, at most one for each network. OnDelivery is
+	// given what one of them is to send, and is answered in a later step by [Member.Delivered].
+	Bridges    []bridge.Medium
+	OnDelivery func(Delivery)
 	// Rand is the only source of chance.
 	Rand *rand.Rand
 	// OnFix, if set, is given each fix that a beacon adds to the view, with the
@@ -77,5 +82,8 @@ type Member struct {
 	plan       *plan
 	markers    *markers
 	shapes     *shapes
+	admissions *admissions
+	bridges    *bridges
+	guests     *guests
 	mail       *mail
 }

@@ -25,20 +25,22 @@ type header struct {
 // A count that is in sequence has more in its upper bits, where nothing that a person types can reach,
 // and where a release that knows none of it sees only a larger number. The protocol fixes them.
 const (
-	lateBit    = 1 << 34 // A text or a payload was written in an earlier operation.
-	phoneShift = 35      // The [phoneRef] of its writer begins here.
-	shownBit   = 1 << 63 // A receipt says that a phone has shown the text.
+	toGuestsBit = 1 << 33 // A text is for all guests.
+	lateBit     = 1 << 34 // A text or a payload was written in an earlier operation.
+	phoneShift  = 35      // The [phoneRef] of its writer begins here.
+	shownBit    = 1 << 63 // A receipt says that a phone has shown the text.
+	guestBit    = 1 << 63 // A text is a guest's, and the rest of its count is as [guestCount] makes it.
 )
 
 // number returns the count without its upper bits.
-func (h header) number() uint64 { return h.count % lateBit }
+func (h header) number() uint64 { return h.count % toGuestsBit }
 
 func (h header) phone() phoneRef { return phoneRef(h.count >> phoneShift % (1 << phoneRefBits)) }
 
 // inSequence reports whether the count is one of the sequence that an author's
 // messages share. The other kinds have counts of their own.
 func (h header) inSequence() bool {
-	return h.kind != kindProfile && h.kind != kindSOS && h.kind != kindTracker && h.kind != kindTrack
+	return h.kind != kindProfile && h.kind != kindSOS && h.kind != kindTracker && h.kind != kindTrack && h.guest() == 0
 }
 
 // body returns the header followed by some content.

@@ -50,9 +50,12 @@ func (m *Member) stillMatters(msg message) bool {
 		a := m.roster.withID(content.member)
 		return a != nil && !a.removed && m.attendance.isAway(a)
 	case profile:
-		return msg.kind == kindProfile || !author.removed
+		return msg.kind == kindProfile || !author.removed && m.staysOn(m.roster.reserve(author, content.slot))
 	case call: // A cancel too, or a straggler could bring its call back.
 		return !author.removed
 	}
 	return false
 }
+
+// staysOn reports whether a source is one of the next operation too. A guest is only while it calls for help.
+func (m *Member) staysOn(s *source) bool { return !s.tag.isGuest() || m.sos.raised(s) }

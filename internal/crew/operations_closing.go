@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/internal/handover"
@@ -16,7 +17,9 @@ const (
 
 // ofOperation reports whether a name in the store's State ends with its operation.
 func ofOperation(name string) bool {
-	return strings.HasPrefix(name, viewPrefix) || strings.HasPrefix(name, endedPrefix) || strings.HasPrefix(name, historyPrefix)
+	return slices.ContainsFunc([]string{viewPrefix, endedPrefix, historyPrefix, contactPrefix, passedPrefix}, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	})
 }
 
 // closingRecord holds what a past operation needs of the state, in order to be read.

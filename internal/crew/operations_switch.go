@@ -41,7 +41,7 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 		}
 		last = r.Seq
 	}
-	changes := merged(ended.State, m.own.forNextOperation())
+	changes := merged(ended.State, m.own.forNextOperation(m.staysOn))
 	closing := closingRecord(last+1, merged(state, ended.State), m.secrets.Position)
 	for name := range merged(state, changes) {
 		if ofOperation(name) {
@@ -64,12 +64,12 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 
 // rebuild makes the parts afresh, and gives them what the old ones had only in memory.
 func (m *Member) rebuild(state, changes map[string][]byte, records []mvds.Record) {
-	intents, hubs := m.sos.intents, m.mail.waiting
+	intents, hubs, radios := m.sos.intents, m.mail.waiting, m.bridges.ourRadios
 	if m.cfg.OnOperation != nil {
 		m.cfg.OnOperation(m.Operation())
 	}
 	_ = m.build(state, changes, each(records)) // The same media were valid before, and memory can always be read.
-	m.sos.intents = intents
+	m.sos.intents, m.bridges.ourRadios = intents, radios
 	m.leads.recall()
 	m.stragglers.begin()
 	m.followHandovers()

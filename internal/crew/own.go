@@ -37,6 +37,9 @@ type ownSource struct {
 	fix      *beacons.Fix // at full precision
 	fixed    moment       // when the fix was taken
 	reported moment       // its last sign of life
+	// undated means that nobody knows when a guest's fix was taken. Its time is when it was
+	// reported, and travels only as the ts.
+	undated bool
 	// aheadTo is the date claimed for the fix, if that was in the future, and lead is
 	// its [clock.lead].
 	aheadTo time.Time
@@ -70,6 +73,11 @@ func (o *ownSources) withShortID(short beacons.Source) *ownSource {
 	return o.find(func(s *ownSource) bool { return s.short == short })
 }
 
+// withTag returns the tracker with a tag that is not 0, or nil.
+func (o *ownSources) withTag(tag Tag) *ownSource {
+	return o.find(func(s *ownSource) bool { return s.tag == tag })
+}
+
 func (o *ownSources) find(match func(*ownSource) bool) *ownSource {
 	if i := slices.IndexFunc(o.all, match); i >= 0 {
 		return o.all[i]
@@ -78,7 +86,7 @@ func (o *ownSources) find(match func(*ownSource) bool) *ownSource {
 }
 
 // freshest returns the source whose fix was taken last, or nil if none has one. It
-// leaves out a voice team, which may be anywhere.
+// leaves out voice teams and guests, who may be anywhere.
 func (o *ownSources) freshest() (best *ownSource) {
 	for _, s := range o.all {
 		if s.fix != nil && s.tag.role() == rolePhone && (best == nil || s.fixed.after(best.fixed)) {
@@ -120,6 +128,9 @@ func (o *ownSources) onDescribed(s *source) {
 func (o *ownSources) whereabouts(slot Slot) whereabouts {
 	s := o.inSlot(slot)
 	w := whereabouts{ts: s.last.TS, fix: s.currentFix(o.clock), via: ViaSelf, fixed: s.fixed, heard: s.reported}
+	if s.undated {
+		w.fixed, w.heard = moment{}, s.fixed
+	}
 	if slot == 0 {
 		w.heard = o.clock.now()
 	} else if o.clock.within(time.Hour, s.lastLeadAt) {

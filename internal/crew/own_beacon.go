@@ -107,6 +107,8 @@ func (o *ownSources) issue(s *ownSource) {
 	isNew := fix != nil && s.fixVersion != s.issuedVersion && beacons.Plausible(fix.Time) && at.Sub(fix.Time) < maxFixAge
 	if isNew && beacons.TS(fix.Time.Unix()).After(s.last.TS) {
 		at = fix.Time
+	} else if s.undated {
+		at = s.fix.Time
 	}
 	s.last = beacons.Beacon{Source: s.short, TS: s.last.TS.Next(at), Carried: s.slot != 0, Fix: fix}
 	s.issued, s.issuedVersion = s.issued+1, s.fixVersion

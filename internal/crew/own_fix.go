@@ -34,7 +34,7 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 		s.lastLead, s.lastLeadAt = s.lead, o.clock.instant()
 	}
 	asap := s.fix == nil || byHand
-	s.fix, s.fixed, o.tickAt = &fix, fixed, 0
+	s.fix, s.fixed, s.undated, o.tickAt = &fix, fixed, false, 0
 	s.fixVersion++
 	if asap {
 		for i := range s.schedules {
@@ -45,6 +45,21 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 		o.save(s)
 	}
 	return fix, nil
+}
+
+// reportGuest takes a guest's fix, which has a time even if it is undated.
+func (o *ownSources) reportGuest(s *ownSource, fix beacons.Fix, undated bool) {
+	s.fix, s.fixed, s.undated = &fix, o.clock.moment(fix.Time), undated
+	o.hear(s)
+	o.save(s)
+}
+
+// reportBattery changes the battery level that goes with a tracker's fix.
+func (o *ownSources) reportBattery(s *ownSource, pct float64) {
+	if s.fix != nil && (s.fix.BatteryPct == nil || *s.fix.BatteryPct != pct) {
+		s.fix.BatteryPct = &pct
+		o.hear(s)
+	}
 }
 
 // hear takes a sign of life from a source. A tracker's is worth a beacon, with or
@@ -88,6 +103,9 @@ func (s *ownSource) isStale(t time.Time, c *clock) bool {
 func (s *ownSource) currentFix(c *clock) *beacons.Fix {
 	if s.fix == nil {
 		return nil
+	}
+	if s.undated {
+		return &beacons.Fix{Position: s.fix.Position, Detail: s.fix.Detail}
 	}
 	if s.fix.Time.IsZero() {
 		s.fix.Time = c.dateOf(s.fixed)

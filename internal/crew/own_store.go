@@ -29,8 +29,8 @@ func (o *ownSources) saveFixes() {
 }
 
 // forNextOperation returns the state of each source for a new operation, whose map starts
-// without the fixes that are old.
-func (o *ownSources) forNextOperation() map[string][]byte {
+// without the fixes that are old. It is nil for one that does not stay.
+func (o *ownSources) forNextOperation(stays func(*source) bool) map[string][]byte {
 	const keptFor = time.Hour
 	state := map[string][]byte{}
 	for _, s := range o.all {
@@ -38,7 +38,9 @@ func (o *ownSources) forNextOperation() map[string][]byte {
 		if age := o.clock.age(s.fixed); age != nil && *age > keptFor {
 			fix = nil
 		}
-		state[ownKey(s.slot, s.tag)] = encodeOwn(s.last.TS, fix)
+		if state[ownKey(s.slot, s.tag)] = nil; stays(s.source) {
+			state[ownKey(s.slot, s.tag)] = encodeOwn(s.last.TS, fix)
+		}
 	}
 	return state
 }
@@ -80,6 +82,9 @@ func (s *ownSource) restore(value []byte, c *clock) {
 	if exact.Validate() == nil {
 		s.fix.Position = exact
 	}
+	if s.undated = s.tag.isGuest() && s.fix.Time.IsZero(); s.undated && beacons.Plausible(saved.TS.Time()) {
+		s.fix.Time = saved.TS.Time()
+	}
 	s.fixed, s.fixVersion, s.savedVersion = c.moment(s.fix.Time), 1, 1
 	if c.isFuture(s.fix.Time) {
 		s.aheadTo = s.fix.Time
@@ -91,7 +96,7 @@ func (s *ownSource) restore(value []byte, c *clock) {
 	// If a tracker's fix has had its beacon, rebuild that one and count it as sent.
 	// A new beacon would make the tracker look alive.
 	if s.slot != 0 && !s.fix.Time.After(saved.TS.Time()) {
-		s.last = beacons.Beacon{Source: s.short, TS: saved.TS, Carried: true, Fix: s.fix}
+		s.last = beacons.Beacon{Source: s.short, TS: saved.TS, Carried: true, Fix: s.currentFix(c)}
 		s.remember(s.last)
 		s.issuedVersion, s.issued, s.committing, s.committed = 1, 1, 1, 1
 		for i := range s.schedules {

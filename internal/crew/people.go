@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
 )
 
 // Via is the way by which someone was last heard.
@@ -30,6 +31,8 @@ type Person struct {
 	Owner string
 	// Voice is true of a team with only a voice radio. Its Owner is the member who last plotted it.
 	Voice bool
+	// Guest is the network of someone for whom Owner bridges. If that gives no fix time, Heard is when the fix was reported.
+	Guest bridge.Network
 	// Ours is true of ourselves and our trackers.
 	Ours bool
 	// Short is the id in the person's beacons, and TS that of the latest.
@@ -89,20 +92,26 @@ type whereabouts struct {
 	clockLead    time.Duration
 }
 
+// placed returns when the fix was taken or, if that is unknown, when it was reported.
+func (w whereabouts) placed() moment {
+	if w.fix != nil && w.fix.Time.IsZero() && !w.fixed.aged {
+		return w.heard
+	}
+	return w.fixed
+}
+
 // person gathers what each part knows of a source that is not removed.
 func (m *Member) person(s *source) Person {
-	p := Person{ID: s.id(), Name: m.roster.label(s), Slot: s.slot, Tag: s.tag, Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s)}
+	p := Person{
+		ID: s.id(), Name: m.roster.unmarked(m.roster.label(s)), Slot: s.slot, Tag: s.tag, Guest: s.tag.network(),
+		Ours: m.roster.ours(s), Short: s.short, SOS: m.sos.current(s),
+	}
 	if s.slot != 0 {
 		p.Owner, p.Voice = m.roster.name(s.owner), s.tag.role() == roleVoice
 	} else {
 		p.Away = m.attendance.isAway(s.owner)
 	}
-	var w whereabouts
-	if p.Ours {
-		w = m.own.whereabouts(s.slot)
-	} else {
-		w = m.positions.whereabouts(s)
-	}
+	w := m.positions.of(s)
 	if fix, lender := m.sos.standIn(s, w.fix); fix != nil {
 		w.fix, w.fixed, p.SOS.PositionFrom = fix, m.clock.moment(fix.Time), lender
 	}

@@ -145,9 +145,27 @@ func (p *positions) onDescribed(s *source) { p.notifyFix(p.latest(s.short)) }
 
 // notifyFix calls [Config.OnFix], if the beacon has a fix and we know whose it is.
 func (p *positions) notifyFix(b beacons.Beacon) {
-	if source := p.roster.identify(b.Source); source != nil && b.Fix != nil && p.onFix != nil {
-		p.onFix(source.id(), *b.Fix)
+	if source := p.roster.identify(b.Source); source != nil && b.Fix != nil {
+		p.addToTrack(source, *b.Fix, b.TS.Time())
 	}
+}
+
+// addToTrack calls [Config.OnFix]. A guest's track goes by when an undated fix was reported.
+func (p *positions) addToTrack(s *source, fix beacons.Fix, reported time.Time) {
+	if s.tag.isGuest() && fix.Time.IsZero() && beacons.Plausible(reported) {
+		fix.Time = reported
+	}
+	if p.onFix != nil {
+		p.onFix(s.id(), fix)
+	}
+}
+
+// of returns the whereabouts of any source, ours included.
+func (p *positions) of(s *source) whereabouts {
+	if p.roster.ours(s) {
+		return p.own.whereabouts(s.slot)
+	}
+	return p.whereabouts(s)
 }
 
 // whereabouts is zero for a source never heard, or whose short ID collides.

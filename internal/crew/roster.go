@@ -30,6 +30,8 @@ type roster struct {
 	labelsValid bool
 	byLabel     []*source // ourselves first, and then without regard to case
 	members     []*source // those that are not trackers
+	// goesBy has, for each folded name without its guest's mark, a source of the one person who has it, or nil if several do.
+	goesBy map[string]*source
 
 	checkOwn bool // one of our profiles may need posting
 	// claimed has the slots of our trackers that are not yet stored, and trackerVersion

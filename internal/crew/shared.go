@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Several members may speak for one person who is no phone, such as a voice team. Each does so through
+// Several members may speak for one person who is no phone, such as a voice team or a guest. Each does so through
 // a tracker of its own, and these share a tag. People are shown them as one, under the ID of the oldest.
 
 // shares reports whether the source stands for the same person as any other with a tag.
@@ -18,7 +18,16 @@ func (r *roster) sharing(s *source) []*source {
 	if !s.shares(s.tag) || !s.listed() {
 		return []*source{s}
 	}
-	all := slices.DeleteFunc(slices.Clone(r.sources), func(other *source) bool { return !other.shares(s.tag) })
+	return r.withTag(s.tag)
+}
+
+// withTag returns the listed sources that share a tag, the oldest first.
+func (r *roster) withTag(tag Tag) (all []*source) {
+	for _, s := range r.sources {
+		if s.shares(tag) {
+			all = append(all, s)
+		}
+	}
 	slices.SortFunc(all, func(a, b *source) int {
 		return cmp.Or(a.describedAt.Compare(b.describedAt), cmp.Compare(a.id(), b.id()))
 	})
@@ -54,13 +63,19 @@ func (m *Member) sharedPerson(all []*source) Person {
 	if len(all) == 1 {
 		return p
 	}
-	id, name, ours := p.ID, p.Name, p.Ours
+	id, name := p.ID, p.Name
+	p = m.person(m.positions.lastPlaced(all))
+	p.ID, p.Name, p.Ours, p.SOS = id, name, slices.ContainsFunc(all, m.roster.ours), m.sos.current(m.sos.calling(all[0]))
+	return p
+}
+
+// lastPlaced returns the one of some sources that has the latest fix, or the first if none has any.
+func (p *positions) lastPlaced(all []*source) *source {
+	last := all[0]
 	for _, s := range all[1:] {
-		other := m.person(s)
-		if ours = ours || other.Ours; other.FixAge != nil && (p.FixAge == nil || *other.FixAge < *p.FixAge) {
-			p = other
+		if w, best := p.of(s), p.of(last); w.fix != nil && (best.fix == nil || w.placed().after(best.placed())) {
+			last = s
 		}
 	}
-	p.ID, p.Name, p.Ours, p.SOS = id, name, ours, m.sos.current(m.sos.calling(all[0]))
-	return p
+	return last
 }

@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"time"
@@ -20,13 +21,21 @@ type Tag uint32
 type role uint8
 
 const (
-	rolePhone role = iota
-	roleVoice      // a team that reports by voice
+	rolePhone    role = iota
+	roleVoice         // a team that reports by voice
+	roleMeshCore      // a guest, as are the next
+	roleMeshtastic
+	roleTAK
 
 	roleShift = 28
 )
 
 func (t Tag) role() role { return role(t >> roleShift) }
+
+// tag returns one of the role's tags, given a hash of whom it is for.
+func (r role) tag(hash []byte) Tag {
+	return Tag(r)<<roleShift | Tag(binary.BigEndian.Uint32(hash))%(1<<roleShift)
+}
 
 // member is the holder of a key. The roster owns it, and other parts only read it.
 type member struct {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -36,7 +37,10 @@ type Heading struct {
 type Text struct {
 	Heading
 	Text string
-	// Shown means that it is to one phone, which has shown it.
+	// Guest is the network of the guest who wrote it, if one did. ToGuests means that it is for all guests, and the crew reads it too.
+	Guest    bridge.Network
+	ToGuests bool
+	// Shown means that it is to one phone, which has shown it, or to one guest, who has been passed it.
 	Shown bool
 	// AtHub means that it is ours, and has reached some hub's mail.
 	AtHub bool
@@ -56,12 +60,15 @@ type texts struct {
 	receipts map[receipt]bool           // those stored, ours included
 	pending  map[textRef]pendingReceipt // texts to us for which no receipt is stored
 	unshown  map[textRef]pendingReceipt // texts that our phones have yet to show, with the receipts for when they do
+
+	fromGuests map[guestText]mvds.ID // the first copy of each that was stored
 }
 
 func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
 	return &texts{
 		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
 		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{}, unshown: map[textRef]pendingReceipt{},
+		fromGuests: map[guestText]mvds.ID{},
 	}
 }
 
@@ -93,11 +100,18 @@ func (t *texts) read(msg message) (Text, bool) {
 	default:
 		return Text{}, false
 	}
+	if text, ok := t.readGuest(msg, from.member, to, words); ok {
+		return text, t.isFirstCopy(msg, text.Text)
+	}
 	words, named := strings.CutPrefix(words, from.prefix())
 	if !named { // A release that knows no phones has taken up a phone's count as its own.
 		from.phone = 0
 	}
-	return Text{Heading: t.heading(msg, from, to), Text: words}, true
+	text := Text{Heading: t.heading(msg, from, to), Text: words}
+	if words, ok := strings.CutPrefix(words, toGuestsPrefix); ok && msg.count&toGuestsBit != 0 && to.member == nil {
+		text.Text, text.To, text.ToGuests = words, AllGuests, true
+	}
+	return text, true
 }
 
 // heading describes a message, without word of who holds it.
@@ -108,7 +122,7 @@ func (t *texts) heading(msg message, author, recipient writer) Heading {
 		Ours: author.member == t.roster.self, author: author, recipient: recipient,
 	}
 	if recipient.member != nil {
-		h.To, h.ToID = t.roster.writerName(recipient), recipient.source().id()
+		h.To, h.ToID = t.roster.writerName(recipient), t.roster.sharing(recipient.source())[0].id()
 	}
 	return h
 }

@@ -37,9 +37,9 @@ func (t *texts) applyDirect(msg message, s sealed) {
 	}
 	phone, _ := cutAddress(opened.plain)
 	self, ref, r := t.roster.self, refTo(msg.id), pendingReceipt{opened.from, phone, msg.count &^ shownBit, msg.raw.Timestamp}
-	if opened.from == self { // A text has no signature, so only now is it known to be ours.
+	if opened.from == self && msg.inSequence() { // A text has no signature, so only now is it known to be ours.
 		t.publisher.observe(msg.header)
-	} else if !t.receipts[receipt{text: ref, by: self}] {
+	} else if opened.from != self && !t.receipts[receipt{text: ref, by: self}] {
 		t.pending[ref] = r
 	}
 	if phone != 0 && opened.to == self && !t.receipts[receipt{ref, self, true}] {
@@ -85,7 +85,11 @@ func (t *texts) postReceipt(ref textRef, r pendingReceipt) {
 // MarkShown tells the writer of a private text that the user, a phone, has shown it.
 // For any other text, and for one that is marked already, it does nothing.
 func (u User) MarkShown(id mvds.ID) {
-	if r, ok := u.m.texts.unshown[refTo(id)]; ok && r.phone == u.phone {
-		u.m.texts.postReceipt(refTo(id), r)
+	u.m.texts.markShown(id, u.phone)
+}
+
+func (t *texts) markShown(id mvds.ID, by phoneRef) {
+	if r, ok := t.unshown[refTo(id)]; ok && r.phone == by {
+		t.postReceipt(refTo(id), r)
 	}
 }

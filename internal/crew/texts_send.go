@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// Send adds a text to the member or phone with a name or, if that is empty, to the crew.
+// Send adds a text to the member, phone or guest with a name, to [AllGuests] or, if that is empty, to the crew.
 func (u User) Send(to, words string) (mvds.ID, error) {
 	ids, err := u.SendAll(to, []string{words})
 	if err != nil {
@@ -19,21 +20,25 @@ func (u User) Send(to, words string) (mvds.ID, error) {
 
 // SendAll is Send for several texts. If it refuses one, it adds none.
 func (u User) SendAll(to string, texts []string) (ids []mvds.ID, _ error) {
+	start, marks := u.writer().prefix(), uint64(0)
+	if fold(to) == AllGuests && u.m.roster.withName(to) == nil {
+		to, start, marks = "", start+toGuestsPrefix, toGuestsBit
+	}
 	recipient, err := u.recipient(to)
 	if err != nil {
 		return nil, err
 	}
-	start := address(recipient.phone) + u.writer().prefix()
+	start = address(recipient.phone) + start
 	for _, words := range texts {
 		if err := CheckText(words); err != nil {
 			return nil, err
 		}
 		if room := MaxText - len(start); len(words) > room {
-			return nil, fmt.Errorf("the text is %d bytes long, and with a phone at either end the limit is %d", len(words), room)
+			return nil, fmt.Errorf("the text is %d bytes long, and with a phone or a guest at either end the limit is %d", len(words), room)
 		}
 	}
 	for _, words := range texts {
-		id, err := u.send(recipient, kindText, kindDirect, []byte(start+words))
+		id, err := u.m.texts.send(recipient, kindText, kindDirect, u.m.publisher.nextCount(u.phone)|marks, u.m.clock.date(), []byte(start+words))
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +57,7 @@ func (m *Member) SendPayload(to, typ string, data []byte) (mvds.ID, error) {
 	if recipient.phone != 0 {
 		return mvds.ID{}, fmt.Errorf("%q is a tracker, and cannot read payloads; %q speaks for it", to, m.roster.name(recipient.member))
 	}
-	return m.send(recipient, kindPayload, kindDirectPayload, p.bytes())
+	return m.texts.send(recipient, kindPayload, kindDirectPayload, m.publisher.nextCount(0), m.clock.date(), p.bytes())
 }
 
 // recipient finds whom a user writes to. It is zero for the crew.
@@ -63,6 +68,9 @@ func (u User) recipient(name string) (writer, error) {
 	s, err := u.m.roster.lookUp(name, u.m.lastActive)
 	if err != nil {
 		return writer{}, err
+	}
+	if s.tag.isGuest() {
+		s = u.m.bridges.nearest(s.tag)
 	}
 	to, owner := writer{s.owner, s.ref()}, u.m.roster.name(s.owner)
 	switch {
@@ -79,13 +87,12 @@ func (u User) recipient(name string) (writer, error) {
 }
 
 // send posts content as one kind if it is for the crew, and as another if it is sealed to one member.
-func (u User) send(to writer, toCrew, direct kind, content []byte) (mvds.ID, error) {
-	t := u.m.texts
+func (t *texts) send(to writer, toCrew, direct kind, count uint64, date time.Time, content []byte) (mvds.ID, error) {
 	if to.member == nil {
-		return t.publisher.postBy(u.phone, toCrew, content)
+		return t.publisher.postSigned(t.publisher.draft(toCrew, count, timestamp(date), content))
 	}
 	salt := binary.BigEndian.AppendUint64(nil, t.rand.Uint64())[:saltLen]
-	return t.postSealed(direct, to.member, t.publisher.nextCount(u.phone), timestamp(t.clock.date()), salt, content)
+	return t.postSealed(direct, to.member, count, timestamp(date), salt, content)
 }
 
 // addressMark is in no UTF-8, so nothing that a person types begins with it. The protocol fixes it.

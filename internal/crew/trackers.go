@@ -23,13 +23,18 @@ func (r *roster) addTracker(name string, tag Tag) (Slot, error) {
 	if s := r.withName(name); s != nil && !s.shares(tag) {
 		return 0, fmt.Errorf("the crew has a %q already", s.name)
 	}
+	return r.claimSlot(name, tag)
+}
+
+// claimSlot makes a tracker, whoever else has its name.
+func (r *roster) claimSlot(name string, tag Tag) (Slot, error) {
 	slot, ok := r.freeSlot()
 	if !ok {
 		return 0, fmt.Errorf("this member has %d trackers, which is the limit; remove one", math.MaxUint8)
 	}
 	// A new salt keeps the beacons of the slot's last tracker from passing for this one's.
 	salt := r.reserve(r.self, slot).salt + 1 + byte(r.rand.UintN(math.MaxUint8))
-	err = r.postTracker(description{slot: slot, tag: tag, salt: salt, name: name})
+	err := r.postTracker(description{slot: slot, tag: tag, salt: salt, name: name})
 	r.claimed[slot] = err == nil
 	return slot, err
 }
@@ -56,10 +61,15 @@ func (r *roster) removeTracker(s *source) error {
 	return r.postTracker(d)
 }
 
+// postTracker keeps the date of a tracker that others may share, since the oldest gives the person's ID.
 func (r *roster) postTracker(d description) error {
+	date := r.publisher.clock.date()
+	if s := r.reserve(r.self, d.slot); s.listed() && s.shares(d.tag) {
+		date = s.describedAt
+	}
 	r.trackerVersion = r.publisher.versionAfter(r.trackerVersion)
 	content := append([]byte{byte(d.slot), flag(d.removed), d.salt}, d.name...)
-	_, err := r.publisher.postCounted(kindTracker, r.trackerVersion<<tagBits|uint64(d.tag), content)
+	_, err := r.publisher.postSigned(r.publisher.draft(kindTracker, r.trackerVersion<<tagBits|uint64(d.tag), timestamp(date), content))
 	return err
 }
 

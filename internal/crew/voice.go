@@ -1,14 +1,11 @@
 package crew
 
-import (
-	"crypto/sha256"
-	"encoding/binary"
-)
+import "crypto/sha256"
 
 // voiceTag is the tag of the voice team with a name, whichever member plots it.
 func voiceTag(name string) Tag {
 	sum := sha256.Sum256([]byte(fold(name)))
-	return Tag(roleVoice)<<roleShift | Tag(binary.BigEndian.Uint32(sum[:]))%(1<<roleShift)
+	return roleVoice.tag(sum[:])
 }
 
 // VoiceTeam returns the slot in which we plot a team that reports by voice. If it has
@@ -16,7 +13,7 @@ func voiceTag(name string) Tag {
 func (m *Member) VoiceTeam(name string) (Slot, error) {
 	name = oneLine(name)
 	tag := voiceTag(name)
-	if s := m.own.find(func(s *ownSource) bool { return s.tag == tag }); s != nil {
+	if s := m.own.withTag(tag); s != nil {
 		return s.slot, nil
 	}
 	return m.roster.addTracker(name, tag)

@@ -1,0 +1,65 @@
+package crew
+
+import (
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/bridge"
+)
+
+// Bridges that hear each other send a message for all guests only as often as their network needs.
+
+const (
+	// linesFor is how long another bridge's line is remembered, and maxLines how many are. Past that, we send ours too.
+	linesFor = time.Hour
+	maxLines = 1000
+	// echoesFor is how long copies of a line that we have dealt with are not taken for those of its next sending.
+	echoesFor = 30 * time.Second
+)
+
+type heardLine struct {
+	network bridge.Network
+	line    string
+}
+
+func lineOn(network bridge.Network, line string) heardLine {
+	return heardLine{network, strings.TrimSpace(line)}
+}
+
+// copies counts the times that a line was overheard.
+type copies struct {
+	count  int
+	at     instant
+	doneAt instant
+}
+
+func (out *outbound) copiesOf(line heardLine) *copies {
+	c := out.lines[line]
+	if c == nil {
+		if c = (&copies{}); len(out.lines) < maxLines {
+			out.lines[line] = c
+		}
+	}
+	return c
+}
+
+func (out *outbound) overhear(network bridge.Network, line string) {
+	if c := out.copiesOf(lineOn(network, line)); !out.clock.within(echoesFor, c.doneAt) {
+		c.count, c.at = c.count+1, out.clock.instant()
+	}
+}
+
+// wasSent reports whether other bridges have sent a piece often enough, and if so uses up their copies.
+func (out *outbound) wasSent(medium bridge.Medium, piece bridge.Message) bool {
+	c := out.lines[lineOn(medium.Network, piece.Line())]
+	if c == nil || medium.Copies == 0 || c.count < medium.Copies {
+		return false
+	}
+	out.noteOwn(medium.Network, piece)
+	return true
+}
+
+// noteOwn keeps the echoes of a piece that we have dealt with from standing for a later one with the same words.
+func (out *outbound) noteOwn(network bridge.Network, piece bridge.Message) {
+	*out.copiesOf(lineOn(network, piece.Line())) = copies{at: out.clock.instant(), doneAt: out.clock.instant()}
+}

@@ -1,0 +1,177 @@
+package crew
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+const (
+	// maxHeard caps the list. Past it, the guest goes who has been silent longest, of those that the crew does not know.
+	maxHeard = 500
+	// maxGuests is how many the channel alone puts on the map, and maxCallers how many with those who call for help.
+	maxGuests, maxCallers = 100, 150
+
+	contactPrefix = "crew/guest/"
+)
+
+// guestList is the guests that our bridges have heard, and says which are let in. One who waits
+// is known only here, in memory, and costs the crew nothing.
+type guestList struct {
+	core       *mvds.Core
+	clock      *clock
+	origin     mvds.GroupID
+	roster     *roster
+	admissions *admissions
+	bridges    *bridges
+
+	all []*heardGuest
+}
+
+// contact is what we keep on disk of a guest whom the crew knows.
+type contact struct {
+	Network   bridge.Network
+	Guest     bridge.Guest // its name is marked, unless it is empty
+	OnChannel bool
+}
+
+// heardGuest is one ID on a network or, if it has none, one name.
+type heardGuest struct {
+	contact
+	saved  contact
+	tag    Tag
+	folded string // the name
+	heard  instant
+	guestQueue
+}
+
+func (l *guestList) find(tag Tag) *heardGuest {
+	if i := slices.IndexFunc(l.all, func(g *heardGuest) bool { return g.tag == tag }); i >= 0 {
+		return l.all[i]
+	}
+	return nil
+}
+
+func (l *guestList) moveToEnd(g *heardGuest) {
+	l.all = append(slices.DeleteFunc(l.all, func(other *heardGuest) bool { return other == g }), g)
+}
+
+// hear returns the guest that an event is from, or nil if it is to be dropped.
+func (l *guestList) hear(network bridge.Network, e bridge.Event) *heardGuest {
+	tag := guestTag(l.origin, network, e.From)
+	g := l.find(tag)
+	if g == nil && l.makeRoom() {
+		g = &heardGuest{contact: contact{Network: network, Guest: bridge.Guest{ID: e.From.ID}}, tag: tag}
+		l.all = append(l.all, g)
+	}
+	if g == nil || g.Guest.ID != e.From.ID { // Two IDs can have one tag.
+		return nil
+	}
+	if e.From.Name != "" || e.From.ID == "" {
+		g.Guest.Name = guestName(network, e.From.Name)
+		g.folded = fold(g.Guest.Name)
+	}
+	if g.heard, g.OnChannel = l.clock.instant(), g.OnChannel || e.OnChannel; l.ignores(g) {
+		return nil
+	}
+	return g
+}
+
+// makeRoom keeps someone who calls for help, or is on the channel, rather than any passer-by.
+func (l *guestList) makeRoom() bool {
+	if len(l.all) < maxHeard {
+		return true
+	}
+	byWorth := slices.SortedFunc(slices.Values(l.all), func(a, b *heardGuest) int {
+		return cmp.Or(cmp.Compare(flag(a.calls()), flag(b.calls())), cmp.Compare(flag(a.OnChannel), flag(b.OnChannel)), cmp.Compare(a.heard, b.heard))
+	})
+	i := slices.IndexFunc(byWorth, func(g *heardGuest) bool { return !l.admissions.admits(g.tag) && !l.onMap(g) })
+	if i >= 0 {
+		l.all = slices.DeleteFunc(l.all, func(g *heardGuest) bool { return g == byWorth[i] })
+	}
+	return i >= 0
+}
+
+// person returns the tag under which a guest is shown. One who is known only by name is whoever has that name.
+func (l *guestList) person(g *heardGuest) Tag {
+	if a, ok := l.admissions.standing[g.tag]; ok || g.Guest.ID != "" {
+		return cmp.Or(a.person, g.tag)
+	}
+	for _, s := range l.roster.listed() {
+		if s.foldedName == g.folded && s.tag.network() == g.Network {
+			return s.tag
+		}
+	}
+	return cmp.Or(l.admissions.named(g.folded), g.tag)
+}
+
+// name returns a guest's marked name: its own, or else that which the crew knows, or else its ID.
+func (l *guestList) name(g *heardGuest) string {
+	if g.Guest.Name != "" {
+		return g.Guest.Name
+	}
+	if all := l.roster.withTag(l.person(g)); len(all) > 0 {
+		return all[0].name
+	}
+	return guestName(g.Network, g.Guest.ID)
+}
+
+func (l *guestList) onMap(g *heardGuest) bool { return len(l.roster.withTag(l.person(g))) > 0 }
+
+// shuts reports whether a tag is ignored, or is no guest's but a bridge's.
+func (l *guestList) shuts(tag Tag) bool { return l.admissions.ignores(tag) || l.bridges.isRadio(tag) }
+
+func (l *guestList) ignores(g *heardGuest) bool { return l.shuts(g.tag) || l.shuts(l.person(g)) }
+
+func (l *guestList) admits(g *heardGuest) bool {
+	switch {
+	case l.ignores(g):
+		return false
+	case l.admissions.admits(g.tag), l.onMap(g) && (g.OnChannel || l.person(g) == g.tag):
+		return true
+	case !g.OnChannel:
+		return false
+	}
+	people := map[Tag]bool{}
+	for _, s := range l.roster.sources {
+		if s.tag.isGuest() {
+			people[s.tag] = true
+		}
+	}
+	return len(people) < maxGuests || len(people) < maxCallers && g.calls()
+}
+
+// address returns how to write to a person in the roster, if we know.
+func (l *guestList) address(s *source) (bridge.Guest, bool) {
+	to := bridge.Guest{Name: withoutMark(s.name)}
+	byName := s.tag == guestTag(l.origin, s.tag.network(), to)
+	for _, g := range l.all {
+		if l.person(g) == s.tag && l.admits(g) {
+			to.ID, byName = cmp.Or(to.ID, g.Guest.ID), true
+		}
+	}
+	return to, byName
+}
+
+// save adds a guest to the next commit, if it has an ID and has changed.
+func (l *guestList) save(g *heardGuest) {
+	if g.Guest.ID != "" && g.saved != g.contact {
+		g.saved = g.contact
+		l.core.Put(fmt.Sprintf("%s%08x", contactPrefix, g.tag), encodeGob(g.contact))
+	}
+}
+
+func (l *guestList) restore(state map[string][]byte) {
+	for _, name := range sortedKeys(state) {
+		if !strings.HasPrefix(name, contactPrefix) {
+			continue
+		}
+		if c, err := decodeGob[contact](state[name]); err == nil {
+			l.all = append(l.all, &heardGuest{contact: c, saved: c, tag: guestTag(l.origin, c.Network, c.Guest), folded: fold(c.Guest.Name)})
+		}
+	}
+}

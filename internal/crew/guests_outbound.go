@@ -1,0 +1,206 @@
+package crew
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/mvds"
+)
+
+const (
+	// A text is given up once it is this old: one to all guests, and one to a single guest.
+	allGuestsFor, oneGuestFor = time.Hour, 24 * time.Hour
+	// leastTurn is how long a line may take to reach another bridge on the guests' own network.
+	leastTurn = 10 * time.Second
+
+	passedPrefix = "crew/passed/"
+)
+
+// Delivery is a message for one of our bridges to send.
+type Delivery struct {
+	Network bridge.Network
+	bridge.Message
+}
+
+// outbound gives our bridges what the crew has for guests: in pieces, in order, and until it has gone.
+type outbound struct {
+	core    *mvds.Core
+	clock   *clock
+	roster  *roster
+	texts   *texts
+	sos     *sosCalls
+	bridges *bridges
+	list    *guestList
+	send    func(Delivery)
+
+	queue  []*outgoing
+	passed map[string]bool // by [outgoing.key]
+	lines  map[heardLine]*copies
+}
+
+// outgoing is one message for one network.
+type outgoing struct {
+	Delivery
+	to     *source // nil for all guests
+	text   mvds.ID // zero for news of a call
+	count  uint64  // [Heading.Count]
+	author *member
+	// stands is false once news of a call is out of date.
+	stands func() bool
+
+	sent    int    // pieces
+	sending string // the ID of the piece that a bridge has
+	since   instant
+	tries   int
+	triedAt time.Duration
+	retryAt time.Duration
+}
+
+func (o *outgoing) key() string { return string(o.Network) + "/" + o.ID }
+
+// lane is shared by the messages that go one after another.
+type lane struct {
+	network bridge.Network
+	to      *source
+	call    bool
+}
+
+func (out *outbound) restore(state map[string][]byte) {
+	for name := range state {
+		if key, ok := strings.CutPrefix(name, passedPrefix); ok {
+			out.passed[key] = true
+		}
+	}
+}
+
+// addText queues a text, if it is for all guests or for one that we bridge for.
+func (out *outbound) addText(t Text) {
+	o := outgoing{text: t.ID, count: t.Count, author: t.author.member}
+	if t.recipient.member == out.roster.self {
+		o.to = t.recipient.source()
+	}
+	o.Message = bridge.Message{ID: t.ID.String()[:16], Time: t.Time, From: t.From, FromID: t.FromID, Text: t.Text}
+	for _, o.Network = range sortedKeys(out.bridges.ours) {
+		if !t.Late && !t.FromRemoved && (t.ToGuests || o.to != nil && o.to.tag.network() == o.Network) {
+			out.add(o)
+		}
+	}
+}
+
+// add keeps the queue in the order of writing, since a backlog arrives newest first.
+func (out *outbound) add(o outgoing) {
+	o.Time = cmp.Or(o.Time, out.clock.date())
+	if !out.passed[o.key()] && out.wanted(&o) && !slices.ContainsFunc(out.queue, func(old *outgoing) bool { return old.ID == o.ID && old.Network == o.Network }) {
+		i := slices.IndexFunc(out.queue, func(old *outgoing) bool {
+			return old.sending == "" && old.sent == 0 && cmp.Or(old.Time.Compare(o.Time), cmp.Compare(old.count, o.count)) > 0
+		})
+		if i < 0 {
+			i = len(out.queue)
+		}
+		out.queue = slices.Insert(out.queue, i, &o)
+	}
+}
+
+func (out *outbound) wanted(o *outgoing) bool {
+	age := out.clock.date().Sub(o.Time)
+	switch {
+	case o.stands != nil:
+		return o.stands()
+	case o.to != nil:
+		return o.to.listed() && o.to.tag.network() == o.Network && age < oneGuestFor
+	}
+	return age < allGuestsFor
+}
+
+// tick starts the first message of each lane, and returns when it next has work.
+func (out *outbound) tick() (next time.Duration) {
+	if next = mvds.Never; len(out.bridges.ours) == 0 {
+		return next
+	}
+	out.addCallNews()
+	maps.DeleteFunc(out.lines, func(_ heardLine, c *copies) bool { return !out.clock.within(linesFor, c.at) })
+	out.queue = slices.DeleteFunc(out.queue, func(o *outgoing) bool { return o.sending == "" && !out.wanted(o) })
+	busy := map[lane]bool{}
+	for _, o := range slices.Clone(out.queue) {
+		if l := (lane{o.Network, o.to, o.stands != nil}); !busy[l] {
+			next = min(next, out.start(o))
+			busy[l] = !out.passed[o.key()]
+		}
+	}
+	return next
+}
+
+// start gives a bridge the next piece if that is due, and otherwise returns when it is.
+func (out *outbound) start(o *outgoing) time.Duration {
+	if o.sending != "" {
+		return mvds.Never
+	}
+	medium, whole, due := out.bridges.ours[o.Network], o.Message, o.retryAt
+	if o.since = cmp.Or(o.since, out.clock.instant()); o.to != nil {
+		var known bool
+		if whole.To, known = out.list.address(o.to); !known {
+			return mvds.Never
+		} else if whole.To.ID == "" {
+			whole.Text = "@" + whole.To.Name + " " + whole.Text
+		}
+	}
+	pieces := whole.Split(medium.MaxLine)
+	for o.to == nil && o.sent < len(pieces) && out.wasSent(medium, pieces[o.sent]) {
+		o.sent, o.since = o.sent+1, out.clock.instant()
+	}
+	if o.sent >= len(pieces) {
+		out.complete(o)
+		return mvds.Never
+	}
+	if o.to == nil && medium.Copies > 0 {
+		turns := out.bridges.turns(out.bridges.order(o.Network, o.author, 0))
+		due = max(due, time.Duration(o.since)-1+time.Duration(turns)*max(out.bridges.turn(), leastTurn))
+	}
+	if due > out.clock.elapsed {
+		return due
+	}
+	o.sending = pieces[o.sent].ID
+	out.noteOwn(o.Network, pieces[o.sent])
+	out.send(Delivery{o.Network, pieces[o.sent]})
+	return mvds.Never
+}
+
+// finish backs off from a guest who does not answer. A message for all has failed only because the bridge is down.
+func (out *outbound) finish(d Delivery, ok bool) {
+	i := slices.IndexFunc(out.queue, func(o *outgoing) bool { return o.Network == d.Network && o.sending == d.ID })
+	if i < 0 {
+		return
+	}
+	o, now := out.queue[i], out.clock.elapsed
+	o.sending = ""
+	if ok {
+		o.sent, o.tries = o.sent+1, 0
+		out.noteOwn(d.Network, d.Message)
+		return
+	}
+	if o.tries, o.triedAt, o.retryAt = o.tries+1, now, now+leastTurn; o.to != nil {
+		o.retryAt = now + min(15*time.Second<<min(o.tries, 8), time.Hour)
+	}
+}
+
+// onHeard brings forward the next try for a guest who turns out to be in reach.
+func (out *outbound) onHeard(person Tag) {
+	for _, o := range out.queue {
+		if o.to != nil && o.to.tag == person {
+			o.retryAt = min(o.retryAt, o.triedAt+time.Duration(o.tries*o.tries)*5*time.Second)
+		}
+	}
+}
+
+func (out *outbound) complete(o *outgoing) {
+	out.queue = slices.DeleteFunc(out.queue, func(other *outgoing) bool { return other == o })
+	out.passed[o.key()] = true
+	out.core.Put(passedPrefix+o.key(), []byte{1})
+	if o.to != nil {
+		out.texts.markShown(o.text, o.to.ref())
+	}
+}

@@ -1,0 +1,135 @@
+package crew
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
+)
+
+const (
+	// maxQueued caps the texts and markers of one guest that wait. Further ones are dropped.
+	maxQueued = 16
+	// maxRecent is how many of a guest's events are remembered, so that their repeats are dropped.
+	maxRecent = 64
+)
+
+// itemKind is what a guest has for the crew. The first goes first.
+type itemKind uint8
+
+const (
+	itemCall itemKind = iota
+	itemName
+	itemFix
+	itemText
+	itemMarker
+)
+
+// item is one part of an event. Its Time is when it was received, if we know the date.
+type item struct {
+	kind itemKind
+	bridge.Event
+	// since is when our turns began to count.
+	since time.Duration
+}
+
+// guestQueue is what one guest has for the crew, and has yet to be posted by any bridge.
+type guestQueue struct {
+	items   []*item
+	recent  []string
+	lastFix *item
+	battery *float64
+
+	posting            bool // until the commit ends
+	admitted           instant
+	fixAt              instant
+	allowance, calling allowance
+}
+
+// calls reports whether a call for help is queued.
+func (q *guestQueue) calls() bool {
+	return slices.ContainsFunc(q.items, func(it *item) bool { return it.Call == bridge.Raise && it.kind == itemCall })
+}
+
+// queue reports whether it had room for all of an event, or had that already.
+func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
+	key := cutTo(e.Key, 256) + cutTo(e.Text, 32)
+	if e.Key != "" && slices.Contains(q.recent, key) {
+		return true
+	}
+	if !beacons.Plausible(e.Time) || c.isFuture(e.Time) {
+		e.Time = c.date()
+	}
+	e.Text = cutTo(strings.TrimSpace(strings.ToValidUTF8(e.Text, "\uFFFD")), maxGuestText+1)
+	if len(e.Text) > maxGuestText {
+		e.Text = cutTo(e.Text, maxGuestText-len("…")) + "…"
+	}
+	if pct := e.BatteryPct; pct != nil && *pct >= 0 && *pct <= 100 {
+		q.battery = pct
+	}
+	add := func(kind itemKind) bool { return q.add(&item{kind, e, c.elapsed}) }
+	taken := add(itemName)
+	if e.Fix != nil && e.Fix.Validate() == nil {
+		e.Fix = new(*e.Fix)
+		q.battery = cmp.Or(e.Fix.BatteryPct, q.battery)
+		if e.Fix.BatteryPct = q.battery; !beacons.Plausible(e.Fix.Time) || c.lead(e.Fix.Time) > 0 {
+			e.Fix.Time = time.Time{} // The guest's clock is wrong.
+		}
+		if it := (&item{itemFix, e, c.elapsed}); q.lastFix == nil || it.follows(q.lastFix) {
+			q.lastFix = it
+			q.add(it)
+		}
+	}
+	if e.Marker != nil {
+		taken = add(itemMarker)
+	}
+	if e.Call != 0 {
+		add(itemCall)
+	} else if e.Text != "" {
+		taken = add(itemText)
+	}
+	if taken && e.Key != "" {
+		q.recent = append(q.recent[max(len(q.recent)+1-maxRecent, 0):], key)
+	}
+	return taken
+}
+
+// placed returns when a fix was taken or, if that is unknown, when it was received.
+func (it *item) placed() time.Time { return cmp.Or(it.Fix.Time, it.Time) }
+
+// follows reports whether a fix is strictly newer than another or, being undated, came no earlier.
+func (it *item) follows(last *item) bool {
+	return it.placed().After(last.placed()) || it.Fix.Time.IsZero() && it.Time.Equal(last.placed())
+}
+
+// add replaces an item that the new one outdates, and keeps its turn.
+func (q *guestQueue) add(it *item) bool {
+	outdated := slices.IndexFunc(q.items, func(old *item) bool {
+		return old.kind == it.kind && (it.kind < itemText || it.kind == itemMarker && old.Marker.ID == it.Marker.ID)
+	})
+	switch {
+	case outdated >= 0:
+		it.since, q.items[outdated] = q.items[outdated].since, it
+	case it.kind >= itemText && len(q.items) >= maxQueued+int(itemText):
+		return false
+	default:
+		q.items = append(q.items, it)
+		slices.SortStableFunc(q.items, func(a, b *item) int { return cmp.Compare(min(a.kind, itemText), min(b.kind, itemText)) })
+	}
+	return true
+}
+
+func (q *guestQueue) drop(it *item) {
+	q.items = slices.DeleteFunc(q.items, func(other *item) bool { return other == it })
+}
+
+// allowance is a token bucket, kept as the time by which all that was spent is earned back.
+type allowance struct{ paidAt time.Duration }
+
+func (a *allowance) spend(now, cost time.Duration) { a.paidAt = max(a.paidAt, now) + cost }
+
+// freeAt returns when the debt is down to a burst.
+func (a *allowance) freeAt(burst time.Duration) time.Duration { return a.paidAt - burst }
