@@ -70,7 +70,7 @@ func (cmd messagesCmd) follow(ctx context.Context, c console, dir dataDir) error
 
 // author names who wrote a text, with what a reader should know before acting on it.
 func author(m api.Message) string {
-	name := m.From
+	name := m.FromLabel()
 	if m.FromRemoved {
 		name += " (removed)"
 	}
@@ -100,7 +100,7 @@ func spread(m api.Message) string {
 	switch {
 	case len(m.HeldBy) == 0:
 		return "waiting"
-	case m.To != nil:
+	case m.To != nil && !m.ToGuests:
 		return "carried by " + strings.Join(m.HeldBy, ", ")
 	}
 	return holders(m.HeldBy, m.Missing)

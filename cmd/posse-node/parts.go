@@ -100,7 +100,7 @@ func feedFixes(ctx context.Context, source *gps.Source, n *node.Node) {
 // timer stands still while the machine sleeps, and counts a fix from the future as new.
 func agedFixes(who []node.Person, now time.Time) (people []caltopo.Person) {
 	for _, p := range who {
-		person := caltopo.Person{ID: p.ID, Name: p.Name}
+		person := caltopo.Person{ID: p.ID, Name: p.Guest.Label(p.Name)}
 		if p.Fix != nil && p.FixAge != nil {
 			person.Fix, person.FixAge = p.Fix, max(*p.FixAge, now.Sub(p.Fix.Time).Abs())
 		}

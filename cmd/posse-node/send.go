@@ -15,9 +15,11 @@ import (
 // one, and JSON spends six bytes on each of ours.
 const maxBatchBytes = api.MaxBodyBytes/6 - 2*node.MaxTextBytes
 
+const allGuests = node.AllGuests
+
 type sendCmd struct {
 	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
-	To   *string  `placeholder:"NAME" help:"Seal it for this member or phone alone."`
+	To   *string  `placeholder:"NAME" help:"Seal it for this member, phone or guest alone. Or give guests, for all of them and the crew."`
 }
 
 // Validate keeps a script's empty variable from making a direct text public.
@@ -35,6 +37,11 @@ func (cmd sendCmd) Run(ctx context.Context, c console, node api.Client) error {
 			_, err = fmt.Fprintln(c.out, strings.Join(ids, "\n"))
 		}
 		return err
+	}
+	if strings.EqualFold(or(cmd.To, ""), allGuests) {
+		if s, err := node.Status(ctx); err == nil && len(s.BridgedBy) == 0 {
+			warn(c, "No member is known to bridge for guests, so this may reach none.")
+		}
 	}
 	if slices.Equal(cmd.Text, []string{"-"}) {
 		return sendLines(ctx, c, send)

@@ -129,6 +129,10 @@ func memberFacts(s api.Status) facts {
 	if g := s.GPS; g != nil {
 		rows.add("GPS", "%s, %s; last fix %s", g.Kind, state(g.Connected, g.Error), formatTime(g.FixTime))
 	}
+	for _, b := range s.Bridges {
+		rows.add("Guests", "%s: %s", b.Network.Title(), state(b.Error == nil, b.Error))
+		s.Warnings = append(s.Warnings, b.Warnings...)
+	}
 	if s.CoTError != nil {
 		rows.add("TAK", "failing: %s", *s.CoTError)
 	}

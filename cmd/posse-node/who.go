@@ -25,7 +25,11 @@ func (cmd whoCmd) Run(ctx context.Context, c console, node api.Client) error {
 		if p.Lat != nil && p.Lon != nil {
 			position = formatPosition(*p.Lat, *p.Lon)
 		}
-		rows = append(rows, []string{p.Name, position, formatAge(p.FixAgeS), formatAge(p.HeardAgeS), or(p.Via, unknown), remarks(p)})
+		fixed := formatAge(p.FixAgeS)
+		if p.Guest != nil && p.Lat != nil && p.FixTime == nil {
+			fixed = "reported " + formatAge(p.HeardAgeS)
+		}
+		rows = append(rows, []string{p.Label(), position, fixed, formatAge(p.HeardAgeS), or(p.Via, unknown), remarks(p)})
 	}
 	return c.table(rows)
 }
@@ -51,9 +55,12 @@ func remarks(p api.Person) string {
 	if p.AccuracyM != nil && *p.AccuracyM > beacons.PoorAccuracyM {
 		notes = append(notes, fmt.Sprintf("a poor fix, only within %.0f m", *p.AccuracyM))
 	}
-	if p.ReportedBy != nil {
+	switch {
+	case p.ReportedBy != nil:
 		notes = append(notes, "reported by voice, to "+*p.ReportedBy)
-	} else if p.Owner != nil {
+	case p.Guest != nil:
+		notes = append(notes, "name unverified, through "+*p.Owner)
+	case p.Owner != nil:
 		notes = append(notes, "a phone, through "+*p.Owner)
 	}
 	return strings.Join(notes, "; ")

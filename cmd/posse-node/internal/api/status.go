@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/transport/libp2p"
 )
 
@@ -34,6 +35,9 @@ type Status struct {
 	StoreError *string `json:"store_error"`
 	// Warnings are sentences for a person, about handovers that the node does not follow, damaged data and wrong clocks.
 	Warnings []string `json:"warnings"`
+	// Bridges are the node's own, and only its owner gets them. BridgedBy names the members known to bridge to each network.
+	Bridges   []Bridge                    `json:"bridges"`
+	BridgedBy map[bridge.Network][]string `json:"bridged_by"`
 	// CoTError says why the feed for TAK is failing, if there is one and it is.
 	CoTError *string `json:"cot_error"`
 	// CalTopoError says why the last report to CalTopo failed, if it did.
@@ -114,4 +118,13 @@ type Clock struct {
 	// Date is what the node goes by: GPS time if it has had any, or else the
 	// machine's. It is nil if neither can be believed.
 	Date *time.Time `json:"date"`
+}
+
+// BridgeOf gives a bridge's status in the API's form.
+func BridgeOf(network bridge.Network, s bridge.Status) Bridge {
+	b := Bridge{Network: network, Warnings: append([]string{}, s.Warnings...)}
+	if s.Err != nil {
+		b.Error = new(s.Err.Error())
+	}
+	return b
 }

@@ -5,7 +5,11 @@
 // describes every route.
 package api
 
-import "time"
+import (
+	"time"
+
+	"github.com/posse-mesh/posse/bridge"
+)
 
 // Prefix begins the path of every route.
 const Prefix = "/api/v1"
@@ -39,6 +43,9 @@ type Person struct {
 	Owner *string `json:"owner"`
 	// ReportedBy is nil unless this is a team with only a voice radio. It names the member who last plotted it.
 	ReportedBy *string `json:"reported_by"`
+	// Guest is nil unless Owner bridges for this person. Anyone could claim a guest's name. If its
+	// position has no FixTime, HeardTime is when that was reported.
+	Guest *bridge.Network `json:"guest"`
 	// Ours is true of the node's own member and its trackers.
 	Ours       bool     `json:"ours"`
 	FixAgeS    *float64 `json:"fix_age_s"`
@@ -96,10 +103,13 @@ type Message struct {
 	To   *string    `json:"to"`
 	Text string     `json:"text"`
 	Time *time.Time `json:"time"`
+	// Guest is nil unless a guest wrote it. ToGuests means that To is "guests": it is for them all, and the crew reads it too.
+	Guest    *bridge.Network `json:"guest"`
+	ToGuests bool            `json:"to_guests"`
 	// HeldBy names the members known to hold it, apart from its author.
 	HeldBy    []string `json:"held_by"`
 	Delivered bool     `json:"delivered"`
-	// Shown means that it is a private text to a phone, whose page has had it on screen.
+	// Shown means that it is a private text to a phone, whose page has had it on screen, or to a guest, who has been passed it.
 	Shown bool `json:"shown"`
 	// AtHub means that it is ours, and stored in some hub's mail. A hub is no holder.
 	AtHub bool `json:"at_hub"`

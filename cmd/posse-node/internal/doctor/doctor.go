@@ -65,6 +65,7 @@ func Running(s api.Status, people []api.Person) []Finding {
 	f.radioHeard(s.Radio, s.Clock.Machine)
 	f.peers(s.IP.Peers)
 	f.gps(s.GPS)
+	f.bridges(s.Bridges)
 	if s.CoTError != nil {
 		f.add("tak", Problem, "the feed is down: %s", *s.CoTError)
 	}
@@ -142,6 +143,17 @@ func (f *findings) peers(peers []api.Peer) {
 	}
 }
 
+func (f *findings) bridges(bridges []api.Bridge) {
+	for _, b := range bridges {
+		if b.Error != nil {
+			f.add("guests", Problem, "%s: %s", b.Network.Title(), *b.Error)
+		} else if len(b.Warnings) == 0 {
+			f.add("guests", OK, "ready for %s", b.Network.Title())
+		}
+		f.warnings("guests", b.Warnings)
+	}
+}
+
 func (f *findings) gps(g *api.GPS) {
 	switch {
 	case g == nil:
@@ -168,7 +180,7 @@ func (f *findings) gps(g *api.GPS) {
 func (f *findings) fix(people []api.Person) {
 	for _, p := range people {
 		switch {
-		case !p.Ours || p.ReportedBy != nil:
+		case !p.Ours || p.ReportedBy != nil || p.Guest != nil:
 		case p.Lat == nil && p.Owner != nil:
 			f.add("fix", Warning, "the phone %s has never reported. It needs a node with --lan, on its own network.", p.Name)
 		case p.Lat == nil:

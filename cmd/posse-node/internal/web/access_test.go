@@ -79,6 +79,7 @@ var admitted = map[string]string{
 	"GET /crew": "", "POST /crew/lead": "", "POST /crew/follow": "", "POST /crew/away": "", "GET /crew/handover": "", "POST /crew/remove": "",
 	"GET /operations": "", "POST /operations": "", "DELETE /operations": "",
 	"GET /phones": "", "POST /phones": "", "DELETE /phones": "",
+	"GET /guests": "", "GET /guests/invite": "", "POST /guests/admit": "", "POST /guests/ignore": "",
 }
 
 func TestEveryRouteWithEveryKindOfToken(t *testing.T) {

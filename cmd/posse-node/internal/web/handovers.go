@@ -46,6 +46,7 @@ func preview(crew []api.Member, people []node.Person, removed string) (h api.Han
 	}
 	var phones, silenced, raised []string
 	for _, p := range people {
+		p.Name = p.Guest.Label(p.Name)
 		leaves := h.Removes != nil && (p.ID == removed || p.Owner == h.Removes.Name)
 		if leaves && p.Owner != "" {
 			phones = append(phones, p.Name)

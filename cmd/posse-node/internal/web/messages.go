@@ -21,6 +21,8 @@ func messageOf(m node.Message) api.Message {
 		From:        m.From,
 		To:          orNil(m.To),
 		Text:        m.Text,
+		Guest:       orNil(m.Guest),
+		ToGuests:    m.ToGuests,
 		Time:        utc(m.Time),
 		HeldBy:      orEmpty(m.HeldBy),
 		Missing:     orEmpty(m.Missing),

@@ -20,6 +20,7 @@ func personOf(p node.Person) api.Person {
 		Name:      p.Name,
 		ID:        p.ID,
 		Owner:     orNil(p.Owner),
+		Guest:     orNil(p.Guest),
 		Ours:      p.Ours,
 		Away:      p.Away,
 		Via:       orNil(string(p.Via)),

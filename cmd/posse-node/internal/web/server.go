@@ -35,6 +35,9 @@ type Config struct {
 	// CoT and CalTopo say why the feed for each is failing, or return nil.
 	CoT, CalTopo func() error
 	Metrics      http.Handler
+	// GuestLinks makes those of the guests' invite, and TAK is where TAK clients connect.
+	GuestLinks func() api.GuestLinks
+	TAK        net.Addr
 }
 
 type server struct {

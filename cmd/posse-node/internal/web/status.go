@@ -33,6 +33,8 @@ func (s *server) status(u user) api.Status {
 		ClashAgeS:  seconds(n.ClashAge),
 		StoreError: reason(n.StoreErr),
 		Warnings:   orEmpty(n.Warnings),
+		Bridges:    []api.Bridge{},
+		BridgedBy:  n.BridgedBy,
 	}
 	status.Warnings = append(status.Warnings, s.fixedPlaceWarnings()...)
 	if s.GPS != nil {
@@ -50,6 +52,7 @@ func (s *server) status(u user) api.Status {
 		return status
 	}
 	status.Topic, status.Addrs, status.Page, status.IP.Peers = n.Topic, orEmpty(n.Addrs), PageURL(s.Addr, s.Token), each(n.IP.Peers, api.PeerOf)
+	status.Bridges = each(n.Bridges, func(b node.BridgeStatus) api.Bridge { return api.BridgeOf(b.Network, b.Status) })
 	if s.CoT != nil {
 		status.CoTError = reason(s.CoT())
 	}

@@ -29,7 +29,7 @@ func (t trackers) RaiseSOS(ctx context.Context, id string, fix beacons.Fix) erro
 func (t trackers) Friends() (friends []phone.Friend) {
 	for _, p := range t.node.Who() {
 		if p.Fix != nil {
-			friends = append(friends, phone.Friend{ID: p.ID, Name: p.Name, Fix: *p.Fix})
+			friends = append(friends, phone.Friend{ID: p.ID, Name: p.Guest.Label(p.Name), Fix: *p.Fix})
 		}
 	}
 	return friends
