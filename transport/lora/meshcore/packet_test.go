@@ -2,7 +2,6 @@ package meshcore
 
 import (
 	"bytes"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,11 +59,7 @@ func TestOpenRefuses(t *testing.T) {
 	c := NewChannel([16]byte{1})
 	// sealed is what a holder of the secret can make of any plain text.
 	sealed := func(plain []byte, blocks int) []byte {
-		body := append(plain, make([]byte, 16*blocks-len(plain))...)
-		for block := range slices.Chunk(body, 16) {
-			c.block.Encrypt(block, block)
-		}
-		return slices.Concat([]byte{c.name}, c.mac(body), body)
+		return c.cipher.Seal([]byte{c.name}, append(plain, make([]byte, 16*blocks-len(plain))...))
 	}
 	good := sealed([]byte{0, 1, 1, 'x'}, 1)
 	require.Equal(t, c.Seal(0x100, []byte("x")), good)
