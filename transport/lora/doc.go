@@ -15,5 +15,5 @@
 //     restarts too, and some is always kept for urgent frames.
 //
 // [New] returns the transport. [Flood] is the same protocol without a radio or
-// a clock, for simulators.
+// a clock, for simulators. A [Foreign] node may share the radio.
 package lora

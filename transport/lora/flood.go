@@ -46,6 +46,7 @@ type Flood struct {
 	history  budget // the part of it that went on backlogs
 	busy     gauge
 	usage    usage
+	foreign  foreign
 
 	self      transport.PeerID // as the handler last gave it
 	counter   counter

@@ -35,6 +35,7 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 	f.regions.heardAny(a)
 	if p.Type != meshcore.GroupData || !p.Flooded() && p.Hops() > 0 {
 		f.stats.Foreign++
+		f.foreign.hear(p)
 		return
 	}
 	dataType, data, err := f.keys.channel.Open(p.Payload)
@@ -42,7 +43,11 @@ func (f *Flood) Hear(now time.Duration, packet []byte, h transport.Handler) {
 	case err != nil && f.hearFormer(a, h):
 	case errors.Is(err, meshcore.ErrForeign), err == nil && (k < kindBrief || k > kindHalf):
 		f.stats.Foreign++
-	case err != nil, !f.open(a, k, data, h):
+		f.foreign.hear(p)
+	case err != nil: // Another channel may have the same one-byte name as ours.
+		f.stats.Damaged++
+		f.foreign.hear(p)
+	case !f.open(a, k, data, h):
 		f.stats.Damaged++
 	}
 }

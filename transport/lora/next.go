@@ -25,13 +25,19 @@ func (f *Flood) Next(now time.Duration, h transport.Handler) (packet []byte, wak
 	if wake = never; ok {
 		packet, wake = f.choose(now, floor, h)
 	}
+	if packet != nil {
+		packet = f.halve(now, packet)
+	} else if ok && floor <= transport.Live {
+		var due time.Duration
+		packet, due = f.nextForeign(now)
+		wake = min(wake, due)
+	}
 	if packet == nil {
 		if floor > transport.History {
 			wake = min(wake, now+budgetPoll)
 		}
 		return nil, wake
 	}
-	packet = f.halve(now, packet)
 	airtime := f.settings.Airtime(len(packet))
 	f.budget.spend(now, airtime)
 	f.busy.add(now, airtime)
@@ -142,11 +148,14 @@ func (t turn) fromHandler(floor transport.Priority) []byte {
 	return packet
 }
 
-// pause leaves the air to those who relay a packet. It varies, or two senders that
+// pause leaves the air to those who relay a packet.
+func (f *Flood) pause(now time.Duration, packet []byte) { f.pauseUntil = now + f.relayTime(packet) }
+
+// relayTime is how long a packet and its relays take. It varies, or two senders that
 // cannot hear each other would collide on every frame after the first.
-func (f *Flood) pause(now time.Duration, packet []byte) {
+func (f *Flood) relayTime(packet []byte) time.Duration {
 	airtime := f.settings.Airtime(len(packet))
-	f.pauseUntil = now + 3*airtime + f.jitter(3*airtime)
+	return 3*airtime + f.jitter(3*airtime)
 }
 
 // near builds a packet for the neighbours: our brief frames, those that we

@@ -49,6 +49,8 @@ type Config struct {
 	// called when Run starts, and a transmission goes ahead if it fails or hangs.
 	// The duty cycle is then kept from memory, so a restart can exceed it.
 	KeepOnAir bool
+	// Foreign, if not nil, shares the radio.
+	Foreign Foreign
 	// Logger is told when the radio comes and goes. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -112,6 +114,7 @@ func New(cfg Config) (*Transport, error) {
 	if err != nil {
 		return nil, err
 	}
+	flood.foreign.node = cfg.Foreign
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	if cfg.Save == nil {
 		cfg.Save = func([]byte) error { return nil }
@@ -189,6 +192,7 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 			<-result
 			t.flood.Sent(t.now())
 		}
+		t.flood.foreign.sent(errRadioDown)
 	}()
 	for {
 		now, wait := t.now(), statusEvery
@@ -208,6 +212,7 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-t.woken:
+		case <-t.flood.foreign.ready():
 		case <-time.After(wait):
 		case heard, up := <-r.Packets():
 			if !up {
@@ -219,6 +224,7 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 			t.flood.Sent(t.now())
 			if result = nil; !errors.Is(o.err, errUnsaved) {
 				packet = nil
+				t.flood.foreign.sent(o.err)
 			}
 			if err := cmp.Or(ctx.Err(), r.Err()); err != nil {
 				return err
@@ -229,7 +235,10 @@ func (t *Transport) carry(ctx context.Context, r *radio.Radio, h transport.Handl
 	}
 }
 
-var errUnsaved = errors.New("lora: cannot save the radio's state")
+var (
+	errUnsaved   = errors.New("lora: cannot save the radio's state")
+	errRadioDown = errors.New("lora: the radio went down")
+)
 
 // outcome is how a try to transmit went.
 type outcome struct {
