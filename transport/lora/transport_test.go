@@ -279,3 +279,30 @@ func TestNewRefusesABadConfig(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, tr.Status().Up)
 }
+
+// oneShot is a Foreign with one packet to send.
+type oneShot struct {
+	pulled bool
+	sent   chan error
+}
+
+func (*oneShot) Hear(meshcore.Packet)              {}
+func (*oneShot) Ready() <-chan struct{}            { return nil }
+func (o *oneShot) Sent(_ time.Duration, err error) { o.sent <- err }
+
+func (o *oneShot) Pull(bool) (meshcore.Packet, bool) {
+	first := !o.pulled
+	o.pulled = true
+	return meshcore.Packet{Route: meshcore.Flood, Payload: []byte("x")}, first
+}
+
+func TestAForeignNodeLearnsThatItsPacketWentDownWithTheRadio(t *testing.T) {
+	t.Parallel()
+	r, other := addRadio(t, newAir(t, air.Config{Instant: true}), "ann"), &oneShot{sent: make(chan error, 1)}
+	ann := operate(t, "ann", r, lora.Config{Foreign: other, Save: func([]byte) error { return errors.New("disk full") }}).until(isFailing)
+	assert.Empty(t, other.sent, "the packet waits for the disk")
+	r.Unplug()
+	ann.until(func(s lora.Status) bool { return !s.Up })
+	require.Len(t, other.sent, 1)
+	assert.ErrorContains(t, <-other.sent, "went down")
+}
