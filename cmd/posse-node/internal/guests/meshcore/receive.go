@@ -44,10 +44,12 @@ func (b *Bridge) receiveChannelText(p mesh.Packet) {
 	if !ok || !named || name == "" {
 		return
 	}
-	if bridge.IsLine(t.Body) { // The node knows another bridge's line only if it is whole.
-		text = t.Body
+	e := bridge.Event{From: bridge.Guest{Name: name}, OnChannel: true, Key: textKey(t)}
+	if bridge.IsLine(t.Body) { // A member wrote it, so it is no guest's position, whatever it says.
+		e.Text = text
+	} else {
+		e = translate(e, text)
 	}
-	e := translate(bridge.Event{From: bridge.Guest{Name: name}, OnChannel: true, Key: textKey(t)}, text)
 	if b.isNews(e, t.Stamp) {
 		b.hear(e, t.Stamp)
 	}

@@ -25,7 +25,8 @@ func TestEveryCopyOfAChannelTextIsHeard(t *testing.T) {
 		assert.NotEqual(t, events[0].Key, events[2].Key)
 
 		line := bridge.Message{From: "Ann", Text: "[LOC]1,2"}.Line()
-		assert.Equal(t, line, r.hear(said(7, line))[0].Text)
+		e := r.hear(said(7, line))[0]
+		assert.Equal(t, line, e.From.Name+": "+e.Text)
 
 		r.host.SetKeys(bridge.Keys{Channel: [32]byte{3}, Former: [][32]byte{keys.Channel}, Own: keys.Own})
 		assert.Empty(t, r.hear(p), "a handover ends the old channel")
