@@ -122,6 +122,10 @@ func (s settings) guestsLoRa(keys bridge.Keys) *wire.LoRa {
 	if !joined {
 		lora = wire.LoRa{UsePreset: true, ModemPreset: lora.ModemPreset, Region: lora.Region, IgnoreMQTT: lora.IgnoreMQTT}
 	}
+	if lora.UsePreset {
+		// The radio fills these in from the preset. Without them, the link is the one that it scanned.
+		lora.Bandwidth, lora.SpreadFactor, lora.CodingRate = 0, 0, 0
+	}
 	// A radio whose primary has no name is on the public slot without saying so.
 	if (!joined || s.primary().Settings.Name == "") && lora.UsePreset && lora.ModemPreset == wire.LongFast {
 		lora.ChannelNum = cmp.Or(lora.ChannelNum, publicSlots[lora.Region])

@@ -84,18 +84,19 @@ func TestChannelLink(t *testing.T) {
 		radio settings
 		want  *wire.LoRa
 	}{
-		"never connected":        {settings{}, nil},
-		"no region":              {radioWith(wire.LoRa{UsePreset: true}, stock), nil},
-		"stock":                  {radioWith(usLoRa, stock), slot(20)},
-		"on a club's slot":       {radioWith(*slot(7), club), slot(20)},
-		"custom":                 {radioWith(custom, club), with(func(l *wire.LoRa) { l.Region, l.ChannelNum = wire.EU868, 1 })},
-		"another preset":         {radioWith(*mediumFast, stock), mediumFast},
-		"another region":         {radioWith(*japan, stock), japan},
-		"joined":                 {radioWith(*slot(7), ours), slot(7)},
-		"joined, slot by name":   {radioWith(usLoRa, ours), slot(0)},
-		"joined, custom":         {radioWith(custom, ours), &custom},
-		"joined, mute":           {radioWith(*with(func(l *wire.LoRa) { l.TxEnabled = false }), ours), slot(0)},
-		"added to a stock radio": {radioWith(usLoRa, stock, ours), slot(20)},
+		"never connected":          {settings{}, nil},
+		"no region":                {radioWith(wire.LoRa{UsePreset: true}, stock), nil},
+		"stock":                    {radioWith(usLoRa, stock), slot(20)},
+		"on a club's slot":         {radioWith(*slot(7), club), slot(20)},
+		"custom":                   {radioWith(custom, club), with(func(l *wire.LoRa) { l.Region, l.ChannelNum = wire.EU868, 1 })},
+		"another preset":           {radioWith(*mediumFast, stock), mediumFast},
+		"another region":           {radioWith(*japan, stock), japan},
+		"joined":                   {radioWith(*slot(7), ours), slot(7)},
+		"joined, slot by name":     {radioWith(usLoRa, ours), slot(0)},
+		"joined, preset spelt out": {radioWith(*with(func(l *wire.LoRa) { l.Bandwidth, l.SpreadFactor, l.CodingRate = 250, 11, 5 }), ours), slot(0)},
+		"joined, custom":           {radioWith(custom, ours), &custom},
+		"joined, mute":             {radioWith(*with(func(l *wire.LoRa) { l.TxEnabled = false }), ours), slot(0)},
+		"added to a stock radio":   {radioWith(usLoRa, stock, ours), slot(20)},
 	} {
 		set, err := wire.ParseLink((&Bridge{settings: c.radio}).ChannelLink(keys))
 		require.NoError(t, err)

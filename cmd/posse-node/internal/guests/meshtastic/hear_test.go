@@ -151,7 +151,7 @@ func FuzzReceive(f *testing.F) {
 				require.True(t, e.OnChannel || e.Direct)
 				require.NotContains(t, e.Text, wire.Bell)
 				if e.Fix != nil {
-					require.NoError(t, e.Fix.Position.Validate())
+					require.NoError(t, e.Fix.Validate())
 				}
 			}
 		})

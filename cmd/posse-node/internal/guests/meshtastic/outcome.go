@@ -21,7 +21,7 @@ const (
 var (
 	errNoAck    = errors.New("the guest's radio did not confirm the text: it may be off, or out of range")
 	errNotTaken = errors.New("the Meshtastic radio did not take the text")
-	errNoKey    = errors.New("the two radios have not exchanged keys yet: have the guest open the bridge's radio in the app, and exchange user info")
+	errNoKey    = errors.New("the two radios have not exchanged keys yet, which can take ten minutes or more: write to all guests meanwhile")
 
 	refusals = map[wire.Reason]error{
 		wire.Unconfirmed:    errNoAck,

@@ -62,7 +62,7 @@ func place(lat, lon int32) beacons.Position {
 // fix returns nil for a position without a place. It leaves out speed and course, whose units differ by sender.
 func fix(p wire.Position) *beacons.Fix {
 	f := beacons.Fix{Position: place(p.LatitudeI, p.LongitudeI), Time: unix(p.Timestamp)}
-	if f.Position.Validate() != nil {
+	if f.Validate() != nil {
 		return nil
 	}
 	if p.Altitude != nil {

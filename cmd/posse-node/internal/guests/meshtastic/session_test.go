@@ -94,7 +94,7 @@ func spellings(piece []byte) []string {
 	quoted := fmt.Sprintf("%q", piece)
 	return []string{
 		string(piece), hex.EncodeToString(piece), fmt.Sprintf("%X", piece), fmt.Sprintf("% x", piece),
-		strings.Trim(fmt.Sprint(piece), "[]"), quoted[1 : len(quoted)-1],
+		strings.Trim(fmt.Sprintf("%d", piece), "[]"), quoted[1 : len(quoted)-1],
 		base64.StdEncoding.EncodeToString(piece), base64.URLEncoding.EncodeToString(piece),
 	}
 }
