@@ -3,7 +3,6 @@ package cot
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 )
@@ -25,34 +24,27 @@ type posting struct {
 	sendsLeft int
 }
 
-// show makes due whatever is new or changed in s, and retracts what has gone.
-func (b board) show(now time.Time, s Snapshot) {
+// show makes due whatever is new or changed in events. It retracts what has gone, and returns that.
+func (b board) show(now time.Time, events []event) (gone []event) {
 	current := map[string]bool{}
-	post := func(e event) {
+	for _, e := range events {
+		if e.onceGrey != "" && b[e.onceGrey].span(now) > 0 {
+			continue
+		}
 		current[e.UID] = true
-		if old := b[e.UID]; old == nil || !reflect.DeepEqual(old.event, e) {
+		if old := b[e.UID]; old != nil && old.event == e {
+			old.event = e // All boards then share one copy of its text.
+		} else {
 			b[e.UID] = &posting{event: e, posted: now}
 		}
 	}
-	for _, p := range s.People {
-		if p.Fix.Validate() == nil {
-			post(p.event())
-			if b[p.uid()].span(now) == 0 {
-				post(p.lastKnown())
-			}
-		}
-		if p.SOS {
-			post(p.alarm())
-		}
-	}
-	for _, m := range s.Markers {
-		post(m.event())
-	}
 	for uid, p := range b {
 		if !current[uid] && p.sendsLeft == 0 {
+			gone = append(gone, p.event)
 			b[uid] = &posting{event: p.retraction(), sendsLeft: retractionSends}
 		}
 	}
+	return gone
 }
 
 // resend makes everything due, for a new connection.
@@ -88,10 +80,10 @@ func (b board) send(now time.Time, write func([]byte) error) error {
 // person 1.5 spans after receipt, whatever the dates, so the span shrinks as the
 // fix ages. A fix is no newer than its posting, even if our clock says so.
 func (p *posting) span(now time.Time) time.Duration {
-	if p.Type != typePerson {
+	if p.life != 0 {
 		return p.life
 	}
-	age := max(now.Sub(p.fixed), now.Sub(p.posted))
+	age := max(now.Sub(p.dated), now.Sub(p.posted))
 	return (personLife - min(age, personLife)) * 2 / 3
 }
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/xml"
 	"net"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -21,6 +23,9 @@ var (
 	here = beacons.Position{Lat: 46.55012, Lon: 7.98034}
 	ann  = Person{ID: "a3", Name: `Ann <"&>`, Fix: beacons.Fix{Position: here, Time: ten}}
 	clue = Marker{ID: "m1", Name: "Clue", Position: here}
+
+	field = Shape{ID: "s1", Name: "Field", Area: true, Remark: "searching: Ann",
+		Points: []beacons.Position{here, {Lat: 46.56, Lon: 7.98}, {Lat: 46.56, Lon: 7.99}}}
 )
 
 func TestEvents(t *testing.T) {
@@ -34,7 +39,7 @@ func TestEvents(t *testing.T) {
 		`<point lat="46.55012" lon="7.98034" hae="9999999.0" ce="6" le="9999999.0"></point>`+
 		`<detail><contact callsign="Ann &lt;&#34;&amp;&gt;"></contact><__group name="Yellow" role="Team Member"></__group>`+
 		`<status battery="81"></status><track course="140" speed="1.1"></track>`+
-		`<remarks>Fix time: 2026-05-28T10:00:00Z</remarks></detail></event>`, sent(p.event()))
+		`<remarks>Fix time: 2026-05-28T10:00:00Z</remarks></detail></event>`, sent(p.event(false)))
 
 	alarm := sent(p.alarm())
 	assert.Contains(t, alarm, `stale="2026-05-28T10:21:00.000Z"`)
@@ -51,7 +56,7 @@ func TestBoardRaisesRepeatsAndRetracts(t *testing.T) {
 		t.Helper()
 		var got []string
 		now := ten.Add(time.Duration(second) * time.Second)
-		b.show(now, s)
+		b.show(now, s.events(false))
 		require.NoError(t, b.send(now, func(data []byte) error {
 			var e event
 			err := xml.Unmarshal(data, &e)
@@ -79,7 +84,7 @@ func TestBoardRaisesRepeatsAndRetracts(t *testing.T) {
 	step(32, busy, alarm, marker)
 
 	// What is retracted while the link is down goes out when it is back.
-	b.show(ten, calm)
+	b.show(ten, calm.events(false))
 	require.ErrorIs(t, b.send(ten, func([]byte) error { return net.ErrClosed }), net.ErrClosed)
 	step(40, calm, cancel, deletion)
 	step(45, calm, cancel, deletion)
@@ -96,18 +101,20 @@ func TestOpenRefuses(t *testing.T) {
 	}
 }
 
+// background runs f until the test ends, and then waits for it.
+func background(t *testing.T, f func(context.Context)) {
+	var wg sync.WaitGroup
+	wg.Go(func() { f(t.Context()) })
+	t.Cleanup(wg.Wait)
+}
+
 // run feeds Ann, with a new fix, until the test ends. It returns a way to add a marker.
 func run(t *testing.T, f *Feed) (mark func(Marker)) {
 	people := []Person{ann}
 	people[0].Fix.Time = time.Now()
 	var current atomic.Pointer[Snapshot]
 	current.Store(&Snapshot{People: people})
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		f.Run(t.Context(), func() Snapshot { return *current.Load() })
-	}()
-	t.Cleanup(func() { <-done })
+	background(t, func(ctx context.Context) { f.Run(ctx, func() Snapshot { return *current.Load() }) })
 	return func(m Marker) { current.Store(&Snapshot{People: people, Markers: []Marker{m}}) }
 }
 
@@ -130,6 +137,20 @@ func TestUDP(t *testing.T) {
 	assert.Equal(t, "posse-a3", nextUID(t, tablet))
 	mark(clue)
 	assert.Equal(t, "posse-marker-m1", nextUID(t, tablet))
+}
+
+func TestAShapeTooLargeForADatagramStopsNoOther(t *testing.T) {
+	t.Parallel()
+	tablet, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	require.NoError(t, err)
+	t.Cleanup(func() { tablet.Close() })
+	f, err := Open("udp://" + tablet.LocalAddr().String())
+	require.NoError(t, err)
+	huge := Shape{ID: "huge", Points: slices.Repeat(field.Points, 1000)}
+	background(t, func(ctx context.Context) {
+		f.Run(ctx, func() Snapshot { return Snapshot{Shapes: []Shape{huge, {ID: "no-points"}, field}} })
+	})
+	assert.Equal(t, "posse-shape-s1", nextUID(t, tablet))
 }
 
 func TestTCP(t *testing.T) {

@@ -2,8 +2,8 @@ package cot
 
 import (
 	"encoding/xml"
-	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -14,20 +14,25 @@ const (
 	personLife = 5 * time.Minute // from the fix, not from sending
 	markerLife = 24 * time.Hour
 	alarmLife  = time.Minute
+	chatLife   = 24 * time.Hour
+	pongLife   = 20 * time.Second
 )
 
 const (
 	typePerson = "a-f-G-U-C"
 	typeMarker = "b-m-p-s-m"
+	typeShape  = "u-d-f"
 	typeAlarm  = "b-a-o-tbl"
 	typeCancel = "b-a-o-can"
 	typeDelete = "t-x-d-d"
+	typeChat   = "b-t-f"
+	typePing   = "t-x-c-t"
+	typePong   = "t-x-c-t-r"
+
+	// ours begins the uid of all that we put on a map, so that none of it is taken back in.
+	ours = "posse-"
 
 	unknown = "9999999.0"
-
-	// Colours are ARGB, as signed 32-bit numbers.
-	yellow = "-256"
-	grey   = "-8947849"
 )
 
 // event is one Cursor on Target message. Time, Start and Stale are filled in
@@ -45,9 +50,13 @@ type event struct {
 	Detail  detail   `xml:"detail"`
 
 	name string
-	// life is how long it holds from each sending. A person's has none, and goes by fixed.
+	// life is how long it holds from each sending. A person's position has none, and goes by dated.
 	life  time.Duration
-	fixed time.Time
+	dated time.Time
+	// owner is the ID of the person whose own it is, if anyone's.
+	owner string
+	// onceGrey is the uid of an earlier event. If it is set, this one is shown only while that one is grey.
+	onceGrey string
 }
 
 type point struct {
@@ -58,23 +67,34 @@ type point struct {
 	LE  string `xml:"le,attr"`
 }
 
-// detail has children of many shapes, each of them a few attributes.
-type detail struct{ Children []element }
-
-type element struct {
-	XMLName xml.Name
-	Attrs   []xml.Attr `xml:",any,attr"`
-	Text    string     `xml:",chardata"`
+// detail is kept as XML, so that an event is cheap to compare and to send to many.
+type detail struct {
+	XML string `xml:",innerxml"`
 }
 
-// add appends a child. Its attributes come as name, value, name, value.
+// add appends a child that holds text. Its attributes come as name, value, name, value.
 func (e *event) add(name, text string, attrs ...string) {
-	child := element{XMLName: xml.Name{Local: name}, Text: text}
-	for i := 0; i < len(attrs); i += 2 {
-		child.Attrs = append(child.Attrs, xml.Attr{Name: xml.Name{Local: attrs[i]}, Value: attrs[i+1]})
-	}
-	e.Detail.Children = append(e.Detail.Children, child)
+	e.Detail.XML += element(name, escape(text), attrs...)
 }
+
+// element returns an element around inner, which is XML already.
+func element(name, inner string, attrs ...string) string {
+	tag := name
+	for i := 0; i < len(attrs); i += 2 {
+		tag += " " + attrs[i] + `="` + escape(attrs[i+1]) + `"`
+	}
+	return "<" + tag + ">" + inner + "</" + name + ">"
+}
+
+// escape also replaces the characters that XML does not allow.
+func escape(text string) string {
+	var b strings.Builder
+	_ = xml.EscapeText(&b, []byte(text)) // a Builder takes everything
+	return b.String()
+}
+
+// nowhere is what ATAK sends when it has no position.
+var nowhere = at(beacons.Position{}, nil)
 
 // at leaves the height unknown: CoT counts it from the ellipsoid and a fix from
 // sea level, and the two differ by up to 100 m.
@@ -86,67 +106,8 @@ func at(p beacons.Position, accuracyM *float64) point {
 	return point{Lat: decimal(p.Lat), Lon: decimal(p.Lon), HAE: unknown, CE: ce, LE: unknown}
 }
 
-func (p Person) uid() string { return "posse-" + p.ID }
-
-func (p Person) event() event {
-	fix := p.Fix
-	e := event{UID: p.uid(), Type: typePerson, How: "m-g", Point: at(fix.Position, fix.AccuracyM), fixed: fix.Time}
-	e.add("contact", "", "callsign", p.Name)
-	e.add("__group", "", "name", "Yellow", "role", "Team Member")
-	if fix.BatteryPct != nil {
-		e.add("status", "", "battery", strconv.FormatFloat(*fix.BatteryPct, 'f', 0, 64))
-	}
-	if fix.CourseDeg != nil && fix.SpeedMPS != nil {
-		e.add("track", "", "course", decimal(math.Mod(*fix.CourseDeg, 360)), "speed", decimal(*fix.SpeedMPS))
-	}
-	e.add("remarks", p.remarks())
-	return e
-}
-
-// remarks give the fix's time, as TAK shows only when it received an event.
-func (p Person) remarks() string {
-	if p.Fix.Validate() != nil {
-		return "Position unknown"
-	}
-	return "Fix time: " + p.fixTime()
-}
-
-func (p Person) fixTime() string {
-	if p.Fix.Time.IsZero() {
-		return "undated"
-	}
-	return p.Fix.Time.UTC().Format(time.RFC3339)
-}
-
-// lastKnown is a spot marker at an old fix. ATAK removes a person who has been
-// grey for five minutes, and never a spot marker.
-func (p Person) lastKnown() event {
-	return spot(p.uid()+"-last", p.Name+", last known "+p.fixTime(), at(p.Fix.Position, p.Fix.AccuracyM), grey)
-}
-
-// alarm is at 0,0 with unknown errors if there is no fix, as ATAK's own would be.
-func (p Person) alarm() event {
-	e := event{UID: p.uid() + "-9-1-1", Type: typeAlarm, How: "h-e", Point: at(p.Fix.Position, p.Fix.AccuracyM),
-		name: p.Name, life: alarmLife}
-	e.add("emergency", p.Name, "type", "911 Alert")
-	e.add("contact", "", "callsign", p.Name+"-Alert")
-	e.add("link", "", "uid", p.uid(), "type", typePerson, "relation", "p-p")
-	e.add("remarks", p.remarks())
-	return e
-}
-
-func (m Marker) event() event {
-	e := spot("posse-marker-"+m.ID, m.Name, at(m.Position, nil), yellow)
-	e.add("archive", "")
-	return e
-}
-
-func spot(uid, label string, where point, colour string) event {
-	e := event{UID: uid, Type: typeMarker, How: "h-g-i-g-o", Point: where, life: markerLife}
-	e.add("contact", "", "callsign", label)
-	e.add("color", "", "argb", colour)
-	return e
-}
+// pong answers a ping.
+var pong = event{UID: "takPong", Type: typePong, How: "h-g-i-g-o", Point: nowhere, life: pongLife}
 
 // retraction returns the event that takes e off the map.
 func (e event) retraction() event {

@@ -1,4 +1,3 @@
-// Package cot feeds people, markers and SOS to TAK as Cursor on Target events.
 package cot
 
 import (
@@ -12,33 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
-
-	"github.com/posse-mesh/posse/beacons"
 )
-
-// Snapshot is all that TAK should show. What leaves it is cancelled or deleted there.
-type Snapshot struct {
-	People  []Person
-	Markers []Marker
-}
-
-// Person is a member or a tracker.
-type Person struct {
-	// ID is stable, distinct and printable.
-	ID, Name string
-	// Fix is zero if there is none. Then only an SOS is shown.
-	Fix beacons.Fix
-	// SOS is true from raising until cancelling.
-	SOS bool
-}
-
-// Marker is a named place.
-type Marker struct {
-	// ID is stable, distinct and printable.
-	ID, Name string
-	beacons.Position
-}
 
 const (
 	networkTimeout = 10 * time.Second
@@ -122,17 +97,17 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) e
 		end(err)
 	})
 	write := func(event []byte) error {
-		if err := conn.SetWriteDeadline(time.Now().Add(networkTimeout)); err != nil {
+		// A shape too large for this system's datagrams is left out, so that the rest still goes.
+		if err := writeTo(conn, event); !errors.Is(err, syscall.EMSGSIZE) {
 			return err
 		}
-		_, err := conn.Write(event)
-		return err
+		return nil
 	}
 
 	b.resend()
 	for {
 		s, now := snapshot(), time.Now()
-		b.show(now, s)
+		b.show(now, s.events(false))
 		if err := b.send(now, write); err != nil {
 			return err
 		}
@@ -143,4 +118,12 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) e
 		}
 		f.setErr(nil)
 	}
+}
+
+func writeTo(conn net.Conn, event []byte) error {
+	if err := conn.SetWriteDeadline(time.Now().Add(networkTimeout)); err != nil {
+		return err
+	}
+	_, err := conn.Write(event)
+	return err
 }

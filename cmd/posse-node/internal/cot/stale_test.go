@@ -22,7 +22,7 @@ type tablet struct {
 func newTablet() tablet { return tablet{board{}, map[string]string{}, map[string]time.Time{}} }
 
 func (tab tablet) feed(t *testing.T, now time.Time, people ...Person) {
-	tab.show(now, Snapshot{People: people})
+	tab.show(now, Snapshot{People: people}.events(false))
 	require.NoError(t, tab.send(now, func(data []byte) error {
 		var e struct {
 			UID   string    `xml:"uid,attr"`
@@ -83,4 +83,16 @@ func TestValuesKeepToTheSchema(t *testing.T) {
 	tab.feed(t, ten, p)
 	assert.Contains(t, tab.shown["posse-a3"], `course="0"`, "a course is under 360")
 	assert.Contains(t, tab.shown["posse-a3"], `hae="9999999.0" ce="9999999.0"`, "sea level is not the ellipsoid, and no fix is perfect")
+}
+
+func TestAReportedPositionIsNeverGivenAFixTime(t *testing.T) {
+	t.Parallel()
+	tab, p := newTablet(), Person{ID: "g1", Name: "Gus", Fix: ann.Fix, Reported: ten.Add(time.Hour), SOS: true, SOSText: "Fell"}
+	tab.feed(t, p.Reported.Add(2*time.Minute), p)
+	assert.Equal(t, p.Reported.Add(personLife), tab.greys["posse-g1"])
+	assert.Contains(t, tab.shown["posse-g1"], "<remarks>Position reported 2026-05-28T11:00:00Z, fix time unknown</remarks>")
+	assert.Contains(t, tab.shown["posse-g1-9-1-1"], "<remarks>Fell&#xA;Position reported 2026-05-28T11:00:00Z")
+
+	tab.feed(t, p.Reported.Add(personLife), p)
+	assert.Contains(t, tab.shown["posse-g1-last"], `callsign="Gus, last reported 2026-05-28T11:00:00Z"`)
 }
