@@ -56,10 +56,8 @@ func (f *Feed) Run(ctx context.Context, snapshot func() Snapshot) {
 			slog.Warn("the CoT feed is down; retrying", "target", f.target, "cause", err)
 		}
 		f.setErr(err)
-		select {
-		case <-ctx.Done():
+		if !pause(ctx, retryDelay) {
 			return
-		case <-time.After(retryDelay):
 		}
 	}
 }
@@ -111,10 +109,8 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) e
 		if err := b.send(now, write); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause(ctx, lookEvery) {
 			return context.Cause(ctx)
-		case <-time.After(lookEvery):
 		}
 		f.setErr(nil)
 	}
