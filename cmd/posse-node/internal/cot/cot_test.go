@@ -126,13 +126,18 @@ func nextUID(t *testing.T, conn net.Conn) string {
 	return e.UID
 }
 
-func TestUDP(t *testing.T) {
-	t.Parallel()
+func openUDP(t *testing.T) (*Feed, net.Conn) {
 	tablet, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
 	t.Cleanup(func() { tablet.Close() })
 	f, err := Open("udp://" + tablet.LocalAddr().String())
 	require.NoError(t, err)
+	return f, tablet
+}
+
+func TestUDP(t *testing.T) {
+	t.Parallel()
+	f, tablet := openUDP(t)
 	mark := run(t, f)
 	assert.Equal(t, "posse-a3", nextUID(t, tablet))
 	mark(clue)
@@ -141,11 +146,7 @@ func TestUDP(t *testing.T) {
 
 func TestAShapeTooLargeForADatagramStopsNoOther(t *testing.T) {
 	t.Parallel()
-	tablet, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	require.NoError(t, err)
-	t.Cleanup(func() { tablet.Close() })
-	f, err := Open("udp://" + tablet.LocalAddr().String())
-	require.NoError(t, err)
+	f, tablet := openUDP(t)
 	huge := Shape{ID: "huge", Points: slices.Repeat(field.Points, 1000)}
 	background(t, func(ctx context.Context) {
 		f.Run(ctx, func() Snapshot { return Snapshot{Shapes: []Shape{huge, {ID: "no-points"}, field}} })
