@@ -125,7 +125,8 @@ type Event struct {
 	Fix *beacons.Fix
 	// BatteryPct is a level that came without a position.
 	BatteryPct *float64
-	// Text is for the crew, or for the one person whose ID is To. With a Call, it is that call's.
+	// Text is for the crew, or for the one person whose ID is To. With a Call, it is that call's. Where
+	// guests are known by name alone, another bridge's line is given as that name and the text after it.
 	Text, To string
 	Call     Call
 	Marker   *Marker

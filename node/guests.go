@@ -52,10 +52,12 @@ func (n *Node) GuestKeys(network bridge.Network) (keys bridge.Keys) {
 }
 
 // guestWarnings runs inside a step.
-func (n *Node) guestWarnings() []string {
-	callers := n.member.WaitingCallers()
-	if len(callers) == 0 {
-		return nil
+func (n *Node) guestWarnings() (warnings []string) {
+	if callers := n.member.WaitingCallers(); len(callers) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s called for help, and the crew is not told until this node's owner admits them.", strings.Join(callers[:min(len(callers), 3)], ", ")))
 	}
-	return []string{fmt.Sprintf("%s called for help, and the crew is not told until you admit them.", strings.Join(callers[:min(len(callers), 3)], ", "))}
+	if held := n.member.HeldBack(); held > 0 {
+		warnings = append(warnings, fmt.Sprintf("Guests send more than their share of airtime, and %d of their texts and markers wait here. Ask them to write less, or ignore one who floods.", held))
+	}
+	return warnings
 }

@@ -38,7 +38,7 @@ type Status struct {
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
-	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks, links that have ended and guests who call unadmitted.
+	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks, links that have ended and guests who are kept waiting.
 	Warnings []string
 	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.
 	NeedsInvite bool

@@ -11,10 +11,11 @@ type admissions struct {
 	byGuest   map[Tag]editHistory[admission]
 	// standing is what each guest's history comes to.
 	standing map[Tag]admission
+	applied  int
 }
 
 func newAdmissions(publisher *publisher) *admissions {
-	return &admissions{publisher, map[Tag]editHistory[admission]{}, map[Tag]admission{}}
+	return &admissions{publisher: publisher, byGuest: map[Tag]editHistory[admission]{}, standing: map[Tag]admission{}}
 }
 
 // admission is the content of a message that admits or ignores a guest. Any member may make one.
@@ -50,6 +51,7 @@ func (r *reader) tag() Tag { return Tag(binary.BigEndian.Uint32(r.bytes(4))) }
 
 // apply lets the guest stay ignored, of two decisions that were made apart.
 func (as *admissions) apply(msg message, a admission) {
+	as.applied++
 	a.by, a.time, a.folded = msg.author, msg.time(), fold(a.name)
 	as.byGuest[a.guest] = as.byGuest[a.guest].with(msg, a.replaces, a)
 	for i, s := range as.byGuest[a.guest].latestFirst() {

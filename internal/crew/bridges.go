@@ -28,6 +28,9 @@ type bridges struct {
 	lastText map[bridging]time.Time
 }
 
+// lately is how long a bridge keeps its place in the order without being heard.
+const lately = 15 * time.Minute
+
 type bridging struct {
 	by    *member
 	guest Tag
@@ -122,26 +125,34 @@ func (b *bridges) active(a *member, network bridge.Network) bool {
 		return ok
 	}
 	age := b.positions.clock.age(b.positions.of(a.primary()).heard)
-	return b.radio(a, network) != 0 && age != nil && *age < 15*time.Minute
+	return b.radio(a, network) != 0 && age != nil && *age < lately
 }
 
-// order compares members for a turn on a network: those who are active come first, then the
-// one who is preferred, and then those who last brought word of a guest, if one is given.
-func (b *bridges) order(network bridge.Network, preferred *member, guest Tag) func(x, y *member) int {
-	brought := map[*member]time.Time{}
-	for _, s := range b.roster.withTag(guest) {
-		brought[s.owner] = b.lastText[bridging{s.owner, guest}]
-		if w := b.positions.of(s); w.fix != nil && w.ts.Time().After(brought[s.owner]) {
-			brought[s.owner] = w.ts.Time()
-		}
-		brought[s.owner] = cmp.Or(brought[s.owner], time.Unix(undated, 0))
-	}
+// order compares members for a turn on a network: those who are active come first, and then those who are preferred, in their order.
+func (b *bridges) order(network bridge.Network, preferred ...*member) func(x, y *member) int {
+	place := func(a *member) uint { return uint(slices.Index(preferred, a)) } // Any other's is the highest.
 	return func(x, y *member) int {
 		return cmp.Or(
-			cmp.Compare(flag(b.active(y, network)), flag(b.active(x, network))), cmp.Compare(flag(y == preferred), flag(x == preferred)),
-			brought[y].Compare(brought[x]), bytes.Compare(x.key[:], y.key[:]),
+			cmp.Compare(flag(b.active(y, network)), flag(b.active(x, network))), cmp.Compare(place(x), place(y)), bytes.Compare(x.key[:], y.key[:]),
 		)
 	}
+}
+
+// orderFor prefers the member that a guest is paired with, and then those who have had word of it lately, the first
+// to do so first. That changes seldom, so that bridges agree on it though beacons are lost.
+func (b *bridges) orderFor(guest Tag) func(x, y *member) int {
+	preferred := []*member{b.admissions.pairedWith(guest)}
+	for _, s := range b.roster.withTag(guest) {
+		if b.positions.clock.date().Sub(b.lastWord(s)) < lately {
+			preferred = append(preferred, s.owner)
+		}
+	}
+	return b.order(guest.network(), preferred...)
+}
+
+// lastWord returns when a member last had word of a guest, through its source.
+func (b *bridges) lastWord(s *source) time.Time {
+	return slices.MaxFunc([]time.Time{s.describedAt, b.lastText[bridging{s.owner, s.tag}], b.positions.clock.dateOf(b.positions.of(s).heard)}, time.Time.Compare)
 }
 
 // turns returns how many we wait. Each turn has twice the bridges of the one before, so 100
@@ -151,23 +162,30 @@ func (b *bridges) turns(order func(x, y *member) int) int {
 	return bits.Len(uint(len(ahead)))
 }
 
-func (b *bridges) orderFor(guest Tag) func(x, y *member) int {
-	return b.order(guest.network(), b.admissions.pairedWith(guest), guest)
-}
-
-// turn is how long it takes the other bridges to learn what one has done.
+// turn is how long it takes the other bridges to learn what one has done. On a radio, that allows for a repair.
 func (b *bridges) turn() time.Duration {
-	var frame time.Duration
-	for _, l := range b.positions.links {
-		frame = max(frame, l.Turn)
-	}
-	return 2*time.Second + 10*frame
+	frame, load := slowest(b.positions.links)
+	return 2*time.Second + time.Duration(50*max(load, 1)*float64(frame))
 }
 
-// nearest returns the source through which to write to a guest who is in the roster.
+// slowest returns the most airtime that a frame takes on some links, and the highest load of any.
+func slowest(links []*link) (frame time.Duration, load float64) {
+	for _, l := range links {
+		frame, load = max(frame, l.Turn), max(load, l.Load)
+	}
+	return frame, load
+}
+
+// nearest returns the source through which to write to a guest who is in the roster: that of
+// the member that it is paired with, or else of the last to have word of it.
 func (b *bridges) nearest(guest Tag) *source {
-	order := b.orderFor(guest)
-	return slices.MinFunc(b.roster.withTag(guest), func(x, y *source) int { return order(x.owner, y.owner) })
+	sources, preferred := b.roster.withTag(guest), []*member{b.admissions.pairedWith(guest)}
+	slices.SortStableFunc(sources, func(x, y *source) int { return b.lastWord(y).Compare(b.lastWord(x)) })
+	for _, s := range sources {
+		preferred = append(preferred, s.owner)
+	}
+	order := b.order(guest.network(), preferred...)
+	return slices.MinFunc(sources, func(x, y *source) int { return order(x.owner, y.owner) })
 }
 
 // Bridges lists the members who bridge to each network, by name.

@@ -23,7 +23,7 @@ func (m *Member) newGuests() *guests {
 		clock: m.clock, bridges: m.bridges, list: list,
 		inbound: &inbound{
 			clock: m.clock, roster: m.roster, own: m.own, positions: m.positions, texts: m.texts, sos: m.sos,
-			markers: m.markers, bridges: m.bridges, list: list,
+			markers: m.markers, bridges: m.bridges, list: list, rates: guestRates{clock: m.clock, links: m.positions.links},
 		},
 		outbound: &outbound{
 			core: m.core, clock: m.clock, roster: m.roster, texts: m.texts, sos: m.sos, bridges: m.bridges, list: list,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/internal/sim/host"
 )
 
 func TestTwoBridgesPostOnceAndSendOnce(t *testing.T) {
@@ -199,12 +200,16 @@ func TestCallsCrossBothWays(t *testing.T) {
 
 func TestAHundredBridgesCostAboutOne(t *testing.T) {
 	w := newWorld(t)
-	var names []string
+	var members []*member
+	var hosts []*host.Host
 	for i := range 100 {
-		names = append(names, fmt.Sprint("m", i))
+		members = append(members, w.add(fmt.Sprint("m", i), ip))
+		hosts = append(hosts, members[i].Host)
 	}
-	members := w.led(ip, names...)
-	net, far := w.bridge(meshtastic, members[1:]...), members[0]
+	require.NoError(t, host.Acquaint(hosts, nil))
+	far := members[0]
+	start(far)
+	net := w.bridge(meshtastic, members[1:]...)
 	const guests = 20
 	for i := range guests { // Each is heard by its own half of the bridges.
 		var near []*member

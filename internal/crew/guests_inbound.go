@@ -1,26 +1,12 @@
 package crew
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/mvds"
-	"github.com/posse-mesh/posse/transport"
-)
-
-// These bound what guests cost the crew. One guest has half of each rate, and a third of each burst.
-const (
-	// guestAirShare is the share of a radio's time for their names, texts and markers, and
-	// guestByte the least time that each byte of those takes on any link.
-	guestAirShare = 0.04
-	guestByte     = 100 * time.Millisecond
-	guestBurst    = 9000 // bytes
-	// Calls are counted apart, so that no flood of texts delays one.
-	guestCall      = 2 * time.Minute
-	guestCallBurst = 9
-
-	guestFixEvery = 5 * time.Second
 )
 
 // inbound posts what admitted guests have for the crew, unless another bridge does so first.
@@ -35,7 +21,9 @@ type inbound struct {
 	bridges   *bridges
 	list      *guestList
 
-	allowance, calling allowance // of all guests
+	sharedAt  instant // when we last heard a guest that another bridge has too
+	rates     guestRates
+	decisions int // how many admissions had been applied at the last tick
 	// An item stays queued until the commit that has it succeeds.
 	posted, committing []posted
 	dismissing         bool
@@ -55,29 +43,34 @@ func (in *inbound) tick() (next time.Duration) {
 	}
 	in.dismiss()
 	next = mvds.Never
+	decided := in.decisions != in.list.admissions.applied
+	in.decisions = in.list.admissions.applied
 	for _, g := range slices.Clone(in.list.all) {
-		if len(g.items) == 0 || g.posting {
+		if g.posting {
 			continue
 		}
-		if !in.list.admits(g) {
-			if g.admitted = 0; in.list.ignores(g) {
-				g.items = nil
-			}
-			continue
+		if decided || g.serveAt <= in.clock.elapsed {
+			g.serveAt = in.serve(g)
 		}
-		if g.admitted == 0 {
-			g.admitted = in.clock.instant()
-		}
-		next = min(next, in.serve(g))
+		next = min(next, g.serveAt)
 	}
 	return next
 }
 
 // serve posts the first of a guest's items that is due, and otherwise returns when one is.
 func (in *inbound) serve(g *heardGuest) (next time.Duration) {
+	if !in.list.admits(g) {
+		if g.admitted = 0; in.list.ignores(g) {
+			g.items = nil
+		}
+		return mvds.Never
+	}
 	now, person := in.clock.elapsed, in.list.person(g)
-	if in.list.onMap(g) {
-		in.list.save(g)
+	g.admitted = cmp.Or(g.admitted, in.clock.instant())
+	for _, s := range in.roster.withTag(person) {
+		if in.list.save(g); !in.roster.ours(s) {
+			in.sharedAt = in.clock.instant()
+		}
 	}
 	wait := time.Duration(in.bridges.turns(in.bridges.orderFor(person))) * in.bridges.turn()
 	if s := in.own.withTag(person); s != nil && g.battery != nil && wait == 0 {
@@ -105,66 +98,64 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 
 // dueAt returns when an item is within the rates, and our turn for it has come.
 func (in *inbound) dueAt(g *heardGuest, person Tag, it *item, wait time.Duration) time.Duration {
-	since := max(it.since, time.Duration(g.admitted)-1)
+	since, from := max(it.since, time.Duration(g.admitted)-1), forTexts
 	switch {
 	case it.kind == itemCall && it.Call == bridge.Cancel:
 		return 0
 	case it.kind == itemCall: // An urgent message is quicker to reach the other bridges.
-		return max(since, in.calling.freeAt(guestCallBurst*guestCall), g.calling.freeAt(2*guestCallBurst/3*guestCall)) + wait/2
-	case it.kind == itemFix && wait > 0:
+		from, wait = forCalls, wait/4
+	case it.kind == itemName || in.own.withTag(person) == nil:
+		if from = forNames; in.clock.within(time.Hour, in.sharedAt) {
+			wait *= 8 // A bridge that hears our other guests probably hears this one, and many may come at once.
+		}
+	case it.kind == itemFix:
+		from = forFixes
+	}
+	if it.kind == itemFix && wait > 0 {
 		since = max(since, in.othersFixUntil(person))
 	}
-	if it.kind == itemFix && in.own.withTag(person) != nil {
-		if g.fixAt != 0 {
-			since = max(since, time.Duration(g.fixAt)+guestFixEvery-wait)
-		}
-		return since + wait
+	free := in.rates.freeAt(&g.spent, from)
+	if free > in.clock.elapsed && from != forFixes { // Any bridge ahead of us is held back too.
+		it.since = free
 	}
-	return max(since, in.allowance.freeAt(in.cost(guestBurst)), g.allowance.freeAt(in.cost(2*guestBurst/3))) + wait
+	return max(since+wait, free)
 }
 
-// othersFixUntil returns until when another bridge's next beacon of a guest can still be expected.
+// othersFixUntil returns until when another bridge's next beacon of a guest can still be expected. Before we
+// make a tracker of our own, which costs far more than a beacon, we also give a lost one time to be repaired.
 func (in *inbound) othersFixUntil(person Tag) (until time.Duration) {
 	for _, s := range in.roster.withTag(person) {
 		if w := in.positions.of(s); !in.roster.ours(s) && w.fix != nil && w.heard.aged {
 			for _, l := range in.positions.links {
-				until = max(until, w.heard.at+3*l.Every())
+				if until = max(until, w.heard.at+3*l.Every()); in.own.withTag(person) == nil {
+					until = max(until, w.heard.at+l.repairPeriod())
+				}
 			}
 		}
 	}
 	return until
 }
 
-// cost returns how long some bytes take to earn.
-func (in *inbound) cost(bytes int) time.Duration {
-	each := guestByte
-	for _, l := range in.positions.links {
-		each = max(each, time.Duration(float64(l.Turn)/transport.RadioFrame/guestAirShare))
-	}
-	return time.Duration(bytes) * each
-}
-
-// spend charges for the messages that an item takes.
+// spend charges for an item, and puts its guest behind the others.
 func (in *inbound) spend(g *heardGuest, it *item) {
-	const overhead = 100 // a message's header and signature
-	all, own, cost := &in.allowance, &g.allowance, in.cost(overhead+len(g.Guest.Name))
 	switch it.kind {
 	case itemCall:
-		all, own, cost = &in.calling, &g.calling, guestCall
+		in.rates.spend(&g.spent, forCalls, 1)
+	case itemName:
+		in.rates.spend(&g.spent, forNames, messageBytes+len(g.Guest.Name))
+	case itemFix:
+		in.rates.spendFix(&g.spent)
 	case itemText:
-		cost += in.cost(len(it.Text))
+		in.rates.spend(&g.spent, forTexts, messageBytes+len(g.Guest.Name)+len(it.Text))
 	case itemMarker:
-		cost = in.cost(2*(overhead+min(len(it.Marker.Name), MaxName)) + min(len(it.Marker.Note), MaxNote))
-	case itemName, itemFix:
+		in.rates.spend(&g.spent, forTexts, 2*(messageBytes+min(len(it.Marker.Name), MaxName))+min(len(it.Marker.Note), MaxNote))
 	}
-	all.spend(in.clock.elapsed, cost)
-	own.spend(in.clock.elapsed, 2*cost)
+	in.list.moveToEnd(g)
 }
 
-// await holds a guest until the next commit ends, and puts it behind the others.
+// await holds a guest until the next commit ends.
 func (in *inbound) await(g *heardGuest, it *item) {
 	g.posting, in.posted = true, append(in.posted, posted{g, it})
-	in.list.moveToEnd(g)
 }
 
 func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, nil }
@@ -174,7 +165,7 @@ func (in *inbound) commitEnded(err error) {
 	for _, p := range in.committing {
 		if p.guest == nil {
 			in.dismissing = false
-		} else if p.guest.posting = false; err == nil || p.item != nil && p.item.kind == itemCall { // A call goes on from memory.
+		} else if p.guest.posting, p.guest.serveAt = false, 0; err == nil || p.item != nil && p.item.kind == itemCall { // A call goes on from memory.
 			p.guest.drop(p.item)
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/posse-mesh/posse/bridge"
 )
@@ -113,13 +114,25 @@ func (m *Member) Contacts(network bridge.Network) (all []bridge.Contact) {
 			continue
 		}
 		person := list.person(g)
-		c := bridge.Contact{Guest: bridge.Guest{ID: g.Guest.ID, Name: withoutMark(list.name(g))}, Paired: m.bridges.turns(m.bridges.orderFor(person)) == 0}
+		c := bridge.Contact{Guest: bridge.Guest{ID: g.Guest.ID, Name: withoutMark(list.name(g))}}
 		if sources := m.roster.withTag(person); len(sources) > 0 {
-			c.PersonID = sources[0].id()
+			c.PersonID, c.Paired = sources[0].id(), m.roster.ours(m.bridges.nearest(person))
 		}
 		all = append(all, c)
 	}
 	return all
+}
+
+// HeldBack counts the texts and markers of admitted guests that have waited over five minutes for their rate.
+func (m *Member) HeldBack() (n int) {
+	for _, g := range m.guests.list.all {
+		for _, it := range g.items {
+			if it.kind >= itemText && g.admitted != 0 && m.clock.elapsed-max(it.since, time.Duration(g.admitted)) > 5*time.Minute {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // WaitingCallers names the guests whose calls for help wait for them to be admitted.

@@ -157,8 +157,8 @@ func (out *outbound) start(o *outgoing) time.Duration {
 		return mvds.Never
 	}
 	if o.to == nil && medium.Copies > 0 {
-		turns := out.bridges.turns(out.bridges.order(o.Network, o.author, 0))
-		due = max(due, time.Duration(o.since)-1+time.Duration(turns)*max(out.bridges.turn(), leastTurn))
+		turns := out.bridges.turns(out.bridges.order(o.Network, o.author))
+		due = max(due, time.Duration(o.since)-1+time.Duration(turns)*max(out.bridges.turn()/4, leastTurn))
 	}
 	if due > out.clock.elapsed {
 		return due

@@ -66,7 +66,8 @@ func (in *inbound) post(g *heardGuest, person Tag, it *item) {
 			return
 		}
 	case it.kind == itemFix:
-		in.report(g, s, it)
+		in.report(s, it)
+		in.spend(g, it)
 		g.drop(it)
 		return
 	case it.kind == itemName:
@@ -81,7 +82,7 @@ func (in *inbound) post(g *heardGuest, person Tag, it *item) {
 		err = in.sos.cancel(s.slot)
 	default:
 		if g.lastFix != nil && !in.hasFix(s.source, g.lastFix) {
-			in.report(g, s, g.lastFix)
+			in.report(s, g.lastFix)
 		}
 		err = in.sos.raise(s.slot, it.Text)
 	}
@@ -95,12 +96,11 @@ func (in *inbound) post(g *heardGuest, person Tag, it *item) {
 	in.await(g, it)
 }
 
-func (in *inbound) report(g *heardGuest, s *ownSource, it *item) {
+func (in *inbound) report(s *ownSource, it *item) {
 	fix := *it.Fix
 	if fix.Time = it.placed(); in.clock.isFuture(fix.Time) {
 		fix.Time = in.clock.date()
 	}
-	g.fixAt = in.clock.instant()
 	in.own.reportGuest(s, fix, it.Fix.Time.IsZero())
 	in.positions.addToTrack(s.source, fix, fix.Time)
 }

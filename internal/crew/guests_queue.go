@@ -43,10 +43,10 @@ type guestQueue struct {
 	lastFix *item
 	battery *float64
 
-	posting            bool // until the commit ends
-	admitted           instant
-	fixAt              instant
-	allowance, calling allowance
+	posting  bool          // until the commit ends
+	serveAt  time.Duration // when the items next need a look; zero for at once
+	admitted instant
+	spent    guestSpending
 }
 
 // calls reports whether a call for help is queued.
@@ -57,6 +57,7 @@ func (q *guestQueue) calls() bool {
 // queue reports whether it had room for all of an event, or had that already.
 func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 	key := cutTo(e.Key, 256) + cutTo(e.Text, 32)
+	q.serveAt = 0
 	if e.Key != "" && slices.Contains(q.recent, key) {
 		return true
 	}
@@ -125,11 +126,3 @@ func (q *guestQueue) add(it *item) bool {
 func (q *guestQueue) drop(it *item) {
 	q.items = slices.DeleteFunc(q.items, func(other *item) bool { return other == it })
 }
-
-// allowance is a token bucket, kept as the time by which all that was spent is earned back.
-type allowance struct{ paidAt time.Duration }
-
-func (a *allowance) spend(now, cost time.Duration) { a.paidAt = max(a.paidAt, now) + cost }
-
-// freeAt returns when the debt is down to a burst.
-func (a *allowance) freeAt(burst time.Duration) time.Duration { return a.paidAt - burst }

@@ -37,9 +37,7 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 	s.fix, s.fixed, s.undated, o.tickAt = &fix, fixed, false, 0
 	s.fixVersion++
 	if asap {
-		for i := range s.schedules {
-			s.schedules[i].asap = true
-		}
+		s.hurry()
 	}
 	if asap || slot != 0 {
 		o.save(s)
@@ -47,19 +45,30 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 	return fix, nil
 }
 
-// reportGuest takes a guest's fix, which has a time even if it is undated.
+// hurry has the next beacon sent as soon as airtime allows.
+func (s *ownSource) hurry() {
+	for i := range s.schedules {
+		s.schedules[i].asap = true
+	}
+}
+
+// reportGuest takes a guest's fix, which has a time even if it is undated, and sends it at once.
 func (o *ownSources) reportGuest(s *ownSource, fix beacons.Fix, undated bool) {
 	s.fix, s.fixed, s.undated = &fix, o.clock.moment(fix.Time), undated
+	s.hurry()
 	o.hear(s)
 	o.save(s)
 }
 
-// reportBattery changes the battery level that goes with a tracker's fix.
+// reportBattery changes the battery level that goes with a tracker's fix. Only the first is worth a beacon.
 func (o *ownSources) reportBattery(s *ownSource, pct float64) {
-	if s.fix != nil && (s.fix.BatteryPct == nil || *s.fix.BatteryPct != pct) {
-		s.fix.BatteryPct = &pct
+	if s.fix == nil {
+		return
+	}
+	if s.fix.BatteryPct == nil {
 		o.hear(s)
 	}
+	s.fix.BatteryPct = &pct
 }
 
 // hear takes a sign of life from a source. A tracker's is worth a beacon, with or

@@ -37,7 +37,9 @@ func (u User) Text(r mvds.Record) (Text, bool) {
 	t, ok := u.BareText(r)
 	if ok {
 		u.m.texts.addDelivery(&t.Heading)
-		t.From, t.To = u.m.roster.unmarked(t.From), u.m.roster.unmarked(t.To)
+		if t.From = u.m.roster.unmarked(t.From); t.recipient.member != nil && t.recipient.listed() { // Otherwise only the mark says that it is a guest.
+			t.To = u.m.roster.unmarked(t.To)
+		}
 		t.Shown = u.m.texts.receipts[receipt{refTo(t.ID), t.recipient.member, true}]
 		t.AtHub = t.Ours && u.m.mail.client.AtHub(t.ID)
 	}
