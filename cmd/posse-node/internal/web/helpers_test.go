@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
 	"github.com/posse-mesh/posse/node"
@@ -29,11 +30,12 @@ var hut = beacons.Position{Lat: 46.585, Lon: 7.961}
 // site is a running node behind its own server, and a client of that.
 type site struct {
 	api.Client
-	dir    string
-	hubs   []string // dialled if it is started with no peer
-	radio  node.Radio
-	node   *node.Node
-	server *httptest.Server
+	dir     string
+	hubs    []string // dialled if it is started with no peer
+	radio   node.Radio
+	bridges []bridge.Bridge
+	node    *node.Node
+	server  *httptest.Server
 }
 
 // newSite starts a member of a new crew or, given one, of another site's.
@@ -58,7 +60,7 @@ func newSite(t testing.TB, name string, other *site, cfg Config) *site {
 
 func (s *site) start(t testing.TB, peer *site, cfg Config) {
 	t.Helper()
-	settings := node.Config{Dir: s.dir, Peers: s.hubs, Radio: s.radio, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
+	settings := node.Config{Dir: s.dir, Peers: s.hubs, Radio: s.radio, Bridges: s.bridges, Interval: time.Second, Logger: slog.New(slog.DiscardHandler)}
 	if peer != nil {
 		settings.Peers = peer.node.Status().Addrs
 	}

@@ -7,15 +7,19 @@ interface Place {
   lon: number;
 }
 
+type Network = "meshcore" | "meshtastic" | "tak";
+
 interface Person {
   id: string;
   name: string;
   owner: string | null;
   reported_by: string | null;
+  guest: Network | null;
   ours: boolean;
   lat: number | null;
   lon: number | null;
   via: "radio" | "ip" | "link" | "self" | null;
+  fix_time: string | null;
   fix_age_s: number | null;
   heard_age_s: number | null;
   accuracy_m: number | null;
@@ -37,6 +41,28 @@ interface Member {
   followed: boolean;
   old_release: boolean;
   needs_invite: boolean;
+}
+
+interface Guest {
+  id: string;
+  name: string;
+  guest: Network;
+  address: string | null;
+  admitted: boolean;
+  ignored: boolean;
+  calling: boolean;
+}
+
+interface Bridge {
+  guest: Network;
+  error: string | null;
+  warnings: string[];
+}
+
+interface GuestApp {
+  title: string;
+  warning: string | null;
+  steps: { text: string; link: string | null; qr: string[] }[];
 }
 
 interface Operation {
@@ -77,6 +103,8 @@ interface Message {
   from_id: string;
   to: string | null;
   to_id: string | null;
+  guest: Network | null;
+  to_guests: boolean;
   text: string;
   time: string | null;
   ours: boolean;
@@ -154,6 +182,8 @@ interface Status {
   store_error: string | null;
   cot_error: string | null;
   caltopo_error: string | null;
+  bridges: Bridge[];
+  bridged_by: Partial<Record<Network, string[]>>;
   warnings: string[];
 }
 

@@ -3,6 +3,7 @@
 import { ask, askFor } from "./ask.js";
 import { $, fill, label, list, mark, show } from "./dom.js";
 import { clock, count, isolate, join, names } from "./format.js";
+import { fullName } from "./guests/name.js";
 import { kept } from "./kept.js";
 import { reveal } from "./map/map.js";
 import { post } from "./node.js";
@@ -34,8 +35,9 @@ const isLoud = (p) => p.sos === "raised" && !hushed.has(p.sos_call.id);
 export const canClose = (p) => p.sos !== null && !p.ours && weLead();
 
 /** @param {Person} caller */
-export function closeCall({ id, name, sos_call: call }) {
-  const question = `End the SOS of ${isolate(name)} for the whole crew? Do this only if they cannot end it themselves. Say why:`;
+export function closeCall(caller) {
+  const { id, sos_call: call } = caller;
+  const question = `End the SOS of ${isolate(fullName(caller))} for the whole crew? Do this only if they cannot end it themselves. Say why:`;
   return askFor(question, "Close the call", { text: "", optional: true }, async (reason) => {
     const now = state.people.find((p) => p.id === id)?.sos_call;
     if (now && now.id !== call?.id) throw new Error("They have called again. Go back, and read the new call first.");
@@ -59,14 +61,14 @@ const actions = {
     };
     return askFor("What is wrong? This sounds the alarm again.", "Send", field, (text) => post("sos", { name: id, text }));
   },
-  async cancel({ id, name }) {
-    if (await ask(`Tell the crew that ${isolate(name)} no longer needs help?`, "End the SOS")) await post("sos/cancel", { name: id });
+  async cancel(p) {
+    if (await ask(`Tell the crew that ${isolate(fullName(p))} no longer needs help?`, "End the SOS")) await post("sos/cancel", { name: p.id });
   },
 };
 
 /** @param {Caller} p */
 function title(p) {
-  const whose = p === me() ? "Your SOS" : `SOS from ${isolate(p.name)}`;
+  const whose = p === me() ? "Your SOS" : `SOS from ${isolate(fullName(p))}`;
   if (p.sos === "answered") return `${whose}: answered by ${names(p.sos_call.answered_by)}`;
   return isCaller(p) ? `${whose}: no answer yet` : whose;
 }
@@ -111,7 +113,7 @@ const drawRows = list($("alarms"), {
 
 /** @param {Caller[]} folded */
 function summary(folded) {
-  const each = folded.map((p) => isolate(p.name) + (p.sos === "answered" ? " (answered)" : ""));
+  const each = folded.map((p) => isolate(fullName(p)) + (p.sos === "answered" ? " (answered)" : ""));
   return `${count(folded.length, "more call")}: ${each.join(", ")}`;
 }
 
@@ -133,7 +135,7 @@ watch(() => {
   label($("more-alarms"), "aria-expanded", unfolded);
   mark($("more-alarms"), { raised: folded.some((p) => p.sos === "raised") });
 
-  const raised = callers.filter((p) => p.sos === "raised").map((p) => p.name);
+  const raised = callers.filter((p) => p.sos === "raised").map(fullName);
   mark(document.body, { alarmed: raised.length, unfolded });
   const usual = state.status.store_error ? "Disk failing" : isolate(state.status.user.name);
   document.title = raised.length ? `SOS: ${names(raised)}` : `${usual} · posse`;

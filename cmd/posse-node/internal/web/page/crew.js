@@ -5,13 +5,14 @@ import { ask } from "./ask.js";
 import { canWriteTo, writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
 import { bearing, isolate, join, length } from "./format.js";
+import { bareName, guestText } from "./guests/name.js";
 import { markSelected, select } from "./map/map.js";
 import { newTeam, placePerson } from "./map/placer.js";
 import { remove } from "./node.js";
 import { colourOf } from "./palette.js";
 import { doubtText, fixText, heardText, isPhone, isPlaced, isSilent, isStale, rangeTo, roleText } from "./person.js";
 import { coordinates } from "./position.js";
-import { change, me, state, watch } from "./state.js";
+import { canHold, change, me, state, watch } from "./state.js";
 import { role } from "./token.js";
 
 const LOW_BATTERY_PCT = 20;
@@ -39,10 +40,12 @@ const drawRows = list($("people"), {
       flat: (p.battery_pct ?? 100) < LOW_BATTERY_PCT,
       tracker: isPhone(p),
       voice: p.reported_by,
+      guest: p.guest,
       away: p.away,
     });
     fill(row, {
-      name: p.name,
+      name: bareName(p),
+      guest: guestText(p),
       role: p === me() ? "you" : roleText(p),
       flag: p.sos ? "SOS" : p.away ? "away" : isSilent(p) && "silent",
       range: rangeTo(p),
@@ -53,6 +56,7 @@ const drawRows = list($("people"), {
       battery: p.battery_pct !== null && `${Math.round(p.battery_pct)}%`,
       at: isPlaced(p) && coordinates(p),
       detail: detail(p),
+      caveat: p.guest && `The name is unverified: anyone could claim it. Heard through ${isolate(p.owner ?? "")}.`,
       write: canWriteTo(p) && "Message",
       place: canPlace(p) && "Set position",
       close: canClose(p) && "Close the call…",
@@ -76,11 +80,11 @@ watch(() => {
   show($("silent"), state.people.filter(isSilent).length);
   if (state.tab !== "crew") return;
 
-  const ours = state.people.filter((p) => p.ours && !p.reported_by);
+  const ours = state.people.filter(canHold);
   $("holder").hidden = ours.length < 2;
   offer($("me"), ours.map((p) => [p.id, p.name]), me()?.id ?? "");
 
   $("alone").hidden = state.people.length > 1;
-  const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : p.away ? 4 : 3);
+  const rank = (/** @type {Person} */ p) => (p.sos ? 0 : p === me() ? 1 : isSilent(p) ? 2 : p.away ? 5 : p.guest ? 4 : 3);
   drawRows(state.people.toSorted((a, b) => rank(a) - rank(b)));
 });

@@ -23,7 +23,10 @@ export function length(metres) {
 const WINDS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 
 /** @param {number} degrees */
-export const bearing = (degrees) => `${WINDS[Math.round(degrees / 45) % 8]} ${Math.round(degrees) % 360}°`;
+export const wind = (degrees) => WINDS[Math.round(degrees / 45) % 8];
+
+/** @param {number} degrees */
+export const bearing = (degrees) => `${wind(degrees)} ${Math.round(degrees) % 360}°`;
 
 /** @type {Intl.DateTimeFormatOptions} */
 const hour = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };

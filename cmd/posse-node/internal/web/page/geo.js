@@ -1,6 +1,6 @@
 // The globe, and its Web Mercator projection onto the unit square.
 
-import { bearing, length } from "./format.js";
+import { bearing, length, wind } from "./format.js";
 
 const { PI, sin, cos, tan, asin, atan, atan2, asinh, sinh, sqrt } = Math;
 const RADIAN = PI / 180;
@@ -57,16 +57,28 @@ export function metresBetween(from, to) {
   return 2 * EARTH_M * asin(sqrt(Math.min(half, 1)));
 }
 
+/** @type {(from: Place, to: Place) => number} */
+function degreesTo(from, to) {
+  const [a, b, east] = anglesOf(from, to);
+  return (atan2(sin(east) * cos(b), cos(a) * sin(b) - sin(a) * cos(b) * cos(east)) / RADIAN + 360) % 360;
+}
+
 /**
  * The distance and true bearing from one place to another.
  * @type {(from: Place, to: Place) => string}
  */
 export function range(from, to) {
   const metres = metresBetween(from, to);
-  if (metres < 5) return "here";
-  const [a, b, east] = anglesOf(from, to);
-  const course = atan2(sin(east) * cos(b), cos(a) * sin(b) - sin(a) * cos(b) * cos(east)) / RADIAN;
-  return `${length(metres)} ${bearing((course + 360) % 360)}`;
+  return metres < 5 ? "here" : `${length(metres)} ${bearing(degreesTo(from, to))}`;
+}
+
+/**
+ * The range to somewhere in a circle. From within it or near it, there is no bearing to give.
+ * @type {(from: Place, centre: Place, radiusM: number) => string}
+ */
+export function roughRange(from, centre, radiusM) {
+  const metres = metresBetween(from, centre);
+  return metres < 2 * radiusM ? `within ${length(metres + radiusM)}` : `about ${length(metres)} ${wind(degreesTo(from, centre))}`;
 }
 
 /**

@@ -1,7 +1,8 @@
-// How the node is doing: its links, its airtime, its GPS and its clock. A phone also sees whether it is reporting.
+// How the node is doing: its links, its airtime, its GPS, its bridges and its clock. A phone also sees whether it is reporting.
 
 import { $, all, fill, list, show } from "./dom.js";
 import { join, span } from "./format.js";
+import { NETWORKS } from "./guests/name.js";
 import { obstacle } from "./phone/report.js";
 import { since, state, watch } from "./state.js";
 import { role } from "./token.js";
@@ -60,6 +61,14 @@ function gpsCard(gps) {
   };
 }
 
+/** @type {(bridge: Bridge) => Card} */
+export const bridgeCard = ({ guest, error, warnings }) => ({
+  title: `${NETWORKS[guest]} bridge`,
+  state: error === null ? "up" : "down",
+  good: error === null,
+  fault: join([error, ...warnings], "\n"),
+});
+
 /** @returns {Card} */
 function phoneCard() {
   const fault = obstacle();
@@ -77,6 +86,7 @@ const cards = (s) => [
   radioCard(s.radio),
   ipCard(s.ip),
   (role === "owner" || s.gps !== null) && gpsCard(s.gps),
+  ...s.bridges.map(bridgeCard),
   !s.clock.date && { title: "Clock", fault: "The node does not know the date. Set its clock, or give it a GPS." },
   s.clashes > 0 && { title: "Identity", fault: `Another node has used our id ${s.clashes} times. Was this node's disk cloned?` },
   s.cot_error !== null && { title: "TAK feed", fault: s.cot_error },
@@ -96,7 +106,8 @@ function light(element, { good, fault }) {
   element.dataset.light = good ? "good" : fault ? "bad" : "off";
 }
 
-const drawRows = list($("links"), {
+/** @param {HTMLElement} parent */
+export const cardList = (parent) => list(parent, {
   template: "link-row",
   key: (/** @type {Card} */ card) => card.title,
   draw(row, card) {
@@ -105,6 +116,7 @@ const drawRows = list($("links"), {
     Object.assign(all("meter", row)[0], { hidden: card.used === undefined, value: card.used ?? 0 });
   },
 });
+const drawRows = cardList($("links"));
 
 watch(() => {
   const shown = cards(state.status);

@@ -2,6 +2,8 @@
 
 import { $, fill, show } from "./dom.js";
 import { join, span } from "./format.js";
+import { waitingCallers } from "./guests/heard.js";
+import { fullName } from "./guests/name.js";
 import { kept } from "./kept.js";
 import { change, silence, state, watch } from "./state.js";
 
@@ -13,6 +15,12 @@ $("warnings-seen").onclick = () => {
   change();
 };
 
+/**
+ * A waiting guest's call has a notice of its own.
+ * @param {string} warning
+ */
+const isOfCaller = (warning) => waitingCallers().some((guest) => warning.startsWith(fullName(guest)));
+
 watch(() => {
   const { store_error: fault, needs_invite: cutOff, warnings } = state.status;
   show($("lost"), state.lost && `Lost the node. What you see is ${span(silence())} old, and no SOS can reach this page. Trying again…`);
@@ -23,7 +31,7 @@ watch(() => {
   $("cut-off").hidden = !cutOff;
   fill($("cut-off"), { text: cutOff && warnings[0] });
 
-  const fresh = warnings.slice(Number(cutOff)).filter((warning) => !dismissed.get().includes(warning));
+  const fresh = warnings.slice(Number(cutOff)).filter((warning) => !dismissed.get().includes(warning) && !isOfCaller(warning));
   $("warnings").hidden = fresh.length === 0;
   fill($("warnings"), { text: join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " ") });
 });

@@ -108,9 +108,15 @@ export const nodeTime = () => Date.parse(state.status.clock.date ?? state.status
  */
 export const since = (time) => (nodeTime() - Date.parse(time)) / 1000;
 
+/**
+ * Whether the owner's device can be with a person: the node's member, or one of its trackers.
+ * @param {Person} p
+ */
+export const canHold = (p) => p.ours && !p.reported_by && !p.guest;
+
 /** Whoever has this device. The owner may say that it is one of the node's trackers. A watcher is nobody. */
 export function me() {
-  const holder = role === "owner" && state.people.find((p) => p.ours && p.id === state.holder);
+  const holder = role === "owner" && state.people.find((p) => canHold(p) && p.id === state.holder);
   return holder || state.people.find((p) => p.id === state.status.user.id);
 }
 

@@ -3,17 +3,22 @@
 import { askWhich } from "../ask.js";
 import { $, offer, onSubmit, reasonOf, show } from "../dom.js";
 import { isolate } from "../format.js";
+import { isBridged } from "../guests/heard.js";
+import { fullName } from "../guests/name.js";
 import { kept } from "../kept.js";
 import { post, Refusal } from "../node.js";
 import { hasHeard, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
 import { role } from "../token.js";
 import { strays } from "./history.js";
+import { authorOf, isPrivate } from "./text.js";
 
 const MAX_TEXT_BYTES = 1000;
 
-/** @typedef {{id: string, name: string}} Recipient */
+/** @typedef {{id: string, name: string, guest?: Network | null}} Recipient */
+/** @type {Recipient} */
 const CREW = { id: "", name: "the whole crew" };
+const GUESTS = { id: "guests", name: "All guests" };
 
 // The key names this text to this recipient, so that the node takes it once
 // however often it is sent. chosenAt is the last_seq at which someone chose to.
@@ -27,23 +32,37 @@ function edit(fields) {
 }
 
 /** @param {Recipient} to */
-const choose = ({ id, name }) => edit({ to: { id, name }, chosenAt: state.last_seq, key: id === draft.to.id ? draft.key : "" });
+const choose = ({ id, name, guest }) => edit({ to: { id, name, guest }, chosenAt: state.last_seq, key: id === draft.to.id ? draft.key : "" });
 
 /** @param {Person} p */
 export const canWriteTo = (p) => role !== "watcher" && p.id !== state.status.user.id && !p.reported_by;
 
 /** Whoever was chosen stays on offer. Falling back to the crew would make a private text public. */
 function recipients() {
-  const all = [CREW, ...state.people.filter(canWriteTo)];
+  const people = state.people.filter(canWriteTo);
+  const all = [CREW, ...people.filter((p) => !p.guest), ...(isBridged() ? [GUESTS] : []), ...people.filter((p) => p.guest)];
   return all.some(({ id }) => id === draft.to.id) ? all : [...all, draft.to];
 }
 
+/** Who reads the draft, where guests make that less than plain. */
+function readers() {
+  if (draft.to.id === GUESTS.id) return "The whole crew reads it too.";
+  if (draft.to.guest) return "Not private: the bridge's owner, and perhaps other guests, can read it.";
+  return draft.to.id === CREW.id && isBridged() && "Guests do not read this.";
+}
+
+/** What travels in the text, before its words. */
+function preamble() {
+  const signature = role === "phone" && hasHeard() ? `${state.status.user.name}: ` : "";
+  return signature + (draft.to.id === GUESTS.id ? "To guests: " : "");
+}
+
 function draw() {
-  offer($("to"), recipients().map(({ id, name }) => [id, name]), draft.to.id);
+  offer($("to"), recipients().map((to) => [to.id, fullName(to)]), draft.to.id);
+  show($("readers"), readers());
   if ($("text").value !== draft.text) $("text").value = draft.text;
-  $("compose").classList.toggle("private", draft.to.id !== "");
-  const signature = role === "phone" && hasHeard() ? `${state.status.user.name}: ` : ""; // A phone's name travels in its text.
-  const room = MAX_TEXT_BYTES - new TextEncoder().encode(signature + draft.text).length;
+  $("compose").classList.toggle("private", draft.to.id !== CREW.id && draft.to.id !== GUESTS.id && !draft.to.guest);
+  const room = MAX_TEXT_BYTES - new TextEncoder().encode(preamble() + draft.text).length;
   show($("room"), room < 100 && (room < 0 ? `${-room} bytes too long` : `${room} bytes left`));
 }
 draw();
@@ -66,12 +85,12 @@ $("text").oninput = () => edit({ text: $("text").value, key: "" });
  */
 async function confirmRecipient() {
   const chosenAt = draft.chosenAt > state.last_seq ? 0 : draft.chosenAt;
-  const since = [...strays(), ...state.messages].filter((m) => m.seq > chosenAt && (m.ours || m.to));
+  const since = [...strays(), ...state.messages].filter((m) => m.seq > chosenAt && (m.ours || isPrivate(m)));
   const last = since.sort((a, b) => a.seq - b.seq).at(-1);
   if (!last || last.ours || last.from_id === draft.to.id) return true;
-  const [from, to] = [isolate(last.from), isolate(draft.to.name)];
+  const [from, to] = [authorOf(last), draft.to].map(fullName).map(isolate);
   const answer = await askWhich(`${from} wrote only to you. Who is this for?`, `Only ${from}`, `Send to ${to}`);
-  if (answer) choose(answer === "yes" ? { id: last.from_id, name: last.from } : draft.to);
+  if (answer) choose(answer === "yes" ? authorOf(last) : draft.to);
   return answer !== "";
 }
 

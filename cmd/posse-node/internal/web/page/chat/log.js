@@ -2,13 +2,14 @@
 // A text is read once it has been on the screen.
 
 import { $, attempt, list, show } from "../dom.js";
-import { isolate, names } from "../format.js";
+import { names } from "../format.js";
 import { isPhone } from "../person.js";
 import { change, state, watch } from "../state.js";
+import { role } from "../token.js";
 import { onSent, writeTo } from "./compose.js";
 import { fetchEarlier, forget, hasEarlier, history, isNew, strays } from "./history.js";
 import { awaitsShowing, markShown } from "./shown.js";
-import { drawText } from "./text.js";
+import { authorOf, drawText, isPrivate, recipientOf } from "./text.js";
 import { markRead, unread } from "./unread.js";
 
 const END_PX = 24; // how near the end counts as being there
@@ -33,17 +34,21 @@ function progress(message) {
 }
 
 /** @param {Message} message */
-function arrival({ to, to_id: id, shown }) {
-  if (!to) return { state: "✓ Delivered to everyone" };
-  if (shown) return { state: `✓✓ Shown to ${isolate(to)}` };
-  if (!state.people.some((p) => p.id === id && isPhone(p))) return { state: `✓ Delivered to ${isolate(to)}` };
-  return { state: `✓ Delivered to the node of ${isolate(to)}`, names: "Not yet shown on the phone" };
+function arrival(message) {
+  if (message.to_guests) return { state: "✓ Delivered to the crew", names: "Guests do not confirm it" };
+  if (!message.to) return { state: "✓ Delivered to everyone" };
+  const { person, name } = recipientOf(message);
+  if (message.shown) return { state: `✓✓ ${person?.guest ? "Passed on" : "Shown"} to ${name}` };
+  if (person?.guest) return { state: "✓ At the bridge", names: `Not yet passed on to ${name}` };
+  if (person && isPhone(person)) return { state: `✓ Delivered to the node of ${name}`, names: "Not yet shown on the phone" };
+  return { state: `✓ Delivered to ${name}` };
 }
 
 /** @param {Message} message */
-function holders({ to, held_by: held, missing }) {
+function holders(message) {
+  const { held_by: held, missing } = message;
   if (held.length === 0) return { state: "Waiting", names: "Nobody else is known to have it yet" };
-  if (to) return { state: `Waiting for ${isolate(to)}`, names: `Held by ${names(held)}` };
+  if (isPrivate(message)) return { state: `Waiting for ${recipientOf(message).name}`, names: `Held by ${names(held)}` };
   return { state: `Held by ${held.length} of ${held.length + missing.length}`, names: `Missing: ${names(missing)}` };
 }
 
@@ -51,11 +56,11 @@ function holders({ to, held_by: held, missing }) {
 const messageList = (parent) => list(parent, {
   template: "message-row",
   key: (/** @type {Message} */ m) => m.id,
-  actions: { reply: (m) => writeTo({ id: m.from_id, name: m.from }) },
+  actions: { reply: (m) => writeTo(authorOf(m)) },
   draw(row, m) {
     drawText(row, m, {
       fresh: isNew(m) && "new",
-      reply: m.to && !m.ours && !m.from_removed && "Reply",
+      reply: (isPrivate(m) || m.guest) && role !== "watcher" && !m.ours && !m.from_removed && "Reply",
       ...(m.ours && progress(m)),
     });
   },

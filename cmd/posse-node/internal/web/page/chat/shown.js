@@ -4,6 +4,7 @@ import { kept } from "../kept.js";
 import { post, Refusal } from "../node.js";
 import { state, watch } from "../state.js";
 import { role } from "../token.js";
+import { isPrivate } from "./text.js";
 
 /** The ids that the node has yet to be told. */
 const untold = kept("shown", /** @type {string[]} */ ([]));
@@ -12,7 +13,7 @@ const marked = new Set();
 let busy = false;
 
 /** @param {Message} m */
-export const awaitsShowing = (m) => role === "phone" && m.to !== null && !m.ours && !m.shown && !marked.has(m.id);
+export const awaitsShowing = (m) => role === "phone" && isPrivate(m) && !m.ours && !m.shown && !marked.has(m.id);
 
 /** @param {Message[]} messages */
 export function markShown(messages) {

@@ -10,7 +10,7 @@ import { camera } from "./camera.js";
 const MIN_RADIUS_PX = 16; // a smaller one would be lost behind its pin
 
 /** @param {Person & Place} p */
-const circleOf = (p) => ({ id: p.id, ...project(p), radius: (p.accuracy_m ?? 0) / parallelM(p.lat) });
+export const circleOf = (p) => ({ id: p.id, ...project(p), radius: (p.accuracy_m ?? 0) / parallelM(p.lat) });
 
 let made = { people: state.people, circles: /** @type {ReturnType<typeof circleOf>[]} */ ([]) };
 
@@ -28,7 +28,8 @@ export function drawCircles(pen) {
     const ring = new Path2D();
     ring.arc(...camera.toScreen(circle), radius, 0, 2 * Math.PI);
     const own = colour(`person-${colourOf(circle.id)}`);
-    Object.assign(pen, { fillStyle: own, globalAlpha: 0.1 }).fill(ring);
+    // A few tints that are each wider than the map would hide it.
+    if (radius < Math.max(camera.width, camera.height)) Object.assign(pen, { fillStyle: own, globalAlpha: 0.1 }).fill(ring);
     Object.assign(pen, { strokeStyle: colour("ground"), lineWidth: 4, globalAlpha: 1 }).stroke(ring);
     Object.assign(pen, { strokeStyle: own, lineWidth: 2 }).stroke(ring);
   }

@@ -5,14 +5,14 @@ import { length } from "../format.js";
 import { parallelM, project, roundDown, unproject } from "../geo.js";
 import { onPositionFormat } from "../grids/format.js";
 import { get } from "../node.js";
-import { isPerson, isPlaced } from "../person.js";
+import { blurM, isPerson, isPlaced } from "../person.js";
 import { figures, isFigure } from "../plan/shape.js";
 import { markersInSpan } from "../span.js";
 import { change, keyOf, onOperation, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";
 import { colour, onTheme } from "../theme.js";
 import { camera } from "./camera.js";
-import { circles, drawCircles } from "./circles.js";
+import { circleOf, circles, drawCircles } from "./circles.js";
 import { figureAt } from "./figures.js";
 import { listen } from "./gestures.js";
 import { drawGrid, gridOverTiles } from "./grid.js";
@@ -22,6 +22,7 @@ import { cornersOf, drawTiles } from "./tiles.js";
 
 const SCALE_BAR_PX = 130;
 const MAX_FRAME_ZOOM = 17;
+const COARSE_M = 1000; // A guest's wider circle would leave the crew too small to see.
 
 const surface = $("surface");
 const ground = $("ground");
@@ -85,8 +86,24 @@ export function hold() {
   redraw();
 }
 
+/** Those whom the map keeps in sight. A guest with a coarse position is one only if there is nobody else. */
+function followed() {
+  const placed = state.people.filter(isPlaced);
+  const sharp = placed.filter((p) => blurM(p) <= COARSE_M);
+  return sharp.length > 0 ? sharp : placed;
+}
+
+/**
+ * Two corners of the square around a person's circle.
+ * @param {Person & Place} p
+ */
+function extent(p) {
+  const { x, y, radius } = circleOf(p);
+  return [{ x: x - radius, y: y - radius }, { x: x + radius, y: y + radius }];
+}
+
 function fit() {
-  const crew = circles().flatMap(({ x, y, radius }) => [{ x: x - radius, y: y - radius }, { x: x + radius, y: y + radius }]);
+  const crew = followed().flatMap(extent);
   const places = landmarks().flatMap((thing) => ("corners" in thing ? thing.corners : [project(thing)]));
   const points = [crew, places, tiles ? cornersOf(tiles) : []].find((some) => some.length > 0);
   if (camera.width && points) camera.fit(points);
@@ -113,6 +130,8 @@ export function reveal(thing) {
   if (!surface.offsetWidth) openTab("map");
   if ("corners" in thing) {
     frame(thing.corners);
+  } else if (isPerson(thing) && isPlaced(thing) && blurM(thing) > COARSE_M) {
+    frame(extent(thing));
   } else if (isPlaced(thing)) {
     camera.centre(project(thing));
     hold();
@@ -207,7 +226,7 @@ watch(() => {
   if (state.lost) asked = false;
   else if (!asked) askForTiles();
 
-  const people = state.people.filter(isPlaced);
+  const people = followed();
   $("nowhere").hidden = people.length > 0 || landmarks().length > 0;
   const strayed = people.some((p) => {
     const [x, y] = camera.toScreen(project(p));

@@ -5,9 +5,10 @@
 import { $, fill, label, list, mark } from "../dom.js";
 import { join, span } from "../format.js";
 import { corners, project } from "../geo.js";
+import { bareName, guestText } from "../guests/name.js";
 import { kindText } from "../kinds.js";
 import { colourOf } from "../palette.js";
-import { doubtText, isPerson, isPhone, isPlaced, isStale, voiceText } from "../person.js";
+import { doubtText, fixText, isPerson, isPhone, isPlaced, isStale, isUndated, voiceText } from "../person.js";
 import { distance } from "../plan/outline.js";
 import { figures, isFigure, shareText } from "../plan/shape.js";
 import { markersInSpan } from "../span.js";
@@ -33,12 +34,18 @@ let laid = null;
 /** @type {{row: HTMLElement, item: Thing & Place}[]} */
 let pins = [];
 
+/** @param {Person} p */
+function ageText(p) {
+  if (isUndated(p)) return fixText(p);
+  return p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s));
+}
+
 /** @param {Thing} thing */
 function note(thing) {
   if (isFigure(thing)) return join([thing.status, shareText(thing)]);
   if (!isPerson(thing)) return "kind" in thing && kindText(thing);
-  const age = isStale(thing) && (thing.fix_age_s === null ? "age unknown" : span(aged(thing.fix_age_s)));
-  return join([thing.sos ? "SOS" : thing.away && "away", !thing.sos && age, doubtText(thing), voiceText(thing)], " ");
+  const age = !thing.sos && isStale(thing) && ageText(thing);
+  return join([guestText(thing), join([thing.sos ? "SOS" : thing.away && "away", age, doubtText(thing), voiceText(thing)], " ")]);
 }
 
 const drawRows = list(layer, {
@@ -49,7 +56,7 @@ const drawRows = list(layer, {
     if (person) label(pin, "data-colour", colourOf(person.id));
     if ("kind" in thing) label(pin, "data-kind", thing.kind ?? "");
     mark(pin, {
-      long: thing.name.length > MAX_LETTERS,
+      long: bareName(thing).length > MAX_LETTERS,
       person,
       marker: "kind" in thing,
       shape: isFigure(thing),
@@ -57,13 +64,14 @@ const drawRows = list(layer, {
       track: "corners" in thing && !isFigure(thing),
       tracker: person && isPhone(person),
       voice: person?.reported_by,
+      guest: person?.guest,
       me: person === me(),
       stale: person && isStale(person),
       away: person?.away,
       sos: person?.sos,
       selected: state.selected === keyOf(thing),
     });
-    fill(pin, { name: thing.name, note: note(thing) });
+    fill(pin, { name: bareName(thing), note: note(thing) });
   },
 });
 
@@ -115,7 +123,7 @@ function layOut(view) {
     Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
     const brief = isFigure(item) && keyOf(item) !== state.selected && distance(...corners(item.corners)) * view.scale < ROOMY_PX;
     mark(pin, { brief });
-    const letters = (brief ? item.name.length + 1 : pin.textContent.length) - Math.max(0, item.name.length - MAX_LETTERS);
+    const letters = (brief ? item.name.length + 1 : pin.textContent.length) - Math.max(0, bareName(item).length - MAX_LETTERS);
     shown.push({ pin, x, y, width: letters * LETTER_PX, dotted: !isFigure(item), rank: order.findIndex((name) => pin.classList.contains(name)) });
   }
 

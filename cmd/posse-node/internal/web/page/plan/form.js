@@ -2,6 +2,7 @@
 
 import { $, all, fill, list } from "../dom.js";
 import { editor } from "../editor.js";
+import { fullName } from "../guests/name.js";
 import { roleText } from "../person.js";
 import { state } from "../state.js";
 import { editShape } from "./edit.js";
@@ -27,7 +28,7 @@ function searchersFor({ assigned, assigned_ids: ids }) {
   /** @type {Searcher[]} */
   const each = [
     ...ids.map((id, i) => ({ id, name: assigned[i] })),
-    ...state.people.map((p) => ({ id: p.id, name: p.name, role: roleText(p) || (p.away && "away") })),
+    ...state.people.map((p) => ({ id: p.id, name: fullName(p), role: roleText(p) || (p.away && "away") })),
     ...state.tracks.map(({ id, name }) => ({ id, name, role: "imported track" })),
   ];
   return [...new Map(each.map((searcher) => [searcher.id, searcher])).values()];
