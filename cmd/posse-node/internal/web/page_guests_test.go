@@ -87,9 +87,9 @@ func TestPageMarksGuestsWhateverTheyCallThemselves(t *testing.T) {
 	f := b.open(ana)
 
 	b.sees(".pin.guest", "Ana Meshtastic guest")
-	b.sees("#people .row.guest:not(.stale, .tracker)", "Ana Meshtastic guest via Ana")
+	b.sees("#people .row.guest:not(.stale, .tracker)", "Ana Meshtastic guest")
 	b.sees("#people .row.guest", "300 m N 0°")
-	b.sees("#people .row.guest", "within 32.0 km")
+	b.sees("#people .row.guest", "up to 32.0 km")
 	b.sees("#people .row.guest", markup+" Meshtastic guest")
 	assert.Greater(t, eval[float64](b, "%s.zoom", camera), 15.0, "the coarse position is left out of the fit")
 	assert.True(t, eval[bool](b, `q("#holder").hidden`))

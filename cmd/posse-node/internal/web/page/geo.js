@@ -78,7 +78,7 @@ export function range(from, to) {
  */
 export function roughRange(from, centre, radiusM) {
   const metres = metresBetween(from, centre);
-  return metres < 2 * radiusM ? `within ${length(metres + radiusM)}` : `about ${length(metres)} ${wind(degreesTo(from, centre))}`;
+  return metres < 2 * radiusM ? `up to ${length(metres + radiusM)}` : `about ${length(metres)} ${wind(degreesTo(from, centre))}`;
 }
 
 /**

@@ -28,10 +28,10 @@ export const isPhone = (p) => p.owner !== null && !p.reported_by && !p.guest;
 export const voiceText = (p) => p.reported_by && `by voice, via ${isolate(p.reported_by)}`;
 
 /**
- * How a person who is no member reaches the crew.
+ * What kind of person it is, unless a member or a guest.
  * @param {Person} p
  */
-export const roleText = (p) => voiceText(p) || (p.owner && `${p.guest ? "" : "phone, "}via ${isolate(p.owner)}`);
+export const roleText = (p) => voiceText(p) || (!p.guest && p.owner && `phone, via ${isolate(p.owner)}`);
 
 /**
  * Whether it is a guest's position whose network does not say when it was measured.

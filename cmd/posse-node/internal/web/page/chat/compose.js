@@ -47,7 +47,7 @@ function recipients() {
 /** Who reads the draft, where guests make that less than plain. */
 function readers() {
   if (draft.to.id === GUESTS.id) return "The whole crew reads it too.";
-  if (draft.to.guest) return "Not private: the bridge's owner, and perhaps other guests, can read it.";
+  if (draft.to.guest) return "Not private: its bridge, and perhaps other guests, can read it.";
   return draft.to.id === CREW.id && isBridged() && "Guests do not read this.";
 }
 
