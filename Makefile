@@ -1,4 +1,5 @@
 GOLANGCI_LINT_VERSION := 2.12.2
+NODE_COT_VERSION := 12.23.0
 TYPESCRIPT_VERSION := 5.9.3
 FUZZTIME ?= 10s
 TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows-amd64
@@ -7,7 +8,7 @@ TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows
 export CGO_ENABLED := $(if $(filter 1,$(RACE)),1,0)
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build test lint types proto specs soak bench fuzz dist clean
+.PHONY: build test lint types nodecot proto specs soak bench fuzz dist clean
 
 build:
 	go build -o posse-node ./cmd/posse-node
@@ -28,6 +29,11 @@ lint: types
 # Checks the JSDoc types of the page's scripts. Needs npm.
 types:
 	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project cmd/posse-node/internal/web
+
+# Checks what TAK is sent against another's parser. Needs npm.
+nodecot:
+	npm install --prefix bin/node-cot --ignore-scripts --no-audit --no-fund @tak-ps/node-cot@$(NODE_COT_VERSION)
+	POSSE_NODE_COT="$(CURDIR)/bin/node-cot" go test -count 1 -run NodeCoT ./cmd/posse-node/internal/cot
 
 # Needs protoc.
 proto:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/transport"
+	"github.com/posse-mesh/posse/transport/lora"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
@@ -87,6 +88,8 @@ type Radio struct {
 	// HashSize is how many bytes name each relay in our floods, from 1 to 3. The
 	// default is the invite's, or 1.
 	HashSize int
+	// Foreign, if set, is another MeshCore node that shares the radio, such as a bridge.
+	Foreign lora.Foreign
 }
 
 // check finds the mistakes that show without opening anything.

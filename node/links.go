@@ -107,7 +107,7 @@ func (n *Node) openRadio(state []byte) (err error) {
 	l.Transport, err = lora.New(lora.Config{
 		Radio:  radio.Config{Where: r.Where, Settings: r.LoRa, PowerDBm: r.PowerDBm},
 		Secret: n.identity.keyring.Secret, Duty: r.Duty, MaxHops: r.MaxHops, Region: r.Region, HashSize: r.HashSize,
-		State: state, Save: l.save, KeepOnAir: true, Logger: n.cfg.Logger,
+		State: state, Save: l.save, KeepOnAir: true, Foreign: r.Foreign, Logger: n.cfg.Logger,
 	})
 	if err != nil {
 		return invalid(err)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/doctor"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
@@ -87,9 +88,10 @@ func examineRunning(ctx context.Context, client api.Client) ([]doctor.Finding, e
 func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.Finding {
 	findings := []doctor.Finding{{Check: "node", Level: doctor.Warning, Text: "it is not running, so the crew and our fix are not checked"}}
 	var warnings []string
+	var keys bridge.Keys
 	n, err := node.Open(node.Config{Dir: string(dir), Offline: true, Logger: slog.New(slog.DiscardHandler)})
 	if err == nil {
-		warnings = n.Status().Warnings
+		warnings, keys = n.Status().Warnings, n.GuestKeys(bridge.Meshtastic)
 		err = n.Close()
 	}
 	findings = append(findings, doctor.Data(string(dir), plain(err), warnings)...)
@@ -97,7 +99,7 @@ func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.F
 	others := cmd.settings
 	others.GPS = "" // That is tried below.
 	parts, err := others.openParts()
-	parts.close()
+	defer parts.close()
 	if err != nil {
 		findings = append(findings, doctor.Finding{Check: "settings", Level: doctor.Problem, Text: plain(err).Error()})
 	}
@@ -107,6 +109,9 @@ func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.F
 		Radio: cmd.radioConfig(invite), Duty: float64(cmd.Duty), Region: cmd.Region,
 		Invite: radiocheck.Channel{Settings: invite.LoRa, Region: invite.Region},
 		GPS:    cmd.GPS, Topic: invite.Topic(), Peers: multiaddrs(cmd.Peer),
+	}
+	if parts.bridges != nil {
+		setup.Bridges = func(ctx context.Context) []api.Bridge { return parts.bridges.probe(ctx, keys) }
 	}
 	if len(cmd.Peer) == 0 {
 		setup.Peers = multiaddrs(invite.Hubs)

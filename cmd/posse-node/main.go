@@ -38,6 +38,7 @@ type cli struct {
 	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
 	Crew     crewCmd     `cmd:"" group:"Use" help:"List the members, make leads, remove a member, or start an operation."`
 	Phone    phoneCmd    `cmd:"" group:"Use" help:"Bring in people with phones, and watchers."`
+	Guests   guestsCmd   `cmd:"" group:"Use" help:"Bring in volunteers with their own MeshCore or Meshtastic radios, or TAK."`
 	Import   importCmd   `cmd:"" group:"Use" help:"Take the markers, areas, lines and tracks of a file."`
 	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
 	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks, markers and the plan to standard output."`

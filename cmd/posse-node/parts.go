@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"crypto/tls"
-	"encoding/hex"
 	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
 	"time"
-
-	"golang.org/x/text/cases"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/caltopo"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/cot"
@@ -20,13 +16,14 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// parts are what --gps, --cot, --caltopo, --map and --https-cert add to a node. Each may be nil.
+// parts are what --gps, --cot, --caltopo, --map, --https-cert and the guests' flags add to a node. Each may be nil.
 type parts struct {
 	gps     *gps.Source
 	tak     *cot.Feed
 	caltopo *caltopo.Feed
 	tiles   *web.Tiles
 	cert    *tls.Certificate
+	bridges *bridges
 }
 
 func (s settings) openParts() (p parts, err error) {
@@ -49,12 +46,19 @@ func (s settings) openParts() (p parts, err error) {
 		}
 	}
 	if s.Map != "" {
-		p.tiles, err = web.OpenTiles(s.Map)
+		if p.tiles, err = web.OpenTiles(s.Map); err != nil {
+			return p, err
+		}
 	}
-	return p, err
+	if p.bridges, err = s.openBridges(); err != nil {
+		p.close()
+		return parts{}, err
+	}
+	return p, nil
 }
 
 func (p parts) close() {
+	p.bridges.close()
 	if p.tiles != nil {
 		p.tiles.Close()
 	}
@@ -62,7 +66,7 @@ func (p parts) close() {
 
 // prepare shows the parts what n holds before it runs.
 func (p parts) prepare(n *node.Node) {
-	if p.caltopo != nil {
+	if p.bridges.crew = n; p.caltopo != nil {
 		p.caltopo.Skip(agedFixes(n.Who(), n.Status().Date))
 	}
 }
@@ -107,22 +111,4 @@ func agedFixes(who []node.Person, now time.Time) (people []caltopo.Person) {
 		people = append(people, person)
 	}
 	return people
-}
-
-// snapshot names a marker by its crew too, as several crews may feed one TAK. That
-// is by the current topic, on which the crew's nodes agree whenever each was started.
-func snapshot(n *node.Node) (s cot.Snapshot) {
-	topic := n.Status().Topic
-	for _, p := range n.Who() {
-		person := cot.Person{ID: p.ID, Name: p.Name, SOS: p.SOS != nil}
-		if p.Fix != nil {
-			person.Fix = *p.Fix
-		}
-		s.People = append(s.People, person)
-	}
-	for _, m := range n.Markers() {
-		id := sha256.Sum256([]byte(topic + cases.Fold().String(m.Name)))
-		s.Markers = append(s.Markers, cot.Marker{ID: hex.EncodeToString(id[:8]), Name: m.Name, Position: m.Position})
-	}
-	return s
 }

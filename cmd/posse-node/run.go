@@ -35,7 +35,7 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 		return err
 	}
 	defer ports.close()
-	n, err := cmd.openNode(dir)
+	n, err := cmd.openNode(dir, parts.bridges.addTo(cmd.nodeConfig(dir)))
 	if err != nil {
 		return err
 	}
@@ -45,6 +45,9 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 	slog.Info("running", "name", status.Name, "dir", string(dir))
 	for _, addr := range status.Addrs {
 		slog.Info("listening for peers", "addr", addr)
+	}
+	if addr := parts.bridges.takAddr(); addr != nil {
+		slog.Info("listening for TAK", "addr", addr)
 	}
 	parts.prepare(n)
 	group, ctx := errgroup.WithContext(ctx)
@@ -57,8 +60,8 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 }
 
 // openNode opens the member in dir, and makes one if there is none.
-func (cmd runCmd) openNode(dir dataDir) (*node.Node, error) {
-	n, err := node.Open(cmd.nodeConfig(dir))
+func (cmd runCmd) openNode(dir dataDir, cfg node.Config) (*node.Node, error) {
+	n, err := node.Open(cfg)
 	if !errors.Is(err, node.ErrNoMember) {
 		return n, err
 	}
@@ -72,7 +75,7 @@ func (cmd runCmd) openNode(dir dataDir) (*node.Node, error) {
 		return nil, err
 	}
 	slog.Warn("there was no member, so one was made in a new crew; to join another crew, init a new --dir with its invite", "name", name)
-	return node.Open(cmd.nodeConfig(dir))
+	return node.Open(cfg)
 }
 
 // rehearse tries the settings, ports and all, on a member that it throws away.

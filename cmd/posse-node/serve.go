@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/metrics"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/watchers"
@@ -36,6 +37,8 @@ func servePage(ctx context.Context, n *node.Node, dir dataDir, at ports, p parts
 		}
 		slog.Info("serving HTTPS", "addr", at.secure.Addr())
 	}
+	guests := cmp.Or(p.bridges, new(bridges))
+	cfg.GuestLinks, cfg.TAK = func() api.GuestLinks { return guests.links(n, dir) }, guests.takAddr()
 	if p.gps != nil {
 		cfg.GPS = p.gps.Status
 	}

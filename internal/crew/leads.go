@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/pairsecret"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -87,7 +88,7 @@ func (ls *leads) held(r handover.Relation) []*handover.Handover {
 // open returns the secret that a handover seals to us. answered is false if our part has yet to arrive.
 func (ls *leads) open(h *handover.Handover) (seed handover.Seed, ours, answered bool) {
 	part, answered := h.PartFor(ls.roster.self.key.firstShortID())
-	if shared, err := sharedSecret(ls.publisher.key, publicKey(h.Signer)); answered && err == nil {
+	if shared, err := pairsecret.Of(ls.publisher.key, publicKey(h.Signer)); answered && err == nil {
 		seed, ours = part.Open(shared)
 	} else {
 		seed, ours = ls.openLoose(h)

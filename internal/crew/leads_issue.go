@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/pairsecret"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -48,7 +49,7 @@ func (ls *leads) issue(c change, recipients func() ([]*member, error)) error {
 	var to []handover.Recipient
 	for _, a := range members {
 		// Nothing can be sealed to a key that is not valid.
-		if shared, err := sharedSecret(ls.publisher.key, a.key); err == nil && !terms.Removed.Has(a.key.id()) {
+		if shared, err := pairsecret.Of(ls.publisher.key, a.key); err == nil && !terms.Removed.Has(a.key.id()) {
 			to = append(to, handover.Recipient{Key: handover.Key(a.key), Short: a.key.firstShortID(), Shared: shared})
 		}
 	}

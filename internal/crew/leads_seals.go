@@ -5,6 +5,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/handover"
+	"github.com/posse-mesh/posse/internal/pairsecret"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
 )
@@ -68,7 +69,7 @@ func (ls *leads) onSeals(from transport.PeerID, seals []looseSeal) {
 func (ls *leads) openLoose(h *handover.Handover) (handover.Seed, bool) {
 	for _, s := range ls.seals {
 		if from := ls.roster.named(s.from); from != nil {
-			shared, err := sharedSecret(ls.publisher.key, from.key)
+			shared, err := pairsecret.Of(ls.publisher.key, from.key)
 			if seed, ok := h.Unmask(s.masked, shared); ok && err == nil {
 				return seed, true
 			}
@@ -79,6 +80,6 @@ func (ls *leads) openLoose(h *handover.Handover) (handover.Seed, bool) {
 
 // sealTo returns the current secret, masked for a member. It must be one whom the handover names.
 func (ls *leads) sealTo(a *member) (looseSeal, error) {
-	shared, err := sharedSecret(ls.publisher.key, a.key)
+	shared, err := pairsecret.Of(ls.publisher.key, a.key)
 	return looseSeal{a.key.firstShortID(), ls.secrets.Position.Mask(ls.secrets.Seed, shared)}, err
 }

@@ -2,15 +2,13 @@ package crew
 
 import (
 	"crypto/cipher"
-	"crypto/ecdh"
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/sha256"
-	"crypto/sha512"
 
-	"filippo.io/edwards25519"
 	"golang.org/x/crypto/chacha20poly1305"
 
+	"github.com/posse-mesh/posse/internal/pairsecret"
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -31,7 +29,7 @@ func (p *pairKeys) with(other publicKey) (cipher.AEAD, error) {
 	if aead, ok := p.ciphers[other]; ok {
 		return aead, nil
 	}
-	secret, err := sharedSecret(p.key, other)
+	secret, err := pairsecret.Of(p.key, other)
 	if err != nil {
 		return nil, err
 	}
@@ -45,22 +43,4 @@ func (p *pairKeys) with(other publicKey) (cipher.AEAD, error) {
 	}
 	p.ciphers[other] = aead
 	return aead, nil
-}
-
-// sharedSecret runs Diffie-Hellman on the X25519 forms of two Ed25519 keys.
-func sharedSecret(key ed25519.PrivateKey, other publicKey) ([]byte, error) {
-	point, err := new(edwards25519.Point).SetBytes(other[:])
-	if err != nil {
-		return nil, err
-	}
-	theirs, err := ecdh.X25519().NewPublicKey(point.BytesMontgomery())
-	if err != nil {
-		return nil, err
-	}
-	scalar := sha512.Sum512(key.Seed())
-	ours, err := ecdh.X25519().NewPrivateKey(scalar[:32])
-	if err != nil {
-		return nil, err
-	}
-	return ours.ECDH(theirs)
 }

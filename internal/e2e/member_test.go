@@ -137,9 +137,12 @@ type (
 		FixTime time.Time `json:"fix_time"`
 		Via     string
 		SOS     string
+		Guest   string
 	}
 	message struct {
 		ID, From, To, Text string
+		Guest              string
+		Shown              bool
 		HeldBy             []string `json:"held_by"`
 		Delivered, Late    bool
 		AtHub              bool `json:"at_hub"`

@@ -5,16 +5,13 @@
 package meshchat
 
 import (
-	"crypto/ecdh"
 	"crypto/ed25519"
 	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/hex"
 	"fmt"
 
-	"filippo.io/edwards25519"
-
 	"github.com/posse-mesh/posse/internal/meshcipher"
+	"github.com/posse-mesh/posse/internal/pairsecret"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
@@ -74,15 +71,7 @@ type Pair struct {
 
 // Pair fails if the key is not a usable point of the curve.
 func (id Identity) Pair(theirs Key) (*Pair, error) {
-	point, err := new(edwards25519.Point).SetBytes(theirs[:])
-	if err != nil {
-		return nil, err
-	}
-	// X25519 takes any 32 bytes as a key.
-	scalar := sha512.Sum512(id.private.Seed())
-	private, _ := ecdh.X25519().NewPrivateKey(scalar[:32])
-	public, _ := ecdh.X25519().NewPublicKey(point.BytesMontgomery())
-	secret, err := private.ECDH(public)
+	secret, err := pairsecret.Of(id.private, theirs)
 	if err != nil {
 		return nil, err
 	}

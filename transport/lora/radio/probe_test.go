@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/posse-mesh/posse/internal/serialport"
 )
 
 func TestProbeFollowsTheTranscripts(t *testing.T) {
@@ -16,7 +18,7 @@ func TestProbeFollowsTheTranscripts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := recorded(t, "probe", name)[0]
 			e.answer = "ets Jun  8 2016 -> boot\r\n\xc0>\x90\x00" + e.answer // Noise, and a false start for both.
-			port, _, err := openSerial(newBench(e).onPTY(t), "")
+			port, _, err := serialport.Open(newBench(e).onPTY(t), "")
 			require.NoError(t, err)
 			l := newLine(port)
 			defer l.close()

@@ -13,6 +13,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/serialport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
@@ -126,7 +127,7 @@ func (r *Radio) connect(ctx context.Context) (conn io.ReadWriteCloser, kind firm
 		return nil, "", err
 	}
 	if kind == unprobed {
-		conn, r.alias, err = openSerial(address, r.alias)
+		conn, r.alias, err = serialport.Open(address, r.alias)
 	} else {
 		conn, err = (&net.Dialer{Timeout: 5 * time.Second}).DialContext(ctx, "tcp", address)
 	}

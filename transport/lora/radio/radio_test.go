@@ -3,7 +3,6 @@ package radio
 import (
 	"context"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/posse-mesh/posse/internal/serialport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
@@ -71,11 +71,11 @@ func TestUnpluggedRadioGoesDown(t *testing.T) {
 }
 
 func TestRadioIsFoundAgainUnderAnotherName(t *testing.T) {
-	defer func(dir string) { aliasDir = dir }(aliasDir)
-	aliasDir = t.TempDir()
+	defer func(dir string) { serialport.AliasDir = dir }(serialport.AliasDir)
+	serialport.AliasDir = t.TempDir()
 	dev := t.TempDir()
 	plug := func(b *bench, name, alias string) (unplug func()) {
-		device, links := b.onPTY(t), []string{filepath.Join(dev, name), filepath.Join(aliasDir, alias)}
+		device, links := b.onPTY(t), []string{filepath.Join(dev, name), filepath.Join(serialport.AliasDir, alias)}
 		for _, link := range links {
 			require.NoError(t, os.Symlink(device, link))
 		}
@@ -94,7 +94,7 @@ func TestRadioIsFoundAgainUnderAnotherName(t *testing.T) {
 	unplug()
 	require.Error(t, awaitDown(r))
 	_, err := r.Reopen(t.Context())
-	require.ErrorIs(t, err, errNoPort)
+	require.ErrorIs(t, err, serialport.ErrNoPort)
 
 	plug(gps, "ttyUSB0", "usb-gps")
 	plug(second, "ttyUSB1", "usb-radio")
@@ -115,8 +115,6 @@ func TestPortErrorsSayWhatToDo(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
 	_, err = Open(t.Context(), Config{Where: file})
 	assert.ErrorContains(t, err, "not a serial port")
-
-	assert.ErrorContains(t, explain(fs.ErrPermission), "dialout")
 }
 
 func TestOpenEndsWithItsContext(t *testing.T) {

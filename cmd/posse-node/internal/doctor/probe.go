@@ -34,10 +34,12 @@ type Setup struct {
 	// Peers are dialled as a hub of Topic would, which needs no secret.
 	Topic string
 	Peers []multiaddr.Multiaddr
+	// Bridges tries those for guests.
+	Bridges func(context.Context) []api.Bridge
 }
 
-// Stopped judges a node that is not running, by trying its radio, its receiver
-// and its peers. It changes nothing on the radio, and transmits nothing by it.
+// Stopped judges a node that is not running, by trying its radio, its receiver,
+// its peers and its bridges. It changes nothing on the radio, and transmits nothing by it.
 func Stopped(ctx context.Context, setup Setup) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -52,6 +54,9 @@ func Stopped(ctx context.Context, setup Setup) []Finding {
 	if len(setup.Peers) > 0 {
 		wg.Go(func() { s.IP.Peers = probePeers(ctx, []string{setup.Topic}, setup.Peers) })
 	}
+	if setup.Bridges != nil {
+		wg.Go(func() { s.Bridges = setup.Bridges(ctx) })
+	}
 	wg.Wait()
 
 	clock := api.Clock{Machine: time.Now()}
@@ -63,6 +68,7 @@ func Stopped(ctx context.Context, setup Setup) []Finding {
 	f.radio(s.Radio)
 	f.peers(s.IP.Peers)
 	f.gps(s.GPS)
+	f.bridges(s.Bridges)
 	return f
 }
 

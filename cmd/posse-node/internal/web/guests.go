@@ -31,7 +31,9 @@ func (s *server) getGuestInvite(w http.ResponseWriter, _ *http.Request) error {
 func GuestInvite(status node.Status, links api.GuestLinks, tak net.Addr) api.GuestInvite {
 	app := func(network bridge.Network, flag string, steps ...api.GuestStep) api.GuestApp {
 		a := api.GuestApp{Network: network, Title: network.Title(), Steps: steps}
-		if !slices.ContainsFunc(status.Bridges, func(b node.BridgeStatus) bool { return b.Network == network }) {
+		if i := slices.IndexFunc(status.Bridges, func(b node.BridgeStatus) bool { return b.Network == network }); i >= 0 {
+			a.Warning = reason(status.Bridges[i].Err)
+		} else {
 			a.Warning = new(fmt.Sprintf("This node does not bridge to %s: run it with %s.", a.Title, flag))
 			if others := slices.DeleteFunc(slices.Clone(status.BridgedBy[network]), func(name string) bool { return name == status.Name }); len(others) > 0 {
 				*a.Warning += fmt.Sprintf(" Or use the invite of %s.", strings.Join(others[:min(len(others), 3)], " or "))
@@ -61,7 +63,8 @@ func meshCoreSteps(links api.GuestLinks, radio *node.RadioStatus) []api.GuestSte
 
 func meshtasticSteps(links api.GuestLinks) []api.GuestStep {
 	return []api.GuestStep{
-		step("Save your own channels' QR first. Then scan this and choose Replace, which erases them. The node's own radio needs it too.", links.MeshtasticChannel),
+		step("Save your own channels' QR first. Then scan this and choose Replace, which erases them. The node's own radio needs it too. "+
+			"The apps offer Replace only for a code from a running node that has reached its Meshtastic radio.", links.MeshtasticChannel),
 		step("Set a long name that the crew will know, the role Client, and licensed mode off.", ""),
 		step("Turn GPS on, or let the app give the phone's precise location. Turn fixed position off.", ""),
 		step("Set the position interval to 5 minutes, and to 60 s when moving. The default is an hour.", ""),

@@ -11,13 +11,10 @@ import (
 	"regexp"
 	"strconv"
 
-	"go.bug.st/serial"
+	"github.com/posse-mesh/posse/internal/serialport"
 )
 
-const (
-	defaultPort = "4403"
-	baud        = 115200
-)
+const defaultPort = "4403"
 
 // serialName matches a serial port even while it is unplugged.
 var serialName = regexp.MustCompile(`^(/.+|(\\\\\.\\)?(?i:COM)\d+)$`)
@@ -27,7 +24,14 @@ type dialer func(context.Context) (io.ReadWriteCloser, error)
 
 func parseAddress(where string) (dialer, error) {
 	if serialName.MatchString(where) {
-		return func(context.Context) (io.ReadWriteCloser, error) { return openSerial(where) }, nil
+		var alias string
+		return func(context.Context) (io.ReadWriteCloser, error) {
+			port, found, err := serialport.Open(where, alias)
+			if err == nil {
+				alias = found
+			}
+			return port, err
+		}, nil
 	}
 	address, err := tcpAddress(where)
 	if err != nil {
@@ -49,16 +53,3 @@ func tcpAddress(where string) (string, error) {
 	}
 	return net.JoinHostPort(u.Hostname(), port), nil
 }
-
-func openSerial(name string) (io.ReadWriteCloser, error) {
-	port, err := serial.Open(name, &serial.Mode{BaudRate: baud})
-	if err != nil {
-		return nil, fmt.Errorf("%w: check that it is plugged in, that this user may open the port, and that no other program has it", err)
-	}
-	return serialPort{port}, nil
-}
-
-// serialPort drops what is unwritten when it closes, which ends a write to a hung device.
-type serialPort struct{ serial.Port }
-
-func (p serialPort) Close() error { return errors.Join(p.ResetOutputBuffer(), p.Port.Close()) }

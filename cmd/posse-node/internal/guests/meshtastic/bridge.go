@@ -67,13 +67,9 @@ func Open(where string) (*Bridge, error) {
 	}, nil
 }
 
-// Probe says how a bridge would do, after one handshake. A radio serves one client at a time, so
-// it must not be one that a bridge is running on.
-func Probe(ctx context.Context, where string, keys bridge.Keys) bridge.Status {
-	b, err := Open(where)
-	if err != nil {
-		return bridge.Status{Err: err}
-	}
+// Probe says how the bridge would do, after one handshake. A radio serves one client at a time, so
+// no bridge may be running on it.
+func (b *Bridge) Probe(ctx context.Context, keys bridge.Keys) bridge.Status {
 	c, err := connect(ctx, b.dial)
 	if err != nil {
 		return bridge.Status{Err: b.fault(err)}

@@ -85,14 +85,18 @@ func TestTwoBridgesOverTCP(t *testing.T) {
 func TestProbe(t *testing.T) {
 	t.Parallel()
 	where := meshtastictest.NewMesh(t).Radio(link).Listen()
-	assert.Zero(t, Probe(t.Context(), where, keys))
-	assert.Len(t, Probe(t.Context(), where, otherKeys).Warnings, 1)
-	assert.Equal(t, errFormerKey, Probe(t.Context(), where, handedOver).Err)
-	assert.ErrorContains(t, Probe(t.Context(), "nowhere", keys).Err, "want a serial port")
+	probe := func(ctx context.Context, where string, keys bridge.Keys) bridge.Status {
+		b, err := Open(where)
+		require.NoError(t, err)
+		return b.Probe(ctx, keys)
+	}
+	assert.Zero(t, probe(t.Context(), where, keys))
+	assert.Len(t, probe(t.Context(), where, otherKeys).Warnings, 1)
+	assert.Equal(t, errFormerKey, probe(t.Context(), where, handedOver).Err)
 	if unplugged := filepath.Join(t.TempDir(), "tty"); serialName.MatchString(unplugged) {
-		assert.ErrorContains(t, Probe(t.Context(), unplugged, keys).Err, "plugged in")
+		assert.ErrorContains(t, probe(t.Context(), unplugged, keys).Err, "plugged in")
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	assert.ErrorIs(t, Probe(ended, where, keys).Err, context.Canceled)
+	assert.ErrorIs(t, probe(ended, where, keys).Err, context.Canceled)
 }

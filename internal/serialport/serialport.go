@@ -1,4 +1,5 @@
-package radio
+// Package serialport opens the serial port of a radio, and finds it again if it comes back under another name.
+package serialport
 
 import (
 	"errors"
@@ -10,32 +11,34 @@ import (
 	"go.bug.st/serial"
 )
 
-// aliasDir is where Linux links to each USB serial port under the device's
+// AliasDir is where Linux links to each USB serial port under the device's
 // make and serial number. Tests change it.
-var aliasDir = "/dev/serial/by-id"
+var AliasDir = "/dev/serial/by-id"
 
-var errNoPort = errors.New("the port does not exist: check its name, and that the radio is plugged in with a data cable")
+// ErrNoPort means that nothing is plugged in there.
+var ErrNoPort = errors.New("the port does not exist: check its name, and that the radio is plugged in with a data cable")
 
-// serialPort is a port that closes at once. Otherwise Linux waits up to 30 s
+// Port is one that closes at once. Otherwise Linux waits up to 30 s
 // for a hung device to take what was written.
-type serialPort struct{ serial.Port }
+type Port struct{ serial.Port }
 
-func (p serialPort) Close() error {
+// Close drops what is unwritten.
+func (p Port) Close() error {
 	_ = p.ResetOutputBuffer() // It fails if the device is gone, and then nothing waits.
 	return p.Port.Close()
 }
 
-// openSerial opens the device that had the alias, if that is plugged in, and
+// Open opens the device that had the alias, if that is plugged in, and
 // else the named port. It returns the alias of what it opened, if there is one.
-func openSerial(name, alias string) (serialPort, string, error) {
+func Open(name, alias string) (Port, string, error) {
 	if _, err := os.Stat(alias); err == nil {
 		name = alias
 	}
 	port, err := serial.Open(name, &serial.Mode{BaudRate: 115200})
 	if err != nil {
-		return serialPort{}, "", explain(err)
+		return Port{}, "", explain(err)
 	}
-	return serialPort{port}, aliasOf(name), nil
+	return Port{port}, aliasOf(name), nil
 }
 
 func aliasOf(name string) string {
@@ -43,9 +46,9 @@ func aliasOf(name string) string {
 	if err != nil {
 		return ""
 	}
-	entries, _ := os.ReadDir(aliasDir) // Other systems have none.
+	entries, _ := os.ReadDir(AliasDir) // Other systems have none.
 	for _, entry := range entries {
-		alias := filepath.Join(aliasDir, entry.Name())
+		alias := filepath.Join(AliasDir, entry.Name())
 		if target, err := os.Stat(alias); err == nil && os.SameFile(device, target) {
 			return alias
 		}
@@ -61,7 +64,7 @@ func explain(err error) error {
 	}
 	switch {
 	case is(serial.PortNotFound), errors.Is(err, fs.ErrNotExist):
-		return errNoPort
+		return ErrNoPort
 	case is(serial.PermissionDenied), errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w: on Linux, join the port's group (sudo usermod -aG dialout $USER) and log in again", fs.ErrPermission)
 	case is(serial.PortBusy):
