@@ -19,7 +19,7 @@
 // A receiver's fixes go to [Node.Report], which waits for nothing. A phone is a
 // [Tracker]: a person of its own to the crew, for whom this member speaks. It
 // writes and reads under its own name through [Node.As]. [Node.FixFor] plots a team
-// that has only a voice radio.
+// that has only a voice radio. [Config.Bridges] brings in guests from other networks.
 //
 // # Listening
 //

@@ -14,7 +14,7 @@ type sosCmd struct {
 	Answer  *string  `xor:"act,whose" placeholder:"NAME" help:"Tell the crew that we have seen this person's call."`
 	Close   *string  `xor:"act,whose" placeholder:"NAME" help:"End the call of someone who cannot cancel it. Leads only."`
 	Ended   bool     `xor:"act,whose" help:"List the calls that have ended."`
-	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones, instead of ourselves."`
+	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones or guests, instead of ourselves."`
 	consent
 	output
 }

@@ -42,7 +42,7 @@ func (m *member) sight() sight {
 // FuzzPolicy has bo sign anything at all, and also sends the bytes bare.
 func FuzzPolicy(f *testing.F) {
 	g := readGolden(f)
-	for _, msg := range slices.Concat(g.Messages, readSample(f, payloadSample).Messages[2:], readSample(f, planSample).Messages[2:]) {
+	for _, msg := range slices.Concat(g.Messages, readSample(f, payloadSample).Messages[2:], readSample(f, planSample).Messages[2:], readSample(f, guestSample).Messages[2:]) {
 		body := unhex(f, msg.Body)
 		count, n := binary.Uvarint(body[4:])
 		content := body[4+n:]

@@ -13,6 +13,7 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/mvds"
 )
 
 func TestAGuestIsSeenAndHeardAcrossARadio(t *testing.T) {
@@ -327,4 +328,57 @@ func TestAGuestsTextOutlastsAFailingDisk(t *testing.T) {
 	w.run(time.Minute)
 	assert.Equal(t, []string{"bo", "ana", "Ann"}, bo.names())
 	assert.Equal(t, []int{1, 1}, []int{bo.copies(crew.KindText), bo.copies(crew.KindTracker)})
+}
+
+const guestSample = "testdata/guests.json"
+
+func TestGoldenGuests(t *testing.T) {
+	w, g := newWorld(t), readSample(t, guestSample)
+	bo := g.told(w, "bo")
+	assert.Equal(t, []string{
+		"text Ann (Meshtastic guest)> all", "text Ann (Meshtastic guest)>bo private", "text bo>guests welcome", "text bo>Ann (Meshtastic guest) just you",
+	}, bo.log())
+	assert.True(t, bo.awaitWords("just you").Shown)
+	assert.Equal(t, []string{"Ann", "Ben-"}, bo.guests())
+	assert.Equal(t, map[bridge.Network][]string{bridge.Meshtastic: {"ana"}}, bo.Member.Bridges())
+	keys := bo.Member.GuestKeys(bridge.MeshCore)
+	assert.Equal(t, "042324f4 a7b54b02", fmt.Sprintf("%.4x %.4x", keys.Channel[:], keys.Own[:]))
+
+	ana := g.told(w, "ana")
+	require.NoError(t, ana.Store.Commit(mvds.Batch{State: g.state(t)}))
+	bo.Crash()
+	net := w.bridge(meshtastic, ana)
+	assert.Equal(t, ann, ana.Member.Contacts(bridge.Meshtastic)[0].Guest)
+	again := says(ann, "all")
+	again.Key = "first"
+	net.hear(again)
+	w.run(time.Minute)
+	assert.Equal(t, []int{2, 0}, []int{ana.copies(crew.KindText), len(net.sent)}, "nothing is passed on twice, either way")
+}
+
+// FuzzGuest has a bridge hear anything at all, twice.
+func FuzzGuest(f *testing.F) {
+	f.Add("!1", "Ann", "hello", "", 46.5, int64(0), byte(0), false)
+	f.Add("", "ana (posse)", "x (TAK guest): y\xff", "Camp", -91.0, int64(1)<<40, byte(1), true)
+	g := readGolden(f)
+	g.Messages = g.Messages[:2]
+	f.Fuzz(func(t *testing.T, id, name, text, marker string, lat float64, when int64, call byte, deleted bool) {
+		w := &world{T: t}
+		ana := g.told(w, "ana")
+		net, at := w.bridge(tak, ana), beacons.Position{Lat: lat, Lon: 8}
+		for range 2 {
+			net.hear(bridge.Event{
+				From: bridge.Guest{ID: id, Name: name}, OnChannel: true, Key: "k", Time: time.Unix(when, 0), Text: text, Call: bridge.Call(call % 3),
+				Fix:    &beacons.Fix{Position: at, Time: time.Unix(when, 0), Detail: beacons.Detail{AccuracyM: &lat, BatteryPct: &lat}},
+				Marker: &bridge.Marker{ID: id, Name: marker, Note: text, Position: at, Deleted: deleted},
+			})
+			w.run(time.Minute)
+			ana.restart()
+		}
+		assert.Subset(t, ana.sight().names, []string{"ana", "bo"})
+		assert.LessOrEqual(t, max(len(ana.names())-2, len(ana.chat()), len(ana.Member.Markers())), 1)
+		for _, text := range ana.chat() {
+			assert.Equal(t, bridge.TAK, text.Guest)
+		}
+	})
 }
