@@ -70,8 +70,9 @@ type Status struct {
 
 // Host is the node's side of a bridge. Its methods may be called from any goroutine.
 type Host interface {
-	// Hear takes all that is heard, repeats and other bridges' lines included. It reports whether the
-	// event is with the crew or is queued for it, which is when to ack it.
+	// Hear takes all that is heard, repeats and other bridges' lines included. It reports whether the event
+	// is on its way to the crew, which is when to ack it. One that is not may still go later: the node keeps the last
+	// few of a guest who waits to be admitted, or who is over its rate.
 	Hear(Event) bool
 	// Contacts lists the admitted guests that this node has heard on the network. They outlast a restart.
 	Contacts() []Contact

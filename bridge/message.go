@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -29,12 +30,20 @@ const mark = " (posse): "
 const maxFrom = 24
 
 // Line returns the message with its writer, for a network on which all that we send comes from one radio.
+// A long name is cut, and a guest's keeps a short mark.
 func (m Message) Line() string {
-	name, _ := cut(strings.ReplaceAll(m.From, ": ", " "), maxFrom)
-	return name + mark + m.Text
+	name, guest := strings.TrimLeft(strings.ReplaceAll(m.From, ": ", " "), "@"), ""
+	for network := range titles {
+		if before, after, marked := strings.Cut(name, network.Label("")); marked {
+			name, guest = before+after, " (guest)"
+		}
+	}
+	name, _ = cut(cmp.Or(name, "?"), maxFrom-len(guest))
+	return name + guest + mark + m.Text
 }
 
-var lineStart = regexp.MustCompile(fmt.Sprintf(`^.{1,%d}%s`, maxFrom, regexp.QuoteMeta(mark)))
+// A text that starts with @ is a guest's reply to the name that follows.
+var lineStart = regexp.MustCompile(fmt.Sprintf(`^[^@].{0,%d}%s`, maxFrom-1, regexp.QuoteMeta(mark)))
 
 // IsLine reports whether a text is a [Message.Line].
 func IsLine(text string) bool { return lineStart.MatchString(text) }

@@ -16,6 +16,9 @@ import (
 func TestALineNamesItsWriterAndIsKnownForOurs(t *testing.T) {
 	assert.Equal(t, "ana (posse): turn back", bridge.Message{From: "ana", Text: "turn back"}.Line())
 	assert.Equal(t, "Team 4 Bo (posse): hi", bridge.Message{From: "Team 4: Bo", Text: "hi"}.Line(), "MeshCore ends a name at the first colon")
+	assert.Equal(t, "Alexandra Smith (guest) (posse): hi", bridge.Message{From: bridge.TAK.Label("Alexandra Smith Jones"), Text: "hi"}.Line())
+	assert.True(t, bridge.IsLine(bridge.Message{From: "@", Text: "hi"}.Line()))
+	assert.False(t, bridge.IsLine("@ana (posse): I am hurt"))
 	assert.False(t, bridge.IsLine("Ann: @[ana (posse)] on my way"))
 	assert.False(t, bridge.IsLine("I got this a while ago from ana (posse): turn back"))
 }

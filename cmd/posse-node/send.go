@@ -19,7 +19,7 @@ const allGuests = node.AllGuests
 
 type sendCmd struct {
 	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
-	To   *string  `placeholder:"NAME" help:"Seal it for this member, phone or guest alone. Or give guests, for all of them and the crew."`
+	To   *string  `placeholder:"NAME" help:"Seal it for this member or phone alone, or for the bridge of this guest. Or give guests, for all of them and the crew."`
 }
 
 // Validate keeps a script's empty variable from making a direct text public.

@@ -5,25 +5,34 @@ import (
 	"time"
 )
 
-// admissions keeps what members have decided of guests.
+// admissions keeps what members have decided of guests. What a removed member decided counts for nothing.
 type admissions struct {
 	publisher *publisher
 	byGuest   map[Tag]editHistory[admission]
-	// standing is what each guest's history comes to.
-	standing map[Tag]admission
-	applied  int
+	// standing is what each guest's history comes to, and paired the last word on each person's bridge.
+	standing, paired map[Tag]admission
+	applied          int
 }
 
 func newAdmissions(publisher *publisher) *admissions {
-	return &admissions{publisher: publisher, byGuest: map[Tag]editHistory[admission]{}, standing: map[Tag]admission{}}
+	return &admissions{publisher: publisher, byGuest: map[Tag]editHistory[admission]{}, standing: map[Tag]admission{}, paired: map[Tag]admission{}}
 }
 
-// admission is the content of a message that admits or ignores a guest. Any member may make one.
+// decision is what an admission says. The protocol fixes the numbers.
+type decision byte
+
+const (
+	ignoreGuest decision = iota
+	admitGuest           // and pair it with the author
+	pairGuest            // and decide nothing else
+)
+
+// admission is the content of a message that decides on a guest. Any member may make one.
 type admission struct {
 	guest Tag
 	// person is the tag under which the guest is shown. It is another if the crew knew the guest by name first.
 	person   Tag
-	admitted bool
+	decision decision
 	replaces editIDs
 	name     string // marked
 
@@ -34,16 +43,15 @@ type admission struct {
 
 func (a admission) bytes() []byte {
 	b := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(a.guest)), uint32(a.person))
-	return append(a.replaces.append(append(b, flag(a.admitted))), withoutMark(a.name)...)
+	return append(a.replaces.append(append(b, byte(a.decision))), withoutMark(a.name)...)
 }
 
 func parseAdmission(r *reader) (admission, error) {
-	a := admission{guest: r.tag(), person: r.tag(), admitted: r.byte() != 0, replaces: r.editIDs()}
-	network := a.guest.network()
-	if network == "" || a.person.network() != network {
+	a := admission{guest: r.tag(), person: r.tag(), decision: decision(r.byte()), replaces: r.editIDs()}
+	if !a.guest.isGuest() || a.person.role() != a.guest.role() || a.decision > pairGuest {
 		return a, errMalformed
 	}
-	a.name = guestName(network, string(r.rest()))
+	a.name = guestName(a.guest.network(), string(r.rest()))
 	return a, nil
 }
 
@@ -53,46 +61,49 @@ func (r *reader) tag() Tag { return Tag(binary.BigEndian.Uint32(r.bytes(4))) }
 func (as *admissions) apply(msg message, a admission) {
 	as.applied++
 	a.by, a.time, a.folded = msg.author, msg.time(), fold(a.name)
+	if a.decision != ignoreGuest && !a.time.Before(as.paired[a.person].time) {
+		as.paired[a.person] = a
+	}
+	if a.decision == pairGuest {
+		return
+	}
 	as.byGuest[a.guest] = as.byGuest[a.guest].with(msg, a.replaces, a)
 	for i, s := range as.byGuest[a.guest].latestFirst() {
-		if i == 0 || !s.value.admitted {
+		if i == 0 || s.value.decision == ignoreGuest {
 			as.standing[a.guest] = s.value
 		}
 	}
 }
 
 func (as *admissions) post(a admission) error {
-	a.replaces = as.byGuest[a.guest].toReplace()
+	if a.decision != pairGuest {
+		a.replaces = as.byGuest[a.guest].toReplace()
+	}
 	_, err := as.publisher.post(kindAdmission, a.bytes())
 	return err
 }
 
-// admits does not count what a member decided who has since been removed.
-func (as *admissions) admits(guest Tag) bool {
-	a := as.standing[guest]
-	return a.admitted && !a.by.removed
-}
-
-func (as *admissions) ignores(guest Tag) bool {
+func (as *admissions) decided(guest Tag, d decision) bool {
 	a, ok := as.standing[guest]
-	return ok && !a.admitted
+	return ok && a.decision == d && !a.by.removed
 }
 
-// pairedWith returns the member who last admitted a person, or nil.
-func (as *admissions) pairedWith(person Tag) *member {
-	var last admission
-	for _, a := range as.standing {
-		if a.person == person && a.admitted && (last.by == nil || a.time.After(last.time) || a.time.Equal(last.time) && a.guest < last.guest) {
-			last = a
-		}
-	}
-	return last.by
+func (as *admissions) admits(guest Tag) bool  { return as.decided(guest, admitGuest) }
+func (as *admissions) ignores(guest Tag) bool { return as.decided(guest, ignoreGuest) }
+
+// lapsed reports whether whoever last decided on a guest has been removed.
+func (as *admissions) lapsed(guest Tag) bool {
+	a, ok := as.standing[guest]
+	return ok && a.by.removed
 }
+
+// pairedWith returns the member who last admitted a person, or that it last turned to, or nil.
+func (as *admissions) pairedWith(person Tag) *member { return as.paired[person].by }
 
 // named returns the person that has been decided on under a folded name, or 0.
 func (as *admissions) named(folded string) (person Tag) {
 	for _, a := range as.standing {
-		if a.folded == folded && (a.admitted || a.guest == a.person) {
+		if a.folded == folded && (a.decision == admitGuest || a.guest == a.person) {
 			person = max(person, a.person)
 		}
 	}
@@ -101,8 +112,8 @@ func (as *admissions) named(folded string) (person Tag) {
 
 // hasAlias reports whether some other guest is shown as a person.
 func (as *admissions) hasAlias(person Tag) bool {
-	for _, a := range as.standing {
-		if a.person == person && a.guest != person && a.admitted {
+	for guest, a := range as.standing {
+		if a.person == person && guest != person && as.admits(guest) {
 			return true
 		}
 	}

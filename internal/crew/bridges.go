@@ -108,6 +108,12 @@ func (b *bridges) radio(a *member, network bridge.Network) Tag {
 	return 0
 }
 
+// hasStopped reports whether a member is known not to bridge to a network.
+func (b *bridges) hasStopped(a *member, network bridge.Network) bool {
+	_, announced := b.byMember[a]
+	return announced && b.radio(a, network) == 0
+}
+
 // isRadio reports whether what seems to be a guest is some member's bridge.
 func (b *bridges) isRadio(guest Tag) bool {
 	for _, a := range b.byMember {

@@ -79,8 +79,9 @@ func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
 	if admitted {
 		g.outbound.onHeard(g.list.person(guest))
 		g.tickAt = 0
+		g.tick()
 	}
-	return queued && admitted
+	return queued && admitted && !guest.holdsTexts()
 }
 
 // Delivered takes the outcome of a [Config.OnDelivery].

@@ -190,7 +190,7 @@ func TestCallsCrossBothWays(t *testing.T) {
 	assert.Equal(t, 2, cy.copies(crew.KindSOS), "one for cy, and one for the guest")
 	assert.Len(t, net.sent, 3)
 	assert.Equal(t, []bool{true, false, false}, []bool{net.sent[0].Call, net.sent[1].Call, net.sent[2].Call})
-	assert.Equal(t, "Ann (Meshtastic guest) (posse): SOS at 46.50000,8.25000: stuck", other.lines()[2])
+	assert.Equal(t, "Ann (guest) (posse): SOS at 46.50000,8.25000: stuck", other.lines()[2])
 
 	net.hear(bell)
 	w.until("she calls anew", func() bool { return cy.sees("Ann").SOS.ID != first })
@@ -221,7 +221,7 @@ func TestAHundredBridgesCostAboutOne(t *testing.T) {
 		net.hear(says(g, "here"), near...)
 	}
 	far.say("guests", "welcome")
-	w.run(30 * time.Second)
+	w.run(time.Minute)
 	assert.Len(t, far.reads(), guests+1)
 	assert.Len(t, far.names(), 100+guests)
 	assert.Len(t, net.sent, 1)

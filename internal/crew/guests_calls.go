@@ -21,13 +21,23 @@ func (out *outbound) addCallNews() {
 			out.addCall(network, s)
 		}
 		for _, e := range out.sos.ended.calls {
-			o := outgoing{Delivery: Delivery{network, bridge.Message{ID: e.ID.String()[:16]}}}
-			if out.passed[o.key()] {
-				o.Message = bridge.Message{ID: o.ID + "-over", Time: e.Ended, From: e.Name, FromID: e.PersonID, Text: "The SOS is over."}
-				out.add(o)
-			}
+			out.addEnd(network, e)
 		}
 	}
+}
+
+// addEnd tells of a call's end those who were told of the call, unless the same person calls again first.
+func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
+	o := outgoing{Delivery: Delivery{network, bridge.Message{ID: e.ID.String()[:16]}}}
+	if !out.passed[o.toldKey()] {
+		return
+	}
+	o.Message = bridge.Message{ID: o.ID + "-over", Time: e.Ended, From: e.Name, FromID: e.PersonID, Text: "The SOS is over."}
+	o.stands = func() bool {
+		s := out.roster.withSourceID(e.PersonID)
+		return (s == nil || !out.sos.raised(out.sos.calling(s))) && out.clock.date().Sub(e.Ended) < allGuestsFor
+	}
+	out.add(o)
 }
 
 // addCall does not tell a network of its own guest's call, which it has heard.

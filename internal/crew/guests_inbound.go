@@ -21,19 +21,20 @@ type inbound struct {
 	bridges   *bridges
 	list      *guestList
 
-	sharedAt  instant // when we last heard a guest that another bridge has too
-	rates     guestRates
-	decisions int // how many admissions had been applied at the last tick
+	rates    guestRates
+	sharedAt instant // when we last heard a guest that another bridge has too
+	basis    [2]int  // counts, at the last tick, of what decides who is admitted
+
 	// An item stays queued until the commit that has it succeeds.
-	posted, committing []posted
-	dismissing         bool
+	posted, committing postings
 	pausedUntil        time.Duration
 }
 
-// posted is one guest's part of a commit. Its item is nil if that only makes way for one.
-type posted struct {
-	guest *heardGuest
-	item  *item
+// postings are our part of one commit.
+type postings struct {
+	// items has nil for a guest whose tracker is being made.
+	items      map[*heardGuest]*item
+	dismissals bool
 }
 
 // tick returns when it next has work.
@@ -43,13 +44,13 @@ func (in *inbound) tick() (next time.Duration) {
 	}
 	in.dismiss()
 	next = mvds.Never
-	decided := in.decisions != in.list.admissions.applied
-	in.decisions = in.list.admissions.applied
+	before := in.basis
+	in.basis = [2]int{in.list.admissions.applied, len(in.roster.sources)}
 	for _, g := range slices.Clone(in.list.all) {
 		if g.posting {
 			continue
 		}
-		if decided || g.serveAt <= in.clock.elapsed {
+		if in.basis != before || g.serveAt <= in.clock.elapsed {
 			g.serveAt = in.serve(g)
 		}
 		next = min(next, g.serveAt)
@@ -78,14 +79,14 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	}
 	next = mvds.Never
 	for _, it := range slices.Clone(g.items) {
+		in.redirectCancel(person, it)
 		if in.isDone(g, person, it) {
 			if g.drop(it); it.kind == itemText { // Bridges that hear the same flood share one allowance.
 				in.spend(g, it)
 			}
 			continue
 		}
-		due := in.dueAt(g, person, it, wait)
-		if due > now {
+		if due := in.schedule(g, person, it, wait); due > now {
 			next = min(next, due)
 			continue
 		}
@@ -96,16 +97,16 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	return next
 }
 
-// dueAt returns when an item is within the rates, and our turn for it has come.
-func (in *inbound) dueAt(g *heardGuest, person Tag, it *item, wait time.Duration) time.Duration {
-	since, from := max(it.since, time.Duration(g.admitted)-1), forTexts
+// schedule returns when an item is within the rates, and our turn for it has come. It marks one that a rate holds back.
+func (in *inbound) schedule(g *heardGuest, person Tag, it *item, wait time.Duration) time.Duration {
+	since, from := max(min(it.since, in.clock.elapsed), time.Duration(g.admitted)-1), forTexts
 	switch {
 	case it.kind == itemCall && it.Call == bridge.Cancel:
 		return 0
 	case it.kind == itemCall: // An urgent message is quicker to reach the other bridges.
 		from, wait = forCalls, wait/4
 	case it.kind == itemName || in.own.withTag(person) == nil:
-		if from = forNames; in.clock.within(time.Hour, in.sharedAt) {
+		if from = forNames; it.kind < itemText && in.clock.within(time.Hour, in.sharedAt) {
 			wait *= 8 // A bridge that hears our other guests probably hears this one, and many may come at once.
 		}
 	case it.kind == itemFix:
@@ -115,8 +116,11 @@ func (in *inbound) dueAt(g *heardGuest, person Tag, it *item, wait time.Duration
 		since = max(since, in.othersFixUntil(person))
 	}
 	free := in.rates.freeAt(&g.spent, from)
+	if from == forCalls && in.list.admissions.admits(g.tag) { // Others' calls do not hold back one whom a person has let in.
+		free = in.rates.settle(&g.spent, from)
+	}
 	if free > in.clock.elapsed && from != forFixes { // Any bridge ahead of us is held back too.
-		it.since = free
+		it.since, it.held = free, cmp.Or(it.held, in.clock.instant())
 	}
 	return max(since+wait, free)
 }
@@ -148,29 +152,34 @@ func (in *inbound) spend(g *heardGuest, it *item) {
 	case itemText:
 		in.rates.spend(&g.spent, forTexts, messageBytes+len(g.Guest.Name)+len(it.Text))
 	case itemMarker:
-		in.rates.spend(&g.spent, forTexts, 2*(messageBytes+min(len(it.Marker.Name), MaxName))+min(len(it.Marker.Note), MaxNote))
+		in.rates.spend(&g.spent, forTexts, 2*(messageBytes+len(it.Marker.Name))+len(it.Marker.Note))
 	}
 	in.list.moveToEnd(g)
 }
 
 // await holds a guest until the next commit ends.
 func (in *inbound) await(g *heardGuest, it *item) {
-	g.posting, in.posted = true, append(in.posted, posted{g, it})
+	if g.posting = true; in.posted.items == nil {
+		in.posted.items = map[*heardGuest]*item{}
+	}
+	in.posted.items[g] = it
 }
 
-func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, nil }
+func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, postings{} }
 
 func (in *inbound) commitEnded(err error) {
 	const retry = 10 * time.Second
-	for _, p := range in.committing {
-		if p.guest == nil {
-			in.dismissing = false
-		} else if p.guest.posting, p.guest.serveAt = false, 0; err == nil || p.item != nil && p.item.kind == itemCall { // A call goes on from memory.
-			p.guest.drop(p.item)
-		}
-		if err != nil {
-			in.pausedUntil = in.clock.elapsed + retry
+	for g, it := range in.committing.items {
+		g.posting, g.serveAt = false, 0
+		switch {
+		case err == nil, it != nil && it.kind == itemCall: // A call goes on from memory.
+			g.drop(it)
+		case g.calls(): // It has no tracker to go in.
+			g.items[0].held = in.clock.instant()
 		}
 	}
-	in.committing = nil
+	if err != nil && (len(in.committing.items) > 0 || in.committing.dismissals) {
+		in.pausedUntil = in.clock.elapsed + retry
+	}
+	in.committing = postings{}
 }

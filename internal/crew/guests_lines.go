@@ -49,10 +49,10 @@ func (out *outbound) overhear(network bridge.Network, line string) {
 	}
 }
 
-// wasSent reports whether other bridges have sent a piece often enough, and if so uses up their copies.
+// wasSent reports whether other bridges have sent a piece often enough since it was written, and if so uses up their copies.
 func (out *outbound) wasSent(medium bridge.Medium, piece bridge.Message) bool {
 	c := out.lines[lineOn(medium.Network, piece.Line())]
-	if c == nil || medium.Copies == 0 || c.count < medium.Copies {
+	if c == nil || medium.Copies == 0 || c.count < medium.Copies || !out.clock.within(out.clock.date().Sub(piece.Time)+clockSlack, c.at) {
 		return false
 	}
 	out.noteOwn(medium.Network, piece)

@@ -131,7 +131,7 @@ func (l *guestList) admits(g *heardGuest) bool {
 	switch {
 	case l.ignores(g):
 		return false
-	case l.admissions.admits(g.tag), l.onMap(g) && (g.OnChannel || l.person(g) == g.tag):
+	case l.admissions.admits(g.tag), l.onMap(g) && (g.OnChannel || l.person(g) == g.tag && !l.admissions.lapsed(g.tag)):
 		return true
 	case !g.OnChannel:
 		return false
@@ -145,16 +145,32 @@ func (l *guestList) admits(g *heardGuest) bool {
 	return len(people) < maxGuests || len(people) < maxCallers && g.calls()
 }
 
-// address returns how to write to a person in the roster, if we know.
+// callWaits reports whether a guest's call is not with the crew, and needs a person: the guest is not
+// admitted, or too many have called, or the disk is failing. Admitting by hand lifts the limit on calls.
+func (l *guestList) callWaits(g *heardGuest) bool {
+	return g.calls() && !l.ignores(g) && (!l.admits(g) || g.items[0].held != 0)
+}
+
+// address returns how to write to a person in the roster, if we know. Only one whom the crew first
+// knew by name is written to by name, which is not private.
 func (l *guestList) address(s *source) (bridge.Guest, bool) {
 	to := bridge.Guest{Name: withoutMark(s.name)}
-	byName := s.tag == guestTag(l.origin, s.tag.network(), to)
 	for _, g := range l.all {
 		if l.person(g) == s.tag && l.admits(g) {
-			to.ID, byName = cmp.Or(to.ID, g.Guest.ID), true
+			to.ID = cmp.Or(to.ID, g.Guest.ID)
 		}
 	}
-	return to, byName
+	return to, to.ID != "" || s.tag == guestTag(l.origin, s.tag.network(), to)
+}
+
+// callers returns the guests whose calls are queued, with nothing else, for a new operation.
+func (l *guestList) callers() (all []*heardGuest) {
+	for _, g := range l.all {
+		if g.calls() && !l.ignores(g) {
+			all = append(all, &heardGuest{contact: g.contact, tag: g.tag, folded: g.folded, guestQueue: guestQueue{items: g.items[:1], lastFix: g.lastFix}})
+		}
+	}
+	return all
 }
 
 // save adds a guest to the next commit, if it has an ID and has changed.

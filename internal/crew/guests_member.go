@@ -3,7 +3,6 @@ package crew
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,38 +25,40 @@ type Guest struct {
 
 // Guests lists them by name.
 func (m *Member) Guests() []Guest {
-	list, byTag := m.guests.list, map[Tag]Guest{}
-	add := func(guest, person Tag, name string, admitted bool) Tag {
+	list, byTag := m.guests.list, map[Tag]*Guest{}
+	add := func(guest, person Tag, name string, admitted bool) *Guest {
 		ignored := m.admissions.ignores(guest) || m.admissions.ignores(person)
 		if !m.admissions.ignores(guest) && (admitted || ignored) {
 			guest = person
 		}
-		if _, ok := byTag[guest]; !ok {
-			byTag[guest] = Guest{
-				ID: fmt.Sprintf("%08x", guest), Name: withoutMark(name), Network: guest.network(),
-				Admitted: admitted && !ignored, Ignored: ignored, guest: guest, person: person,
-			}
+		if byTag[guest] == nil {
+			byTag[guest] = &Guest{ID: fmt.Sprintf("%08x", guest), Name: withoutMark(name), Network: guest.network(), Ignored: ignored, guest: guest, person: person}
 		}
-		return guest
+		g := byTag[guest]
+		g.Admitted = g.Admitted || admitted && !ignored
+		return g
 	}
 	for _, s := range m.roster.sources {
 		if s.tag.isGuest() {
-			add(s.tag, s.tag, m.roster.sharing(s)[0].name, true)
+			add(s.tag, s.tag, m.roster.sharing(s)[0].name, !m.admissions.lapsed(s.tag))
 		}
 	}
 	for _, tag := range sortedKeys(m.admissions.standing) {
-		if a := m.admissions.standing[tag]; m.admissions.admits(tag) || m.admissions.ignores(tag) {
-			add(tag, a.person, a.name, a.admitted)
+		if a := m.admissions.standing[tag]; !m.admissions.lapsed(tag) {
+			add(tag, a.person, a.name, a.decision == admitGuest)
 		}
 	}
 	for _, heard := range list.all {
-		tag := add(heard.tag, list.person(heard), list.name(heard), list.admits(heard))
-		g := byTag[tag]
-		g.Address, g.Calling = cmp.Or(g.Address, heard.Guest.ID), !g.Admitted && !g.Ignored && heard.calls()
-		byTag[tag] = g
+		g := add(heard.tag, list.person(heard), list.name(heard), list.admits(heard))
+		g.Address, g.Calling = cmp.Or(g.Address, heard.Guest.ID), g.Calling || list.callWaits(heard)
 	}
-	maps.DeleteFunc(byTag, func(tag Tag, _ Guest) bool { return m.bridges.isRadio(tag) })
-	all := slices.SortedFunc(maps.Values(byTag), func(a, b Guest) int { return cmp.Compare(a.ID, b.ID) })
+	var all []Guest
+	for _, tag := range sortedKeys(byTag) {
+		if g := *byTag[tag]; !m.bridges.isRadio(tag) {
+			g.Admitted = g.Admitted && !g.Calling
+			all = append(all, g)
+		}
+	}
 	sortByName(all, func(g Guest) string { return g.Name })
 	return all
 }
@@ -72,7 +73,7 @@ func (m *Member) AdmitGuest(who string) error {
 	if len(m.roster.withTag(byName)) > 0 && len(m.roster.withTag(g.person)) == 0 && !m.admissions.hasAlias(byName) {
 		g.person = byName
 	}
-	return m.admissions.post(admission{guest: g.guest, person: g.person, admitted: true, name: g.Name})
+	return m.admissions.post(admission{guest: g.guest, person: g.person, decision: admitGuest, name: g.Name})
 }
 
 // IgnoreGuest takes the guest with a name or an ID off the map, ends its call, and drops whatever it sends.
@@ -81,14 +82,17 @@ func (m *Member) IgnoreGuest(who string) error {
 	if err != nil {
 		return err
 	}
-	return m.admissions.post(admission{guest: g.guest, person: g.person, name: g.Name})
+	return m.admissions.post(admission{guest: g.guest, person: g.person, decision: ignoreGuest, name: g.Name})
 }
 
 // lookUpGuest refuses a name that several have, unless only one of them would be changed.
 func (m *Member) lookUpGuest(who string, changes func(Guest) bool) (Guest, error) {
-	wanted := fold(who)
-	found := slices.DeleteFunc(m.Guests(), func(g Guest) bool {
-		return g.ID != wanted && fold(g.Name) != wanted && fold(g.Network.Label(g.Name)) != wanted
+	all, wanted := m.Guests(), fold(who)
+	if i := slices.IndexFunc(all, func(g Guest) bool { return g.ID == wanted }); i >= 0 {
+		return all[i], nil
+	}
+	found := slices.DeleteFunc(all, func(g Guest) bool {
+		return fold(g.Name) != wanted && fold(g.Network.Label(g.Name)) != wanted
 	})
 	if slices.ContainsFunc(found, changes) {
 		found = slices.DeleteFunc(found, func(g Guest) bool { return !changes(g) })
@@ -123,11 +127,11 @@ func (m *Member) Contacts(network bridge.Network) (all []bridge.Contact) {
 	return all
 }
 
-// HeldBack counts the texts and markers of admitted guests that have waited over five minutes for their rate.
+// HeldBack counts the guests' texts and markers that wait for their rate, and have for over a minute.
 func (m *Member) HeldBack() (n int) {
 	for _, g := range m.guests.list.all {
 		for _, it := range g.items {
-			if it.kind >= itemText && g.admitted != 0 && m.clock.elapsed-max(it.since, time.Duration(g.admitted)) > 5*time.Minute {
+			if it.kind >= itemText && it.held != 0 && !m.clock.within(time.Minute, it.held) {
 				n++
 			}
 		}
@@ -138,7 +142,7 @@ func (m *Member) HeldBack() (n int) {
 // WaitingCallers names the guests whose calls for help wait for them to be admitted.
 func (m *Member) WaitingCallers() (names []string) {
 	for _, g := range m.guests.list.all {
-		if g.calls() && !m.guests.list.admits(g) && !m.guests.list.ignores(g) {
+		if m.guests.list.callWaits(g) {
 			names = append(names, m.guests.list.name(g))
 		}
 	}

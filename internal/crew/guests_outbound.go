@@ -62,6 +62,9 @@ type outgoing struct {
 
 func (o *outgoing) key() string { return string(o.Network) + "/" + o.ID }
 
+// toldKey is passed once any piece of a call may have reached guests.
+func (o *outgoing) toldKey() string { return o.key() + "-told" }
+
 // lane is shared by the messages that go one after another.
 type lane struct {
 	network bridge.Network
@@ -152,6 +155,9 @@ func (out *outbound) start(o *outgoing) time.Duration {
 	for o.to == nil && o.sent < len(pieces) && out.wasSent(medium, pieces[o.sent]) {
 		o.sent, o.since = o.sent+1, out.clock.instant()
 	}
+	if o.Call && o.sent > 0 {
+		out.markPassed(o.toldKey())
+	}
 	if o.sent >= len(pieces) {
 		out.complete(o)
 		return mvds.Never
@@ -163,7 +169,9 @@ func (out *outbound) start(o *outgoing) time.Duration {
 	if due > out.clock.elapsed {
 		return due
 	}
-	o.sending = pieces[o.sent].ID
+	if o.sending = pieces[o.sent].ID; o.Call {
+		out.markPassed(o.toldKey())
+	}
 	out.noteOwn(o.Network, pieces[o.sent])
 	out.send(Delivery{o.Network, pieces[o.sent]})
 	return mvds.Never
@@ -198,9 +206,14 @@ func (out *outbound) onHeard(person Tag) {
 
 func (out *outbound) complete(o *outgoing) {
 	out.queue = slices.DeleteFunc(out.queue, func(other *outgoing) bool { return other == o })
-	out.passed[o.key()] = true
-	out.core.Put(passedPrefix+o.key(), []byte{1})
-	if o.to != nil {
+	if out.markPassed(o.key()); o.to != nil {
 		out.texts.markShown(o.text, o.to.ref())
+	}
+}
+
+func (out *outbound) markPassed(key string) {
+	if !out.passed[key] {
+		out.passed[key] = true
+		out.core.Put(passedPrefix+key, []byte{1})
 	}
 }

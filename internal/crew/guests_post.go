@@ -13,7 +13,7 @@ func (in *inbound) isDone(g *heardGuest, person Tag, it *item) bool {
 	sources := in.roster.withTag(person)
 	switch it.kind {
 	case itemName:
-		return slices.ContainsFunc(sources, func(s *source) bool { return !g.renames(s) })
+		return slices.ContainsFunc(sources, func(s *source) bool { return !g.renames(s) && in.bridges.active(s.owner, g.Network) })
 	case itemFix:
 		return slices.ContainsFunc(sources, func(s *source) bool { return in.hasFix(s, it) })
 	case itemText:
@@ -29,6 +29,17 @@ func (in *inbound) isDone(g *heardGuest, person Tag, it *item) bool {
 		c := in.sos.calls[s]
 		return in.sos.raised(s) && c.text == it.Text && (len(in.sos.answeredBy(s)) == 0 || c.time.After(it.Time.Add(-time.Second)))
 	})
+}
+
+// redirectCancel makes a text of the cancel of a call that another bridge has raised, and that only it can end.
+func (in *inbound) redirectCancel(person Tag, it *item) {
+	if it.kind != itemCall || it.Call != bridge.Cancel {
+		return
+	}
+	raised := slices.DeleteFunc(in.roster.withTag(person), func(s *source) bool { return !in.sos.raised(s) })
+	if len(raised) > 0 && !slices.ContainsFunc(raised, in.roster.ours) {
+		it.kind, it.Event = itemText, bridge.Event{Key: in.sos.calls[raised[0]].id.String(), Time: it.Time, Text: "I have cancelled my SOS."}
+	}
 }
 
 // renames reports whether a guest has another name than a source of its own.
@@ -108,30 +119,31 @@ func (in *inbound) report(s *ownSource, it *item) {
 func (in *inbound) postText(g *heardGuest, guest *source, it *item) error {
 	text := fromGuest{guest: guest, key: g.key(it), time: it.Time, words: it.Text}
 	if it.To != "" {
-		i := slices.IndexFunc(in.roster.sources, func(s *source) bool { return s.id() == it.To })
-		if i < 0 {
+		to := in.roster.withSourceID(it.To)
+		switch {
+		case to == nil:
 			return errUnknown(it.To)
-		}
-		to := in.roster.sources[i]
-		if to.tag.isGuest() {
+		case to.tag.isGuest():
 			to = in.bridges.nearest(to.tag)
+		case to.tag.role() == roleVoice || !to.owner.canFollow(): // Its member reads it instead.
+			to = to.owner.primary()
 		}
 		text.to = writer{to.owner, to.ref()}
 	}
 	return in.texts.postFromGuest(text)
 }
 
-// pair admits again a guest who has turned from another bridge to ours, so that answers come this way.
+// pair tells the crew of a guest who has turned from another bridge to ours, so that answers come this way.
 func (in *inbound) pair(g *heardGuest, s *source) {
 	if paired := in.list.admissions.pairedWith(s.tag); paired != nil && paired != in.roster.self {
-		_ = in.list.admissions.post(admission{guest: g.tag, person: s.tag, admitted: true, name: s.name}) // Its next item tries again.
+		_ = in.list.admissions.post(admission{guest: g.tag, person: s.tag, decision: pairGuest}) // Its next item tries again.
 		in.spend(g, &item{kind: itemName})
 	}
 }
 
 // dismiss removes our trackers of guests who are ignored, having first cancelled any call.
 func (in *inbound) dismiss() {
-	if in.dismissing {
+	if in.posted.dismissals || in.committing.dismissals {
 		return
 	}
 	for s := range in.own.sources() {
@@ -144,8 +156,6 @@ func (in *inbound) dismiss() {
 		} else {
 			err = in.roster.removeTracker(s)
 		}
-		if err == nil {
-			in.dismissing, in.posted = true, append(in.posted, posted{})
-		}
+		in.posted.dismissals = in.posted.dismissals || err == nil
 	}
 }

@@ -32,8 +32,8 @@ const (
 type item struct {
 	kind itemKind
 	bridge.Event
-	// since is when our turns began to count.
-	since time.Duration
+	since time.Duration // when our turns began to count
+	held  instant       // when a rate or the disk first held it back, if one has
 }
 
 // guestQueue is what one guest has for the crew, and has yet to be posted by any bridge.
@@ -51,35 +51,27 @@ type guestQueue struct {
 
 // calls reports whether a call for help is queued.
 func (q *guestQueue) calls() bool {
-	return slices.ContainsFunc(q.items, func(it *item) bool { return it.Call == bridge.Raise && it.kind == itemCall })
+	return len(q.items) > 0 && q.items[0].kind == itemCall && q.items[0].Call == bridge.Raise
+}
+
+// holdsTexts reports whether any of the guest's texts waits for its rate.
+func (q *guestQueue) holdsTexts() bool {
+	return slices.ContainsFunc(q.items, func(it *item) bool { return it.kind == itemText && it.held != 0 })
 }
 
 // queue reports whether it had room for all of an event, or had that already.
 func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
-	key := cutTo(e.Key, 256) + cutTo(e.Text, 32)
-	q.serveAt = 0
+	e, q.serveAt = cleanEvent(e, c), 0
+	key := e.Key + cutTo(e.Text, 32)
 	if e.Key != "" && slices.Contains(q.recent, key) {
 		return true
 	}
-	if !beacons.Plausible(e.Time) || c.isFuture(e.Time) {
-		e.Time = c.date()
-	}
-	e.Text = cutTo(strings.TrimSpace(strings.ToValidUTF8(e.Text, "\uFFFD")), maxGuestText+1)
-	if len(e.Text) > maxGuestText {
-		e.Text = cutTo(e.Text, maxGuestText-len("…")) + "…"
-	}
-	if pct := e.BatteryPct; pct != nil && *pct >= 0 && *pct <= 100 {
-		q.battery = pct
-	}
-	add := func(kind itemKind) bool { return q.add(&item{kind, e, c.elapsed}) }
+	add := func(kind itemKind) bool { return q.add(&item{kind: kind, Event: e, since: c.elapsed}) }
 	taken := add(itemName)
-	if e.Fix != nil && e.Fix.Validate() == nil {
-		e.Fix = new(*e.Fix)
-		q.battery = cmp.Or(e.Fix.BatteryPct, q.battery)
-		if e.Fix.BatteryPct = q.battery; !beacons.Plausible(e.Fix.Time) || c.lead(e.Fix.Time) > 0 {
-			e.Fix.Time = time.Time{} // The guest's clock is wrong.
-		}
-		if it := (&item{itemFix, e, c.elapsed}); q.lastFix == nil || it.follows(q.lastFix) {
+	if q.battery = cmp.Or(e.BatteryPct, q.battery); e.Fix != nil {
+		e.Fix.BatteryPct = q.battery
+		it := &item{kind: itemFix, Event: e, since: c.elapsed}
+		if q.lastFix == nil || it.follows(q.lastFix) || c.lead(q.lastFix.placed()) > 0 { // Our clock may have been set back.
 			q.lastFix = it
 			q.add(it)
 		}
@@ -98,6 +90,32 @@ func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 	return taken
 }
 
+// cleanEvent returns a small copy of an event, without what cannot be true or the crew cannot hold.
+func cleanEvent(e bridge.Event, c *clock) bridge.Event {
+	clean := func(text string, maxBytes int) string {
+		return strings.Clone(cutShowing(strings.ToValidUTF8(text, "\uFFFD"), maxBytes))
+	}
+	e.From, e.Key, e.To, e.Text = bridge.Guest{}, clean(e.Key, maxGuestID), clean(e.To, maxGuestID), clean(e.Text, maxGuestText)
+	if !beacons.Plausible(e.Time) || c.isFuture(e.Time) {
+		e.Time = c.date()
+	}
+	if m := e.Marker; m != nil {
+		e.Marker = &bridge.Marker{ID: clean(m.ID, 2*maxGuestID), Name: clean(m.Name, MaxName), Note: clean(m.Note, MaxNote), Position: m.Position, Deleted: m.Deleted}
+	}
+	if e.Fix == nil || e.Fix.Validate() != nil {
+		e.Fix = nil
+	} else {
+		e.Fix, e.BatteryPct = new(*e.Fix), cmp.Or(e.Fix.BatteryPct, e.BatteryPct)
+		if !beacons.Plausible(e.Fix.Time) || c.lead(e.Fix.Time) > 0 { // The guest's clock is wrong.
+			e.Fix.Time = time.Time{}
+		}
+	}
+	if pct := e.BatteryPct; pct != nil && !(*pct >= 0 && *pct <= 100) {
+		e.BatteryPct = nil
+	}
+	return e
+}
+
 // placed returns when a fix was taken or, if that is unknown, when it was received.
 func (it *item) placed() time.Time { return cmp.Or(it.Fix.Time, it.Time) }
 
@@ -113,7 +131,7 @@ func (q *guestQueue) add(it *item) bool {
 	})
 	switch {
 	case outdated >= 0:
-		it.since, q.items[outdated] = q.items[outdated].since, it
+		it.since, it.held, q.items[outdated] = q.items[outdated].since, q.items[outdated].held, it
 	case it.kind >= itemText && len(q.items) >= maxQueued+int(itemText):
 		return false
 	default:

@@ -62,7 +62,7 @@ func (r *guestRates) earns(a account) float64 {
 	case forCalls:
 		return float64(guestCall)
 	case forFixes:
-		return max(airtime/fixAirShare*max(load, 1), 1)
+		return max(airtime/fixAirShare*max(load/spareLoad, 1), 1)
 	default:
 		return max(airtime/guestAirShare*math.Pow(max(load/spareLoad, 1), 3), float64(guestByte))
 	}

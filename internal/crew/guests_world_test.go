@@ -21,6 +21,7 @@ type guestNet struct {
 	sent  []sentLine
 	tries int
 	deaf  bool // no guest answers
+	down  bool // nothing goes out
 }
 
 type sentLine struct {
@@ -59,7 +60,7 @@ func (n *guestNet) deliver(by *member, d crew.Delivery) {
 	if n.tries++; !by.Up() {
 		return
 	}
-	if n.deaf && d.To.ID != "" {
+	if n.down || n.deaf && d.To.ID != "" {
 		by.Do(func() { by.Member.Delivered(d, errors.New("no ack")) })
 		return
 	}

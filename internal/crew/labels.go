@@ -110,9 +110,12 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 	var best *source
 	var bestActive time.Time
 	folded := fold(name)
+	if s := r.withSourceID(folded); s != nil { // Anyone may take an ID for a name.
+		return s, nil
+	}
 	for _, s := range r.sources {
 		switch {
-		case s.foldedLabel == folded || s.id() == folded || s == r.goesBy[folded]:
+		case s.foldedLabel == folded:
 			return s, nil
 		case s.foldedName == folded:
 			active := lastActive(s)
@@ -121,10 +124,18 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 			}
 		}
 	}
-	if best == nil {
+	if best = cmp.Or(best, r.goesBy[folded]); best == nil {
 		return nil, errUnknown(name)
 	}
 	return best, nil
+}
+
+// withSourceID returns the listed source with an ID, or nil.
+func (r *roster) withSourceID(id string) *source {
+	if i := slices.IndexFunc(r.sources, func(s *source) bool { return s.id() == id }); i >= 0 {
+		return r.sources[i]
+	}
+	return nil
 }
 
 func errUnknown(name string) error { return fmt.Errorf("nobody called %q is known in this crew", name) }
@@ -135,17 +146,26 @@ func (r *roster) lookUpOwn(who string) *source {
 	if who == "" {
 		return r.self.primary()
 	}
+	ownOf := func(meant *source) *source {
+		if meant != nil {
+			for _, s := range r.sharing(meant) {
+				if r.ours(s) {
+					return s
+				}
+			}
+		}
+		return nil
+	}
+	if s := r.withSourceID(who); s != nil {
+		return ownOf(s)
+	}
 	name, _ := CleanName(who) // A label may be over the limit for a name.
 	for _, s := range r.listed() {
-		if !r.ours(s) {
-			continue
-		}
 		// Another member may take a tracker's name, which must not stop its SOS.
 		bare, _, _ := strings.Cut(s.label, labelSuffix(s))
-		meant := slices.ContainsFunc(r.sharing(s), func(s *source) bool { return s.id() == who || s == r.goesBy[fold(name)] })
-		if meant || strings.EqualFold(s.label, name) || strings.EqualFold(bare, name) {
+		if r.ours(s) && (strings.EqualFold(s.label, name) || strings.EqualFold(bare, name)) {
 			return s
 		}
 	}
-	return nil
+	return ownOf(r.goesBy[fold(name)])
 }

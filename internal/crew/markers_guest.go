@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/posse-mesh/posse/bridge"
 )
@@ -19,7 +18,7 @@ func (p storedPlace) byGuest() bool { return p.author.source().tag.isGuest() }
 func (ms *markers) fromGuest(network bridge.Network, given bridge.Marker) []unposted {
 	sum := sha256.Sum256([]byte(string(network) + " " + given.ID))
 	tag, name := newPlaceTag(binary.BigEndian.Uint64(sum[:])), nameOf(given.Name, MaxName, "Waypoint")
-	details := fieldValues{fieldNote: []byte(cutNote(strings.ToValidUTF8(given.Note, "")))}
+	details := fieldValues{fieldNote: []byte(given.Note)}
 	for ref, placed := range ms.placed {
 		if ref.tag != tag {
 			continue

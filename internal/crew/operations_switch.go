@@ -64,12 +64,12 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 
 // rebuild makes the parts afresh, and gives them what the old ones had only in memory.
 func (m *Member) rebuild(state, changes map[string][]byte, records []mvds.Record) {
-	intents, hubs, radios := m.sos.intents, m.mail.waiting, m.bridges.ourRadios
+	intents, hubs, radios, callers := m.sos.intents, m.mail.waiting, m.bridges.ourRadios, m.guests.list.callers()
 	if m.cfg.OnOperation != nil {
 		m.cfg.OnOperation(m.Operation())
 	}
 	_ = m.build(state, changes, each(records)) // The same media were valid before, and memory can always be read.
-	m.sos.intents, m.bridges.ourRadios = intents, radios
+	m.sos.intents, m.bridges.ourRadios, m.guests.list.all = intents, radios, callers
 	m.leads.recall()
 	m.stragglers.begin()
 	m.followHandovers()

@@ -80,6 +80,8 @@ func (u User) recipient(name string) (writer, error) {
 		err = fmt.Errorf("%q is this phone", s.name)
 	case s.tag.role() == roleVoice:
 		err = fmt.Errorf("%q has only a voice radio; write to %q, who plots it", s.name, owner)
+	case s.tag.isGuest() && u.m.bridges.hasStopped(s.owner, s.tag.network()):
+		err = fmt.Errorf("%q cannot be reached: %q no longer bridges for it, and no other member has heard it since", s.name, owner)
 	case s.slot != 0 && !s.owner.canFollow() && !u.m.roster.ours(s):
 		err = fmt.Errorf("%q is a tracker, and cannot read messages until %q, who speaks for it, upgrades", s.name, owner)
 	}

@@ -87,13 +87,15 @@ func checkNote(note string) error {
 	return nil
 }
 
-// cutNote makes a note fit, and shows where it was cut.
-func cutNote(note string) string {
+func cutNote(note string) string { return cutShowing(note, MaxNote) }
+
+// cutShowing makes a text fit, and shows where it was cut.
+func cutShowing(text string, maxBytes int) string {
 	const more = "…"
-	if note = strings.TrimSpace(note); len(note) > MaxNote {
-		return cutTo(note, MaxNote-len(more)) + more
+	if text = strings.TrimSpace(text); len(text) > maxBytes {
+		return cutTo(text, maxBytes-len(more)) + more
 	}
-	return note
+	return text
 }
 
 // CheckText says why a text cannot be sent, if it cannot.

@@ -92,7 +92,7 @@ func guestAt(n, second int) bridge.Event {
 // Each reports every five minutes and writes twice, and all three bridges hear all of that.
 func TestTwentyGuestsOnThreeBridges(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range uint64(8) {
 		trial := withGuests(t, seed+1, 3, func(second int) (all []bridge.Event) {
 			if second%15 == 0 {
 				all = append(all, guestAt(second/15%20, second))
@@ -110,7 +110,7 @@ func TestTwentyGuestsOnThreeBridges(t *testing.T) {
 // Someone with the channel's key sends a position and a full text each second, under 300 names in turn.
 func TestAFloodOnTheGuestsChannelIsBounded(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range uint64(8) {
 		trial := withGuests(t, seed+1, 2, func(second int) []bridge.Event {
 			e := guestAt(second%300, second)
 			e.Text = strings.Repeat("x", 200)

@@ -23,7 +23,6 @@ type client struct {
 	ended   chan struct{} // closed once its reader and writer have returned
 	queue   chan *outgoing
 	views   chan view
-	refused refused
 	screen  *screen // the writer's; nil unless the map is shown
 
 	// These belong to the lock of clients.

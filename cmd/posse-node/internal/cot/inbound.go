@@ -3,7 +3,6 @@ package cot
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -117,39 +116,5 @@ func (in *inbound) call(r report) {
 
 func (in *inbound) hear(e bridge.Event) {
 	e.From, e.Direct = in.guest, true
-	in.refused.offer(in.host, e)
-}
-
-// refused keeps a client's last position and call if the host did not take them, as it does not
-// before the guest is admitted. ATAK sends a call only once, and a position minutes apart.
-type refused struct {
-	mu        sync.Mutex // held while the host hears, so that a retry never overtakes a newer event
-	fix, call *bridge.Event
-}
-
-func (r *refused) offer(h bridge.Host, e bridge.Event) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var kept *bridge.Event
-	if !h.Hear(e) {
-		e.Time, kept = time.Now(), &e
-	}
-	if e.Call != 0 {
-		r.call = kept
-	} else if e.Fix != nil {
-		r.fix = kept
-	}
-}
-
-func (r *refused) retry(h bridge.Host) {
-	if !r.mu.TryLock() {
-		return // The host is busy with this client, and there is another try in a second.
-	}
-	defer r.mu.Unlock()
-	if r.fix != nil && h.Hear(*r.fix) {
-		r.fix = nil
-	}
-	if r.call != nil && h.Hear(*r.call) {
-		r.call = nil
-	}
+	in.host.Hear(e)
 }

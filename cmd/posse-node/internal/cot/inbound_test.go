@@ -94,16 +94,14 @@ func TestWhatIsNotHeard(t *testing.T) {
 	})
 }
 
-func TestACallWaitsForItsGuestToBeKnownAndAdmitted(t *testing.T) {
+func TestACallWaitsForItsGuestToBeKnown(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		gus, raised := taktest.New(t, r.dial(wifi), "uid-Gus", "Gus"), time.Now()
+		gus := taktest.New(t, r.dial(wifi), "uid-Gus", "Gus")
 		assert.Empty(t, r.heard(func() { gus.Emergency(0, 0) }))
-		assert.Len(t, r.heard(func() { gus.Position(here.Lat, here.Lon); wait(time.Minute) }), 2)
-
-		again := r.heard(func() { r.admit("Gus"); wait(time.Minute) })
-		require.Len(t, again, 2)
-		assert.Equal(t, here, again[0].Fix.Position)
-		assert.Equal(t, fromGus(bridge.Event{Call: bridge.Raise, Text: "911 Alert", Time: raised}), again[1:])
+		heard := r.heard(func() { gus.Position(here.Lat, here.Lon); wait(time.Minute) })
+		require.Len(t, heard, 2)
+		assert.Equal(t, here, heard[0].Fix.Position)
+		assert.Equal(t, fromGus(bridge.Event{Call: bridge.Raise, Text: "911 Alert"}), heard[1:])
 
 		gus = r.join("Gus")
 		assert.Equal(t, fromGus(bridge.Event{Call: bridge.Cancel}), r.heard(gus.CancelEmergency), "a cancel may come by a later connection")

@@ -109,7 +109,6 @@ func (c *client) draw(v view) error {
 	now, s := time.Now(), c.screen
 	switch {
 	case v.guestID != "":
-		c.refused.retry(c.host)
 		if s == nil {
 			s = c.server.screenOf(v.guestID)
 			s.reconnect(now)
