@@ -2,6 +2,7 @@ package crew
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/transport"
@@ -26,10 +27,11 @@ const (
 	// is below spareLoad. Above that it falls with the cube of the load. On any link a byte takes guestByte.
 	guestAirShare = 0.025
 	spareLoad     = 0.5
+	shortLoad     = 1.5 // stands for the load while the airtime budget is short
 	guestByte     = 100 * time.Millisecond
 	guestCall     = 2 * time.Minute
 
-	// Positions go in rounds, which each fit a frame and together take this share of a radio's time.
+	// Positions go in rounds, which each fit a frame and together take this share of a radio's time, or less under load.
 	fixesInRound = 12
 	fixAirShare  = 0.02
 
@@ -57,6 +59,9 @@ type guestRates struct {
 // earns returns how long it now takes to earn back one unit of an account.
 func (r *guestRates) earns(a account) float64 {
 	frame, load := slowest(r.links)
+	if slices.ContainsFunc(r.links, func(l *link) bool { return r.clock.within(5*time.Minute, l.shortAt) }) {
+		load = max(load, shortLoad)
+	}
 	airtime := float64(frame) / transport.RadioFrame
 	switch a {
 	case forCalls:

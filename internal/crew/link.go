@@ -37,6 +37,8 @@ type link struct {
 	beacons.Schedule
 	up   bool // the transport has pulled, so the Schedule knows its airtime
 	upAt time.Duration
+	// shortAt is when a radio last had no airtime for history, which its Load leaves out.
+	shortAt instant
 
 	heard   transport.Frame // the last frame of any kind, less its data
 	heardAt instant
@@ -60,6 +62,9 @@ func newLink(core *mvds.Core, clock *clock, group mvds.GroupID, id mvds.LinkID, 
 // has just come up.
 func (l *link) onPull(room transport.Room) (first bool) {
 	l.Turn, l.Load = room.Turn, room.Load
+	if l.radio && room.Floor > transport.History && room.Floor < transport.Urgent {
+		l.shortAt = l.clock.instant()
+	}
 	if l.up {
 		return false
 	}
