@@ -77,8 +77,8 @@ func (n *Node) runBridges(ctx context.Context) {
 
 func (n *Node) deliver(ctx context.Context, d crew.Delivery) {
 	err := n.bridges.byNetwork[d.Network].Send(ctx, d.Message)
-	if err != nil && ctx.Err() == nil {
-		n.cfg.Logger.Info("a text has not reached its guests, and will be tried again", "network", d.Network, "guest", d.To.Name, "cause", err)
+	if err != nil && ctx.Err() == nil && d.To.ID != "" { // The status says why one for all has failed.
+		n.cfg.Logger.Info("a text has not reached its guest, and will be tried again", "network", d.Network, "guest", d.To.Name, "cause", err)
 	}
 	n.driver.Do(func() { n.member.Delivered(d, err) })
 }

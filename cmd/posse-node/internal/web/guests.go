@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/http"
@@ -32,7 +33,7 @@ func GuestInvite(status node.Status, links api.GuestLinks, tak net.Addr) api.Gue
 	app := func(network bridge.Network, flag string, steps ...api.GuestStep) api.GuestApp {
 		a := api.GuestApp{Network: network, Title: network.Title(), Steps: steps}
 		if i := slices.IndexFunc(status.Bridges, func(b node.BridgeStatus) bool { return b.Network == network }); i >= 0 {
-			a.Warning = reason(status.Bridges[i].Err)
+			a.Warning = cmp.Or(reason(status.Bridges[i].Err), orNil(strings.Join(status.Bridges[i].Warnings, " ")))
 		} else {
 			a.Warning = new(fmt.Sprintf("This node does not bridge to %s: run it with %s.", a.Title, flag))
 			if others := slices.DeleteFunc(slices.Clone(status.BridgedBy[network]), func(name string) bool { return name == status.Name }); len(others) > 0 {
