@@ -19,7 +19,7 @@ SIMULATED := ./internal/sim/... ./internal/crew ./internal/mail/client
 # RACE=1 adds the race detector for the rest.
 test:
 	go test $(SIMULATED)
-	go test $(if $(filter 1,$(RACE)),-race) $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
+	go test $(if $(filter 1,$(RACE)),-race -timeout 20m) $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
 
 lint: types
 	@golangci-lint version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \

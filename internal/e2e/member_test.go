@@ -125,7 +125,6 @@ type (
 			Up       bool
 			Error    string
 			AirtimeS float64 `json:"airtime_s"`
-			Foreign  int
 		}
 		NeedsInvite bool `json:"needs_invite"`
 		Clashes     int

@@ -6,8 +6,12 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -85,6 +89,25 @@ func (m *member) knowsNothingOf(all ...news) {
 	}
 }
 
+// unopened counts the packets that m's radio could not open. One secret in 256 gives its channel
+// the same one-byte name as the last, and its packets then count as damaged, not as foreign.
+func (m *member) unopened() (packets int) {
+	request := m.request(http.MethodGet, "", "")
+	request.URL.Path = "/metrics"
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(m.t, err)
+	defer response.Body.Close()
+	figures, err := io.ReadAll(response.Body)
+	require.NoError(m.t, err)
+	counts := regexp.MustCompile(`cause="(?:foreign|damaged)",link="radio"} (\d+)`).FindAllSubmatch(figures, -1)
+	require.Len(m.t, counts, 2)
+	for _, count := range counts {
+		n, _ := strconv.Atoi(string(count[1]))
+		packets += n
+	}
+	return packets
+}
+
 // All that Bo and Cy tell each other crosses both the hub and the air, and Eve listens to both.
 // Wit has only the old invite. What it and Eve tell each other shows that a link has had its time.
 //
@@ -117,12 +140,12 @@ func TestARemovedNodeListensAndLearnsNothingNew(t *testing.T) {
 	assert.Contains(t, eve.do("status"), `"Ana" has removed this node`)
 	assert.Equal(t, standing{Name: "Eve", State: "removed"}, ana.standingOf(eve))
 
-	foreign := eve.getStatus().Radio.Foreign
+	unopened := eve.unopened()
 	eves := eve.tells(ana, "of Eve", north(3))
 	bos, cys := bo.tells(cy, "of Bo after", north(4)), cy.tells(bo, "of Cy after", north(5))
 	cy.learns(bos)
 	bo.learns(cys)
-	assert.Greater(t, eve.getStatus().Radio.Foreign, foreign, "Eve hears packets that she cannot open")
+	assert.Greater(t, eve.unopened(), unopened, "Eve hears packets that she cannot open")
 	wit.start()
 	eve.gets(wit.do("send", "later, on the air"))
 	wit.reads(eves.text)

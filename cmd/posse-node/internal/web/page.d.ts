@@ -60,6 +60,7 @@ interface Bridge {
 }
 
 interface GuestApp {
+  guest: string;
   title: string;
   warning: string | null;
   steps: { text: string; link: string | null; qr: string[] }[];

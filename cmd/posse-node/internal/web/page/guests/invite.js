@@ -23,9 +23,9 @@ function entryOf({ title, warning, steps }, open) {
 $("open-invite").onclick = () => attempt(async () => {
   /** @type {{apps: GuestApp[]}} */
   const { apps } = await get("guests/invite");
-  const working = apps.filter((app) => !app.warning);
+  const { bridges } = state.status;
   openTab("invite");
-  $("apps").replaceChildren(...apps.map((app) => entryOf(app, working.length === 1 && app === working[0])));
+  $("apps").replaceChildren(...apps.map((app) => entryOf(app, bridges.length === 1 && app.guest === bridges[0].guest)));
 });
 $("invite-back").onclick = () => openTab("guests");
 
