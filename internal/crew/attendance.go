@@ -1,8 +1,6 @@
 package crew
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -94,9 +92,7 @@ func (at *attendance) currentRoll() mvds.ID {
 }
 
 func (at *attendance) proofOf(a *member) inviteProof {
-	mac := hmac.New(sha256.New, at.secrets.Secret[:])
-	mac.Write(append([]byte("posse/1 invited"), a.key[:]...))
-	return inviteProof(mac.Sum(nil))
+	return inviteProof(derive(at.secrets.Secret[:], "posse/1 invited", a.key[:]...))
 }
 
 // postPending posts our roll or our proof, if one is due and is not stored. Either can

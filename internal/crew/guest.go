@@ -1,8 +1,6 @@
 package crew
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"strings"
 	"unicode"
 
@@ -22,9 +20,6 @@ func (t Tag) isGuest() bool { return t.role() >= roleMeshCore && t.role() <= rol
 
 // network returns that of a guest's tag, or "" for any other.
 func (t Tag) network() bridge.Network {
-	if !t.isGuest() {
-		return ""
-	}
 	for network, role := range guestRoles {
 		if t.role() == role {
 			return network
@@ -39,14 +34,7 @@ func guestTag(origin mvds.GroupID, network bridge.Network, g bridge.Guest) Tag {
 	if g.ID == "" {
 		who = "name " + fold(guestName(network, g.Name))
 	}
-	tag := derive(origin[:], "posse/1 guest "+who)
-	return guestRoles[network].tag(tag[:])
-}
-
-func derive(secret []byte, purpose string) [32]byte {
-	mac := hmac.New(sha256.New, secret)
-	mac.Write([]byte(purpose))
-	return [32]byte(mac.Sum(nil))
+	return guestRoles[network].tag(derive(origin[:], "posse/1 guest "+who))
 }
 
 // guestMark ends the name of each of a network's guests.
@@ -86,8 +74,10 @@ func withoutMark(name string) string {
 
 // GuestKeys returns the keys for our bridge to a network.
 func (m *Member) GuestKeys(network bridge.Network) bridge.Keys {
-	channel := func(secret [32]byte) [32]byte { return derive(secret[:], "posse/1 guests' channel "+string(network)) }
-	keys := bridge.Keys{Channel: channel(m.secrets.Secret), Own: derive(m.cfg.Key.Seed(), "posse/1 bridge "+string(network))}
+	channel := func(secret [32]byte) [32]byte {
+		return [32]byte(derive(secret[:], "posse/1 guests' channel "+string(network)))
+	}
+	keys := bridge.Keys{Channel: channel(m.secrets.Secret), Own: [32]byte(derive(m.cfg.Key.Seed(), "posse/1 bridge "+string(network)))}
 	for _, former := range m.secrets.Former {
 		keys.Former = append(keys.Former, channel(former.Secret))
 	}

@@ -42,7 +42,7 @@ func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
 
 // addCall does not tell a network of its own guest's call, which it has heard.
 func (out *outbound) addCall(network bridge.Network, s *source) {
-	c, person := out.sos.calls[s], out.roster.sharing(s)[0]
+	c, person := out.sos.calls[s], out.roster.shown(s)
 	o := outgoing{author: s.owner, stands: func() bool { return out.sos.raised(s) && out.sos.calls[s].id == c.id }}
 	o.Delivery = Delivery{network, bridge.Message{ID: c.id.String()[:16], Time: c.time}}
 	switch answers := out.sos.answers[out.sos.refTo(s)]; {

@@ -47,7 +47,7 @@ func (in *inbound) tick() (next time.Duration) {
 	before := in.basis
 	in.basis = [2]int{in.list.admissions.applied, len(in.roster.sources)}
 	for _, g := range slices.Clone(in.list.all) {
-		if g.posting {
+		if in.awaits(g) {
 			continue
 		}
 		if in.basis != before || g.serveAt <= in.clock.elapsed {
@@ -68,10 +68,12 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	}
 	now, person := in.clock.elapsed, in.list.person(g)
 	g.admitted = cmp.Or(g.admitted, in.clock.instant())
-	for _, s := range in.roster.withTag(person) {
-		if in.list.save(g); !in.roster.ours(s) {
-			in.sharedAt = in.clock.instant()
-		}
+	sources := in.roster.withTag(person)
+	if len(sources) > 0 {
+		in.list.save(g)
+	}
+	if slices.ContainsFunc(sources, func(s *source) bool { return !in.roster.ours(s) }) {
+		in.sharedAt = in.clock.instant()
 	}
 	wait := time.Duration(in.bridges.turns(in.bridges.orderFor(person))) * in.bridges.turn()
 	if s := in.own.withTag(person); s != nil && g.battery != nil && wait == 0 {
@@ -79,8 +81,8 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	}
 	next = mvds.Never
 	for _, it := range slices.Clone(g.items) {
-		in.redirectCancel(person, it)
-		if in.isDone(g, person, it) {
+		in.redirectCancel(sources, it)
+		if in.isDone(g, person, sources, it) {
 			if g.drop(it); it.kind == itemText { // Bridges that hear the same flood share one allowance.
 				in.spend(g, it)
 			}
@@ -90,7 +92,7 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 			next = min(next, due)
 			continue
 		}
-		if in.post(g, person, it); g.posting {
+		if in.post(g, person, it); in.awaits(g) {
 			return mvds.Never
 		}
 	}
@@ -159,10 +161,16 @@ func (in *inbound) spend(g *heardGuest, it *item) {
 
 // await holds a guest until the next commit ends.
 func (in *inbound) await(g *heardGuest, it *item) {
-	if g.posting = true; in.posted.items == nil {
+	if in.posted.items == nil {
 		in.posted.items = map[*heardGuest]*item{}
 	}
 	in.posted.items[g] = it
+}
+
+func (in *inbound) awaits(g *heardGuest) bool {
+	_, posted := in.posted.items[g]
+	_, committing := in.committing.items[g]
+	return posted || committing
 }
 
 func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, postings{} }
@@ -170,7 +178,7 @@ func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, posti
 func (in *inbound) commitEnded(err error) {
 	const retry = 10 * time.Second
 	for g, it := range in.committing.items {
-		g.posting, g.serveAt = false, 0
+		g.serveAt = 0
 		switch {
 		case err == nil, it != nil && it.kind == itemCall: // A call goes on from memory.
 			g.drop(it)

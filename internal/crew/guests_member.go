@@ -40,7 +40,7 @@ func (m *Member) Guests() []Guest {
 	}
 	for _, s := range m.roster.sources {
 		if s.tag.isGuest() {
-			add(s.tag, s.tag, m.roster.sharing(s)[0].name, !m.admissions.lapsed(s.tag))
+			add(s.tag, s.tag, m.roster.shown(s).name, !m.admissions.lapsed(s.tag))
 		}
 	}
 	for _, tag := range sortedKeys(m.admissions.standing) {

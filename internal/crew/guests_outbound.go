@@ -86,11 +86,12 @@ func (out *outbound) addText(t Text) {
 	if t.recipient.member == out.roster.self {
 		o.to = t.recipient.source()
 	}
+	if t.Late || t.FromRemoved || !t.ToGuests && o.to == nil {
+		return
+	}
 	o.Message = bridge.Message{ID: t.ID.String()[:16], Time: t.Time, From: t.From, FromID: t.FromID, Text: t.Text}
 	for _, o.Network = range sortedKeys(out.bridges.ours) {
-		if !t.Late && !t.FromRemoved && (t.ToGuests || o.to != nil && o.to.tag.network() == o.Network) {
-			out.add(o)
-		}
+		out.add(o)
 	}
 }
 

@@ -9,8 +9,7 @@ import (
 )
 
 // isDone reports whether the crew has an item already, from any bridge, or has no use for it.
-func (in *inbound) isDone(g *heardGuest, person Tag, it *item) bool {
-	sources := in.roster.withTag(person)
+func (in *inbound) isDone(g *heardGuest, person Tag, sources []*source, it *item) bool {
 	switch it.kind {
 	case itemName:
 		return slices.ContainsFunc(sources, func(s *source) bool { return !g.renames(s) && in.bridges.active(s.owner, g.Network) })
@@ -32,11 +31,11 @@ func (in *inbound) isDone(g *heardGuest, person Tag, it *item) bool {
 }
 
 // redirectCancel makes a text of the cancel of a call that another bridge has raised, and that only it can end.
-func (in *inbound) redirectCancel(person Tag, it *item) {
+func (in *inbound) redirectCancel(sources []*source, it *item) {
 	if it.kind != itemCall || it.Call != bridge.Cancel {
 		return
 	}
-	raised := slices.DeleteFunc(in.roster.withTag(person), func(s *source) bool { return !in.sos.raised(s) })
+	raised := slices.DeleteFunc(slices.Clone(sources), func(s *source) bool { return !in.sos.raised(s) })
 	if len(raised) > 0 && !slices.ContainsFunc(raised, in.roster.ours) {
 		it.kind, it.Event = itemText, bridge.Event{Key: in.sos.calls[raised[0]].id.String(), Time: it.Time, Text: "I have cancelled my SOS."}
 	}

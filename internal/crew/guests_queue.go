@@ -43,7 +43,6 @@ type guestQueue struct {
 	lastFix *item
 	battery *float64
 
-	posting  bool          // until the commit ends
 	serveAt  time.Duration // when the items next need a look; zero for at once
 	admitted instant
 	spent    guestSpending

@@ -2,6 +2,7 @@ package crew
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -132,8 +133,23 @@ func (r *roster) lookUp(name string, lastActive func(*source) time.Time) (*sourc
 
 // withSourceID returns the listed source with an ID, or nil.
 func (r *roster) withSourceID(id string) *source {
-	if i := slices.IndexFunc(r.sources, func(s *source) bool { return s.id() == id }); i >= 0 {
-		return r.sources[i]
+	if a := r.ownerOf(id); a != nil {
+		for _, s := range a.sources {
+			if s.listed() && s.id() == id {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// ownerOf returns the member whose ID starts that of a source, or nil.
+func (r *roster) ownerOf(id string) *member {
+	start, _ := hex.DecodeString(id[:min(len(id), 2*len(handle{}))])
+	for _, a := range r.withHandle((&reader{data: start}).handle()) {
+		if strings.HasPrefix(id, a.id()) {
+			return a
+		}
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package crew
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -81,9 +79,8 @@ func (ls *leads) reappoint(members []*member) (messages []mvds.Message, ledger *
 
 // newSeed draws on our key, so the new secret is safe even if our random source can be guessed.
 func (ls *leads) newSeed() handover.Seed {
-	mac := hmac.New(sha256.New, ls.publisher.key.Seed())
-	mac.Write(binary.BigEndian.AppendUint64(append([]byte("posse/1 new secret"), ls.secrets.Secret[:]...), ls.rand.Uint64()))
-	return handover.Seed(mac.Sum(nil))
+	fresh := binary.BigEndian.AppendUint64(ls.secrets.Secret[:], ls.rand.Uint64())
+	return handover.Seed(derive(ls.publisher.key.Seed(), "posse/1 new secret", fresh...))
 }
 
 func (ls *leads) terms(ledger *handover.Ledger, c change, secret [32]byte) (handover.Terms, error) {

@@ -141,7 +141,7 @@ func (ms *markers) list() (list []Marker) {
 	all, _ := ms.all()
 	for _, m := range all {
 		list = append(list, Marker{
-			Name: m.label, Position: m.place.at, By: ms.roster.writerName(m.place.author), ByID: ms.roster.sharing(m.place.author.source())[0].id(), Time: m.place.time,
+			Name: m.label, Position: m.place.at, By: ms.roster.writerName(m.place.author), ByID: ms.roster.shown(m.place.author.source()).id(), Time: m.place.time,
 			ID: m.id.String(), Kind: string(ms.plan.value(m.id, fieldMarkerKind).data), Note: string(ms.plan.value(m.id, fieldNote).data),
 		})
 	}

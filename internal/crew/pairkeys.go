@@ -4,6 +4,7 @@ import (
 	"crypto/cipher"
 	"crypto/ed25519"
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/sha256"
 
 	"golang.org/x/crypto/chacha20poly1305"
@@ -43,4 +44,11 @@ func (p *pairKeys) with(other publicKey) (cipher.AEAD, error) {
 	}
 	p.ciphers[other] = aead
 	return aead, nil
+}
+
+// derive makes a value one way from a secret, for a purpose and whatever else it is to depend on.
+func derive(secret []byte, purpose string, more ...byte) []byte {
+	mac := hmac.New(sha256.New, secret)
+	mac.Write(append([]byte(purpose), more...))
+	return mac.Sum(nil)
 }

@@ -124,7 +124,7 @@ func (m *Member) Searchers(names, others []string) (keys []string, _ error) {
 	for _, name := range names {
 		s, err := m.roster.lookUp(name, m.lastActive)
 		if err == nil {
-			keys = append(keys, m.roster.sharing(s)[0].id())
+			keys = append(keys, m.roster.shown(s).id())
 			continue
 		}
 		i := slices.IndexFunc(others, func(key string) bool {

@@ -21,6 +21,9 @@ func (r *roster) sharing(s *source) []*source {
 	return r.withTag(s.tag)
 }
 
+// shown returns the source under whose ID and name the person of another is shown.
+func (r *roster) shown(s *source) *source { return r.sharing(s)[0] }
+
 // withTag returns the listed sources that share a tag, the oldest first.
 func (r *roster) withTag(tag Tag) (all []*source) {
 	for _, s := range r.sources {
@@ -38,7 +41,7 @@ func (r *roster) withTag(tag Tag) (all []*source) {
 func (r *roster) shownID(id string) string {
 	for _, s := range r.sources {
 		if s.shares(s.tag) && strings.HasSuffix(id, fmt.Sprintf("-%08x", s.tag)) {
-			return r.sharing(s)[0].id()
+			return r.shown(s).id()
 		}
 	}
 	return id

@@ -122,7 +122,7 @@ func (t *texts) heading(msg message, author, recipient writer) Heading {
 		Ours: author.member == t.roster.self, author: author, recipient: recipient,
 	}
 	if recipient.member != nil {
-		h.To, h.ToID = t.roster.writerName(recipient), t.roster.sharing(recipient.source())[0].id()
+		h.To, h.ToID = t.roster.writerName(recipient), t.roster.shown(recipient.source()).id()
 	}
 	return h
 }

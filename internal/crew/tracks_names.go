@@ -1,7 +1,6 @@
 package crew
 
 import (
-	"encoding/hex"
 	"strings"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -39,18 +38,15 @@ func (t *tracks) sourceLabel(id string) string {
 	if name := t.former.byID[id]; name != "" {
 		return name
 	}
-	start, _ := hex.DecodeString(id[:min(len(id), 2*len(handle{}))])
-	for _, a := range t.roster.withHandle((&reader{data: start}).handle()) {
-		if !strings.HasPrefix(id, a.id()) {
-			continue
-		}
-		for _, s := range a.sources {
-			// What a release without tags recorded of a tracker is under its slot alone.
-			if s.described() && (s.id() == id || a.sourceID(s.slot, 0) == id) {
-				return t.roster.label(s)
-			}
-		}
-		return "a former phone of " + t.roster.name(a)
+	a := t.roster.ownerOf(id)
+	if a == nil {
+		return id
 	}
-	return id
+	for _, s := range a.sources {
+		// What a release without tags recorded of a tracker is under its slot alone.
+		if s.described() && (s.id() == id || a.sourceID(s.slot, 0) == id) {
+			return t.roster.label(s)
+		}
+	}
+	return "a former phone of " + t.roster.name(a)
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
+
+	"github.com/posse-mesh/posse/internal/ctxtime"
 )
 
 // maxPause is the most ticks between two calls on one hub. The pause doubles up to it for
@@ -68,7 +70,7 @@ func (a attendant) linkTo(p peer.ID) network.Conn {
 // pause waits for some ticks, and reports whether ctx, the link and the offer outlasted them.
 func (a attendant) pause(ctx context.Context, link network.Conn, ticks int) bool {
 	for range ticks {
-		if !a.lasts(link) || !sleep(ctx, a.node.timing.tick) {
+		if !a.lasts(link) || !ctxtime.Sleep(ctx, a.node.timing.tick) {
 			return false
 		}
 	}

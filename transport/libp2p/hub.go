@@ -13,6 +13,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
 
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	"github.com/posse-mesh/posse/internal/handover"
 	"github.com/posse-mesh/posse/internal/hubstate"
 	"github.com/posse-mesh/posse/internal/topicname"
@@ -177,7 +178,7 @@ func (h *Hub) reconfigure(cfg HubConfig) error {
 
 // retryDisk waits out a disk that was full or missing, until ctx ends.
 func (h *Hub) retryDisk(ctx context.Context) {
-	for sleep(ctx, diskRetry*h.node.timing.tick) {
+	for ctxtime.Sleep(ctx, diskRetry*h.node.timing.tick) {
 		h.mu.Lock()
 		h.state.Save()
 		h.openMail()

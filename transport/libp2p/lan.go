@@ -8,6 +8,8 @@ import (
 	"github.com/libp2p/go-libp2p/p2p/discovery/mdns"
 	"github.com/multiformats/go-multiaddr"
 	manet "github.com/multiformats/go-multiaddr/net"
+
+	"github.com/posse-mesh/posse/internal/ctxtime"
 )
 
 // lanRound is how often mDNS starts afresh. It knows only the interfaces and
@@ -34,7 +36,7 @@ func (n *node) discover(ctx context.Context, service string) {
 				warned = true
 			}
 		}
-		sleep(ctx, lanRound)
+		ctxtime.Sleep(ctx, lanRound)
 		_ = round.Close()
 	}
 }

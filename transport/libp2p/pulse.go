@@ -1,7 +1,6 @@
 package libp2p
 
 import (
-	"context"
 	"io"
 	"time"
 
@@ -10,6 +9,8 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
 	"github.com/libp2p/go-libp2p/p2p/protocol/ping"
+
+	"github.com/posse-mesh/posse/internal/ctxtime"
 )
 
 // pulse pings the peer at the far end of c whenever either end has long been silent, for as
@@ -18,7 +19,7 @@ import (
 func (n *node) pulse(c network.Conn) {
 	ctx := network.WithNoDial(n.life, "pulse")
 	var s network.Stream
-	for wait := time.Duration(0); sleep(ctx, wait) && !c.IsClosed(); {
+	for wait := time.Duration(0); ctxtime.Sleep(ctx, wait) && !c.IsClosed(); {
 		if wait = n.patience(c) - n.watch.lull(c.RemotePeer()); wait > 0 {
 			continue
 		}
@@ -70,16 +71,6 @@ func echo(s network.Stream) {
 		if _, err := s.Write(b); err != nil {
 			return
 		}
-	}
-}
-
-// sleep waits, and reports whether ctx outlasted the wait.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

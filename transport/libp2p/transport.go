@@ -25,6 +25,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/host"
 	"github.com/multiformats/go-multiaddr"
 
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	"github.com/posse-mesh/posse/transport"
 )
 
@@ -196,7 +197,7 @@ func (t *Transport) greet(ctx context.Context, h transport.Handler) {
 		if meshed && len(now) > 0 || slices.ContainsFunc(now, isNew) {
 			h.PeerUp("")
 			t.Wake()
-			sleep(ctx, peerUpGap)
+			ctxtime.Sleep(ctx, peerUpGap)
 		}
 		known = now
 	}

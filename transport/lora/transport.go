@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	"github.com/posse-mesh/posse/internal/radiocheck"
 	"github.com/posse-mesh/posse/transport"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
@@ -165,7 +166,7 @@ func (t *Transport) Run(ctx context.Context, h transport.Handler) error {
 			t.report("radio is down", err)
 		}
 		t.publish()
-		pause(ctx, retryEvery)
+		ctxtime.Sleep(ctx, retryEvery)
 	}
 	t.saver.wait()
 	if err := t.save(t.flood.State(t.now())); err != nil {
@@ -253,7 +254,7 @@ func (t *Transport) transmit(ctx context.Context, r *radio.Radio, state, packet 
 	if t.cfg.KeepOnAir {
 		o.unsaved = t.saver.try(ctx, state)
 	} else if o.err = t.save(state); o.err != nil {
-		pause(ctx, retryEvery)
+		ctxtime.Sleep(ctx, retryEvery)
 	}
 	if o.err == nil {
 		o.err = r.Send(ctx, packet)
@@ -322,11 +323,4 @@ func (s stamping) Receive(f transport.Frame) {
 		s.transport.status.Heard = time.Now()
 	}
 	s.Handler.Receive(f)
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/posse-mesh/posse/internal/ctxtime"
 )
 
 const (
@@ -56,7 +58,7 @@ func (f *Feed) Run(ctx context.Context, snapshot func() Snapshot) {
 			slog.Warn("the CoT feed is down; retrying", "target", f.target, "cause", err)
 		}
 		f.setErr(err)
-		if !pause(ctx, retryDelay) {
+		if !ctxtime.Sleep(ctx, retryDelay) {
 			return
 		}
 	}
@@ -109,7 +111,7 @@ func (f *Feed) session(ctx context.Context, b board, snapshot func() Snapshot) e
 		if err := b.send(now, write); err != nil {
 			return err
 		}
-		if !pause(ctx, lookEvery) {
+		if !ctxtime.Sleep(ctx, lookEvery) {
 			return context.Cause(ctx)
 		}
 		f.setErr(nil)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/internal/ctxtime"
 )
 
 // maxScreens is for how many guests we remember what they were shown. Past it, the one who connected longest ago goes.
@@ -80,7 +80,7 @@ func (s *Server) Run(ctx context.Context, h bridge.Host) {
 	defer end()
 	wg.Go(func() { <-ctx.Done(); s.Close() })
 	wg.Go(func() {
-		for pause(ctx, lookEvery) {
+		for ctxtime.Sleep(ctx, lookEvery) {
 			s.look()
 		}
 	})
@@ -89,19 +89,9 @@ func (s *Server) Run(ctx context.Context, h bridge.Host) {
 		s.err.Store(&err)
 		if err == nil {
 			s.serve(ctx, h, conn, &wg)
-		} else if errors.Is(err, net.ErrClosed) || !pause(ctx, retryDelay) {
+		} else if errors.Is(err, net.ErrClosed) || !ctxtime.Sleep(ctx, retryDelay) {
 			return
 		}
-	}
-}
-
-// pause reports whether d passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

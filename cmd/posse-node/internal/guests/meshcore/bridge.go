@@ -5,7 +5,6 @@ package meshcore
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/errgroup"
@@ -114,14 +113,4 @@ func (b *Bridge) Run(ctx context.Context, h bridge.Host) {
 func newTable[K comparable, V any](size int) *simplelru.LRU[K, V] {
 	table, _ := simplelru.NewLRU[K, V](size, nil) // Only a size below one fails.
 	return table
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	"github.com/posse-mesh/posse/internal/meshchat"
 	mesh "github.com/posse-mesh/posse/transport/lora/meshcore"
 )
@@ -88,7 +89,7 @@ func (b *Bridge) returnPath(ctx context.Context, c contact, answer mesh.Packet) 
 // reply sends a packet without waiting for it to go.
 func (b *Bridge) reply(ctx context.Context, p mesh.Packet) {
 	b.replies.TryGo(func() (err error) {
-		if sleep(ctx, replyDelay) {
+		if ctxtime.Sleep(ctx, replyDelay) {
 			_, err = b.transmit(ctx, normal, p)
 		}
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	"github.com/posse-mesh/posse/internal/meshchat"
 )
 
@@ -33,7 +34,7 @@ type pollState struct {
 // poll asks the contacts that are paired with us for their telemetry, until ctx ends.
 func (b *Bridge) poll(ctx context.Context) {
 	var earnedAt time.Time
-	for sleep(ctx, max(lookEvery, time.Until(earnedAt.Add(-pollCredit)))) {
+	for ctxtime.Sleep(ctx, max(lookEvery, time.Until(earnedAt.Add(-pollCredit)))) {
 		p := b.mostOverdue()
 		if p == nil {
 			continue

@@ -14,6 +14,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/posse-mesh/posse/bridge"
+	"github.com/posse-mesh/posse/internal/ctxtime"
 	wire "github.com/posse-mesh/posse/internal/meshtasticwire"
 )
 
@@ -97,10 +98,7 @@ func (b *Bridge) Run(ctx context.Context, h bridge.Host) {
 		b.mu.Lock()
 		b.conn, b.lost = nil, err
 		b.mu.Unlock()
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryEvery):
-		}
+		ctxtime.Sleep(ctx, retryEvery)
 	}
 }
 
@@ -122,6 +120,16 @@ func (b *Bridge) radio() (*conn, settings, bridge.Keys, error) {
 		return nil, s, bridge.Keys{}, b.fault(lost)
 	}
 	return c, s, h.Keys(), nil
+}
+
+// channel returns the connection, our radio's number and the channel to use, or why nothing is heard or sent.
+func (b *Bridge) channel() (*conn, wire.NodeNum, wire.Channel, error) {
+	c, s, keys, err := b.radio()
+	if err != nil {
+		return nil, 0, wire.Channel{}, err
+	}
+	channel, err := s.choose(keys)
+	return c, s.own, channel, err
 }
 
 func (b *Bridge) fault(err error) error {

@@ -26,18 +26,14 @@ type call struct {
 
 // hear gives the host a decoded packet, if it is a guest's.
 func (b *Bridge) hear(p *wire.Packet) {
-	_, s, keys, err := b.radio()
-	if err != nil {
-		return
-	}
-	channel, err := s.choose(keys)
+	_, own, channel, err := b.channel()
 	// An MQTT broker can hand a radio plain packets under a channel's name, without its key.
-	if err != nil || p.From == s.own || p.ViaMQTT {
+	if err != nil || p.From == own || p.ViaMQTT {
 		return
 	}
 	e := bridge.Event{
 		OnChannel: !p.PKIEncrypted && p.Channel == channel.Index,
-		Direct:    p.To == s.own,
+		Direct:    p.To == own,
 		Key:       fmt.Sprintf("%08x", p.ID),
 		Time:      received(p),
 	}

@@ -69,14 +69,10 @@ func (b *Bridge) send(ctx context.Context, pace pacer, urgent bool, p wire.Packe
 
 // transmit hands the radio a packet for our channel, and returns the connection that it went on.
 func (b *Bridge) transmit(p wire.Packet) (*conn, error) {
-	c, s, keys, err := b.radio()
+	c, own, channel, err := b.channel()
 	if err != nil {
 		return nil, err
 	}
-	channel, err := s.choose(keys)
-	if err != nil {
-		return nil, err
-	}
-	p.From, p.Channel, p.HopLimit = s.own, channel.Index, hopLimit
+	p.From, p.Channel, p.HopLimit = own, channel.Index, hopLimit
 	return c, c.write(wire.Frame(wire.ToRadio{Packet: &p}))
 }
