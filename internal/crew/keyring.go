@@ -87,7 +87,8 @@ func newSecrets(cfg Config, stored []byte) *secrets {
 	return s
 }
 
-// change takes a new keyring at once, and adds it to the next commit.
+// change takes a new keyring at once, and adds it to the next commit. So a member follows
+// a handover, and its calls and positions go on, even if its disk is full.
 func (s *secrets) change(k Keyring, core *mvds.Core) {
 	rekeyed := k.Secret != s.Secret
 	k.Revision = s.Revision + 1

@@ -13,6 +13,7 @@ import (
 
 // stragglers is all that a member does under its former secrets. It gives the current handover
 // to whoever is heard there, and takes only leads' statements and the calls of those who stay.
+// It acks and relays nothing there.
 type stragglers struct {
 	core       *mvds.Core
 	clock      *clock

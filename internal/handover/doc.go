@@ -8,5 +8,27 @@
 // A [Ledger] gathers statements, and says how each handover relates to a [Position],
 // which is the secret that one node is under. A [Follower] is the position of a hub.
 //
-// docs/handovers.md gives the rules and every byte, and specs/Handover.tla is their model.
+// # Whom to follow
+//
+// A node trusts one lead, and whoever that appoints, directly or not, but for the removed.
+// Handovers are ordered by the number removed, then by operation, epoch and topic. A node
+// follows the last that it holds for which all of these are true:
+//
+//  1. The signer is trusted, and the node holds as many of its appointments as the terms say.
+//  2. It comes after the node's own, and removes everyone whom that does.
+//  3. Its operation is no earlier, or it removes the signer of the node's own.
+//  4. It is sealed to the node. A hub leaves this rule out.
+//
+// One that comes after in some way, and fails 2 or 3, is a [Rival]. A lead joins rivals by
+// removing all whom they do, in the latest of their operations. Its handover goes to the members
+// of its own side, and to those whom it knew before. specs/Handover.tla models these rules.
+//
+// # Bytes
+//
+// [Part.Bytes] and [Report.Bytes] give the layouts, and testdata has samples. Numbers are
+// big-endian. HKDF(secret, salt, label, length) uses SHA-256.
+//
+// A statement is a crew message of kind 14 or 15. Package crew has the other kinds that serve a
+// handover: 16 to 18 in attendance.go, 19 in sos_close.go, and 20 in leads_seals.go. Its
+// stragglers.go has what a member does under its former secrets.
 package handover

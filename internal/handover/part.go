@@ -90,7 +90,20 @@ func (p Part) SealedTo(key Key, secret [32]byte) bool {
 	return slices.ContainsFunc(p.seals, func(s seal) bool { return s.tag == tag })
 }
 
-// Bytes returns the content of the part's message.
+// Bytes returns the content of the part's message. The terms come first:
+//
+//	2       epoch
+//	32      topic
+//	6       operation: its number (2) and its salt (4)
+//	1 + 6n  the removed: a count, and their sorted IDs
+//	8       roster: HKDF(secret, the sorted keys of all who stay, "posse/1 handover roster", 8)
+//	1       how many members the signer has appointed
+//	1 + n   a length, and the operation's name XOR HKDF(secret, none, "posse/1 operation name", n)
+//
+// First (3) and Last (3) follow. In the head both are 2²³. The rest is seals, each of which has:
+//
+//	3   tag: HKDF(secret, the member's key, "posse/1 handover tag", 3)
+//	16  the seed XOR HKDF(X25519 of the signer and the member, topic, "posse/1 handover", 16)
 func (p Part) Bytes() []byte {
 	b := cryptobyte.NewBuilder(p.append(nil))
 	b.AddUint24(uint32(p.First))

@@ -12,6 +12,7 @@ import (
 const MaxReport = 128 << 10
 
 // Report is what a member and a hub tell each other of a crew's handovers. A hub's has only statements.
+// From a member's, the hub learns the leads' keys, the IDs of the removed, and the size of the crew.
 type Report struct {
 	// Origin is the crew's first group, in which statements are signed.
 	Origin mvds.GroupID
@@ -22,7 +23,13 @@ type Report struct {
 	Statements []Statement
 }
 
-// Bytes encodes the report.
+// Bytes encodes the report:
+//
+//	32       origin
+//	12       lead
+//	1 + 32n  former topics: a count, and each
+//
+// The rest is statements: a signer's key (32), a timestamp (8), a length (2), and the body.
 func (r Report) Bytes() []byte {
 	var b cryptobyte.Builder
 	b.AddBytes(r.Origin[:])

@@ -70,7 +70,8 @@ func (s Statement) Handover() (*Handover, bool) {
 	return &Handover{ID: ID(sum[:]), Signer: s.Signer, Terms: p.Terms, Parts: []SignedPart{{p, s}}}, ok
 }
 
-// ID names a handover by its signer and its terms. A crew's first secret has the zero ID.
+// ID names a handover. It is the start of the SHA-256 of its signer's key and then its terms.
+// A crew's first secret has the zero ID.
 type ID [8]byte
 
 // Handover is one change of a crew's secret, as far as its parts have arrived.

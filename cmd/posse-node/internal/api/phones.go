@@ -27,7 +27,8 @@ const (
 // Phone is one of the node's trackers or watchers, and how to set it up.
 type Phone struct {
 	Name string `json:"name"`
-	// Page opens the page as this person or, if Watch is set, read-only.
+	// Page opens the page as this person or, if Watch is set, read-only. It ends in ?token= and
+	// the token for the API.
 	Page  string `json:"page"`
 	Watch bool   `json:"watch"`
 	// Notice says what a browser will do at Page that its user should be told of first, if anything.

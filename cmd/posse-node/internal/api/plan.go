@@ -26,7 +26,7 @@ type Shape struct {
 	// Assigned names people or imported tracks, and AssignedIDs has the [Track.ID] of each.
 	Assigned    []string `json:"assigned"`
 	AssignedIDs []string `json:"assigned_ids"`
-	// Ours means that it is assigned to the node's own member, or to one of its trackers.
+	// Ours means that it is assigned to the [User] or, for the owner, to one of the node's trackers.
 	Ours bool `json:"ours"`
 	// Assignment differs each time that people are set, and AssignedBy is who set them.
 	Assignment *string `json:"assignment"`
@@ -78,6 +78,7 @@ type Sweep struct {
 	SweepM float64  `json:"sweep_m"`
 	Swept  *float64 `json:"swept"`
 	// Strips are the centre lines, as latitude and longitude. They must not be joined.
+	// One with a single point is a disc.
 	Strips [][][2]float64 `json:"strips"`
 }
 

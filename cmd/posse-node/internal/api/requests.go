@@ -2,7 +2,8 @@ package api
 
 import "time"
 
-// Fix reports the position of the [User]. With no time it is as of now.
+// Fix reports the position of the [User]. With no time it is as of now. One that is older
+// than the last only joins the track.
 type Fix struct {
 	Place
 	Time time.Time `json:"time,omitzero"`
@@ -17,6 +18,7 @@ type Fix struct {
 }
 
 // Mark sets or changes the marker with a name or, instead, an ID. It leaves alone whatever it does not give.
+// With a place, it makes the marker if there is none of that name.
 type Mark struct {
 	Name string `json:"name,omitempty"`
 	ID   string `json:"id,omitempty"`
@@ -25,7 +27,9 @@ type Mark struct {
 	Note *string `json:"note,omitempty"`
 }
 
-// Send stores texts for a member or a phone or, if To is empty, for the crew.
+// Send stores texts for a member, a phone, a guest or "guests" or, if To is empty, for the crew.
+// One bad text refuses them all. A text has at most 1,000 bytes, less the name and 2 bytes if it is
+// from a phone, and less 5 if it is to one. Those between two phones of one node still cross the links.
 type Send struct {
 	To    string   `json:"to,omitempty"`
 	Texts []string `json:"texts"`
@@ -36,7 +40,7 @@ type Sent struct {
 	IDs []string `json:"ids"`
 }
 
-// Shown says that a phone's page has had some texts on screen.
+// Shown says that a phone's page has had some private texts on screen. Other IDs are passed over.
 type Shown struct {
 	IDs []string `json:"ids"`
 }

@@ -12,7 +12,7 @@ type Status struct {
 	Name  string `json:"name"`
 	ID    string `json:"id"`
 	Topic string `json:"topic"`
-	// User is who asked. Any but the owner gets no Topic, Addrs, Page or peers.
+	// User is who asked. Any but the owner gets no Topic, Addrs, Page, peers, CoTError or CalTopoError.
 	User User `json:"user"`
 	// Operation is the name of the current one.
 	Operation string `json:"operation"`
@@ -33,7 +33,8 @@ type Status struct {
 	ClashAgeS *float64 `json:"clash_age_s"`
 	// StoreError says why nothing can be saved, if that is so.
 	StoreError *string `json:"store_error"`
-	// Warnings are sentences for a person, about handovers that the node does not follow, damaged data and wrong clocks.
+	// Warnings are sentences for a person, about handovers that the node does not follow, damaged data,
+	// wrong clocks, guests who are kept waiting, and a fixed place that is far from the crew.
 	Warnings []string `json:"warnings"`
 	// Bridges are the node's own, and only its owner gets them. BridgedBy names the members known to bridge to each network.
 	Bridges   []Bridge                    `json:"bridges"`

@@ -21,7 +21,8 @@ type Track struct {
 	Ours bool `json:"ours"`
 }
 
-// Trail is a track thinned for drawing.
+// Trail is a track thinned for drawing, to at most 500 points. Unless a [Span] is asked for, it has
+// the last 24 hours of a person's track, and all of an imported one.
 type Trail struct {
 	// ID is a [Person.ID], unless the track was imported.
 	ID       string `json:"id"`

@@ -2,7 +2,7 @@
 //
 // Times are in UTC. An unknown value is nil, but a list never is. Ages are in
 // seconds as of the answer, and stay true when a clock is stepped. docs/api.md
-// describes every route.
+// lists the routes, and which of these types each takes and answers.
 package api
 
 import (
@@ -24,12 +24,14 @@ const (
 // Person is a member or a tracker.
 type Person struct {
 	// Name ends in # and a piece of the ID if two people share it.
-	Name      string     `json:"name"`
+	Name string `json:"name"`
+	// Lat and Lon are the last known position, and FixTime is when it was measured.
+	// HeardTime is the last sign of life.
 	Lat       *float64   `json:"lat"`
 	Lon       *float64   `json:"lon"`
 	FixTime   *time.Time `json:"fix_time"`
 	HeardTime *time.Time `json:"heard_time"`
-	// Via is "radio", "ip" or "self", or nil for someone never heard.
+	// Via is "radio", "ip", "self" or a program's own "link". It is nil for someone never heard.
 	Via *string `json:"via"`
 	// SOS and Call are nil unless one is raised.
 	SOS  *SOSState `json:"sos"`
@@ -47,9 +49,11 @@ type Person struct {
 	// position has no FixTime, HeardTime is when that was reported.
 	Guest *bridge.Network `json:"guest"`
 	// Ours is true of the node's own member and its trackers.
-	Ours       bool     `json:"ours"`
-	FixAgeS    *float64 `json:"fix_age_s"`
-	HeardAgeS  *float64 `json:"heard_age_s"`
+	Ours      bool     `json:"ours"`
+	FixAgeS   *float64 `json:"fix_age_s"`
+	HeardAgeS *float64 `json:"heard_age_s"`
+	// These are the latest known. Not every beacon carries them, so they may be older than
+	// the fix, but an accuracy is always that fix's own. An altitude is above sea level.
 	AltitudeM  *float64 `json:"altitude_m"`
 	SpeedMPS   *float64 `json:"speed_mps"`
 	CourseDeg  *float64 `json:"course_deg"`
@@ -100,20 +104,23 @@ type Message struct {
 	ID   string `json:"id"`
 	From string `json:"from"`
 	// To is nil for the whole crew.
-	To   *string    `json:"to"`
-	Text string     `json:"text"`
+	To   *string `json:"to"`
+	Text string  `json:"text"`
+	// Time is by the author's clock.
 	Time *time.Time `json:"time"`
 	// Guest is nil unless a guest wrote it. ToGuests means that To is "guests": it is for them all, and the crew reads it too.
 	Guest    *bridge.Network `json:"guest"`
 	ToGuests bool            `json:"to_guests"`
-	// HeldBy names the members known to hold it, apart from its author.
-	HeldBy    []string `json:"held_by"`
-	Delivered bool     `json:"delivered"`
+	// HeldBy names the members known to hold it, apart from its author. Those of a direct text include its carriers.
+	HeldBy []string `json:"held_by"`
+	// Delivered means that every other member who is known, and is not away, holds it.
+	// Of a direct text, it means that the recipient's receipt has come.
+	Delivered bool `json:"delivered"`
 	// Shown means that it is a private text to a phone, whose page has had it on screen, or to a guest, who has been passed it.
 	Shown bool `json:"shown"`
-	// AtHub means that it is ours, and stored in some hub's mail. A hub is no holder.
+	// AtHub means that it is ours, and stored in some hub's mail. A hub is no holder, and may lose its mail.
 	AtHub bool `json:"at_hub"`
-	// Missing names those whom it is for that are not known to hold it.
+	// Missing names those whom it is for that are not known to hold it, less any who are away.
 	Missing []string `json:"missing"`
 	// Ours means that the [User] wrote it.
 	Ours bool `json:"ours"`
@@ -124,7 +131,7 @@ type Message struct {
 	// FromID and ToID are the [Person.ID] of each.
 	FromID string  `json:"from_id"`
 	ToID   *string `json:"to_id"`
-	// Seq rises in the order in which texts reach the node.
+	// Seq rises in the order in which texts reach the node. Only a restored backup takes it back.
 	Seq uint64 `json:"seq"`
 }
 
@@ -144,7 +151,8 @@ type Marker struct {
 	Note *string `json:"note"`
 }
 
-// State is all that the page shows, apart from tiles and trails.
+// State is all that the page shows, apart from tiles and trails. Only the owner's has
+// any Crew or Operations.
 type State struct {
 	Status     Status      `json:"status"`
 	People     []Person    `json:"people"`
@@ -155,7 +163,7 @@ type State struct {
 	// Messages are the latest. They are left out of an event that has nothing
 	// new to say about them.
 	Messages []Message `json:"messages,omitzero"`
-	// Plan is left out likewise.
+	// Plan is left out likewise. Its shapes have no Swept.
 	Plan []Shape `json:"plan,omitzero"`
 	// LastSeq is the highest [Message.Seq], which may not be among the latest.
 	LastSeq uint64 `json:"last_seq"`

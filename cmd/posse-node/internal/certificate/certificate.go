@@ -21,7 +21,8 @@ import (
 )
 
 // SelfSigned returns a data directory's certificate, and makes one if there is none. It
-// lasts, because a browser warns again of each new one. Only the holder of the directory may call it.
+// lasts, because a browser warns again of each new one, as it does if the node's address changes.
+// Only the holder of the directory may call it.
 func SelfSigned(dir string) (tls.Certificate, error) {
 	path := filepath.Join(dir, "https.pem")
 	data, err := os.ReadFile(path)

@@ -1,4 +1,3 @@
-// Package phone takes positions from tracking apps: Traccar Client, OsmAnd and OwnTracks.
 package phone
 
 import (

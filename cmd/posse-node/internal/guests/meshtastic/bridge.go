@@ -1,5 +1,7 @@
 // Package meshtastic bridges to stock Meshtastic, through one of its radios on a serial port or on TCP.
 //
+// Guests can get a text twice, from a member's bridge that did not hear another send it.
+//
 // A radio's keys and passwords pass through the handshake, so nothing that is read from a radio
 // is ever logged or put in an error, except for numbers.
 package meshtastic
