@@ -43,4 +43,10 @@
 // touches nothing, so a simulator can run it on a virtual clock. An
 // application with timers of its own wraps a Core in a [Machine]. One that also
 // gets messages by other means hands them over with [Core.Import] and [Core.Learn].
+//
+// # Reading the source
+//
+// This package judges and stores messages. Offers, requests, messages and acks
+// are sent and handled in internal/exchange, whose doc.go names the file of each.
+// Their bytes are in internal/wire.
 package mvds

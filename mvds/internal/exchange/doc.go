@@ -11,6 +11,13 @@
 //	messages     sends new messages, and those that were requested
 //	acks         acks what we hold, and relays the acks of others
 //
+// Those send. When a record arrives, it is handled by:
+//
+//	offer    reception.onOffer in receive_claims.go; reception.onUnknownID if we lack the message
+//	request  reception.onRequest in receive_claims.go
+//	message  reception.onMessage in receive_messages.go
+//	ack      reception.onAck in receive_claims.go
+//
 // On a radio, or through a hub, a claim from each peer to all costs too much. Four
 // parts say the same more briefly, and a fifth finds the peers that cannot follow them:
 //
