@@ -22,7 +22,8 @@ var (
 const fullCircle = 180
 
 // An accuracy beyond its scale takes the place of the course, which so poor a fix
-// cannot know. Each value from fullCircle up then makes it this much larger.
+// cannot know. Each value from fullCircle up then makes it this much larger: the
+// accuracy byte is 254, and a course of 179+n means 508 m × 1.1^n, with n rounded up.
 const coarseStep = 1.1
 
 var mostAccuracyM = accuracy.step * float64(accuracy.unknown-1)

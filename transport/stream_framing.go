@@ -8,6 +8,19 @@ import (
 	"slices"
 )
 
+// On a byte stream each frame is a zero, a packet in Consistent Overhead Byte Stuffing (COBS), and
+// another zero. Anything else between two zeros is dropped. Before it is stuffed, a packet is:
+//
+//	bytes        field
+//	1            version: 1
+//	4            tag
+//	0 to 65,536  data
+//	4            CRC-32C of all the above, big-endian
+//
+// An end picks a random tag each time it opens the stream, and first sends a packet with no data. A new
+// tag shows that the peer has started again. A packet with one of the receiver's own last 16 tags is an
+// echo, and is dropped.
+
 // The format fixes all of these.
 const (
 	streamVersion  = 1

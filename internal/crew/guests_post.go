@@ -8,6 +8,38 @@ import (
 	"github.com/posse-mesh/posse/bridge"
 )
 
+// A guest is a tracker of each member that has bridged for it, with a marked name such as
+// "Ann (TAK guest)". Its tag's top four bits are 2 for meshcore, 3 for meshtastic and 4 for tak. The
+// rest are the low 28 bits of the first four bytes of an HMAC-SHA-256, under the crew's first group, of
+// "posse/1 guest id " and its network's ID for it. If it has none, the HMAC is of "posse/1 guest name "
+// and its folded, marked name. A position with no fix time has none in its beacon, whose ts is when it
+// was reported.
+//
+// A guest's text is of kind 3 or 4. It is dated when it was heard, and begins with the marked name and
+// ": ". Its count has bit 63, the tag's low 28 bits from bit 35, and the tag's top four from bit 29.
+// Below them are the low 29 bits of the first 8 bytes of the SHA-256 of [heardGuest.key]. Of texts with
+// the same bits 0 to 32 and the same words, a reader shows the first.
+//
+// A text to all guests is of kind 3. It has bit 33 of the count, and "To guests: " after any phone's
+// name. A text to one guest is as to a phone, through the member that [bridges.nearest] picks.
+//
+// Kind 23 has a tag (4) for each of its author's bridges: that of its own radio, which is then no guest,
+// or else only the top four bits. The highest count stands.
+//
+// Kind 24 is the guest's tag (4), the tag that it is shown under (4), a decision (1), the edits that it
+// replaces as in encoding.go, and its name without the mark. A removed member's count for nothing.
+//
+//	0  ignores the guest, and wins among decisions that were made apart
+//	1  admits it, and pairs it with the author
+//	2  only pairs it, and comes from a bridge that the guest has turned to
+//
+// The key of the guests' channel is the HMAC-SHA-256, under the crew's secret, of
+// "posse/1 guests' channel " and the network; MeshCore takes its first 16 bytes. The seed of a bridge's
+// own identity is that, under its member's Ed25519 seed, of "posse/1 bridge " and the network.
+//
+// Bridges take turns, as bridges.go describes. One knows another's text on the guests' network by
+// its start, "NAME (posse): ", and never imports it.
+
 // isDone reports whether the crew has an item already, from any bridge, or has no use for it.
 func (in *inbound) isDone(g *heardGuest, person Tag, sources []*source, it *item) bool {
 	switch it.kind {

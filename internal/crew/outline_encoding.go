@@ -7,6 +7,15 @@ import (
 	"github.com/posse-mesh/posse/beacons"
 )
 
+// An outline begins with a byte: 128 if it is an area, plus a width from 4 to 29. Then come numbers in
+// two's complement, highest bit first, and zeros to the end of the byte:
+//
+//   - the first point's latitude (28 bits) and longitude (29 bits), in millionths of a degree;
+//   - for each next point, its difference from the last in latitude and then in longitude, in steps of
+//     ten millionths. Each has the width's number of bits.
+//
+// It has at most 1,200 bytes.
+
 // The protocol fixes these. Eight corners and a name fit one frame of a radio, and the largest
 // outline fits its 16 fragments.
 const (

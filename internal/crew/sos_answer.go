@@ -8,7 +8,8 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// callRef names one raising of an SOS. It is the whole content of an answer.
+// callRef names one raising of an SOS. It is the whole content of an answer: the owner,
+// the slot (1 byte), and the call's count as a uvarint. Raising the SOS again makes a new call.
 type callRef struct {
 	owner [8]byte // the start of the caller's key
 	slot  Slot

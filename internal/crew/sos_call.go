@@ -5,6 +5,19 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
+// A call, kind 6, is the caller's slot (1), raised (flag), a length (1), a beacon of that length or
+// none, and a text. Its count is the seconds since 2025, or one more than the last if that is higher,
+// plus up to 255 at random. A cancel has raised 0, no beacon and no text, and its count is one more
+// than the last. The beacon counts as carried, and only if it has that source's short ID.
+//
+// A member with no fix puts its freshest phone's in its own call. It marks that beacon as carried, and
+// sets raised to the phone's slot. The fix is shown while the call stands, and does not enter the view.
+//
+// A call is urgent while it stands. The cancel that ends it, and the first answer to it, are urgent for
+// ten minutes after a member stores them. Every other cancel and answer is sent as normal.
+//
+// sos_raise.go says how a call wins against one from before a restored backup.
+
 // call is the content of a message that raises or cancels the SOS of one of its
 // author's sources.
 type call struct {

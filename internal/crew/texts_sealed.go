@@ -11,6 +11,21 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
+// A box is XChaCha20-Poly1305 under the pair key of its two ends, with no associated data. Its nonce is
+// the first 24 bytes of the SHA-256 of the author's public key and the head. The head is the ID that
+// the message would have if its body stopped before the box. Other members carry a box unchecked.
+//
+//	4 direct text      recipient's handle (3), 6 random bytes, box of the text
+//	5 receipt          recipient's handle (3), the text's ID[:12], box of nothing
+//	13 direct payload  as kind 4, with the content of a kind 12 in the box, and then a signature
+//
+// In the box of a text to a phone, the byte FF and the phone's ref (4) come first. The box of a direct
+// payload must be its signer's.
+//
+// The recipient of a direct text or payload sends a receipt back, with that message's timestamp and
+// count. Only a receipt whose box opens makes the message delivered. A second, with bit 63 of the count
+// set, says that a phone has shown it.
+
 // sealed is the content of a direct text, a direct payload or a receipt. It is encrypted
 // under the pair key of its two ends, so nobody else can read or forge it.
 type sealed struct {

@@ -16,7 +16,7 @@ import (
 )
 
 // suffix ends the name of a follower's file, and gives its version. The file has the
-// follower's state, and then the CRC-32 of that.
+// follower's state in gob, and then the CRC-32 (IEEE) of that.
 const suffix = ".v1"
 
 var errChecksum = errors.New("the checksum is wrong")

@@ -77,6 +77,7 @@ func (h *Head) nextSeq() wire.Seq {
 	return h.mark().Last
 }
 
+// encode gives the fields in order, with the list, marks and numbers as in package wire.
 func (h Head) encode() []byte {
 	b := binary.AppendUvarint(wire.AppendList(nil, h.Epochs, wire.AppendMark), uint64(h.Bytes))
 	return binary.AppendUvarint(binary.AppendUvarint(b, h.Floor), uint64(h.FullAt))

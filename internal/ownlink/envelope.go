@@ -13,7 +13,34 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// The protocol fixes all of these. docs/protocol.md gives the layout.
+// On an application's own link, MVDS is as on IP, and each frame is in an envelope that adds 32 bytes:
+//
+//	bytes  field
+//	1      version: 1
+//	8      session: random, chosen at each start and when the counter is spent
+//	3      counter, big-endian: from 0, up by one for each envelope
+//	rest   sealed: flags (1), the sender's peer name (3), data
+//
+// The seal is ChaCha20-Poly1305, with the first 12 bytes as the nonce and no associated data. Its key is
+// 32 bytes of HKDF-SHA-256 of the crew's secret, with no salt and sealLabel as the info. Flag 1 is far,
+// 2 marks a hello, and 4 is urgent. An envelope is taken if its counter is new in its session, and less
+// than 4,096 below the highest.
+//
+// Over a point-to-point carrier, a member sends each peer a hello at least every 5 s. Its name may be
+// zeros. Its data is a list of tags, each the first 4 bytes of a session: that of the peer's last hello,
+// or zeros, and then a run of the sender's list of neighbours. That list is sorted, begins with 00000000
+// and ends with ffffffff. A run replaces what the receiver knew from its first tag to its last.
+//
+// A peer is a neighbour while its last hello begins with our tag, and until it is silent for 30 s. Every
+// other envelope goes to each neighbour, who passes it on unchanged to those of its own that did not
+// send it and do not list its author.
+//
+// Each of a member's secrets has its own key, session and neighbours, and an envelope is tried under
+// each. Under a former secret, a member sends only far frames, to every peer that has said hello there,
+// and passes nothing on. Its hellos there have zeros for a name, and go only to peers that are not its
+// neighbours under a newer secret.
+
+// The protocol fixes all of these.
 const (
 	version   = 1
 	sealLabel = "posse/1 link seal"

@@ -5,7 +5,7 @@
 // crew's secret, and takes each envelope once. It is always a shared medium, as IP is.
 // Over a point-to-point carrier it greets the peers to learn which are members, sends
 // each frame to all of those, and passes on what one of them cannot hear for itself.
-// docs/protocol.md gives every byte.
+// envelope.go gives the bytes.
 package ownlink
 
 import (

@@ -8,7 +8,39 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 )
 
-// The protocol fixes all of these. docs/ip.md gives the layout.
+// A frame for one member goes from neighbour to neighbour as a packet, back the way that the
+// member's last frame came. Each node opens one /posse/direct/1 stream to a neighbour, for all
+// their crews, and only writes on it. A borrowed host offers /posse/direct/1/TOPIC instead, and
+// identify tells which a neighbour speaks. Each packet follows its length, a uvarint:
+//
+//	offset  bytes  field
+//	0       1      kind: 0 for a frame, 1 for a lost notice, 2 for a blocked notice
+//	1       8      crew: the start of the crew key's public half
+//	9       32     the frame's author, as an Ed25519 public key
+//	41      32     its addressee, likewise; a notice ends here
+//	73      1      hops: how many more times it may be passed on
+//	74      64     the author's signature of "posse/ip/direct:", bytes 1 to 72 and the envelope
+//	138     rest   the envelope, of 108 to 262,380 bytes
+//
+// The envelope is gossip's, which docs/protocol.md gives, with three differences. It is of a second
+// session, with its own counter. Its associated data ends in the author and then the addressee, both
+// as binary peer IDs. In its body the addressee's name follows the sender's, also after a length byte.
+// Every node checks the packet's length and signature, and then the envelope's version, pass and
+// counter. Only the addressee opens it.
+//
+// The author publishes the frame to all instead if the addressee's last envelope lacked
+// flagAddressable, if it has no route, or if the next node does not speak the protocol. A node further
+// on cannot publish in the author's name, so it drops the frame and sends a notice back:
+//
+//   - Lost, if it has no route, or the route leads back. Frames for that addressee then go to all
+//     until it is next heard.
+//   - Blocked, if the next node knows only gossip, the hops have run out, or the topic is a former
+//     one. Frames then go to all for blockedFor, while the route is through that neighbour.
+//
+// A node believes a notice only from the neighbour that its route goes through. If the notice is
+// news, the node passes it on towards the author.
+
+// The protocol fixes all of these.
 const (
 	packetPrefix  = "posse/ip/direct:"
 	ed25519Prefix = "\x00\x24\x08\x01\x12\x20" // of a peer ID, before its public key

@@ -20,7 +20,7 @@ func addressFor(t testing.TB, n byte) address {
 	return a
 }
 
-// TestGoldenPacket holds us to version 1 of the direct protocol. docs/ip.md gives the same example.
+// TestGoldenPacket holds us to version 1 of the direct protocol.
 func TestGoldenPacket(t *testing.T) {
 	t.Parallel()
 	whole, want := sample(t, "packet1.hex"), transport.Frame{From: "ana", To: "ben", Data: []byte("hello")}

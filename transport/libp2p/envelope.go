@@ -12,7 +12,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// The protocol fixes all of these. docs/ip.md gives the layout.
+// The protocol fixes all of these. docs/protocol.md gives the layout.
 const (
 	version  = 1
 	maxFrame = 256 << 10

@@ -41,7 +41,7 @@ func sample(t testing.TB, name string) []byte {
 	return must(hex.DecodeString(strings.Join(strings.Fields(string(text)), "")))
 }
 
-// TestGolden holds us to format 1. docs/ip.md gives the same example.
+// TestGolden holds us to format 1.
 func TestGolden(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, "posse-3mvsxb4i4ekot7qmm6zmro3piluez6sjfffvxe3qaeqxx6e5y3ka", Topic(secret))

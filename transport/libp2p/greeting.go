@@ -12,7 +12,11 @@ import (
 	"github.com/libp2p/go-msgio"
 )
 
-// The protocol fixes all of these. docs/ip.md gives the layout.
+// A member begins each mail stream and handover stream with a greeting: its length as a uvarint, the
+// member's pass (64 bytes), and then the topic's name. The hub answers with the byte 1 if it serves
+// that topic and the pass is good for the stream's peer. Otherwise it resets the stream.
+
+// The protocol fixes these.
 const (
 	maxGreeting = 256
 	welcome     = 1 // the byte that accepts a greeting

@@ -15,7 +15,16 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// The protocol fixes these. docs/ip.md gives the layout.
+// A member opens a handover stream for each report that it has for a hub. It tries a [greeting] under
+// each of its secrets, newest first, until one is accepted: here a former topic will do. Then:
+//
+//  1. The member sends its report, of up to 131,072 bytes, after its length as a uvarint. Package
+//     internal/handover has the bytes of a report.
+//  2. The hub replies in the same way, with a report of the statements that the member's lacked.
+//  3. The member holds the stream open until it has another report. Meanwhile the hub sends the byte 1
+//     if it follows a handover of that crew or is reconfigured, and the member reports again.
+
+// The protocol fixes these.
 const (
 	handoverProtocol protocol.ID = "/posse/handover/1"
 

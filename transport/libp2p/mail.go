@@ -14,7 +14,12 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// mailProtocol is fixed. docs/ip.md gives the layout of its streams.
+// mailProtocol names a mail stream. It begins with a [greeting] under the crew's current topic. From
+// then on either end sends frames of 1 to 262,144 bytes, each after its length as a uvarint. Package
+// internal/mail/wire says what is in them.
+//
+// The hub resets the stream when it leaves the crew or follows a handover, and the member does when
+// its secret changes.
 const mailProtocol protocol.ID = "/posse/mail/1"
 
 // Mail returns the link to the mail of hubs: those neighbours that we have dialled, and that

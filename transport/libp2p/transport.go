@@ -4,7 +4,7 @@
 // A [Transport] is a member's end: a libp2p host on TCP and QUIC that seals
 // each frame under the crew's secret, refuses replays, and redials its peers
 // for ever. A [Hub] joins members that cannot reach each other, and has no
-// secret. docs/ip.md gives the limits, and every byte.
+// secret. docs/ip.md says how to run one, and docs/protocol.md gives the bytes.
 //
 // libp2p's own logs go through its gologshim, so set that handler before the
 // first call to [New] or [NewHub].

@@ -26,6 +26,27 @@ func (b *brief) data() []byte { return append(b.head[:len(b.head):len(b.head)], 
 // frame's excess over it in as few bits as the widest needs. The head is cut
 // where a position beacon has its fields, which differ little within a crew.
 // Other brief frames lose nothing but that saving.
+//
+// Each frame is a row of six numbers, big-endian:
+//
+//	column                      bits  bits of its width  in a beacon
+//	bytes 0 to 2                24    5                  source and flag
+//	bytes 3 to 6                32    6                  ts
+//	bytes 7 to 9                24    5                  latitude
+//	bytes 10 to 12              24    5                  longitude
+//	hops                        4     3
+//	length from byte 13 (tail)  4     3                  0, 4 or 10
+//
+// The bundle is a stream of bits, most significant first:
+//
+//  1. n, the number of frames, in 8 bits. If it is 0, the bundle ends here.
+//  2. The least value of each column, in that column's bits.
+//  3. If n > 1, each column's width: the bits that its largest excess needs. If n = 1, all are 0.
+//  4. For each frame, and in it each column, the excess in that many bits.
+//  5. Zeros to the end of the byte, and then the frames' tails in order.
+//
+// A value is the least plus the excess, mod 2^32. A width or a value that is too large
+// for its column spoils the packet.
 const columns = 6
 
 // columnBits gives the sizes of the head's four parts, the hop count and the

@@ -13,8 +13,16 @@ import (
 // maxPacket. So a frame that may grow that long is followed by its two halves, which
 // have room for any path. The whole goes too, as earlier releases read nothing else.
 //
-// A half's data is its frame's sender and counter, a byte that says which kind and
-// which half, and that half of the rest.
+// Whoever sends or relays such a near, far or urgent flood sends the halves, under the
+// same path. A half has the data type FF55, and its data is:
+//
+//	bytes  field
+//	6      the frame's sender and counter
+//	1      the frame's data type less FF50, plus 128 in the second half
+//	rest   half of the frame's tag and body; the first has any odd byte
+//
+// A receiver joins the two, checks the tag, and takes the frame as if it had come
+// whole. It ignores the halves of a frame that it has taken already.
 const (
 	frameIDLen = headerLen - tagLen
 	secondHalf = 0x80

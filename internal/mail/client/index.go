@@ -9,7 +9,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// index lists the member's messages. Their bodies stay in the store.
+// index lists the member's messages, at about 130 bytes each. Their bodies stay in the store.
 type index struct {
 	entries []*entry // by seq
 	byTag   map[tag]*entry

@@ -13,6 +13,19 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
+// Mail has four keys. Each is the HMAC-SHA-256, under the crew's secret, of "posse/1 mail " and then
+// "ids", "names", "nonces" or "seals".
+//
+//   - The ID of a message's item is the first 16 bytes of its MVDS ID, encrypted as one AES-256 block
+//     under ids.
+//   - A name is the first 16 bytes of the HMAC under names of a kind byte and a subject. An item's key
+//     is the name of kind 0 whose subject is the message's key, which a crew spells in lower-case hex.
+//   - An item's sealed body is a nonce of 12 bytes, and then ChaCha20-Poly1305 under seals, with the
+//     header as associated data. The nonce is the start of the HMAC under nonces of the header and the
+//     plain text.
+//   - A message's plain text is its timestamp as a zigzag varint, and then its body. That of a note is
+//     in note.go.
+
 // keys names and seals items. Every member makes the same item of the same message.
 type keys struct {
 	ids           cipher.Block

@@ -7,6 +7,27 @@ import (
 	"github.com/posse-mesh/posse/internal/mail/wire"
 )
 
+// A note's plain text is its kind (1 byte), and then its content. An unknown kind is ignored. Its
+// item's ID is the name, as keys.go makes it, of its kind and a subject:
+//
+//	kind  content                   subject                     version
+//	1     a beacon                  its source, in 4 bytes      its ts less 1,420,329,600, mod 2^32
+//	2     a word by its own member  the member, as in the word  0
+//	3     a word by another         the same                    0
+//
+// A word says what one member holds. In it a tag is the first 8 bytes of an item's ID, as a big-endian
+// number, and numbers and lists are as in package wire. Its fields are:
+//
+//  1. The member: the first 8 bytes of its public key.
+//  2. A list of up to 64 tags: the raised calls.
+//  3. A list of up to 64 tags: the messages of the plain lane that it stored last.
+//  4. A list of up to 32 spans, which cover all of that lane. Each is the first timestamp, the last
+//     less the first, a count, and the sum of the tags (8 bytes).
+//
+// A reader takes a span as held if its own messages there have that count and sum, or do without those
+// that it stored last, or without any one. So word of a text that is not among the last can lag until
+// that member is next up.
+
 // noteKind is the first byte of a note. The protocol fixes the numbers.
 type noteKind byte
 

@@ -27,6 +27,10 @@ func placeName(hub transport.PeerID) string { return placePrefix + string(hub) }
 
 // place is how far we have read and filled a hub. It is saved in the member's store, so a
 // backup puts it back together with the messages that it speaks of.
+//
+// It is saved as its fields in order, with marks, numbers and lists as in package wire. The cursors
+// say up to where each lane has been stored or refused, and the other two are the [filler]'s. Each
+// run is how many Seqs are skipped before it, and then its length less 1.
 type place struct {
 	mark    wire.Mark
 	cursors []wire.Seq

@@ -1,5 +1,57 @@
 // Package wire is what a member and a hub say to each other about mail: items, and the
-// frames that carry them. docs/mail.md gives every byte.
+// frames that carry them.
+//
+// Below, a number is a uvarint unless its size is given in bytes, and then it is big-endian.
+// A flag is the byte 0 or 1. A list is a count, at most 512, and then its elements.
+//
+// # Items
+//
+//	lane (1), ID (16), key (16, only in lane 0), version, length, sealed
+//
+// The fields before the length are the header, and are all that a hub can read. The sealed
+// body has at most 62,464 bytes. Package client says how it, the ID and the key are made.
+//
+//	lane      holds                 version          the hub keeps
+//	0 keyed   messages with a key   the message's    every ID of a key's highest version
+//	1 plain   other messages        their timestamp  each ID once
+//	2 bulk    tracks                their timestamp  each ID once
+//	3 notes   beacons and words     the note's       the last of an ID, unless its version is lower
+//
+// # Frames
+//
+// A frame begins with its kind (1). A member sends hello first, and each request only once the
+// last is answered. The hub ends a conversation at a frame that it cannot read, and a member
+// ignores one. A reply has its request's kind, then the [Status], and then what is shown here.
+//
+//	1 hello   request  the last mark that the member had from this hub
+//	          reply    a flag: the hub knows that mark; if not, the member starts again
+//	2 list    request  a list of seqs, one for each of the first lanes, up to 3; [List.Brings]
+//	          reply    a list of lane (1), seq and ID (16) for the items beyond those;
+//	                   a flag: there are more; a flag: it is the member's turn
+//	3 fetch   request  a list of seqs
+//	          reply    for how many it answers; a list of the items among those that it has
+//	4 put     request  a list of items
+//	          reply    a flag: they, or what replaces them, are on its disk
+//	5 notes   request  a seq
+//	          reply    a list of the notes beyond it; the seq to go on from; a flag: there are more
+//
+// The hub sends two more kinds unasked, with no status:
+//
+//	6 news     nothing; sent when a message is added, once after each complete listing
+//	7 parting  a list of items: the notes now under the first four IDs that a member put, when it goes
+//
+// The status is a mark, the floor, the limit and the number of members. A mark is an epoch (8)
+// and the last seq. A hub begins an epoch when it first writes to a log after starting, or after
+// finding the file changed, and remembers where the last 64 ended. It knows a mark that lies within
+// one of those, or whose seq is 0. When a full log's quota is raised, it begins an epoch, forgets
+// the others, and ends every conversation.
+//
+// # Turns
+//
+// A member puts its own new messages at once, and all others only in its turn, so that a message is
+// uploaded once however many hold it. The hub gives the turn to one member at a time, when a listing
+// is complete and has fewer entries than [List.Brings]. It lasts until that member's next request,
+// or 10 s. A member that is stopping puts all its own without a turn.
 package wire
 
 import "encoding/binary"

@@ -36,7 +36,8 @@ type Hello struct{ Mark Mark }
 type List struct {
 	After []Seq
 	// Brings counts the messages that the member has, and does not know to be here.
-	// [Overdue] asks for the turn whatever is listed.
+	// [Overdue] asks for the turn whatever is listed. A member sends that if it could
+	// already bring one of them at its last complete listing.
 	Brings uint64
 }
 

@@ -13,6 +13,11 @@ import (
 // horizons tells peers how far we have pruned, whenever they may be about to send
 // us something older. Like an ack it is sent once: if it is lost, the next offer or
 // message earns another.
+//
+// A peer's horizon is the timestamp before which it neither keeps, takes nor acks a message.
+// Whoever hears it offers and sends that peer nothing older, even if requested. That is no ack,
+// and an earlier ack stands. The peer's digests start at its horizon, and count as whole if they
+// run to the end of time. So one that starts earlier shows that the horizon has gone back.
 type horizons struct {
 	scope
 	gate  *gate

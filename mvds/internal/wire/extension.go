@@ -12,6 +12,36 @@ import (
 // whole payload for one that it does not know. It does skip a message of a group
 // that it is not in. So a later record is sent as such a message: its group is the
 // real one with every bit inverted, and its timestamp is its kind.
+//
+// That is a group record and then a message record, whose body is as follows. Sizes are
+// in bytes, and a span is as in a digest. An unknown kind is skipped.
+//
+//	1 holder set  128 if it asks, plus the bitmap's length (1); unless that length is 0,
+//	              the roster's hash (4) and the bitmap; then peer names (3 each)
+//	2 pull        to (3), flags (1), salt (1), any span, any from (varint), the filter's bits
+//	3 horizon     its timestamp (varint)
+//
+// Bit i of a bitmap or a filter is that of value 1<<(i%8) in byte i/8.
+//
+// A holder set belongs to the digest before it. The roster is the peer names of the members
+// that the sender knows, its own included, sorted as bytes and without repeats. Past 640
+// names it is taken as empty. Its hash is the first 4 bytes of the SHA-256 of the names
+// joined, and bit i of the bitmap is its ith name. Holders that are not on it go by name.
+// A set whose hash is not the hearer's is ignored.
+//
+// A pull's flags are its filter's number of hashes (0 to 7), plus 8 if it has a span, plus 16
+// if it has a from. The filter covers the span from that timestamp on, and only messages there
+// are asked for. Filter.bit in filter.go gives the bit of each hash, from 0, for an ID's first 6 bytes as
+// a big-endian number. A filter of no bytes holds nothing, and one with bytes but no hashes
+// holds everything.
+//
+// The payload is spoiled by a holder set whose nearest earlier digest is missing or of another
+// group, by bytes left over after its names, and by a from outside its pull's span.
+//
+// A sender shows that it knows version 2 by a mark: 16 in the first byte of every message and
+// digest, though not of the records that wrap these kinds. Claims have no bit to spare, so a
+// payload with any begins with an ack of nothing, 00 00. A message, digest or claim in a payload
+// with no mark shows a sender of version 1.
 
 // extension is the kind of a record that version 1 lacks.
 type extension int64

@@ -9,6 +9,16 @@ import (
 )
 
 // In the RFC encoding, what fragments carry is a payload of one record.
+//
+// A record that no frame could hold is encoded as a payload of its own, of n bytes. That is cut
+// into as few fragments k as fit, every ceil(n/k) bytes. A fragment is an ID (6 bytes), its index
+// from 0 (2), k (2) and its data. The numbers are big-endian.
+//
+// For a stored message, the ID is the start of the message's. A request with parts has such IDs,
+// and its bit i asks for fragment 64*block + i. For any other record, the ID is the start of the
+// payload's SHA-256, 32,768 is added to k, and a lost fragment is not requested.
+//
+// An ID whose last 26 bytes are zero is matched by its first 6.
 
 // MinFrame is the fewest bytes in a frame of the RFC encoding.
 const MinFrame = 32

@@ -20,8 +20,8 @@ import (
 const (
 	settingsFile = "hub.toml"
 	keyFile      = "hub.key"
-	lockFile     = "hub.lock"
-	recordFile   = "hub.json"
+	lockFile     = "hub.lock" // held while a hub runs
+	recordFile   = "hub.json" // see [record]
 	mailDir      = "mail"
 	handoversDir = "handovers"
 )
