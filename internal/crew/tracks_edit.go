@@ -3,7 +3,16 @@ package crew
 import "strings"
 
 // trackEdit is the content of a message that renames or removes an imported
-// track. Any member may make one.
+// track. Any member may make one. Its fields, with their sizes in bytes, are:
+//
+//	1         the length of the key
+//	n         the track's key: its owner's ID in hex, "/", and the name in its stretches
+//	1         how many edits this one replaces
+//	8 each    the start of each one's message ID
+//	the rest  the new name, or nothing to remove the track
+//
+// The key and the name are UTF-8. [editHistory] decides which edit stands. One with a bad
+// name, or for a person's track, is carried and ignored.
 type trackEdit struct {
 	key      string
 	replaces editIDs

@@ -54,7 +54,7 @@ func TestTrackEditsMadeApartEndTheSame(t *testing.T) {
 	assert.True(t, ana.Member.Track(dogs).Removed)
 }
 
-// The content is the example in docs/tracks.md.
+// The first content replaces one edit, and names the track K9. The second has a bad name.
 func TestTrackEditFormat(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(ip)

@@ -6,6 +6,33 @@ import (
 	"fmt"
 )
 
+// A stretch is the form in which a track travels: a version byte, 01, and then one or
+// more points up to its end. A point has these fields, in this order.
+//
+//	field      present  unit
+//	flags      always   one byte
+//	time       always   Unix milliseconds, within the years 1 to 9999
+//	rank       flag 80  0 to 499,999; 0 if absent
+//	latitude   always   10⁻⁷ degrees
+//	longitude  always   10⁻⁷ degrees
+//	altitude   flag 01  mm
+//	speed      flag 02  mm/s
+//	course     flag 04  0.001°
+//	accuracy   flag 08  mm
+//	battery    flag 10  0.001%
+//
+// Every field after the flags is the difference from that field's last value in the
+// stretch, starting from 0. It is a zigzag varint, like protobuf's sint64. The last five
+// fields are the details, and each lies within ±10¹².
+//
+// Flag 20 begins a segment. Flag 40 marks an imported point with no time, whose time field
+// only places it in the order. That is the time of its neighbour or, in a file with no
+// times, a number up to 2⁴⁸ before the year 1 that depends on the file's content. Rank
+// keeps a file's order among points with the same time field.
+//
+// A stretch with an unknown version, an incomplete point, a value out of range or a point
+// at 0,0 is refused whole. TestExampleStretch spells out a stretch of two points.
+
 // MaxStretchBytes is the most that an encoded stretch may take.
 const MaxStretchBytes = 16 << 10
 
@@ -19,7 +46,7 @@ const (
 )
 
 // encode packs as many leading rows as are sure to fit in a stretch, and says
-// how many. docs/tracks.md gives the layout.
+// how many.
 func encode(rows []row) (data []byte, n int) {
 	p := packer{data: []byte{stretchVersion}}
 	for ; n < len(rows) && len(p.data)+maxPointBytes <= MaxStretchBytes; n++ {

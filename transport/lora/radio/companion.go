@@ -109,7 +109,8 @@ func (c *companion) inspect(ctx context.Context) (Info, error) {
 	return info, ctx.Err()
 }
 
-// setUp writes only what changes, since each write wears the flash.
+// setUp writes only what changes, since each write wears the flash. The firmware turns
+// its client repeat off when it is given LoRa settings.
 func (c *companion) setUp(ctx context.Context, info *Info) error {
 	if want := c.cfg.PowerDBm; want != nil && *want != *info.PowerDBm {
 		if _, err := c.ask(ctx, tries, replyOK, cmdSetPower, byte(*want)); err != nil {

@@ -23,7 +23,8 @@ const (
 	lookEvery      = time.Second
 )
 
-// Feed sends to one address.
+// Feed sends to one address. It cannot retract what an earlier run sent, so a marker that
+// went away between the two stays in TAK.
 type Feed struct {
 	target string
 	dial   func(context.Context) (net.Conn, error)

@@ -1,4 +1,3 @@
-// Package export writes a search as GPX, GeoJSON, CSV, KML or CalTopo's GeoJSON, and its log as CSV.
 package export
 
 import (
