@@ -110,7 +110,7 @@ func (f FitOutline) AsReceived() Outline {
 
 // ReadPlace reads a message of the kind that every release shows as a marker. It gives no name for any other.
 func ReadPlace(m mvds.Message) (version uint64, name string, at beacons.Position, deleted bool) {
-	msg, _ := parseMessage(m, kindTable{kindMarker: newKind(true, parsePlace, placeVerdict, ignore)})
+	msg, _ := parseMessage(m, kindTable{kindMarker: signedKind(handlers[placeEdit]{parse: parsePlace})})
 	e, _ := msg.content.(placeEdit)
 	return e.version, e.name, e.at, e.deleted
 }

@@ -32,11 +32,6 @@ func newLeads(core *mvds.Core, clock *clock, rand *rand.Rand, secrets *secrets, 
 	return &leads{core: core, clock: clock, rand: rand, secrets: secrets, publisher: publisher, roster: roster, stale: true, joinAt: mvds.Never}
 }
 
-// unparsed is the content of a statement, which package handover reads for itself.
-type unparsed struct{}
-
-func parseStatement(*reader) (unparsed, error) { return unparsed{}, nil }
-
 // statement returns an appointment or a part of a handover, whose author is known.
 func (msg message) statement() handover.Statement {
 	return handover.Statement{Signer: handover.Key(msg.author.key), Timestamp: msg.raw.Timestamp, Body: msg.raw.Body}

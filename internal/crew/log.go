@@ -3,8 +3,6 @@ package crew
 import (
 	"encoding/hex"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -33,26 +31,25 @@ func (u User) Entry(r mvds.Record) (Entry, bool) {
 		return Entry{}, false
 	}
 	e := Entry{Time: msg.time(), From: m.roster.writerName(msg.writer()), Sequence: msg.author.id(), Count: msg.number()}
-	if t, ok := u.read(msg); ok {
+	if t, ok := u.read(msg); ok { // Unlike any other entry, a text is not for every user.
 		e.Kind, e.From, e.To, e.Text = "text", t.From, t.To, t.Text
 	}
-	switch content := msg.content.(type) {
-	case call:
-		caller := msg.author.sourceID(content.slot, 0)
-		e.From, e.Sequence = m.tracks.sourceLabel(caller), "calls of "+caller
-		e.Kind, e.Text = content.entry()
-	case callRef:
-		e.Kind, e.To, e.Text = "answer", m.callerName(content), "SOS answered"
-	case closing:
-		e.Kind, e.To, e.Text = "cancel", m.callerName(content.call), joinSome(": ", "SOS closed by a lead", content.reason)
-	case placeEdit:
-		if m.markers.isNews(content) {
-			e.Kind, e.Text = "marker", content.name+": "+content.text()
-		}
-	case planEdit:
-		e.Kind, e.To, e.Text = m.describePlanEdit(msg, content)
-	}
+	msg.rules.log(&e, msg)
 	return e, e.Kind != ""
+}
+
+func (m *Member) logCall(e *Entry, msg message, c call) {
+	caller := msg.author.sourceID(c.slot, 0)
+	e.From, e.Sequence = m.tracks.sourceLabel(caller), "calls of "+caller
+	e.Kind, e.Text = c.entry()
+}
+
+func (m *Member) logAnswer(e *Entry, _ message, ref callRef) {
+	e.Kind, e.To, e.Text = "answer", m.callerName(ref), "SOS answered"
+}
+
+func (m *Member) logClosing(e *Entry, _ message, c closing) {
+	e.Kind, e.To, e.Text = "cancel", m.callerName(c.call), withDetails("SOS closed by a lead", c.reason)
 }
 
 func (c call) entry() (EntryKind, string) {
@@ -60,9 +57,9 @@ func (c call) entry() (EntryKind, string) {
 	case !c.raised:
 		return "cancel", "SOS cancelled"
 	case c.beacon == nil || c.beacon.Fix == nil:
-		return "call", joinSome(": ", "SOS", c.text)
+		return "call", withDetails("SOS", c.text)
 	}
-	return "call", joinSome(": ", "SOS at "+placeText(c.beacon.Fix.Position), c.text)
+	return "call", withDetails("SOS at "+placeText(c.beacon.Fix.Position), c.text)
 }
 
 func (m *Member) callerName(ref callRef) string {
@@ -73,6 +70,9 @@ func (m *Member) callerName(ref callRef) string {
 	return m.tracks.sourceLabel(id)
 }
 
-func joinSome(between string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), between)
+func withDetails(what, details string) string {
+	if details == "" {
+		return what
+	}
+	return what + ": " + details
 }

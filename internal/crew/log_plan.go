@@ -16,6 +16,12 @@ func (e placeEdit) text() string {
 	return "at " + placeText(e.at)
 }
 
+func (ms *markers) logPlace(e *Entry, _ message, edit placeEdit) {
+	if ms.isNews(edit) {
+		e.Kind, e.Text = "marker", edit.name+": "+edit.text()
+	}
+}
+
 // isNews reports whether the log tells of a place: not if it came with a placement, or only clears an old name.
 func (ms *markers) isNews(e placeEdit) bool {
 	clears := e.deleted && ms.hasOldName(e)
@@ -40,9 +46,10 @@ func (p *plan) nameBefore(id itemID, msg message) string {
 	return names[max(i-1, 0)].name
 }
 
-// describePlanEdit gives no kind for a copy or a repair, or for an edit that it can read nothing of.
-func (m *Member) describePlanEdit(msg message, e planEdit) (kind EntryKind, to, text string) {
-	var name string
+// logPlanEdit passes over a copy, a repair, and an edit that it can read nothing of.
+func (m *Member) logPlanEdit(entry *Entry, msg message, e planEdit) {
+	var kind EntryKind
+	var name, to string
 	if m.plan.names[e.item] != nil {
 		name, kind = m.plan.nameBefore(e.item, msg), "shape"
 	} else {
@@ -63,9 +70,9 @@ func (m *Member) describePlanEdit(msg message, e planEdit) (kind EntryKind, to, 
 		parts = append(parts, m.describeValue(f, data))
 	}
 	if parts == nil || e.origin == fromCopy || e.origin == fromRepair {
-		return "", "", ""
+		return
 	}
-	return kind, to, cmp.Or(name, e.item.String()) + ": " + strings.Join(parts, "; ")
+	entry.Kind, entry.To, entry.Text = kind, to, cmp.Or(name, e.item.String())+": "+strings.Join(parts, "; ")
 }
 
 func (m *Member) describeValue(f field, data []byte) string {

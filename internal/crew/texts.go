@@ -80,11 +80,6 @@ func parseText(r *reader) (crewText, error) {
 	return crewText(words), checkText(words)
 }
 
-// toCrewVerdict has acks passed on to the author, who shows who holds the message.
-func toCrewVerdict[C any](msg message, _ C) (mvds.Verdict, error) {
-	return mvds.Verdict{Author: peerName(msg.author.primary().short)}, nil
-}
-
 // read opens a message, if it is a text to the crew, or one that has us or a phone of ours at either end.
 func (t *texts) read(msg message) (Text, bool) {
 	from, to, words := msg.writer(), writer{}, ""
