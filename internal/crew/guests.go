@@ -17,21 +17,6 @@ type guests struct {
 	tickAt   time.Duration // when tick next has work; zero for at once
 }
 
-func (m *Member) newGuests() *guests {
-	list := &guestList{core: m.core, clock: m.clock, origin: m.secrets.Origin, roster: m.roster, admissions: m.admissions, bridges: m.bridges}
-	return &guests{
-		clock: m.clock, bridges: m.bridges, list: list,
-		inbound: &inbound{
-			clock: m.clock, roster: m.roster, own: m.own, positions: m.positions, texts: m.texts, sos: m.sos,
-			markers: m.markers, bridges: m.bridges, list: list, rates: guestRates{clock: m.clock, links: m.positions.links},
-		},
-		outbound: &outbound{
-			core: m.core, clock: m.clock, roster: m.roster, texts: m.texts, sos: m.sos, bridges: m.bridges, list: list,
-			send: m.cfg.OnDelivery, passed: map[string]bool{}, lines: map[heardLine]*copies{},
-		},
-	}
-}
-
 func (g *guests) restore(state map[string][]byte) {
 	g.list.restore(state)
 	g.outbound.restore(state)
@@ -54,9 +39,9 @@ func (g *guests) commitEnded(err error) {
 // maxGuestID is the most bytes in a [bridge.Guest.ID].
 const maxGuestID = 128
 
-// HearGuest is [bridge.Host.Hear], for our bridge to a network.
-func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
-	g, line := m.guests, e.Text
+// hear implements [Member.HearGuest].
+func (g *guests) hear(network bridge.Network, e bridge.Event) bool {
+	line := e.Text
 	if e.From.ID == "" {
 		line = e.From.Name + ": " + e.Text
 	}
@@ -64,7 +49,7 @@ func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
 	case !ours || len(e.From.ID) > maxGuestID:
 		return false
 	case e.Self:
-		g.bridges.setRadio(guestTag(m.secrets.Origin, network, e.From))
+		g.bridges.setRadio(guestTag(g.list.origin, network, e.From))
 		return false
 	case e.OnChannel && bridge.IsLine(line):
 		g.outbound.overhear(network, line)
@@ -75,7 +60,7 @@ func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
 	if guest == nil {
 		return false
 	}
-	queued, admitted := guest.queue(e, m.clock), g.list.admits(guest)
+	queued, admitted := guest.queue(e, g.clock), g.list.admits(guest)
 	if admitted {
 		g.outbound.onHeard(g.list.person(guest))
 		g.tickAt = 0
@@ -84,34 +69,8 @@ func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
 	return queued && admitted && !guest.holdsTexts()
 }
 
-// Delivered takes the outcome of a [Config.OnDelivery].
-func (m *Member) Delivered(d Delivery, err error) {
-	m.guests.outbound.finish(d, err == nil)
-	m.guests.tickAt = 0
-}
-
-func (m *Member) applyText(msg message, _ crewText) {
-	if msg.count&(guestBit|toGuestsBit) != 0 {
-		m.applyGuestText(msg)
-	}
-}
-
-func (m *Member) applyDirectText(msg message, s sealed) {
-	m.texts.applyDirect(msg, s)
-	if _, unshown := m.texts.unshown[refTo(msg.id)]; unshown || msg.guest() != 0 {
-		m.applyGuestText(msg)
-	}
-}
-
-// applyGuestText takes a text that may be from a guest, or for one.
-func (m *Member) applyGuestText(msg message) {
-	t, ok := m.texts.read(msg)
-	if !ok {
-		return
-	}
-	if t.Guest != "" {
-		m.texts.keepFirstCopy(msg, t.Text)
-		m.bridges.noteText(t.author.member, msg.guest(), t.Time)
-	}
-	m.guests.outbound.addText(t)
+// delivered implements [Member.Delivered].
+func (g *guests) delivered(d Delivery, err error) {
+	g.outbound.finish(d, err == nil)
+	g.tickAt = 0
 }

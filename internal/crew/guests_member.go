@@ -148,3 +148,11 @@ func (m *Member) WaitingCallers() (names []string) {
 	}
 	return names
 }
+
+// HearGuest is [bridge.Host.Hear], for our bridge to a network.
+func (m *Member) HearGuest(network bridge.Network, e bridge.Event) bool {
+	return m.guests.hear(network, e)
+}
+
+// Delivered takes the outcome of a [Config.OnDelivery].
+func (m *Member) Delivered(d Delivery, err error) { m.guests.delivered(d, err) }

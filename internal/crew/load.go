@@ -99,51 +99,6 @@ func (m *Member) build(state, changes map[string][]byte, records iter.Seq2[mvds.
 	return nil
 }
 
-func (m *Member) buildParts() error {
-	cfg, clock, key, origin := m.cfg, m.clock, publicKeyOf(m.cfg.Key), m.secrets.Origin
-	group, store := m.Operation().Group, m.Operation().Store(m.whole)
-	core, err := mvds.NewCore(
-		mvds.Config{Self: peerName(key.firstShortID()), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
-		mvds.Env{
-			Media: cfg.Media, Rand: cfg.Rand, Get: store.Get,
-			OnStored: m.onStored, OnUnsaved: m.onUnsaved, OnLive: m.onLive, OnContact: m.onContact,
-		},
-	)
-	if err != nil {
-		return err
-	}
-	core.Advance(clock.elapsed, clock.wall)
-	core.Restore(mvds.Record{Seq: m.Operation().After}) // New records go beyond those of past operations.
-	links := make([]*link, len(cfg.Media))
-	for id, medium := range cfg.Media {
-		links[id] = newLink(core, clock, group, mvds.LinkID(id), medium, cfg)
-	}
-	m.core, m.group, m.store, m.orphans = core, group, store, nil
-	m.publisher = newPublisher(core, clock, group, origin, cfg.Key)
-	m.roster = newRoster(m.publisher, cfg.Rand, key)
-	m.leads = newLeads(core, clock, cfg.Rand, m.secrets, m.publisher, m.roster)
-	m.own = newOwnSources(core, clock, cfg.Rand, links)
-	m.positions = newPositions(core, clock, cfg.Rand, links, m.roster, m.own, cfg.OnFix)
-	m.attendance = newAttendance(core, clock, m.secrets, m.publisher, m.roster, m.positions, m.leads)
-	m.stragglers = &stragglers{
-		core: core, clock: clock, rand: cfg.Rand, store: store, secrets: m.secrets, roster: m.roster,
-		leads: m.leads, attendance: m.attendance, links: links, check: m.check,
-	}
-	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
-	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions, m.leads, m.attendance)
-	m.tracks = newTracks(clock, m.publisher, m.roster)
-	m.plan = newPlan()
-	m.markers = newMarkers(clock, cfg.Rand, m.plan, m.roster)
-	m.shapes = &shapes{rand: cfg.Rand, plan: m.plan, roster: m.roster, tracks: m.tracks}
-	m.admissions = newAdmissions(m.publisher)
-	m.bridges = newBridges(cfg.Bridges, m.publisher, m.roster, m.positions, m.admissions)
-	m.guests = m.newGuests()
-	m.mail = newMail(cfg, core, store, group, m.secrets, m.roster, m.own, m.positions)
-	m.mail.client.Advance(clock.elapsed, clock.date())
-	m.kinds = m.newKindTable()
-	return nil
-}
-
 // restore loads the roster, then the positions, and then the other messages.
 // One pass in the store's order would not do: a profile that has been replaced
 // comes after the messages that need it to name their author.
@@ -166,12 +121,7 @@ func (m *Member) restore(state map[string][]byte, records iter.Seq2[mvds.Record,
 	for _, r := range trackers {
 		m.load(r)
 	}
-	m.own.restore(state)
-	m.tracks.former.restore(state)
-	m.positions.restore(state)
-	m.mail.client.Restore(state)
-	m.guests.restore(state)
-	m.sos.history.restore(state, m.group)
+	m.restoreParts(state)
 	for r, err := range records {
 		if err != nil {
 			return err

@@ -123,20 +123,6 @@ func (m *Member) Saved(err error) {
 	m.postPending()
 }
 
-// postPending posts the messages that no user asks for: profiles, receipts and new names for markers.
-// It runs between commits, when whatever it posted before has
-// either been stored or been lost.
-func (m *Member) postPending() {
-	m.roster.postOwnProfiles(m.own.sources())
-	m.sos.reviveCallers()
-	m.texts.postReceipts()
-	if !m.Switching() {
-		m.attendance.postPending()
-		m.bridges.announce()
-		_ = m.publisher.postAll(m.markers.repairs()) // They are tried again.
-	}
-}
-
 // onLive is the core's [mvds.Env.OnLive]. A live message is a beacon, or loose seals.
 func (m *Member) onLive(id mvds.LinkID, msg mvds.Message, f transport.Frame) {
 	if msg.Timestamp != 0 {

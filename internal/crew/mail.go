@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
@@ -106,24 +105,4 @@ func (m *mail) commitEnded(err error) {
 		clear(m.unsaved)
 	}
 	m.client.CommitEnded(err, m.newHolders)
-}
-
-func (m *mail) Read(seq mvds.Seq) (mvds.Record, bool) {
-	if r, ok := m.unsaved[seq]; ok {
-		return r, true
-	}
-	r, err := m.store.Get(seq)
-	return r, err == nil && m.core.Verify(r)
-}
-
-func (m *mail) Import(msg mvds.Message) error { return m.core.Import(msg) }
-func (m *mail) Holds(id mvds.ID) bool         { return m.core.Holds(id) }
-func (m *mail) Put(name string, value []byte) { m.core.Put(name, value) }
-
-func (m *mail) Defer(wait time.Duration) {
-	for _, l := range m.positions.links {
-		if l.via == ViaIP {
-			m.core.Defer(l.id, wait)
-		}
-	}
 }

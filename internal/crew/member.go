@@ -59,31 +59,5 @@ type Member struct {
 	operations operations
 	switchErr  error // why the last move to a new operation failed
 
-	// The rest is built afresh for each operation.
-
-	core  *mvds.Core
-	group mvds.GroupID
-	store mvds.Store
-	kinds kindTable
-	// orphans are the stored messages whose author is not known, because its profile is
-	// damaged. They are applied when a peer replaces that.
-	orphans []mvds.Seq
-
-	publisher  *publisher
-	roster     *roster
-	leads      *leads
-	own        *ownSources
-	positions  *positions
-	attendance *attendance
-	stragglers *stragglers
-	texts      *texts
-	sos        *sosCalls
-	tracks     *tracks
-	plan       *plan
-	markers    *markers
-	shapes     *shapes
-	admissions *admissions
-	bridges    *bridges
-	guests     *guests
-	mail       *mail
+	parts
 }

@@ -112,15 +112,6 @@ func (m *Member) FollowLead(name string) error {
 	return err
 }
 
-// CloseSOS ends the call of someone who cannot cancel it. Only a lead can.
-func (m *Member) CloseSOS(name, reason string) error {
-	caller, err := m.roster.lookUp(name, m.lastCalled)
-	if err != nil {
-		return err
-	}
-	return m.sos.close(m.sos.calling(caller), reason)
-}
-
 func (m *Member) withMember(name string, do func(*member) error) error {
 	a, err := m.roster.lookUpMember(name)
 	if err != nil {

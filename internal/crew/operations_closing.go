@@ -1,7 +1,6 @@
 package crew
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/internal/handover"
@@ -14,13 +13,6 @@ const (
 	// positionName names, in that state, the leads and the removed as they were.
 	positionName = "crew/position"
 )
-
-// ofOperation reports whether a name in the store's State ends with its operation.
-func ofOperation(name string) bool {
-	return slices.ContainsFunc([]string{viewPrefix, endedPrefix, historyPrefix, contactPrefix, passedPrefix}, func(prefix string) bool {
-		return strings.HasPrefix(name, prefix)
-	})
-}
 
 // closingRecord holds what a past operation needs of the state, in order to be read.
 func closingRecord(seq mvds.Seq, state map[string][]byte, p handover.Position) mvds.Record {

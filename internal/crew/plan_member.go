@@ -45,8 +45,3 @@ func (u User) postUnless(messages []unposted, refusal error) error {
 	}
 	return u.m.publisher.postAll(writtenBy(u.phone, messages))
 }
-
-func (m *Member) applyPlanEdit(msg message, e planEdit) {
-	m.plan.apply(msg, e)
-	m.markers.onPlanEdit(msg, e)
-}

@@ -2,36 +2,9 @@ package crew
 
 import (
 	"encoding/binary"
-	"fmt"
-	"strconv"
-	"strings"
 )
 
-// Nothing takes the place of something else with its name: it gets a number instead.
-
-// numbered returns the nth form of a name, cut to fit: "Clue", "Clue (2)" and so on.
-func numbered(name string, n int) string {
-	number := ""
-	if n > 1 {
-		number = fmt.Sprintf(" (%d)", n)
-	}
-	return cutTo(name, MaxName-len(number)) + number
-}
-
-// isFormOf reports whether a name is another, with or without a number.
-func isFormOf(name, other string) bool {
-	n, _ := strconv.Atoi(strings.TrimSuffix(name[strings.LastIndex(name, "(")+1:], ")"))
-	return fold(name) == fold(numbered(other, 1)) || fold(name) == fold(numbered(other, n))
-}
-
-func cutTo(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.TrimSpace(strings.ToValidUTF8(text[:bytes], ""))
-}
-
-// takenNames is a set of folded names.
+// takenNames is a set of folded names. An item never replaces another with its name: it gets a number instead.
 type takenNames struct {
 	names map[string]bool
 	last  map[string]int // the number that each name as given last got, so that a thousand namesakes do not each count from 1

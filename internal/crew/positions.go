@@ -194,3 +194,18 @@ func (s *sighting) withDetail(fix *beacons.Fix, c *clock) *beacons.Fix {
 	}
 	return &out
 }
+
+// offGrid reports whether a source was last heard on a radio or on a link of the
+// application's, and is not on IP itself.
+func (p *positions) offGrid(source beacons.Source) bool {
+	s := p.sightings[source]
+	if s == nil || s.via != ViaRadio && s.via != ViaLink {
+		return false
+	}
+	for _, l := range p.links {
+		if l.via == ViaIP && p.clock.within(2*l.Every(), s.links[l.id].firstHand) {
+			return false
+		}
+	}
+	return true
+}

@@ -52,8 +52,3 @@ func (h *callHistory) restore(state map[string][]byte, group mvds.GroupID) {
 		}
 	}
 }
-
-// CallHistory returns the calls, cancels and answers that this member has held in this operation.
-func (m *Member) CallHistory() []mvds.Record {
-	return slices.SortedFunc(maps.Values(m.sos.history.records), bySeq)
-}

@@ -1,16 +1,12 @@
 package crew
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -41,36 +37,6 @@ func checkName(name string) error {
 	return nil
 }
 
-// fold makes names equal that people would take for the same.
-func fold(name string) string {
-	visible := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return r
-	}, name)
-	return strings.TrimSpace(cases.Fold().String(norm.NFKC.String(visible)))
-}
-
-// oneLine makes a name of whatever a file has for one, though it may be too long.
-func oneLine(name string) string {
-	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return norm.NFC.String(strings.Join(strings.FieldsFunc(name, blank), " "))
-}
-
-var digits = regexp.MustCompile(`[0-9]+`)
-
-// sortByName orders items as people order their names: "a2" comes before "A10".
-func sortByName[T any](items []T, name func(T) string) {
-	keys := map[string]string{}
-	for _, item := range items {
-		keys[name(item)] = digits.ReplaceAllStringFunc(fold(name(item)), func(n string) string { return fmt.Sprintf("%010s", n) })
-	}
-	slices.SortStableFunc(items, func(a, b T) int {
-		return cmp.Or(cmp.Compare(keys[name(a)], keys[name(b)]), cmp.Compare(name(a), name(b)))
-	})
-}
-
 // noteBytes returns a note as it is stored, or says why it cannot be one.
 func noteBytes(note string) ([]byte, error) {
 	note = strings.TrimSpace(note)
@@ -88,15 +54,6 @@ func checkNote(note string) error {
 }
 
 func cutNote(note string) string { return cutShowing(note, MaxNote) }
-
-// cutShowing makes a text fit, and shows where it was cut.
-func cutShowing(text string, maxBytes int) string {
-	const more = "…"
-	if text = strings.TrimSpace(text); len(text) > maxBytes {
-		return cutTo(text, maxBytes-len(more)) + more
-	}
-	return text
-}
 
 // CheckText says why a text cannot be sent, if it cannot.
 func CheckText(text string) error {

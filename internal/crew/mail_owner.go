@@ -2,11 +2,14 @@ package crew
 
 import (
 	"iter"
+	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
 )
+
+// This file implements [client.Owner], whose comments say what each method does.
 
 // mailID names a member in mail. Its name on the links would not do, since that can pass
 // to another while a word waits at a hub.
@@ -82,17 +85,22 @@ func (m *mail) OnBeacon(b beacons.Beacon) {
 	}
 }
 
-// offGrid reports whether a source was last heard on a radio or on a link of the
-// application's, and is not on IP itself.
-func (p *positions) offGrid(source beacons.Source) bool {
-	s := p.sightings[source]
-	if s == nil || s.via != ViaRadio && s.via != ViaLink {
-		return false
+func (m *mail) Read(seq mvds.Seq) (mvds.Record, bool) {
+	if r, ok := m.unsaved[seq]; ok {
+		return r, true
 	}
-	for _, l := range p.links {
-		if l.via == ViaIP && p.clock.within(2*l.Every(), s.links[l.id].firstHand) {
-			return false
+	r, err := m.store.Get(seq)
+	return r, err == nil && m.core.Verify(r)
+}
+
+func (m *mail) Import(msg mvds.Message) error { return m.core.Import(msg) }
+func (m *mail) Holds(id mvds.ID) bool         { return m.core.Holds(id) }
+func (m *mail) Put(name string, value []byte) { m.core.Put(name, value) }
+
+func (m *mail) Defer(wait time.Duration) {
+	for _, l := range m.positions.links {
+		if l.via == ViaIP {
+			m.core.Defer(l.id, wait)
 		}
 	}
-	return true
 }
