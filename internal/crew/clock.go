@@ -71,6 +71,9 @@ type instant time.Duration
 
 func (c *clock) instant() instant { return instant(c.elapsed + 1) }
 
+// elapsed is the inverse of [clock.instant].
+func (i instant) elapsed() time.Duration { return time.Duration(i) - 1 }
+
 // within reports whether an instant was less than d ago.
 func (c *clock) within(d time.Duration, i instant) bool {
 	return i != 0 && c.elapsed-time.Duration(i) < d

@@ -28,7 +28,7 @@ func (out *outbound) addCallNews() {
 
 // addEnd tells of a call's end those who were told of the call, unless the same person calls again first.
 func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
-	o := outgoing{Delivery: Delivery{network, bridge.Message{ID: e.ID.String()[:16]}}}
+	o := outgoing{Delivery: Delivery{network, bridge.Message{ID: deliveryID(e.ID)}}}
 	if !out.passed[o.toldKey()] {
 		return
 	}
@@ -44,7 +44,7 @@ func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
 func (out *outbound) addCall(network bridge.Network, s *source) {
 	c, person := out.sos.calls[s], out.roster.shown(s)
 	o := outgoing{author: s.owner, stands: func() bool { return out.sos.raised(s) && out.sos.calls[s].id == c.id }}
-	o.Delivery = Delivery{network, bridge.Message{ID: c.id.String()[:16], Time: c.time}}
+	o.Delivery = Delivery{network, bridge.Message{ID: deliveryID(c.id), Time: c.time}}
 	switch answers := out.sos.answers[out.sos.refTo(s)]; {
 	case s.tag.network() != network && out.sos.calling(s) == s:
 		_, o.Text = c.entry()

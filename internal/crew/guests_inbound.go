@@ -101,7 +101,7 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 
 // schedule returns when an item is within the rates, and our turn for it has come. It marks one that a rate holds back.
 func (in *inbound) schedule(g *heardGuest, person Tag, it *item, wait time.Duration) time.Duration {
-	since, from := max(min(it.since, in.clock.elapsed), time.Duration(g.admitted)-1), forTexts
+	since, from := max(min(it.since, in.clock.elapsed), g.admitted.elapsed()), forTexts
 	switch {
 	case it.kind == itemCall && it.Call == bridge.Cancel:
 		return 0

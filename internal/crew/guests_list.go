@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/mvds"
@@ -57,7 +56,7 @@ func (l *guestList) find(tag Tag) *heardGuest {
 }
 
 func (l *guestList) moveToEnd(g *heardGuest) {
-	l.all = append(slices.DeleteFunc(l.all, func(other *heardGuest) bool { return other == g }), g)
+	l.all = append(remove(l.all, g), g)
 }
 
 // hear returns the guest that an event is from, or nil if it is to be dropped.
@@ -91,7 +90,7 @@ func (l *guestList) makeRoom() bool {
 	})
 	i := slices.IndexFunc(byWorth, func(g *heardGuest) bool { return !l.admissions.admits(g.tag) && !l.onMap(g) })
 	if i >= 0 {
-		l.all = slices.DeleteFunc(l.all, func(g *heardGuest) bool { return g == byWorth[i] })
+		l.all = remove(l.all, byWorth[i])
 	}
 	return i >= 0
 }
@@ -182,11 +181,8 @@ func (l *guestList) save(g *heardGuest) {
 }
 
 func (l *guestList) restore(state map[string][]byte) {
-	for _, name := range sortedKeys(state) {
-		if !strings.HasPrefix(name, contactPrefix) {
-			continue
-		}
-		if c, err := decodeGob[contact](state[name]); err == nil {
+	for _, value := range withPrefix(state, contactPrefix) {
+		if c, err := decodeGob[contact](value); err == nil {
 			l.all = append(l.all, &heardGuest{contact: c, saved: c, tag: guestTag(l.origin, c.Network, c.Guest), folded: fold(c.Guest.Name)})
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/bridge"
@@ -25,6 +24,9 @@ type Delivery struct {
 	Network bridge.Network
 	bridge.Message
 }
+
+// deliveryID names a crew message to a bridge.
+func deliveryID(id mvds.ID) string { return id.String()[:16] }
 
 // outbound gives our bridges what the crew has for guests: in pieces, in order, and until it has gone.
 type outbound struct {
@@ -73,10 +75,8 @@ type lane struct {
 }
 
 func (out *outbound) restore(state map[string][]byte) {
-	for name := range state {
-		if key, ok := strings.CutPrefix(name, passedPrefix); ok {
-			out.passed[key] = true
-		}
+	for key := range withPrefix(state, passedPrefix) {
+		out.passed[key] = true
 	}
 }
 
@@ -89,7 +89,7 @@ func (out *outbound) addText(t Text) {
 	if t.Late || t.FromRemoved || !t.ToGuests && o.to == nil {
 		return
 	}
-	o.Message = bridge.Message{ID: t.ID.String()[:16], Time: t.Time, From: t.From, FromID: t.FromID, Text: t.Text}
+	o.Message = bridge.Message{ID: deliveryID(t.ID), Time: t.Time, From: t.From, FromID: t.FromID, Text: t.Text}
 	for _, o.Network = range sortedKeys(out.bridges.ours) {
 		out.add(o)
 	}
@@ -165,7 +165,7 @@ func (out *outbound) start(o *outgoing) time.Duration {
 	}
 	if o.to == nil && medium.Copies > 0 {
 		turns := out.bridges.turns(out.bridges.order(o.Network, o.author))
-		due = max(due, time.Duration(o.since)-1+time.Duration(turns)*max(out.bridges.turn()/4, leastTurn))
+		due = max(due, o.since.elapsed()+time.Duration(turns)*max(out.bridges.turn()/4, leastTurn))
 	}
 	if due > out.clock.elapsed {
 		return due
@@ -206,7 +206,7 @@ func (out *outbound) onHeard(person Tag) {
 }
 
 func (out *outbound) complete(o *outgoing) {
-	out.queue = slices.DeleteFunc(out.queue, func(other *outgoing) bool { return other == o })
+	out.queue = remove(out.queue, o)
 	if out.markPassed(o.key()); o.to != nil {
 		out.texts.markShown(o.text, o.to.ref())
 	}

@@ -84,7 +84,7 @@ func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 		taken = add(itemText)
 	}
 	if taken && e.Key != "" {
-		q.recent = append(q.recent[max(len(q.recent)+1-maxRecent, 0):], key)
+		q.recent = appendCapped(q.recent, key, maxRecent)
 	}
 	return taken
 }
@@ -141,5 +141,5 @@ func (q *guestQueue) add(it *item) bool {
 }
 
 func (q *guestQueue) drop(it *item) {
-	q.items = slices.DeleteFunc(q.items, func(other *item) bool { return other == it })
+	q.items = remove(q.items, it)
 }

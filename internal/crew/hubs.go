@@ -22,7 +22,7 @@ type hubReports struct {
 
 func (h *hubReports) onHub(name transport.PeerID) {
 	if !slices.Contains(h.hubs, name) {
-		h.hubs = append(h.hubs[max(len(h.hubs)+1-maxReportedTo, 0):], name)
+		h.hubs = appendCapped(h.hubs, name, maxReportedTo)
 	}
 	if !slices.Contains(h.due, name) {
 		h.due = append(h.due, name)

@@ -39,7 +39,7 @@ func (ls *leads) issue(c change, recipients func() ([]*member, error)) error {
 		return err
 	}
 	seed := ls.newSeed()
-	messages, ledger := ls.reappoint(slices.DeleteFunc(slices.Clone(members), func(a *member) bool { return a == c.remove }))
+	messages, ledger := ls.reappoint(remove(slices.Clone(members), c.remove))
 	terms, err := ls.terms(ledger, c, seed.Stretch(0))
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ type heardSeal struct {
 func (ls *leads) onSeals(from transport.PeerID, seals []looseSeal) {
 	for _, s := range seals {
 		if s.to == ls.roster.self.key.firstShortID() {
-			ls.seals, ls.stale = append(ls.seals[max(len(ls.seals)+1-maxLooseSeals, 0):], heardSeal{from, s.masked}), true
+			ls.seals, ls.stale = appendCapped(ls.seals, heardSeal{from, s.masked}, maxLooseSeals), true
 		}
 	}
 }

@@ -3,7 +3,6 @@ package crew
 import (
 	"bytes"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/posse-mesh/posse/internal/mail/client"
 	"github.com/posse-mesh/posse/mvds"
@@ -57,7 +56,7 @@ func (m *mail) onSecret() {
 
 func (m *mail) receive(f transport.Frame) {
 	if f.Secret == m.secrets.current {
-		m.waiting = slices.DeleteFunc(m.waiting, func(name transport.PeerID) bool { return name == f.From })
+		m.waiting = remove(m.waiting, f.From)
 		m.client.Receive(f)
 	}
 }

@@ -1,8 +1,6 @@
 package crew
 
 import (
-	"maps"
-
 	"github.com/posse-mesh/posse/mvds"
 )
 
@@ -80,12 +78,4 @@ func (m *Member) rebuild(state, changes map[string][]byte, records []mvds.Record
 	for _, name := range hubs {
 		m.mail.onHub(name)
 	}
-}
-
-// merged returns a copy of some state, with changes. What they delete stays, as nil.
-func merged(state, changes map[string][]byte) map[string][]byte {
-	all := map[string][]byte{}
-	maps.Copy(all, state)
-	maps.Copy(all, changes)
-	return all
 }

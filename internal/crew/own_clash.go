@@ -35,8 +35,8 @@ func (o *ownSources) onClash(s *ownSource, heard beacons.Beacon) {
 
 // remember keeps a beacon, so that hearing it again is not counted as a clash.
 func (s *ownSource) remember(b beacons.Beacon) {
-	const maxRecent = 16 // Past it, the oldest goes.
-	s.recent = append(s.recent[max(len(s.recent)+1-maxRecent, 0):], b)
+	const maxRecent = 16
+	s.recent = appendCapped(s.recent, b, maxRecent)
 }
 
 // mayHaveMade is true of a beacon that we remember, and of one older than all of

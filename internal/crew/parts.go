@@ -66,7 +66,7 @@ func (m *Member) buildParts() error {
 		core: core, clock: clock, rand: cfg.Rand, store: store, secrets: m.secrets, roster: m.roster,
 		leads: m.leads, attendance: m.attendance, links: links, check: m.check,
 	}
-	m.texts = newTexts(core, clock, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
+	m.texts = newTexts(core, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
 	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions, m.leads, m.attendance)
 	m.tracks = newTracks(clock, m.publisher, m.roster)
 	m.plan = newPlan()

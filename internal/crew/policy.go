@@ -51,8 +51,9 @@ func (m *Member) parse(raw mvds.Message) (msg message, candidates []*member, err
 		return msg, []*member{memberWithKey(msg.content.(profile).key(msg.from))}, nil
 	}
 	candidates = m.roster.withHandle(msg.from)
-	if msg.kind != kindAppointment && msg.kind != kindHandover && slices.ContainsFunc(candidates, (*member).onlyKey) {
-		candidates = slices.DeleteFunc(slices.Clone(candidates), (*member).onlyKey)
+	unnamed := func(a *member) bool { return a.unnamed } // See [roster.addKey].
+	if msg.kind != kindAppointment && msg.kind != kindHandover && slices.ContainsFunc(candidates, unnamed) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), unnamed)
 	}
 	return msg, candidates, nil
 }

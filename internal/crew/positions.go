@@ -136,7 +136,7 @@ func (p *positions) addSighting(b beacons.Beacon) *sighting {
 func (p *positions) forget(source beacons.Source) {
 	p.view.Forget(source)
 	delete(p.sightings, source)
-	p.order = slices.DeleteFunc(p.order, func(s beacons.Source) bool { return s == source })
+	p.order = remove(p.order, source)
 	p.core.Put(viewKey(source), nil)
 }
 

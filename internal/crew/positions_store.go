@@ -3,7 +3,6 @@ package crew
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
 )
@@ -23,10 +22,10 @@ func (p *positions) save(source beacons.Source) {
 
 // restore reads what save wrote, and skips a value that is damaged.
 func (p *positions) restore(state map[string][]byte) {
-	for _, key := range sortedKeys(state) {
-		r := reader{data: state[key]}
+	for _, value := range withPrefix(state, viewPrefix) {
+		r := reader{data: value}
 		b, err := beacons.Parse(r.field())
-		if !strings.HasPrefix(key, viewPrefix) || err != nil {
+		if err != nil {
 			continue
 		}
 		p.accept(b, "")

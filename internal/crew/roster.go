@@ -3,7 +3,6 @@ package crew
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/handover"
@@ -156,7 +155,7 @@ func (r *roster) describe(msg message, d description) (sourceChange, bool) {
 	s.owner.unnamed = false
 	r.labelsValid, r.checkOwn = false, true
 	if !s.listed() {
-		r.sources = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s })
+		r.sources = remove(r.sources, s)
 		return change, true
 	}
 	if !change.old.listed() {
@@ -168,7 +167,7 @@ func (r *roster) describe(msg message, d description) (sourceChange, bool) {
 }
 
 func (r *roster) releaseShortID(s *source) {
-	r.byShort[s.short] = slices.DeleteFunc(r.byShort[s.short], func(other *source) bool { return other == s })
+	r.byShort[s.short] = remove(r.byShort[s.short], s)
 	if len(r.byShort[s.short]) == 0 {
 		delete(r.byShort, s.short)
 	}

@@ -40,7 +40,7 @@ func (r *roster) setRemoved(removed handover.Removed) (unlisted []*source) {
 
 func (r *roster) unlist(s *source) {
 	r.releaseShortID(s)
-	r.sources, s.label = slices.DeleteFunc(r.sources, func(other *source) bool { return other == s }), s.name
+	r.sources, s.label = remove(r.sources, s), s.name
 }
 
 // withID returns the member whose key starts with an ID, or nil.

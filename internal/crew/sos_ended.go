@@ -2,7 +2,6 @@ package crew
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/posse-mesh/posse/mvds"
@@ -72,11 +71,8 @@ func (ec *endedCalls) insert(e EndedSOS) {
 // restore reads what add wrote, and skips a value that is damaged.
 func (ec *endedCalls) restore(state map[string][]byte) {
 	ec.restored = true
-	for _, key := range sortedKeys(state) {
-		if !strings.HasPrefix(key, endedPrefix) {
-			continue
-		}
-		if e, err := decodeGob[EndedSOS](state[key]); err == nil {
+	for _, value := range withPrefix(state, endedPrefix) {
+		if e, err := decodeGob[EndedSOS](value); err == nil {
 			ec.insert(e)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/posse-mesh/posse/mvds"
 )
@@ -42,13 +41,11 @@ func bySeq(a, b mvds.Record) int {
 
 // restore reads what add wrote, and skips a value that is damaged.
 func (h *callHistory) restore(state map[string][]byte, group mvds.GroupID) {
-	for name, value := range state {
-		if id, ok := strings.CutPrefix(name, historyPrefix); ok {
-			r := &reader{data: value}
-			seq, m := mvds.Seq(r.uvarint()), mvds.Message{Group: group, Timestamp: r.varint(), Body: r.rest()}
-			if m.ID().String() == id {
-				h.records[name] = mvds.Record{Seq: seq, ID: m.ID(), Message: m}
-			}
+	for id, value := range withPrefix(state, historyPrefix) {
+		r := &reader{data: value}
+		seq, m := mvds.Seq(r.uvarint()), mvds.Message{Group: group, Timestamp: r.varint(), Body: r.rest()}
+		if m.ID().String() == id {
+			h.records[historyPrefix+id] = mvds.Record{Seq: seq, ID: m.ID(), Message: m}
 		}
 	}
 }

@@ -45,8 +45,6 @@ type member struct {
 	unnamed bool             // known only from a lead's statement
 }
 
-func (a *member) onlyKey() bool { return a.unnamed }
-
 // canFollow reports whether the member runs a release that follows handovers.
 func (a *member) canFollow() bool { return a.primary().profileCount >= firstProfileCount }
 

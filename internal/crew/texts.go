@@ -50,7 +50,6 @@ type Text struct {
 // The messages themselves stay in the store.
 type texts struct {
 	core       *mvds.Core
-	clock      *clock
 	rand       *rand.Rand
 	publisher  *publisher
 	roster     *roster
@@ -64,9 +63,9 @@ type texts struct {
 	fromGuests map[guestText]mvds.ID // the first copy of each that was stored
 }
 
-func newTexts(core *mvds.Core, clock *clock, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
+func newTexts(core *mvds.Core, rand *rand.Rand, publisher *publisher, roster *roster, attendance *attendance, keys *pairKeys) *texts {
 	return &texts{
-		core: core, clock: clock, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
+		core: core, rand: rand, publisher: publisher, roster: roster, attendance: attendance, keys: keys,
 		receipts: map[receipt]bool{}, pending: map[textRef]pendingReceipt{}, unshown: map[textRef]pendingReceipt{},
 		fromGuests: map[guestText]mvds.ID{},
 	}
