@@ -31,7 +31,8 @@ func (g *guests) tick() {
 // commitEnded has the next tick look at whatever the commit has changed.
 func (g *guests) commitEnded(err error) {
 	g.inbound.commitEnded(err)
-	if g.tickAt = 0; err != nil {
+	g.tickAt = 0
+	if err != nil {
 		g.bridges.commitFailed()
 	}
 }

@@ -61,7 +61,8 @@ func (in *inbound) tick() (next time.Duration) {
 // serve posts the first of a guest's items that is due, and otherwise returns when one is.
 func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	if !in.list.admits(g) {
-		if g.admitted = 0; in.list.ignores(g) {
+		g.admitted = 0
+		if in.list.ignores(g) {
 			g.items = nil
 		}
 		return mvds.Never
@@ -83,7 +84,8 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	for _, it := range slices.Clone(g.items) {
 		in.redirectCancel(sources, it)
 		if in.isDone(g, person, sources, it) {
-			if g.drop(it); it.kind == itemText { // Bridges that hear the same flood share one allowance.
+			g.drop(it)
+			if it.kind == itemText { // Bridges that hear the same flood share one allowance.
 				in.spend(g, it)
 			}
 			continue
@@ -92,7 +94,8 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 			next = min(next, due)
 			continue
 		}
-		if in.post(g, person, it); in.awaits(g) {
+		in.post(g, person, it)
+		if in.awaits(g) {
 			return mvds.Never
 		}
 	}
@@ -108,7 +111,8 @@ func (in *inbound) schedule(g *heardGuest, person Tag, it *item, wait time.Durat
 	case it.kind == itemCall: // An urgent message is quicker to reach the other bridges.
 		from, wait = forCalls, wait/4
 	case it.kind == itemName || in.own.withTag(person) == nil:
-		if from = forNames; it.kind < itemText && in.clock.within(time.Hour, in.sharedAt) {
+		from = forNames
+		if it.kind < itemText && in.clock.within(time.Hour, in.sharedAt) {
 			wait *= 8 // A bridge that hears our other guests probably hears this one, and many may come at once.
 		}
 	case it.kind == itemFix:
@@ -133,7 +137,8 @@ func (in *inbound) othersFixUntil(person Tag) (until time.Duration) {
 	for _, s := range in.roster.withTag(person) {
 		if w := in.positions.of(s); !in.roster.ours(s) && w.fix != nil && w.heard.aged {
 			for _, l := range in.positions.links {
-				if until = max(until, w.heard.at+3*l.Every()); in.own.withTag(person) == nil {
+				until = max(until, w.heard.at+3*l.Every())
+				if in.own.withTag(person) == nil {
 					until = max(until, w.heard.at+l.repairPeriod())
 				}
 			}

@@ -36,7 +36,8 @@ type copies struct {
 func (out *outbound) copiesOf(line heardLine) *copies {
 	c := out.lines[line]
 	if c == nil {
-		if c = (&copies{}); len(out.lines) < maxLines {
+		c = &copies{}
+		if len(out.lines) < maxLines {
 			out.lines[line] = c
 		}
 	}

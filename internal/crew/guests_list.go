@@ -74,7 +74,8 @@ func (l *guestList) hear(network bridge.Network, e bridge.Event) *heardGuest {
 		g.Guest.Name = guestName(network, e.From.Name)
 		g.folded = fold(g.Guest.Name)
 	}
-	if g.heard, g.OnChannel = l.clock.instant(), g.OnChannel || e.OnChannel; l.ignores(g) {
+	g.heard, g.OnChannel = l.clock.instant(), g.OnChannel || e.OnChannel
+	if l.ignores(g) {
 		return nil
 	}
 	return g

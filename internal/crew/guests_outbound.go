@@ -122,7 +122,8 @@ func (out *outbound) wanted(o *outgoing) bool {
 
 // tick starts the first message of each lane, and returns when it next has work.
 func (out *outbound) tick() (next time.Duration) {
-	if next = mvds.Never; len(out.bridges.ours) == 0 {
+	next = mvds.Never
+	if len(out.bridges.ours) == 0 {
 		return next
 	}
 	out.addCallNews()
@@ -144,7 +145,8 @@ func (out *outbound) start(o *outgoing) time.Duration {
 		return mvds.Never
 	}
 	medium, whole, due := out.bridges.ours[o.Network], o.Message, o.retryAt
-	if o.since = cmp.Or(o.since, out.clock.instant()); o.to != nil {
+	o.since = cmp.Or(o.since, out.clock.instant())
+	if o.to != nil {
 		var known bool
 		if whole.To, known = out.list.address(o.to); !known {
 			return mvds.Never
@@ -170,7 +172,8 @@ func (out *outbound) start(o *outgoing) time.Duration {
 	if due > out.clock.elapsed {
 		return due
 	}
-	if o.sending = pieces[o.sent].ID; o.Call {
+	o.sending = pieces[o.sent].ID
+	if o.Call {
 		out.markPassed(o.toldKey())
 	}
 	out.noteOwn(o.Network, pieces[o.sent])
@@ -191,7 +194,8 @@ func (out *outbound) finish(d Delivery, ok bool) {
 		out.noteOwn(d.Network, d.Message)
 		return
 	}
-	if o.tries, o.triedAt, o.retryAt = o.tries+1, now, now+leastTurn; o.to != nil {
+	o.tries, o.triedAt, o.retryAt = o.tries+1, now, now+leastTurn
+	if o.to != nil {
 		o.retryAt = now + min(15*time.Second<<min(o.tries, 8), time.Hour)
 	}
 }
@@ -207,7 +211,8 @@ func (out *outbound) onHeard(person Tag) {
 
 func (out *outbound) complete(o *outgoing) {
 	out.queue = remove(out.queue, o)
-	if out.markPassed(o.key()); o.to != nil {
+	out.markPassed(o.key())
+	if o.to != nil {
 		out.texts.markShown(o.text, o.to.ref())
 	}
 }

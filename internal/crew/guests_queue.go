@@ -67,7 +67,8 @@ func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 	}
 	add := func(kind itemKind) bool { return q.add(&item{kind: kind, Event: e, since: c.elapsed}) }
 	taken := add(itemName)
-	if q.battery = cmp.Or(e.BatteryPct, q.battery); e.Fix != nil {
+	q.battery = cmp.Or(e.BatteryPct, q.battery)
+	if e.Fix != nil {
 		e.Fix.BatteryPct = q.battery
 		it := &item{kind: itemFix, Event: e, since: c.elapsed}
 		if q.lastFix == nil || it.follows(q.lastFix) || c.lead(q.lastFix.placed()) > 0 { // Our clock may have been set back.

@@ -69,7 +69,8 @@ func cutTo(text string, bytes int) string {
 // cutShowing makes a text fit, and shows where it was cut.
 func cutShowing(text string, maxBytes int) string {
 	const more = "…"
-	if text = strings.TrimSpace(text); len(text) > maxBytes {
+	text = strings.TrimSpace(text)
+	if len(text) > maxBytes {
 		return cutTo(text, maxBytes-len(more)) + more
 	}
 	return text

@@ -71,7 +71,8 @@ func (o Outline) rounded() Outline {
 	for _, g := range onGrid(o.Points) {
 		points = append(points, g.position())
 	}
-	if points = slices.Compact(points); o.Area && len(points) > 1 && points[0] == points[len(points)-1] {
+	points = slices.Compact(points)
+	if o.Area && len(points) > 1 && points[0] == points[len(points)-1] {
 		points = points[:len(points)-1]
 	}
 	return Outline{o.Area, points}

@@ -127,7 +127,8 @@ func (o *ownSources) commitStarted() {
 // a ts that is used again after a crash is soon put right, and silence is not.
 func (o *ownSources) commitEnded() {
 	for _, s := range o.all {
-		if s.committed = s.committing; !s.sendable() {
+		s.committed = s.committing
+		if !s.sendable() {
 			continue
 		}
 		for _, l := range o.links {

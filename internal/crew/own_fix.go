@@ -27,10 +27,12 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 		// is far ahead of the last is more likely wrong.
 		fix.Time = o.clock.date()
 	}
-	if s.aheadTo = (time.Time{}); o.clock.isFuture(claimed) {
+	s.aheadTo = time.Time{}
+	if o.clock.isFuture(claimed) {
 		s.aheadTo = claimed
 	}
-	if s.lead = o.clock.lead(claimed); s.lead > 0 {
+	s.lead = o.clock.lead(claimed)
+	if s.lead > 0 {
 		s.lastLead, s.lastLeadAt = s.lead, o.clock.instant()
 	}
 	asap := s.fix == nil || byHand
@@ -74,7 +76,8 @@ func (o *ownSources) reportBattery(s *ownSource, pct float64) {
 // hear takes a sign of life from a source. A tracker's is worth a beacon, with or
 // without a new fix.
 func (o *ownSources) hear(s *ownSource) {
-	if s.reported = o.clock.now(); s.slot != 0 {
+	s.reported = o.clock.now()
+	if s.slot != 0 {
 		s.fixVersion++
 		o.tickAt = 0
 	}

@@ -38,7 +38,8 @@ func (o *ownSources) forNextOperation(stays func(*source) bool) map[string][]byt
 		if age := o.clock.age(s.fixed); age != nil && *age > keptFor {
 			fix = nil
 		}
-		if state[ownKey(s.slot, s.tag)] = nil; stays(s.source) {
+		state[ownKey(s.slot, s.tag)] = nil
+		if stays(s.source) {
 			state[ownKey(s.slot, s.tag)] = encodeOwn(s.last.TS, fix)
 		}
 	}
@@ -82,14 +83,16 @@ func (s *ownSource) restore(value []byte, c *clock) {
 	if exact.Validate() == nil {
 		s.fix.Position = exact
 	}
-	if s.undated = s.tag.isGuest() && s.fix.Time.IsZero(); s.undated && beacons.Plausible(saved.TS.Time()) {
+	s.undated = s.tag.isGuest() && s.fix.Time.IsZero()
+	if s.undated && beacons.Plausible(saved.TS.Time()) {
 		s.fix.Time = saved.TS.Time()
 	}
 	s.fixed, s.fixVersion, s.savedVersion = c.moment(s.fix.Time), 1, 1
 	if c.isFuture(s.fix.Time) {
 		s.aheadTo = s.fix.Time
 	}
-	if s.reported = s.fixed; saved.TS.Time().After(s.fix.Time) && beacons.Plausible(saved.TS.Time()) {
+	s.reported = s.fixed
+	if saved.TS.Time().After(s.fix.Time) && beacons.Plausible(saved.TS.Time()) {
 		s.reported = c.moment(saved.TS.Time()) // A tracker has a beacon only when it is heard.
 	}
 

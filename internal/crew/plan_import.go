@@ -118,7 +118,8 @@ func (in *Import) AddShape(given Shape, outline FitOutline) (string, error) {
 		return "", errTooManyShapes
 	}
 	shape.label = in.shapeNames.take(name)
-	if values[fieldName] = []byte(shape.label); in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
+	values[fieldName] = []byte(shape.label)
+	if in.m.plan.items[id] != nil { // It was deleted, and comes back with nobody.
 		values[fieldDeleted], assignment[fieldPeople] = []byte{0}, []byte{}
 	}
 	in.shapes = append(in.shapes, shape)

@@ -35,7 +35,8 @@ func (m *Member) check(raw mvds.Message) (message, error) {
 	case len(candidates) == 0:
 		return msg, mvds.ErrLater // The author's profile may yet come.
 	}
-	if msg.author = msg.signer(candidates, m.secrets.Origin); msg.author == nil {
+	msg.author = msg.signer(candidates, m.secrets.Origin)
+	if msg.author == nil {
 		return msg, errForged
 	}
 	return msg, nil

@@ -89,7 +89,8 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	if s == nil {
 		s = p.addSighting(b)
 	}
-	if s.advanced = p.clock.instant(); via != "" {
+	s.advanced = p.clock.instant()
+	if via != "" {
 		s.via = via
 	}
 	// A carried beacon may be days old, but its source was alive when it made it. A
@@ -113,7 +114,8 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 
 // acceptCarried takes a beacon that came inside a stored message, or out of the mail.
 func (p *positions) acceptCarried(b beacons.Beacon) {
-	if b.Carried = true; p.accept(b, "") {
+	b.Carried = true
+	if p.accept(b, "") {
 		p.save(b.Source)
 	}
 }

@@ -28,7 +28,8 @@ func (p *positions) onContact(id mvds.LinkID, name transport.PeerID) {
 	// answerWait is how long we listen to those who answer our own arrival.
 	const answerWait = time.Second
 	l, t := p.links[id], &p.timers[id]
-	switch t.contactAt = p.clock.instant(); {
+	t.contactAt = p.clock.instant()
+	switch {
 	case l.radio:
 	case !l.heard.Addressable || l.heard.From != name:
 		t.viewOwed, p.tickAt = wholeView, 0
@@ -68,7 +69,8 @@ func (p *positions) sendsViewTo(l *link, newcomer transport.PeerID) bool {
 	ours, places := place(p.own.inSlot(0).short), max(viewBeacons/max(len(p.order), 1), minViewSenders)
 	for _, source := range p.order {
 		if peerName(source) != newcomer && place(source) < ours && l.carriedLately(p.history(source, l).firstHand) {
-			if places--; places == 0 {
+			places--
+			if places == 0 {
 				return false
 			}
 		}

@@ -83,7 +83,8 @@ func (ss *shapes) describe(n naming) Shape {
 	values := map[field]fieldValue{}
 	var latest fieldValue
 	for _, f := range sortedKeys(ss.plan.items[n.id]) {
-		if values[f] = ss.plan.value(n.id, f); latest.author.member == nil || values[f].author.member != nil && !values[f].time.Before(latest.time) {
+		values[f] = ss.plan.value(n.id, f)
+		if latest.author.member == nil || values[f].author.member != nil && !values[f].time.Before(latest.time) {
 			latest = values[f]
 		}
 	}

@@ -60,7 +60,8 @@ func (sc *sosCalls) settle(s *source) {
 		return
 	}
 	c.silenced = !c.silenced
-	if sc.calls[s] = c; !c.silenced {
+	sc.calls[s] = c
+	if !c.silenced {
 		sc.core.Hurry(c.id)
 		return
 	}

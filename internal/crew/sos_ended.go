@@ -62,7 +62,8 @@ func (ec *endedCalls) add(e EndedSOS) {
 
 func (ec *endedCalls) insert(e EndedSOS) {
 	i, _ := slices.BinarySearchFunc(ec.calls, e.Ended.Add(1), func(old EndedSOS, t time.Time) int { return old.Ended.Compare(t) })
-	if ec.calls = slices.Insert(ec.calls, i, e); len(ec.calls) > maxEnded {
+	ec.calls = slices.Insert(ec.calls, i, e)
+	if len(ec.calls) > maxEnded {
 		ec.core.Put(endedPrefix+ec.calls[0].ID.String(), nil)
 		ec.calls = slices.Delete(ec.calls, 0, 1)
 	}

@@ -88,7 +88,8 @@ func (t *texts) read(msg message) (Text, bool) {
 	case kindDirect:
 		opened, ok := t.unseal(msg, msg.content.(sealed))
 		from.member, to.member = opened.from, opened.to
-		if to.phone, words = cutAddress(opened.plain); !ok || checkText(words) != nil {
+		to.phone, words = cutAddress(opened.plain)
+		if !ok || checkText(words) != nil {
 			return Text{}, false
 		}
 	default:
