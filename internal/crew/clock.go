@@ -38,8 +38,8 @@ func (c *clock) isFuture(t time.Time) bool {
 // clockSlack is how far apart two clocks may be, and both count as right.
 const clockSlack = time.Minute
 
-// lead returns how far t is in the future, if that is more than clockSlack, or else 0.
-func (c *clock) lead(t time.Time) time.Duration {
+// aheadBy returns how far t is in the future, if that is more than clockSlack, or else 0.
+func (c *clock) aheadBy(t time.Time) time.Duration {
 	if !c.isFuture(t.Add(-clockSlack)) {
 		return 0
 	}

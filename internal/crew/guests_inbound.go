@@ -23,7 +23,8 @@ type inbound struct {
 
 	rates    guestRates
 	sharedAt instant // when we last heard a guest that another bridge has too
-	basis    [2]int  // counts, at the last tick, of what decides who is admitted
+	// These are the numbers of admissions and of sources at the last tick. A change in either may let a guest in.
+	admissionCount, sourceCount int
 
 	// An item stays queued until the commit that has it succeeds.
 	posted, committing postings
@@ -44,13 +45,13 @@ func (in *inbound) tick() (next time.Duration) {
 	}
 	in.dismiss()
 	next = mvds.Never
-	before := in.basis
-	in.basis = [2]int{in.list.admissions.applied, len(in.roster.sources)}
+	changed := in.admissionCount != in.list.admissions.applied || in.sourceCount != len(in.roster.sources)
+	in.admissionCount, in.sourceCount = in.list.admissions.applied, len(in.roster.sources)
 	for _, g := range slices.Clone(in.list.all) {
 		if in.awaits(g) {
 			continue
 		}
-		if in.basis != before || g.serveAt <= in.clock.elapsed {
+		if changed || g.serveAt <= in.clock.elapsed {
 			g.serveAt = in.serve(g)
 		}
 		next = min(next, g.serveAt)
@@ -123,7 +124,7 @@ func (in *inbound) schedule(g *heardGuest, person Tag, it *item, wait time.Durat
 	}
 	free := in.rates.freeAt(&g.spent, from)
 	if from == forCalls && in.list.admissions.admits(g.tag) { // Others' calls do not hold back one whom a person has let in.
-		free = in.rates.settle(&g.spent, from)
+		free = in.rates.refill(&g.spent, from)
 	}
 	if free > in.clock.elapsed && from != forFixes { // Any bridge ahead of us is held back too.
 		it.since, it.held = free, cmp.Or(it.held, in.clock.instant())

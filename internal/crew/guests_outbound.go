@@ -67,8 +67,9 @@ func (o *outgoing) key() string { return string(o.Network) + "/" + o.ID }
 // toldKey is passed once any piece of a call may have reached guests.
 func (o *outgoing) toldKey() string { return o.key() + "-told" }
 
-// lane is shared by the messages that go one after another.
-type lane struct {
+// destination is where a message goes. Those with the same one go one after another.
+// News of calls has its own, so that no text delays it.
+type destination struct {
 	network bridge.Network
 	to      *source
 	call    bool
@@ -120,7 +121,7 @@ func (out *outbound) wanted(o *outgoing) bool {
 	return age < allGuestsFor
 }
 
-// tick starts the first message of each lane, and returns when it next has work.
+// tick starts the first message for each destination, and returns when it next has work.
 func (out *outbound) tick() (next time.Duration) {
 	next = mvds.Never
 	if len(out.bridges.ours) == 0 {
@@ -129,11 +130,11 @@ func (out *outbound) tick() (next time.Duration) {
 	out.addCallNews()
 	maps.DeleteFunc(out.lines, func(_ heardLine, c *copies) bool { return !out.clock.within(linesFor, c.at) })
 	out.queue = slices.DeleteFunc(out.queue, func(o *outgoing) bool { return o.sending == "" && !out.wanted(o) })
-	busy := map[lane]bool{}
+	busy := map[destination]bool{}
 	for _, o := range slices.Clone(out.queue) {
-		if l := (lane{o.Network, o.to, o.stands != nil}); !busy[l] {
+		if d := (destination{o.Network, o.to, o.stands != nil}); !busy[d] {
 			next = min(next, out.start(o))
-			busy[l] = !out.passed[o.key()]
+			busy[d] = !out.passed[o.key()]
 		}
 	}
 	return next

@@ -71,7 +71,7 @@ func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 	if e.Fix != nil {
 		e.Fix.BatteryPct = q.battery
 		it := &item{kind: itemFix, Event: e, since: c.elapsed}
-		if q.lastFix == nil || it.follows(q.lastFix) || c.lead(q.lastFix.placed()) > 0 { // Our clock may have been set back.
+		if q.lastFix == nil || it.follows(q.lastFix) || c.aheadBy(q.lastFix.placed()) > 0 { // Our clock may have been set back.
 			q.lastFix = it
 			q.add(it)
 		}
@@ -106,7 +106,7 @@ func cleanEvent(e bridge.Event, c *clock) bridge.Event {
 		e.Fix = nil
 	} else {
 		e.Fix, e.BatteryPct = new(*e.Fix), cmp.Or(e.Fix.BatteryPct, e.BatteryPct)
-		if !beacons.Plausible(e.Fix.Time) || c.lead(e.Fix.Time) > 0 { // The guest's clock is wrong.
+		if !beacons.Plausible(e.Fix.Time) || c.aheadBy(e.Fix.Time) > 0 { // The guest's clock is wrong.
 			e.Fix.Time = time.Time{}
 		}
 	}

@@ -56,8 +56,8 @@ type guestRates struct {
 	inRound int
 }
 
-// earns returns how long it now takes to earn back one unit of an account.
-func (r *guestRates) earns(a account) float64 {
+// refillTime returns how long it now takes to earn back one unit of an account.
+func (r *guestRates) refillTime(a account) float64 {
 	frame, load := slowest(r.links)
 	if slices.ContainsFunc(r.links, func(l *link) bool { return r.clock.within(5*time.Minute, l.shortAt) }) {
 		load = max(load, shortLoad)
@@ -73,13 +73,13 @@ func (r *guestRates) earns(a account) float64 {
 	}
 }
 
-// settle takes off what has been earned, and returns when the debt will be within the burst. It
+// refill takes off what has been earned, and returns when the debt will be within the burst. It
 // looks at most a minute ahead, since the load may fall.
-func (r *guestRates) settle(s *guestSpending, a account) time.Duration {
-	now, earns := r.clock.elapsed, r.earns(a)
-	s.debt[a], s.asOf[a] = max(s.debt[a]-float64(now-s.asOf[a])/earns, 0), now
+func (r *guestRates) refill(s *guestSpending, a account) time.Duration {
+	now, refillTime := r.clock.elapsed, r.refillTime(a)
+	s.debt[a], s.asOf[a] = max(s.debt[a]-float64(now-s.asOf[a])/refillTime, 0), now
 	if over := s.debt[a] - bursts[a]; over > 0 {
-		return now + time.Duration(min(over*earns, float64(time.Minute))) + time.Millisecond
+		return now + time.Duration(min(over*refillTime, float64(time.Minute))) + time.Millisecond
 	}
 	return 0
 }
@@ -88,11 +88,11 @@ func (r *guestRates) settle(s *guestSpending, a account) time.Duration {
 func (r *guestRates) freeAt(g *guestSpending, a account) time.Duration {
 	switch {
 	case a != forFixes:
-		return max(r.settle(&r.all, a), r.settle(g, a))
+		return max(r.refill(&r.all, a), r.refill(g, a))
 	case r.roundAt == r.clock.instant() && r.inRound < fixesInRound:
 		return g.fixAt
 	}
-	return max(r.settle(&r.all, a), g.fixAt)
+	return max(r.refill(&r.all, a), g.fixAt)
 }
 
 func (r *guestRates) spend(g *guestSpending, a account, units int) {

@@ -150,8 +150,8 @@ func (ls *leads) change(k Keyring) {
 	ls.stale = true
 }
 
-// recall takes the keyring's statements, and stores those that the store lacks.
-func (ls *leads) recall() {
+// restoreStatements takes the keyring's statements, and stores those that the store lacks.
+func (ls *leads) restoreStatements() {
 	for _, s := range ls.secrets.Statements {
 		ls.roster.addKey(publicKey(s.Signer))
 		ls.add(s)
@@ -159,10 +159,10 @@ func (ls *leads) recall() {
 	}
 }
 
-// commitEnded recalls the statements once the disk works again, since a failed commit forgets its messages.
+// commitEnded restores the statements once the disk works again, since a failed commit forgets its messages.
 func (ls *leads) commitEnded(err error) {
 	if err == nil && ls.unsaved {
-		ls.recall()
+		ls.restoreStatements()
 	}
 	ls.unsaved = err != nil
 }

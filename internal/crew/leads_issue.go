@@ -13,8 +13,8 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// change is what a lead asks of a handover, beyond joining those that it holds.
-type change struct {
+// handoverRequest is what a lead asks of a handover, beyond joining those that it holds.
+type handoverRequest struct {
 	remove    *member // may be nil
 	operation string  // the name of a new one, or empty
 }
@@ -33,7 +33,7 @@ func (ls *leads) appoint(a *member) error {
 
 // issue posts a handover to some members, less those whom it removes. We follow it, like
 // anyone else, once it is stored.
-func (ls *leads) issue(c change, recipients func() ([]*member, error)) error {
+func (ls *leads) issue(c handoverRequest, recipients func() ([]*member, error)) error {
 	members, err := recipients()
 	if err := cmp.Or(ls.require(), err); err != nil {
 		return err
@@ -83,7 +83,7 @@ func (ls *leads) newSeed() handover.Seed {
 	return handover.Seed(derive(ls.publisher.key.Seed(), "posse/1 new secret", fresh...))
 }
 
-func (ls *leads) terms(ledger *handover.Ledger, c change, secret [32]byte) (handover.Terms, error) {
+func (ls *leads) terms(ledger *handover.Ledger, c handoverRequest, secret [32]byte) (handover.Terms, error) {
 	terms, name, _ := ls.joined(ledger)
 	if c.remove != nil {
 		terms.Removed = terms.Removed.With(c.remove.key.id())
@@ -113,14 +113,14 @@ func (ls *leads) joined(ledger *handover.Ledger) (terms handover.Terms, name str
 // scheduleJoin sets when we join rival handovers. The issuer of our side's goes first, since
 // every lead who joins them costs the crew another change of secret.
 func (ls *leads) scheduleJoin() {
-	const patience = 2 * time.Minute
+	const delay = 2 * time.Minute
 	self := ls.roster.self.key
 	if !ls.ledger.MustJoin(ls.secrets.Position, handover.Key(self)) {
 		ls.joinAt = mvds.Never
 	} else if _, _, named := ls.joined(&ls.ledger); named && ls.secrets.Position.Issuer == self.id() {
 		ls.joinAt = ls.clock.elapsed
 	} else if ls.joinAt == mvds.Never {
-		ls.joinAt = ls.clock.elapsed + patience + jitter(ls.rand, patience)
+		ls.joinAt = ls.clock.elapsed + delay + jitter(ls.rand, delay)
 	}
 }
 
@@ -130,6 +130,6 @@ func (ls *leads) joinIfDue(recipients func() ([]*member, error)) {
 	const retry = time.Minute
 	if ls.clock.elapsed >= ls.joinAt {
 		ls.joinAt = ls.clock.elapsed + retry
-		_ = ls.issue(change{}, recipients) // The rivals stay among the disputes.
+		_ = ls.issue(handoverRequest{}, recipients) // The rivals stay among the disputes.
 	}
 }

@@ -34,7 +34,7 @@ func Load(cfg Config, store mvds.Store, wall time.Time) (*Member, error) {
 	if err := m.build(state, nil, m.Operation().Store(store).Scan(0)); err != nil {
 		return nil, err
 	}
-	m.leads.recall()
+	m.leads.restoreStatements()
 	m.stragglers.begin()
 	m.followHandovers()
 	if m.Switching() { // The store is older than the keyring that we were given.
@@ -50,13 +50,13 @@ func LoadPast(cfg Config, store mvds.Store, o Operation, wall time.Time) (*Membe
 	if err != nil {
 		return nil, err
 	}
-	closing, err := store.Get(o.Last)
+	snapshot, err := store.Get(o.Last)
 	if err != nil && !errors.Is(err, mvds.ErrNotFound) {
 		return nil, fmt.Errorf("reading the store: %w", err)
 	}
 	maps.DeleteFunc(state, func(name string, _ []byte) bool { return !strings.HasPrefix(name, formerPrefix) })
 	m.operations = operations{o}
-	state = merged(state, closingState(closing))
+	state = merged(state, parseSnapshot(snapshot))
 	if then, err := decodeGob[handover.Position](state[positionName]); err == nil {
 		m.secrets.Position = then
 	}
@@ -71,7 +71,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state m
 	if state, err = store.State(); err != nil {
 		return nil, nil, fmt.Errorf("reading the store: %w", err)
 	}
-	m := &Member{cfg: cfg, clock: &clock{wall: wall}, whole: &switchingStore{Store: store}, secrets: newSecrets(cfg, state[keyringName])}
+	m := &Member{cfg: cfg, clock: &clock{wall: wall}, fullStore: &switchingStore{Store: store}, secrets: newSecrets(cfg, state[keyringName])}
 	m.User = User{m: m}
 	m.hubs = &hubReports{secrets: m.secrets, link: -1}
 	if cfg.Mail {
@@ -126,7 +126,7 @@ func (m *Member) restore(state map[string][]byte, records iter.Seq2[mvds.Record,
 		if err != nil {
 			return err
 		}
-		if !r.First && r.Key != closingKey {
+		if !r.First && r.Key != snapshotKey {
 			m.load(r)
 		}
 	}

@@ -105,7 +105,7 @@ func (m *Member) Unsaved() mvds.Batch {
 	m.mail.client.CommitBegins()
 	batch := m.core.Unsaved()
 	m.mail.commitStarted(batch)
-	return m.whole.complete(batch, ended)
+	return m.fullStore.complete(batch, ended)
 }
 
 // Saved implements [mvds.Machine].
@@ -116,7 +116,7 @@ func (m *Member) Saved(err error) {
 	if err != nil {
 		m.roster.commitFailed()
 	}
-	m.whole.commitEnded(err)
+	m.fullStore.commitEnded(err)
 	m.guests.commitEnded(err)
 	m.leads.commitEnded(err)
 	m.followHandovers()

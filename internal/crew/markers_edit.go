@@ -87,7 +87,7 @@ func (ms *markers) fresh(all []marker, name string, tag placeTag) marker {
 }
 
 // create places a fresh marker. It clears the details of any deleted one that had its ID.
-func (ms *markers) create(m marker, at beacons.Position, details fieldValues, from origin) (edits []unposted) {
+func (ms *markers) create(m marker, at beacons.Position, details fieldValues, from editOrigin) (edits []unposted) {
 	if last, ok := ms.places.current(m.name); ok { // It may be the only word that another marker is deleted.
 		if other, ok := ms.placed[last.ref()]; ok && other.marker != m.id {
 			p, _ := ms.placeOf(other.marker)
@@ -105,7 +105,7 @@ func (ms *markers) copyPlace(id itemID, p storedPlace) []unposted {
 }
 
 // place returns the two messages that set or delete a marker, under the name that it is shown by.
-func (ms *markers) place(m marker, e placeEdit, values fieldValues, from origin) []unposted {
+func (ms *markers) place(m marker, e placeEdit, values fieldValues, from editOrigin) []unposted {
 	if fold(m.label) != fold(m.name) { // All who give it this name agree on the tag.
 		m.tag = newPlaceTag(uint64(binary.BigEndian.Uint32(m.id[:])))
 	}

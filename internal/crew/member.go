@@ -53,7 +53,7 @@ type Member struct {
 
 	cfg        Config
 	clock      *clock
-	whole      *switchingStore // of all operations
+	fullStore  *switchingStore // of all operations
 	secrets    *secrets
 	hubs       *hubReports
 	operations operations

@@ -62,7 +62,7 @@ func (m *Member) MarkAway(name string) error { return m.withMember(name, m.atten
 
 // Remove hands over to everyone but one member. We follow once that is committed.
 func (m *Member) Remove(name string) error {
-	return m.withRemovable(name, func(a *member) error { return m.leads.issue(change{remove: a}, m.attendance.recipients) })
+	return m.withRemovable(name, func(a *member) error { return m.leads.issue(handoverRequest{remove: a}, m.attendance.recipients) })
 }
 
 // CheckRemoval returns the ID of the member that [Member.Remove] would remove, or why it would refuse.
@@ -87,7 +87,7 @@ func (m *Member) BeginOperation(name string) error {
 	if err != nil {
 		return err
 	}
-	return m.leads.issue(change{operation: name}, m.attendance.recipients)
+	return m.leads.issue(handoverRequest{operation: name}, m.attendance.recipients)
 }
 
 // CheckOperation returns the name that [Member.BeginOperation] would give, or why it would refuse.

@@ -11,37 +11,37 @@ import (
 
 // reopened is what a member had in the operation that it comes back to.
 type reopened struct {
-	records  []mvds.Record // without their places
-	writings map[writing]bool
+	records []mvds.Record // without their places
+	keys    map[copyKey]bool
 }
 
-// writing is what a message has in common with its late copies.
-type writing struct {
+// copyKey is what a message has in common with its late copies.
+type copyKey struct {
 	author    *member
 	kind      kind
 	count     uint64
 	timestamp int64
 }
 
-func (msg message) writing() writing {
-	return writing{msg.author, msg.kind, msg.count &^ lateBit, msg.raw.Timestamp}
+func (msg message) copyKey() copyKey {
+	return copyKey{msg.author, msg.kind, msg.count &^ lateBit, msg.raw.Timestamp}
 }
 
 // reopen reads the last past operation with a group, if there is one. It leaves out the lasting
 // kinds, since the current operation has the latest of those.
 func (m *Member) reopen(group mvds.GroupID) (reopened, error) {
-	had := reopened{writings: map[writing]bool{}}
+	had := reopened{keys: map[copyKey]bool{}}
 	for _, o := range slices.Backward(m.operations) {
 		if o.Group != group {
 			continue
 		}
-		for r, err := range o.Store(m.whole).Scan(0) {
+		for r, err := range o.Store(m.fullStore).Scan(0) {
 			if err != nil {
 				return had, err
 			}
 			if msg, ok := m.open(r); ok && r.Group == group && !msg.kind.lasts() {
 				had.records = append(had.records, mvds.Record{ID: r.ID, Message: r.Message, Verdict: r.Verdict})
-				had.writings[msg.writing()] = true
+				had.keys[msg.copyKey()] = true
 			}
 		}
 		break
@@ -52,5 +52,5 @@ func (m *Member) reopen(group mvds.GroupID) (reopened, error) {
 // isReopened reports whether the operation already has a record in some form, and so needs no late copy.
 func (m *Member) isReopened(had reopened, r mvds.Record) bool {
 	msg, ok := m.open(r)
-	return ok && had.writings[msg.writing()]
+	return ok && had.keys[msg.copyKey()]
 }

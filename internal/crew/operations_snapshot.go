@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	// closingKey marks the last record of a past operation, which is no message but its state.
-	closingKey = "closing"
+	// snapshotKey marks the last record of a past operation, which is no message but a snapshot of its state.
+	snapshotKey = "closing"
 	// positionName names, in that state, the leads and the removed as they were.
 	positionName = "crew/position"
 )
 
-// closingRecord holds what a past operation needs of the state, in order to be read.
-func closingRecord(seq mvds.Seq, state map[string][]byte, p handover.Position) mvds.Record {
+// snapshotRecord holds what a past operation needs of the state, in order to be read.
+func snapshotRecord(seq mvds.Seq, state map[string][]byte, p handover.Position) mvds.Record {
 	body := appendLong(appendField(nil, []byte(positionName)), encodeGob(p))
 	for _, name := range sortedKeys(state) {
 		if value := state[name]; value != nil && (ofOperation(name) || strings.HasPrefix(name, ownPrefix)) {
@@ -23,12 +23,12 @@ func closingRecord(seq mvds.Seq, state map[string][]byte, p handover.Position) m
 		}
 	}
 	m := mvds.Message{Timestamp: undated, Body: body}
-	return mvds.Record{Seq: seq, ID: m.ID(), Message: m, Verdict: mvds.Verdict{Key: closingKey}}
+	return mvds.Record{Seq: seq, ID: m.ID(), Message: m, Verdict: mvds.Verdict{Key: snapshotKey}}
 }
 
-func closingState(closing mvds.Record) map[string][]byte {
+func parseSnapshot(snapshot mvds.Record) map[string][]byte {
 	state := map[string][]byte{}
-	for r := (reader{data: closing.Body}); len(r.data) > 0; {
+	for r := (reader{data: snapshot.Body}); len(r.data) > 0; {
 		name := string(r.field())
 		state[name] = r.long()
 	}

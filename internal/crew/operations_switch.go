@@ -40,17 +40,17 @@ func (m *Member) switchOperation() (ended mvds.Batch, _ error) {
 		last = r.Seq
 	}
 	changes := merged(ended.State, m.own.forNextOperation(m.staysOn))
-	closing := closingRecord(last+1, merged(state, ended.State), m.secrets.Position)
+	snapshot := snapshotRecord(last+1, merged(state, ended.State), m.secrets.Position)
 	for name := range merged(state, changes) {
 		if ofOperation(name) {
 			changes[name] = nil
 		}
 	}
 	for i := range carried {
-		carried[i].Seq = closing.Seq + 1 + mvds.Seq(i)
+		carried[i].Seq = snapshot.Seq + 1 + mvds.Seq(i)
 	}
-	m.whole.add(append([]mvds.Record{closing}, carried...))
-	m.operations = m.operations.followedBy(m.secrets.Keyring, closing.Seq)
+	m.fullStore.add(append([]mvds.Record{snapshot}, carried...))
+	m.operations = m.operations.followedBy(m.secrets.Keyring, snapshot.Seq)
 	changes[operationsName], changes[keyringName] = encodeGob(m.operations), m.secrets.Bytes()
 
 	m.rebuild(state, changes, carried)
@@ -68,7 +68,7 @@ func (m *Member) rebuild(state, changes map[string][]byte, records []mvds.Record
 	}
 	_ = m.build(state, changes, each(records)) // The same media were valid before, and memory can always be read.
 	m.sos.intents, m.bridges.ourRadios, m.guests.list.all = intents, radios, callers
-	m.leads.recall()
+	m.leads.restoreStatements()
 	m.stragglers.begin()
 	m.followHandovers()
 	m.stragglers.giveIfOurs()

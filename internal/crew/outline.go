@@ -20,7 +20,7 @@ type Outline struct {
 const (
 	maxOutlinePoints  = 20_000 // before simplifying
 	smallOutlineBytes = 350    // a larger one is simplified, if it can be
-	roundingM         = 2      // how far apart two copies of a point may be
+	samePointM        = 2      // how far apart two copies of a point may be
 	maxSimplifiedM    = 10
 )
 
@@ -119,7 +119,7 @@ func (o Outline) southWest() beacons.Position {
 // sameAs allows for rounding, and for points that another program has put in another order.
 func (o Outline) sameAs(other Outline) bool {
 	lacks := func(p beacons.Position) bool {
-		return !slices.ContainsFunc(other.Points, func(q beacons.Position) bool { return p.DistanceM(q) < roundingM })
+		return !slices.ContainsFunc(other.Points, func(q beacons.Position) bool { return p.DistanceM(q) < samePointM })
 	}
 	return o.Area == other.Area && len(o.Points) == len(other.Points) && !slices.ContainsFunc(o.Points, lacks)
 }

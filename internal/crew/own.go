@@ -40,13 +40,13 @@ type ownSource struct {
 	// undated means that nobody knows when a guest's fix was taken. Its time is when it was
 	// reported, and travels only as the ts.
 	undated bool
-	// aheadTo is the date claimed for the fix, if that was in the future, and lead is
-	// its [clock.lead].
+	// aheadTo is the date claimed for the fix, if that was in the future, and aheadBy is
+	// its [clock.aheadBy].
 	aheadTo time.Time
-	lead    time.Duration
-	// lastLead is the last lead that was not 0.
-	lastLead   time.Duration
-	lastLeadAt instant
+	aheadBy time.Duration
+	// lastAheadBy is the last aheadBy that was not 0.
+	lastAheadBy time.Duration
+	lastAheadAt instant
 	// fixVersion rises with each new fix, and with a tracker's signs of life. The others are what it was when the
 	// source was last saved, and when its last beacon was issued.
 	fixVersion, savedVersion, issuedVersion int
@@ -133,8 +133,8 @@ func (o *ownSources) whereabouts(slot Slot) whereabouts {
 	}
 	if slot == 0 {
 		w.heard = o.clock.now()
-	} else if o.clock.within(time.Hour, s.lastLeadAt) {
-		w.clockLead = s.lastLead
+	} else if o.clock.within(time.Hour, s.lastAheadAt) {
+		w.clockLead = s.lastAheadBy
 	}
 	return w
 }

@@ -22,7 +22,7 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 		fix.Time, fixed = o.clock.date(), o.clock.now()
 	case s.isStale(claimed, o.clock):
 		return fix, nil
-	case o.clock.lead(claimed) > s.lead+clockSlack:
+	case o.clock.aheadBy(claimed) > s.aheadBy+clockSlack:
 		// A phone's clock is more likely right than this machine's, but one report that
 		// is far ahead of the last is more likely wrong.
 		fix.Time = o.clock.date()
@@ -31,9 +31,9 @@ func (o *ownSources) report(slot Slot, fix beacons.Fix, byHand bool) (beacons.Fi
 	if o.clock.isFuture(claimed) {
 		s.aheadTo = claimed
 	}
-	s.lead = o.clock.lead(claimed)
-	if s.lead > 0 {
-		s.lastLead, s.lastLeadAt = s.lead, o.clock.instant()
+	s.aheadBy = o.clock.aheadBy(claimed)
+	if s.aheadBy > 0 {
+		s.lastAheadBy, s.lastAheadAt = s.aheadBy, o.clock.instant()
 	}
 	asap := s.fix == nil || byHand
 	s.fix, s.fixed, s.undated, o.tickAt = &fix, fixed, false, 0
@@ -107,7 +107,7 @@ func (s *ownSource) isStale(t time.Time, c *clock) bool {
 	if s.aheadTo.IsZero() {
 		return t.Before(taken)
 	}
-	return t.Before(taken.Add(-clockSlack)) || c.lead(t) > 0 && t.Before(s.aheadTo) && c.elapsed-s.fixed.at < clockSlack
+	return t.Before(taken.Add(-clockSlack)) || c.aheadBy(t) > 0 && t.Before(s.aheadTo) && c.elapsed-s.fixed.at < clockSlack
 }
 
 // currentFix returns a copy of the fix, or nil. A fix taken before we knew the

@@ -38,7 +38,7 @@ type parts struct {
 
 func (m *Member) buildParts() error {
 	cfg, clock, key, origin := m.cfg, m.clock, publicKeyOf(m.cfg.Key), m.secrets.Origin
-	group, store := m.Operation().Group, m.Operation().Store(m.whole)
+	group, store := m.Operation().Group, m.Operation().Store(m.fullStore)
 	core, err := mvds.NewCore(
 		mvds.Config{Self: peerName(key.firstShortID()), Groups: []mvds.Group{{ID: group, Open: true, Home: true}}, Policy: m.judge},
 		mvds.Env{

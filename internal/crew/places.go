@@ -113,7 +113,7 @@ func (ref placeRef) id() itemID {
 
 // nextVersion returns one with a tag, above another and above that held of a name. Only a person's edit
 // goes by the time, so that the others yield to it.
-func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64, from origin) uint64 {
+func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64, from editOrigin) uint64 {
 	last, now := max(above, ps.byName[fold(name)].version), uint64(0)
 	if from == fromPerson {
 		now = min(uint64(timestamp(ps.clock.date())), math.MaxUint32)

@@ -30,7 +30,7 @@ type fieldValue struct {
 	edit   editID
 	author writer
 	time   time.Time
-	origin origin
+	origin editOrigin
 }
 
 func (p *plan) apply(msg message, e planEdit) {
@@ -56,7 +56,7 @@ func (p *plan) value(id itemID, f field) fieldValue {
 }
 
 // edit returns the message that sets those of some values that differ from ours, if any do.
-func (p *plan) edit(id itemID, values fieldValues, from origin) []unposted {
+func (p *plan) edit(id itemID, values fieldValues, from editOrigin) []unposted {
 	return p.set(id, p.changes(id, values), from)
 }
 
@@ -67,7 +67,7 @@ func (p *plan) changes(id itemID, values fieldValues) fieldValues {
 }
 
 // set returns the message that sets some values, if there are any.
-func (p *plan) set(id itemID, values fieldValues, from origin) []unposted {
+func (p *plan) set(id itemID, values fieldValues, from editOrigin) []unposted {
 	e := planEdit{item: id, values: values, origin: from}
 	for _, f := range sortedKeys(values) {
 		for _, replaced := range p.items[id][f].toReplace() {

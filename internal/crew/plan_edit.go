@@ -52,12 +52,12 @@ func (f field) valid(data []byte) bool {
 // fieldValues are the encoded values of some fields.
 type fieldValues map[field][]byte
 
-// origin says where an edit's values came from. Any but a person's yields to every edit made apart from it,
+// editOrigin says where an edit's values came from. Any but a person's yields to every edit made apart from it,
 // since its author may have been behind. The protocol fixes the numbers.
-type origin byte
+type editOrigin byte
 
 const (
-	fromPerson origin = iota
+	fromPerson editOrigin = iota
 	fromFile
 	fromCopy   // of a marker's place
 	fromRepair // of a marker's name, which another has taken
@@ -68,7 +68,7 @@ type planEdit struct {
 	item     itemID
 	replaces editIDs
 	values   fieldValues
-	origin   origin
+	origin   editOrigin
 }
 
 func (e planEdit) bytes() []byte {
@@ -94,7 +94,7 @@ func parsePlanEdit(r *reader) (planEdit, error) {
 		switch f, data := field(head%(1<<fieldBits)), r.sized(head>>fieldBits); {
 		case !f.valid(data):
 		case f == fieldOrigin:
-			e.origin = origin(data[0])
+			e.origin = editOrigin(data[0])
 		default:
 			e.values[f] = data
 		}

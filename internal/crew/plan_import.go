@@ -42,7 +42,7 @@ type heldShape struct {
 
 func (s heldShape) sameAs(given heldShape) bool {
 	return s.id == given.id ||
-		s.southWest.DistanceM(given.southWest) < 2*roundingM && isFormOf(s.label, given.name) && s.outline.sameAs(given.outline)
+		s.southWest.DistanceM(given.southWest) < 2*samePointM && isFormOf(s.label, given.name) && s.outline.sameAs(given.outline)
 }
 
 // NewImport begins an import, which changes nothing until [Import.Post].

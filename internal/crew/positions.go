@@ -95,7 +95,7 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	}
 	// A carried beacon may be days old, but its source was alive when it made it. A
 	// date in the future says nothing, and would be taken for "just now".
-	if made := b.TS.Time(); b.Carried && p.clock.lead(made) == 0 && beacons.Plausible(made) && made.After(p.clock.dateOf(s.heard)) {
+	if made := b.TS.Time(); b.Carried && p.clock.aheadBy(made) == 0 && beacons.Plausible(made) && made.After(p.clock.dateOf(s.heard)) {
 		s.heard = p.clock.moment(made)
 	}
 	if b.Fix == nil {

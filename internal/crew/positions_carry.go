@@ -19,9 +19,9 @@ type linkTimers struct {
 	requestAt time.Duration // no request for a beacon that we lack goes before then
 	requested map[*source]instant
 
-	contactAt instant // when a neighbour last appeared
-	viewOwed  viewDebt
-	viewAt    time.Duration // it is not sent before this
+	contactAt   instant // when a neighbour last appeared
+	pendingView viewUpdate
+	viewAt      time.Duration // it is not sent before this
 }
 
 // onPull starts the beacons and reviews on a link when its transport first pulls.
@@ -43,10 +43,10 @@ func (p *positions) tick() {
 	p.tickAt = mvds.Never
 	for _, l := range p.links {
 		t := &p.timers[l.id]
-		if t.viewOwed != noView && now >= t.viewAt {
-			p.sendView(l, t.viewOwed)
-			t.viewOwed, t.viewAt = noView, now+viewGap
-		} else if t.viewOwed != noView {
+		if t.pendingView != noView && now >= t.viewAt {
+			p.sendView(l, t.pendingView)
+			t.pendingView, t.viewAt = noView, now+viewGap
+		} else if t.pendingView != noView {
 			p.tickAt = min(p.tickAt, t.viewAt)
 		}
 		if !l.up {

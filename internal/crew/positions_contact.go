@@ -13,13 +13,13 @@ import (
 // about viewBeacons, and by no fewer than minViewSenders. Some of them may just have gone.
 const viewBeacons, minViewSenders = 256, 3
 
-// viewDebt is what is to be told to all of a link's neighbours, because some are new.
-type viewDebt uint8
+// viewUpdate is what is to be told to all of a link's neighbours, because some are new.
+type viewUpdate uint8
 
 const (
-	noView    viewDebt = iota
-	viewNews           // the beacons that the link has not carried lately
-	wholeView          // all of them
+	noView    viewUpdate = iota
+	viewNews             // the beacons that the link has not carried lately
+	wholeView            // all of them
 )
 
 // onContact arranges to send the view to a neighbour who has appeared. On a radio that is
@@ -32,7 +32,7 @@ func (p *positions) onContact(id mvds.LinkID, name transport.PeerID) {
 	switch {
 	case l.radio:
 	case !l.heard.Addressable || l.heard.From != name:
-		t.viewOwed, p.tickAt = wholeView, 0
+		t.pendingView, p.tickAt = wholeView, 0
 	case l.heard.To == "":
 		p.own.sendLast(l, name)
 		if p.sendsViewTo(l, name) {
@@ -40,19 +40,19 @@ func (p *positions) onContact(id mvds.LinkID, name transport.PeerID) {
 				l.repairFor(name, p.latest(source))
 			}
 		}
-	case t.viewOwed == noView: // It has answered us, so we are the newcomer.
-		t.viewOwed, t.viewAt, p.tickAt = viewNews, p.clock.elapsed+answerWait, 0
+	case t.pendingView == noView: // It has answered us, so we are the newcomer.
+		t.pendingView, t.viewAt, p.tickAt = viewNews, p.clock.elapsed+answerWait, 0
 	}
 }
 
 // sendView sends all of a link's neighbours our own beacons and the view.
-func (p *positions) sendView(l *link, owed viewDebt) {
-	if owed == wholeView || !p.clock.within(copyWindow, l.ownAt) {
+func (p *positions) sendView(l *link, update viewUpdate) {
+	if update == wholeView || !p.clock.within(copyWindow, l.ownAt) {
 		p.own.sendLast(l, "")
 		l.noteOwnQueued()
 	}
 	for _, source := range p.order {
-		if h := p.history(source, l); owed == wholeView {
+		if h := p.history(source, l); update == wholeView {
 			l.repair(p.latest(source))
 		} else if !l.carriedLately(h.flooded) {
 			l.repairFor("", p.latest(source))
