@@ -9,9 +9,9 @@ import (
 type admissions struct {
 	publisher *publisher
 	byGuest   map[Tag]editHistory[admission]
-	// standing is what each guest's history comes to, and paired the last word on each person's bridge.
+	// standing is the decision that holds for each guest. paired is the latest that named each person's bridge.
 	standing, paired map[Tag]admission
-	applied          int
+	applied          int // how many admissions
 }
 
 func newAdmissions(publisher *publisher) *admissions {
@@ -34,8 +34,9 @@ type admission struct {
 	person   Tag
 	decision decision
 	replaces editIDs
-	name     string // marked
+	name     string // with its [guestMark]
 
+	// These are filled in once it is stored.
 	by     *member
 	time   time.Time
 	folded string // the name
@@ -57,7 +58,7 @@ func parseAdmission(r *reader) (admission, error) {
 
 func (r *reader) tag() Tag { return Tag(binary.BigEndian.Uint32(r.bytes(4))) }
 
-// apply lets the guest stay ignored, of two decisions that were made apart.
+// apply takes a decision. If two were made apart and one ignores the guest, that one holds.
 func (as *admissions) apply(msg message, a admission) {
 	as.applied++
 	a.by, a.time, a.folded = msg.author, msg.time(), fold(a.name)
@@ -97,7 +98,7 @@ func (as *admissions) lapsed(guest Tag) bool {
 	return ok && a.by.removed
 }
 
-// pairedWith returns the member who last admitted a person, or that it last turned to, or nil.
+// pairedWith returns the member who last admitted a person, or whose bridge that person last chose, or nil.
 func (as *admissions) pairedWith(person Tag) *member { return as.paired[person].by }
 
 // named returns the person that has been decided on under a folded name, or 0.

@@ -58,7 +58,7 @@ func (m *Member) adoptOrphans() {
 	}
 }
 
-// The rest of this file applies the kinds that concern more than one part.
+// The functions below apply the kinds that concern more than one part.
 
 // applyProfile updates the roster, and then the parts that depend on it.
 func (m *Member) applyProfile(msg message, p profile) {

@@ -7,11 +7,11 @@ import (
 	"slices"
 )
 
-// editHistory is what the edits of one value come to, in whatever order they arrive.
+// editHistory is a multi-value register: it gives the same value in whatever order its edits arrive.
 //
 // An edit has no version, which could run out or come from a wrong clock. It names
 // the edits that it replaces, and so beats all that its author had seen. The zero
-// value has none.
+// value has no edits.
 type editHistory[V any] struct {
 	standing map[editID]standingEdit[V] // those that none replaces
 	replaced map[editID]bool

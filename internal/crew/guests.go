@@ -6,7 +6,11 @@ import (
 	"github.com/posse-mesh/posse/bridge"
 )
 
-// guests is all that bridging takes, whatever the network.
+// guests passes texts, positions, markers and calls between the crew and our bridges, whatever their network.
+//
+// An event from a bridge is split into items, which wait in its guest's [guestQueue]. Once the
+// [guestList] admits the guest, [inbound] posts each item in a tracker's name, within the [guestRates].
+// [outbound] sends the other way.
 type guests struct {
 	clock   *clock
 	bridges *bridges
@@ -42,7 +46,7 @@ const maxGuestID = 128
 
 // hear implements [Member.HearGuest].
 func (g *guests) hear(network bridge.Network, e bridge.Event) bool {
-	line := e.Text
+	line := e.Text // as it was on the guests' channel
 	if e.From.ID == "" {
 		line = e.From.Name + ": " + e.Text
 	}

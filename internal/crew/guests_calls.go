@@ -26,7 +26,7 @@ func (out *outbound) addCallNews() {
 	}
 }
 
-// addEnd tells of a call's end those who were told of the call, unless the same person calls again first.
+// addEnd tells a network that a call is over, if it was told of the call. That is dropped if the same person calls again first.
 func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
 	o := outgoing{Delivery: Delivery{network, bridge.Message{ID: deliveryID(e.ID)}}}
 	if !out.passed[o.toldKey()] {
@@ -40,7 +40,8 @@ func (out *outbound) addEnd(network bridge.Network, e EndedSOS) {
 	out.add(o)
 }
 
-// addCall does not tell a network of its own guest's call, which it has heard.
+// addCall tells a network of a call. If the caller is its own guest it has heard the call, and only
+// that guest is told, once someone has answered.
 func (out *outbound) addCall(network bridge.Network, s *source) {
 	c, person := out.sos.calls[s], out.roster.shown(s)
 	o := outgoing{author: s.owner, stands: func() bool { return out.sos.raised(s) && out.sos.calls[s].id == c.id }}

@@ -28,17 +28,17 @@ type inbound struct {
 
 	// An item stays queued until the commit that has it succeeds.
 	posted, committing postings
-	pausedUntil        time.Duration
+	pausedUntil        time.Duration // after a commit has failed
 }
 
-// postings are our part of one commit.
+// postings are what inbound has added to one commit.
 type postings struct {
 	// items has nil for a guest whose tracker is being made.
 	items      map[*heardGuest]*item
-	dismissals bool
+	dismissals bool // it has messages of [inbound.dismiss]
 }
 
-// tick returns when it next has work.
+// tick serves each guest who is due, and returns when it next has work.
 func (in *inbound) tick() (next time.Duration) {
 	if in.clock.elapsed < in.pausedUntil {
 		return in.pausedUntil
@@ -59,7 +59,7 @@ func (in *inbound) tick() (next time.Duration) {
 	return next
 }
 
-// serve posts the first of a guest's items that is due, and otherwise returns when one is.
+// serve posts a guest's items that are due, until one needs a commit. It returns when the next is due.
 func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	if !in.list.admits(g) {
 		g.admitted = 0
@@ -103,30 +103,31 @@ func (in *inbound) serve(g *heardGuest) (next time.Duration) {
 	return next
 }
 
-// schedule returns when an item is within the rates, and our turn for it has come. It marks one that a rate holds back.
+// schedule returns when to post an item: once the bridges ahead of us have had the wait in which to
+// do so, and the rates allow it. It marks an item that a rate holds back.
 func (in *inbound) schedule(g *heardGuest, person Tag, it *item, wait time.Duration) time.Duration {
-	since, from := max(min(it.since, in.clock.elapsed), g.admitted.elapsed()), forTexts
+	since, account := max(min(it.since, in.clock.elapsed), g.admitted.elapsed()), forTexts
 	switch {
 	case it.kind == itemCall && it.Call == bridge.Cancel:
 		return 0
 	case it.kind == itemCall: // An urgent message is quicker to reach the other bridges.
-		from, wait = forCalls, wait/4
+		account, wait = forCalls, wait/4
 	case it.kind == itemName || in.own.withTag(person) == nil:
-		from = forNames
+		account = forNames
 		if it.kind < itemText && in.clock.within(time.Hour, in.sharedAt) {
 			wait *= 8 // A bridge that hears our other guests probably hears this one, and many may come at once.
 		}
 	case it.kind == itemFix:
-		from = forFixes
+		account = forFixes
 	}
 	if it.kind == itemFix && wait > 0 {
 		since = max(since, in.othersFixUntil(person))
 	}
-	free := in.rates.freeAt(&g.spent, from)
-	if from == forCalls && in.list.admissions.admits(g.tag) { // Others' calls do not hold back one whom a person has let in.
-		free = in.rates.refill(&g.spent, from)
+	free := in.rates.freeAt(&g.spent, account)
+	if account == forCalls && in.list.admissions.admits(g.tag) { // Others' calls do not hold back one whom a person has let in.
+		free = in.rates.refill(&g.spent, account)
 	}
-	if free > in.clock.elapsed && from != forFixes { // Any bridge ahead of us is held back too.
+	if free > in.clock.elapsed && account != forFixes { // Any bridge ahead of us is held back too.
 		it.since, it.held = free, cmp.Or(it.held, in.clock.instant())
 	}
 	return max(since+wait, free)
@@ -148,7 +149,7 @@ func (in *inbound) othersFixUntil(person Tag) (until time.Duration) {
 	return until
 }
 
-// spend charges for an item, and puts its guest behind the others.
+// spend charges an item to the rates, and moves its guest to the end of the list so that guests take turns.
 func (in *inbound) spend(g *heardGuest, it *item) {
 	switch it.kind {
 	case itemCall:
@@ -165,7 +166,7 @@ func (in *inbound) spend(g *heardGuest, it *item) {
 	in.list.moveToEnd(g)
 }
 
-// await holds a guest until the next commit ends.
+// await stops serving a guest until the commit that has its item ends.
 func (in *inbound) await(g *heardGuest, it *item) {
 	if in.posted.items == nil {
 		in.posted.items = map[*heardGuest]*item{}
@@ -181,6 +182,7 @@ func (in *inbound) awaits(g *heardGuest) bool {
 
 func (in *inbound) commitStarted() { in.committing, in.posted = in.posted, postings{} }
 
+// commitEnded drops the items that are now stored. After a failure the others stay queued, and we pause.
 func (in *inbound) commitEnded(err error) {
 	const retry = 10 * time.Second
 	for g, it := range in.committing.items {

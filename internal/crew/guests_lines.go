@@ -7,13 +7,14 @@ import (
 	"github.com/posse-mesh/posse/bridge"
 )
 
-// Bridges that hear each other send a message for all guests only as often as their network needs.
+// A message for all guests goes on their channel as lines. Bridges overhear each other's, and leave
+// out a line that has already been sent [bridge.Medium.Copies] times.
 
 const (
 	// linesFor is how long another bridge's line is remembered, and maxLines how many are. Past that, we send ours too.
 	linesFor = time.Hour
 	maxLines = 1000
-	// echoesFor is how long copies of a line that we have dealt with are not taken for those of its next sending.
+	// echoesFor is how long we ignore copies of a line after we have sent it, or left it out.
 	echoesFor = 30 * time.Second
 )
 
@@ -29,8 +30,8 @@ func lineOn(network bridge.Network, line string) heardLine {
 // copies counts the times that a line was overheard.
 type copies struct {
 	count  int
-	at     instant
-	doneAt instant
+	at     instant // of the last
+	doneAt instant // when we last sent the line, or left it out
 }
 
 func (out *outbound) copiesOf(line heardLine) *copies {
@@ -60,7 +61,8 @@ func (out *outbound) wasSent(medium bridge.Medium, piece bridge.Message) bool {
 	return true
 }
 
-// noteOwn keeps the echoes of a piece that we have dealt with from standing for a later one with the same words.
+// noteOwn resets the count of a piece that we have sent or left out. Otherwise its copies would
+// stop a later message with the same words.
 func (out *outbound) noteOwn(network bridge.Network, piece bridge.Message) {
 	*out.copiesOf(lineOn(network, piece.Line())) = copies{at: out.clock.instant(), doneAt: out.clock.instant()}
 }

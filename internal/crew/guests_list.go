@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// maxHeard caps the list. Past it, the guest goes who has been silent longest, of those that the crew does not know.
+	// maxHeard caps the list. Past it, [guestList.makeRoom] drops a guest whom the crew does not know.
 	maxHeard = 500
-	// maxGuests is how many the channel alone puts on the map, and maxCallers how many with those who call for help.
+	// A guest on the guests' channel is admitted unasked while the map has fewer than maxGuests or, if it
+	// calls for help, fewer than maxCallers.
 	maxGuests, maxCallers = 100, 150
 
 	contactPrefix = "crew/guest/"
@@ -122,11 +123,13 @@ func (l *guestList) name(g *heardGuest) string {
 
 func (l *guestList) onMap(g *heardGuest) bool { return len(l.roster.withTag(l.person(g))) > 0 }
 
-// shuts reports whether a tag is ignored, or is no guest's but a bridge's.
+// shuts reports whether a tag is shut out: it is ignored, or is that of a member's own bridge.
 func (l *guestList) shuts(tag Tag) bool { return l.admissions.ignores(tag) || l.bridges.isRadio(tag) }
 
 func (l *guestList) ignores(g *heardGuest) bool { return l.shuts(g.tag) || l.shuts(l.person(g)) }
 
+// admits reports whether a guest is let in: by a member's decision, by being on the map already, or by
+// being on the guests' channel while there is room.
 func (l *guestList) admits(g *heardGuest) bool {
 	switch {
 	case l.ignores(g):

@@ -40,7 +40,7 @@ type outbound struct {
 	send    func(Delivery)
 
 	queue  []*outgoing
-	passed map[string]bool // by [outgoing.key]
+	passed map[string]bool // the messages that have been sent, by [outgoing.key]; kept in the store's State
 	lines  map[heardLine]*copies
 }
 
@@ -54,9 +54,9 @@ type outgoing struct {
 	// stands is false once news of a call is out of date.
 	stands func() bool
 
-	sent    int    // pieces
-	sending string // the ID of the piece that a bridge has
-	since   instant
+	sent    int     // how many of its pieces
+	sending string  // the ID of the piece that a bridge has
+	since   instant // when the next piece began to wait for our turn
 	tries   int
 	triedAt time.Duration
 	retryAt time.Duration
@@ -64,7 +64,7 @@ type outgoing struct {
 
 func (o *outgoing) key() string { return string(o.Network) + "/" + o.ID }
 
-// toldKey is passed once any piece of a call may have reached guests.
+// toldKey is put in [outbound.passed] once any piece of a call may have reached guests.
 func (o *outgoing) toldKey() string { return o.key() + "-told" }
 
 // destination is where a message goes. Those with the same one go one after another.
@@ -182,7 +182,8 @@ func (out *outbound) start(o *outgoing) time.Duration {
 	return mvds.Never
 }
 
-// finish backs off from a guest who does not answer. A message for all has failed only because the bridge is down.
+// finish takes the outcome of a piece. After a failure it backs off if the piece was for one guest, who
+// may be out of reach. One for all guests fails only while the bridge is down, and is soon tried again.
 func (out *outbound) finish(d Delivery, ok bool) {
 	i := slices.IndexFunc(out.queue, func(o *outgoing) bool { return o.Network == d.Network && o.sending == d.ID })
 	if i < 0 {

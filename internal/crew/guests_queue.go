@@ -17,7 +17,8 @@ const (
 	maxRecent = 64
 )
 
-// itemKind is what a guest has for the crew. The first goes first.
+// itemKind is what a guest has for the crew, in order of priority. A queue holds at most one item
+// of each kind before itemText.
 type itemKind uint8
 
 const (
@@ -32,7 +33,7 @@ const (
 type item struct {
 	kind itemKind
 	bridge.Event
-	since time.Duration // when our turns began to count
+	since time.Duration // when it began to wait for our turn among the bridges
 	held  instant       // when a rate or the disk first held it back, if one has
 }
 
@@ -44,7 +45,7 @@ type guestQueue struct {
 	battery *float64
 
 	serveAt  time.Duration // when the items next need a look; zero for at once
-	admitted instant
+	admitted instant       // when we first found the guest admitted
 	spent    guestSpending
 }
 
@@ -58,7 +59,7 @@ func (q *guestQueue) holdsTexts() bool {
 	return slices.ContainsFunc(q.items, func(it *item) bool { return it.kind == itemText && it.held != 0 })
 }
 
-// queue reports whether it had room for all of an event, or had that already.
+// queue splits an event into items. It reports whether it had room for all of them, or had the event already.
 func (q *guestQueue) queue(e bridge.Event, c *clock) bool {
 	e, q.serveAt = cleanEvent(e, c), 0
 	key := e.Key + cutTo(e.Text, 32)
@@ -124,7 +125,7 @@ func (it *item) follows(last *item) bool {
 	return it.placed().After(last.placed()) || it.Fix.Time.IsZero() && it.Time.Equal(last.placed())
 }
 
-// add replaces an item that the new one outdates, and keeps its turn.
+// add queues an item, and reports whether there was room. One that replaces an older item keeps the time that this has waited.
 func (q *guestQueue) add(it *item) bool {
 	outdated := slices.IndexFunc(q.items, func(old *item) bool {
 		return old.kind == it.kind && (it.kind < itemText || it.kind == itemMarker && old.Marker.ID == it.Marker.ID)

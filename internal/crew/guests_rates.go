@@ -19,7 +19,8 @@ const (
 	accounts
 )
 
-// These bound what guests cost the crew. They are our tuning, from the trials in docs/performance.md.
+// bursts are the most debt that each account allows. These and the constants below are our tuning,
+// from the trials in docs/performance.md.
 var bursts = [accounts]float64{forNames: 2400, forTexts: 2400, forFixes: 200, forCalls: 8}
 
 const (
@@ -73,7 +74,7 @@ func (r *guestRates) refillTime(a account) float64 {
 	}
 }
 
-// refill takes off what has been earned, and returns when the debt will be within the burst. It
+// refill reduces a debt by what has been earned back, and returns when the debt will be within the burst. It
 // looks at most a minute ahead, since the load may fall.
 func (r *guestRates) refill(s *guestSpending, a account) time.Duration {
 	now, refillTime := r.clock.elapsed, r.refillTime(a)

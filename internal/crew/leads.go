@@ -80,7 +80,8 @@ func (ls *leads) held(r handover.Relation) []*handover.Handover {
 	return ls.ledger.Select(ls.secrets.Position, r)
 }
 
-// open returns the secret that a handover seals to us. answered is false if our part has yet to arrive.
+// open returns the seed of the secret in a handover, and whether it is sealed to us. answered is false
+// if we cannot tell, because our part has yet to arrive.
 func (ls *leads) open(h *handover.Handover) (seed handover.Seed, ours, answered bool) {
 	part, answered := h.PartFor(ls.roster.self.key.firstShortID())
 	if shared, err := pairsecret.Of(ls.publisher.key, publicKey(h.Signer)); answered && err == nil {
@@ -91,7 +92,8 @@ func (ls *leads) open(h *handover.Handover) (seed handover.Seed, ours, answered 
 	return seed, ours && !h.Removed.Has(ls.roster.self.key.id()), answered || ours
 }
 
-// next returns the keyring that the ledger calls for, if that is not ours.
+// next returns the keyring to adopt, if there is one: ours, completed by its handover now that this has
+// arrived, or else that of a later handover.
 func (ls *leads) next() (Keyring, bool) {
 	k := ls.secrets.Keyring
 	if h := ls.current(); h != nil && k.Position.Partial() {
@@ -167,7 +169,7 @@ func (ls *leads) commitEnded(err error) {
 	ls.unsaved = err != nil
 }
 
-// review works out what the ledger means, once there is nothing more to follow.
+// review finds the disputes, and whether we must join rivals. It runs once there is nothing more to follow.
 func (ls *leads) review() {
 	ls.stale, ls.disputes = false, ls.findDisputes()
 	ls.scheduleJoin()

@@ -47,7 +47,7 @@ func (ls *leads) findDisputes() (all []Dispute) {
 	return all
 }
 
-// disputeOver returns 0 if we are only waiting for our part, or for appointments.
+// disputeOver says why we do not follow a handover. It returns 0 if we are only waiting for our part, or for appointments.
 func (ls *leads) disputeOver(h *handover.Handover, r handover.Relation) DisputeKind {
 	_, ours, answered := ls.open(h)
 	switch removesUs := h.Removed.Has(ls.roster.self.key.id()); {

@@ -13,7 +13,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// handoverRequest is what a lead asks of a handover, beyond joining those that it holds.
+// handoverRequest is what a lead asks of a handover. Even with nothing asked, one joins the rivals that the lead holds.
 type handoverRequest struct {
 	remove    *member // may be nil
 	operation string  // the name of a new one, or empty

@@ -81,7 +81,7 @@ func newMember(cfg Config, store mvds.Store, wall time.Time) (_ *Member, state m
 }
 
 // build makes the core and the parts for the current operation, and gives them its state and records.
-// Any changes to that state go in the next commit.
+// changes are applied to that state, and go in the next commit.
 func (m *Member) build(state, changes map[string][]byte, records iter.Seq2[mvds.Record, error]) error {
 	if err := m.buildParts(); err != nil {
 		return err

@@ -61,7 +61,7 @@ func (m *mail) receive(f transport.Frame) {
 	}
 }
 
-// onHub begins a conversation, unless it is our first and the store cannot be read.
+// onHub introduces a hub to the client. Before the first it indexes the store, and gives up if that cannot be read.
 func (m *mail) onHub(name transport.PeerID) {
 	if m.group != m.secrets.group() {
 		m.waiting = append(m.waiting, name)
@@ -88,7 +88,8 @@ func (m *mail) onStored(r mvds.Record) {
 	}
 }
 
-// index goes by the handle alone. If that is another's too, we only put its messages sooner.
+// index tells the client of a message, and whether it is ours. That goes by the handle alone: if another
+// member has the same one, we only send its messages to the hub sooner.
 func (m *mail) index(r mvds.Record) {
 	if self := m.roster.self.key.handle(); r.Group == m.group && len(r.Body) > 0 {
 		m.client.OnStored(r, bytes.HasPrefix(r.Body[1:], self[:]))

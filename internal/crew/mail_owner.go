@@ -12,7 +12,7 @@ import (
 // This file implements [client.Owner], whose comments say what each method does.
 
 // mailID names a member in mail. Its name on the links would not do, since that can pass
-// to another while a word waits at a hub.
+// to another member while the mail waits at a hub.
 func mailID(a *member) client.MemberID { return client.MemberID(a.key[:]) }
 
 func (m *mail) Holders(id mvds.ID) (holders []client.MemberID) {

@@ -51,13 +51,13 @@ func newMarkers(clock *clock, rand *rand.Rand, plan *plan, roster *roster) *mark
 	}
 }
 
-// placements are those with one name and tag.
+// placements sums up the placements with one name and tag.
 type placements struct {
 	marker itemID
-	logged []uint64 // the versions of those that are no copies
+	logged []uint64 // their versions, apart from copies; the log leaves out a place with one of these
 }
 
-// marker is one that is not deleted.
+// marker is a marker as it stands now. A deleted one has none.
 type marker struct {
 	naming
 	tag   placeTag
@@ -98,7 +98,8 @@ func (ms *markers) isPlaced(ref placeRef) bool {
 	return ok
 }
 
-// placeOf returns what stands of the place of a marker that has a placement.
+// placeOf returns a marker's place: its placement, unless [namedPlaces] has one as new with the same
+// name and tag. It returns false if the marker has no placement.
 func (ms *markers) placeOf(id itemID) (storedPlace, bool) {
 	value := ms.plan.value(id, fieldPlacement)
 	placement, ok := parsePlacement(value.data)

@@ -42,7 +42,7 @@ func (e MarkerEdit) details() (_ fieldValues, err error) {
 	return values, err
 }
 
-// edit implements [Member.EditMarker].
+// edit implements [User.EditMarker].
 func (ms *markers) edit(e MarkerEdit) (itemID, []unposted, error) {
 	details, err := e.details()
 	if e.At != nil {

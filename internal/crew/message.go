@@ -22,8 +22,8 @@ type header struct {
 	count uint64
 }
 
-// A count that is in sequence has more in its upper bits, where nothing that a person types can reach,
-// and where a release that knows none of it sees only a larger number. The protocol fixes them.
+// A count that is in sequence has flags in its upper bits. Nothing that a person types can set them,
+// and a release that does not know them sees only a larger number. The protocol fixes them.
 const (
 	toGuestsBit = 1 << 33 // A text is for all guests.
 	lateBit     = 1 << 34 // A text or a payload was written in an earlier operation.

@@ -50,7 +50,7 @@ func loadOperations(store mvds.Store, saved []byte, k Keyring) (operations, erro
 
 func (list operations) current() Operation { return list[len(list)-1] }
 
-// find returns the place of the operation with a name, or -1.
+// find returns the index of the operation with a name, or -1.
 func (list operations) find(name string) int {
 	return slices.IndexFunc(list, func(o Operation) bool { return fold(o.Name) == fold(name) })
 }
@@ -74,7 +74,7 @@ func (list operations) named(k Keyring) operations {
 	return append(slices.Clip(earlier), current)
 }
 
-// followedBy returns the list once the current operation has ended at a place, and the keyring's has begun.
+// followedBy returns the list once the current operation has ended at a Seq, and the keyring's has begun.
 func (list operations) followedBy(k Keyring, last mvds.Seq) operations {
 	list = slices.Clone(list)
 	list[len(list)-1].Last = last

@@ -2,8 +2,8 @@ package crew
 
 import "github.com/posse-mesh/posse/mvds"
 
-// carryOver returns the records that begin a new operation, without their places, and the
-// last place of the current one.
+// carryOver returns the records that begin a new operation, with no Seq yet, and the
+// last Seq of the current one.
 func (m *Member) carryOver(group mvds.GroupID) (carried []mvds.Record, last mvds.Seq, _ error) {
 	had, err := m.reopen(group)
 	if err != nil {

@@ -6,12 +6,12 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// A member comes back to an operation when the one that it went on to is given up, because a
-// removed lead began it. It then takes up what it had there.
+// The crew gives up an operation if the lead who began it is removed by a handover made apart. A member
+// who had moved to it then returns to the earlier operation, and gets back its messages there.
 
 // reopened is what a member had in the operation that it comes back to.
 type reopened struct {
-	records []mvds.Record // without their places
+	records []mvds.Record // with no Seq yet
 	keys    map[copyKey]bool
 }
 

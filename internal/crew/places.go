@@ -111,8 +111,8 @@ func (ref placeRef) id() itemID {
 	return itemID(sum[:])
 }
 
-// nextVersion returns one with a tag, above another and above that held of a name. Only a person's edit
-// goes by the time, so that the others yield to it.
+// nextVersion returns a version that has a tag, and beats both a given one and the name's current one.
+// Only a person's edit goes by the time, so that the others yield to it.
 func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64, from editOrigin) uint64 {
 	last, now := max(above, ps.byName[fold(name)].version), uint64(0)
 	if from == fromPerson {
@@ -127,7 +127,8 @@ func (ps *namedPlaces) nextVersion(name string, tag placeTag, above uint64, from
 	return min(last, math.MaxUint64-1) + 1
 }
 
-// usable returns a tag or, if a name's versions leave no choice, the one that its next will have.
+// usable returns the tag that a name's next version will have. It is the one wanted, unless the
+// name's versions are too high to leave a choice.
 func (ps *namedPlaces) usable(name string, tag placeTag) placeTag {
 	return placeEdit{version: ps.nextVersion(name, tag, 0, fromPerson)}.ref().tag
 }

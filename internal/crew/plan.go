@@ -41,7 +41,7 @@ func (p *plan) apply(msg message, e planEdit) {
 		p.names[e.item] = append(p.names[e.item], pastName{string(name), msg.raw.Timestamp, msg.seq})
 	}
 	at := msg.time()
-	if e.origin != fromPerson {
+	if e.origin != fromPerson { // It ranks below every edit by a person.
 		msg.raw.Timestamp = math.MinInt64
 	}
 	for f, data := range e.values {

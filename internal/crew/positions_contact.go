@@ -13,7 +13,7 @@ import (
 // about viewBeacons, and by no fewer than minViewSenders. Some of them may just have gone.
 const viewBeacons, minViewSenders = 256, 3
 
-// viewUpdate is what is to be told to all of a link's neighbours, because some are new.
+// viewUpdate is how much of the view to send to all of a link's neighbours, because some are new.
 type viewUpdate uint8
 
 const (
@@ -65,12 +65,12 @@ func (p *positions) sendView(l *link, update viewUpdate) {
 // one link have much the same. Each ranks itself among those that it has heard lately, in an
 // order that differs from newcomer to newcomer.
 func (p *positions) sendsViewTo(l *link, newcomer transport.PeerID) bool {
-	place := func(s beacons.Source) uint32 { return crc32.ChecksumIEEE([]byte(peerName(s) + newcomer + peerName(s))) }
-	ours, places := place(p.own.inSlot(0).short), max(viewBeacons/max(len(p.order), 1), minViewSenders)
+	rank := func(s beacons.Source) uint32 { return crc32.ChecksumIEEE([]byte(peerName(s) + newcomer + peerName(s))) }
+	ours, senders := rank(p.own.inSlot(0).short), max(viewBeacons/max(len(p.order), 1), minViewSenders)
 	for _, source := range p.order {
-		if peerName(source) != newcomer && place(source) < ours && l.carriedLately(p.history(source, l).firstHand) {
-			places--
-			if places == 0 {
+		if peerName(source) != newcomer && rank(source) < ours && l.carriedLately(p.history(source, l).firstHand) {
+			senders--
+			if senders == 0 {
 				return false
 			}
 		}

@@ -33,7 +33,7 @@ func (s Shape) Ours() bool {
 	return slices.ContainsFunc(s.Assigned, func(t Track) bool { return t.Ours && !t.Imported })
 }
 
-// maxShapes is how many a member must see in order to make no more. It still takes those made apart.
+// maxShapes caps the shapes that a member makes. It still accepts more from others, who may have been out of touch.
 const maxShapes = 1000
 
 var errTooManyShapes = fmt.Errorf("a plan has at most %d areas and lines", maxShapes)
@@ -111,7 +111,7 @@ type ShapeEdit struct {
 	Assignment
 }
 
-// edit implements [Member.EditShape].
+// edit implements [User.EditShape].
 func (ss *shapes) edit(e ShapeEdit) (itemID, []unposted, error) {
 	id, values, err := ss.target(e)
 	if err != nil {
@@ -126,7 +126,7 @@ func (ss *shapes) edit(e ShapeEdit) (itemID, []unposted, error) {
 	if e.Note != nil {
 		values[fieldNote], err = noteBytes(*e.Note)
 	}
-	// In one message, the largest of each would be too much for a radio.
+	// The assignment has a message of its own: with the largest outline, it would be too much for a radio.
 	assignment, badAssignment := ss.assignmentValues(id, e.Assignment)
 	return id, append(ss.plan.edit(id, values, fromPerson), ss.plan.set(id, assignment, fromPerson)...), cmp.Or(err, badAssignment)
 }

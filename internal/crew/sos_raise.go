@@ -59,8 +59,8 @@ func (sc *sosCalls) ask(s *source, c call) error {
 	return sc.post(s.slot, intent)
 }
 
-// post gives a cancel the next count, which ties it to the call that it ends. A call
-// skips some by chance, so that no cancel or answer of a forgotten call fits it.
+// post sends an intent. A cancel gets the next count, which ties it to the call that it ends. A call
+// skips a random number of counts, so that no cancel or answer of a forgotten call fits it.
 func (sc *sosCalls) post(slot Slot, intent *sosIntent) (err error) {
 	const mostSkipped = 256
 	delete(sc.intents, slot) // Its own posting does not outrank it.

@@ -20,7 +20,8 @@ const guestRef = watcher - 1
 // guestKeyBits is how much of a count tells a guest's texts apart. The protocol fixes it.
 const guestKeyBits = 29
 
-// guestCount has the guest's tag, and a hash of its network's key for the text. So it is the same at every bridge.
+// guestCount returns the count of a guest's text. It holds the guest's tag, and a hash of the network's
+// key for the text, and so is the same at every bridge.
 func guestCount(guest Tag, key string) uint64 {
 	sum := sha256.Sum256([]byte(key))
 	return guestBit | uint64(guest)%(1<<roleShift)<<phoneShift | uint64(guest.role())<<guestKeyBits | binary.BigEndian.Uint64(sum[:])%(1<<guestKeyBits)

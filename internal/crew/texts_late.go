@@ -6,9 +6,9 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// late returns a text or a payload of ours as a message of a later operation's group, if it
-// has yet to get through. One for the crew has once any member who stays holds it, and a
-// direct one once its recipient does.
+// late copies a text or a payload of ours into a later operation's group, unless it has got through.
+// One for the crew has got through once any other member holds it, and a direct one once its
+// recipient does.
 func (t *texts) late(msg message, group mvds.GroupID) (mvds.Message, bool) {
 	self, held := t.roster.self, t.attendance.holding(msg.id)
 	toCrew := func(draft mvds.Message) (mvds.Message, bool) {

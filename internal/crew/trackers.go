@@ -61,7 +61,8 @@ func (r *roster) removeTracker(s *source) error {
 	return r.postTracker(d)
 }
 
-// postTracker keeps the date of a tracker that others may share, since the oldest gives the person's ID.
+// postTracker posts a tracker's profile. It keeps the date of a tracker that others may share,
+// since the oldest gives the person's ID.
 func (r *roster) postTracker(d description) error {
 	date := r.publisher.clock.date()
 	if s := r.reserve(r.self, d.slot); s.listed() && s.shares(d.tag) {

@@ -17,7 +17,7 @@ type User struct {
 // ErrNotAllowed marks what the member itself could do, and this user may not.
 var ErrNotAllowed = errors.New("not allowed")
 
-// watcher is the ref of nobody, being too large for any message to hold.
+// watcher stands for a user who only reads. It is too large for any message to hold, and so is no phone's.
 const watcher phoneRef = math.MaxUint32
 
 // As returns the user with a [Person.ID]. Unless that is ours or one of our phones', it is a watcher.
