@@ -26,14 +26,14 @@ type Message struct {
 // mark follows the writer's name in a line, so that no bridge takes another's for a guest's.
 const mark = " (posse): "
 
-// maxFrom is how many bytes of a name a line has.
+// maxFrom is the most bytes of its writer's name that a line holds.
 const maxFrom = 24
 
 // Line returns the message with its writer, for a network on which all that we send comes from one radio.
 // A long name is cut, and a guest's keeps a short mark.
 func (m Message) Line() string {
 	name, guest := strings.TrimLeft(strings.ReplaceAll(m.From, ": ", " "), "@"), ""
-	for network := range titles {
+	for _, network := range Networks() {
 		if before, after, marked := strings.Cut(name, network.Label("")); marked {
 			name, guest = before+after, " (guest)"
 		}
@@ -42,7 +42,7 @@ func (m Message) Line() string {
 	return name + guest + mark + m.Text
 }
 
-// A text that starts with @ is a guest's reply to the name that follows.
+// lineStart matches how a line begins. No line begins with @, as a guest's reply to one does.
 var lineStart = regexp.MustCompile(fmt.Sprintf(`^[^@].{0,%d}%s`, maxFrom-1, regexp.QuoteMeta(mark)))
 
 // IsLine reports whether a text is a [Message.Line].

@@ -21,9 +21,9 @@ type bridges struct {
 	admissions *admissions
 
 	ours      map[bridge.Network]bridge.Medium
-	ourRadios map[bridge.Network]Tag // as far as we have been told in this run
+	ourRadios map[bridge.Network]Tag // what each of our bridges has said of its own radio, in this run
 	byMember  map[*member]announcement
-	announced []Tag // by us, whether or not that is stored yet
+	announced []Tag // our last announcement, whether or not it is stored yet
 	// lastText is when each member last brought a text of each guest's.
 	lastText map[bridging]time.Time
 }
@@ -36,8 +36,9 @@ type bridging struct {
 	guest Tag
 }
 
-// announcement is the content of a message that lists its author's bridges. Each is the tag that
-// its radio would have as a guest, or has only the role if it has no such radio.
+// announcement is the content of a message that lists its author's bridges, 4 bytes for each. That is
+// the tag that the bridge's own radio would get as a guest, so that other bridges do not take it for
+// one. For a bridge with no radio of its own, only the tag's role is set.
 type announcement struct {
 	radios []Tag
 	count  uint64
@@ -62,20 +63,23 @@ func parseBridges(r *reader) (a announcement, _ error) {
 }
 
 func (b *bridges) apply(msg message, a announcement) {
-	if a.count = msg.number(); a.count < b.byMember[msg.author].count {
+	a.count = msg.number()
+	if a.count < b.byMember[msg.author].count {
 		return
 	}
-	if b.byMember[msg.author] = a; msg.author == b.roster.self {
+	b.byMember[msg.author] = a
+	if msg.author == b.roster.self {
 		b.announced = a.radios
 	}
 }
 
-// announce posts our bridges if they have changed. A member with no link is only being read.
+// announce posts our bridges if they have changed. A member with no link announces nothing: it was
+// opened only to be read, and has not stopped bridging.
 func (b *bridges) announce() {
 	var radios []Tag
 	var content []byte
 	for _, network := range sortedKeys(b.ours) {
-		radio := cmp.Or(b.ourRadios[network], b.radio(b.roster.self, network), Tag(guestRoles[network])<<roleShift)
+		radio := cmp.Or(b.ourRadios[network], b.radio(b.roster.self, network), Tag(guestRole(network))<<roleShift)
 		radios, content = append(radios, radio), binary.BigEndian.AppendUint32(content, uint32(radio))
 	}
 	if len(b.positions.links) > 0 && !slices.Equal(radios, b.announced) {
@@ -136,7 +140,7 @@ func (b *bridges) active(a *member, network bridge.Network) bool {
 
 // order compares members for a turn on a network: those who are active come first, and then those who are preferred, in their order.
 func (b *bridges) order(network bridge.Network, preferred ...*member) func(x, y *member) int {
-	place := func(a *member) uint { return uint(slices.Index(preferred, a)) } // Any other's is the highest.
+	place := func(a *member) uint { return uint(slices.Index(preferred, a)) } // The -1 of a member who is not preferred sorts last.
 	return func(x, y *member) int {
 		return cmp.Or(
 			cmp.Compare(flag(b.active(y, network)), flag(b.active(x, network))), cmp.Compare(place(x), place(y)), bytes.Compare(x.key[:], y.key[:]),
@@ -161,8 +165,8 @@ func (b *bridges) lastWord(s *source) time.Time {
 	return slices.MaxFunc([]time.Time{s.describedAt, b.lastText[bridging{s.owner, s.tag}], b.positions.clock.dateOf(b.positions.of(s).heard)}, time.Time.Compare)
 }
 
-// turns returns how many we wait. Each turn has twice the bridges of the one before, so 100
-// wait at most 7, and of those that heard a guest only a few share the first.
+// turns returns how many turns we wait before we act. The first bridge waits none, the next one
+// turn, the next two wait two, the next four wait three, and so on: 100 bridges wait at most 7.
 func (b *bridges) turns(order func(x, y *member) int) int {
 	ahead := slices.DeleteFunc(slices.Collect(maps.Keys(b.byMember)), func(a *member) bool { return order(a, b.roster.self) >= 0 })
 	return bits.Len(uint(len(ahead)))
@@ -198,7 +202,7 @@ func (b *bridges) nearest(guest Tag) *source {
 func (m *Member) Bridges() map[bridge.Network][]string {
 	all := map[bridge.Network][]string{}
 	for _, s := range m.roster.listedMembers() {
-		for network := range guestRoles {
+		for _, network := range guestNetworks {
 			if m.bridges.radio(s.owner, network) != 0 {
 				all[network] = append(all[network], s.label)
 			}

@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -8,33 +9,41 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// A guest is a tracker of each member that has bridged for it, and these share a tag. Its name in
-// the roster is marked, as in "Ann (TAK guest)", so that every release and every list shows it so.
+// Each member that bridges for a guest keeps a tracker for it. Those trackers have the same tag, and
+// so count as one person. The tracker's name is marked, as in "Ann (TAK guest)", so that even a
+// release that knows nothing of guests shows that it is one.
 
-// AllGuests is the name by which to write to them.
+// AllGuests is the recipient of a text for all guests.
 const AllGuests = "guests"
 
-var guestRoles = map[bridge.Network]role{bridge.MeshCore: roleMeshCore, bridge.Meshtastic: roleMeshtastic, bridge.TAK: roleTAK}
+// guestNetworks have a role each, in their order, from firstGuestRole on.
+var guestNetworks = bridge.Networks()
 
-func (t Tag) isGuest() bool { return t.role() >= roleMeshCore && t.role() <= roleTAK }
+const firstGuestRole = roleVoice + 1
+
+// guestRole returns the role of a known network's guests.
+func guestRole(network bridge.Network) role {
+	return firstGuestRole + role(slices.Index(guestNetworks, network))
+}
+
+func (t Tag) isGuest() bool { return t.network() != "" }
 
 // network returns that of a guest's tag, or "" for any other.
 func (t Tag) network() bridge.Network {
-	for network, role := range guestRoles {
-		if t.role() == role {
-			return network
-		}
+	if i := int(t.role()) - int(firstGuestRole); i >= 0 && i < len(guestNetworks) {
+		return guestNetworks[i]
 	}
 	return ""
 }
 
-// guestTag is the same at every bridge of a crew. A stranger cannot work it out, and so cannot choose another's.
+// guestTag is the same at every bridge of a crew. It depends on the crew's first group, so a
+// stranger cannot pick an ID whose tag is that of another guest.
 func guestTag(origin mvds.GroupID, network bridge.Network, g bridge.Guest) Tag {
 	who := "id " + g.ID
 	if g.ID == "" {
 		who = "name " + fold(guestName(network, g.Name))
 	}
-	return guestRoles[network].tag(derive(origin[:], "posse/1 guest "+who))
+	return guestRole(network).tag(derive(origin[:], "posse/1 guest "+who))
 }
 
 // guestMark ends the name of each of a network's guests.
@@ -46,7 +55,8 @@ func guestName(network bridge.Network, claimed string) string {
 	return nameOf(claimed, MaxName-len(mark), "Unnamed") + mark
 }
 
-// nameOf makes a name of any bytes. It leaves out whatever could turn the text after it around.
+// nameOf makes a valid name of any bytes, or returns blank if nothing visible is left. It drops
+// bidirectional controls, which could reverse the text that follows the name.
 func nameOf(claimed string, maxBytes int, blank string) string {
 	name := cutTo(oneLine(strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Bidi_Control, r) {
@@ -63,7 +73,7 @@ func nameOf(claimed string, maxBytes int, blank string) string {
 // withoutMark returns any name without a guest's mark at its end.
 func withoutMark(name string) string {
 	if strings.HasSuffix(name, ")") {
-		for network := range guestRoles {
+		for _, network := range guestNetworks {
 			if bare, ok := strings.CutSuffix(name, guestMark(network)); ok {
 				return bare
 			}
