@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 
 	"github.com/posse-mesh/posse/bridge"
@@ -12,67 +13,83 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/guests/meshcore"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/guests/meshtastic"
 	"github.com/posse-mesh/posse/node"
+	"github.com/posse-mesh/posse/transport/lora"
 )
 
-// bridges are what --guests, --meshtastic and --tak add to a node. Each may be nil.
-type bridges struct {
-	meshCore   *meshcore.Bridge
-	meshtastic *meshtastic.Bridge
-	tak        *cot.Server
+// bridgeFlags has a flag for each network that guests can be on.
+type bridgeFlags struct {
+	Guests     bool     `group:"Guests" help:"Bridge to volunteers with stock MeshCore radios, through the radio of --radio."`
+	Meshtastic string   `group:"Guests" placeholder:"WHERE" predictor:"file" help:"Bridge to volunteers with stock Meshtastic radios, through such a radio at a serial port or tcp://HOST[:PORT] (default port: 4403)."`
+	TAK        hostPort `group:"Guests" name:"tak" placeholder:"ADDR" help:"Bridge to volunteers with TAK apps, which connect to this HOST:PORT, such as :8087. It is plain TCP, with no encryption."`
+}
 
+// bridges are those that the flags ask for. The zero value has none.
+type bridges struct {
+	all    []bridge.Bridge
 	region string
 	// crew is the node whose map TAK is shown. It is set before the bridges run.
 	crew *node.Node
 }
 
-func (s settings) openBridges() (_ *bridges, err error) {
-	b := &bridges{region: s.Region}
-	switch {
-	case s.Guests && s.Radio == "":
-		return nil, errors.New("--guests needs --radio, which is how MeshCore guests are heard")
-	case s.Meshtastic != "" && s.Meshtastic == s.Radio:
-		return nil, errors.New("--meshtastic needs a radio of its own, not that of --radio")
-	case s.Guests:
-		b.meshCore = meshcore.New()
+// open opens a bridge for each flag that is given. Even if it fails, those that it has opened must be closed.
+func (b *bridges) open(s settings) error {
+	b.region = s.Region
+	if s.Guests {
+		if s.Radio == "" {
+			return errors.New("--guests needs --radio, which is how MeshCore guests are heard")
+		}
+		b.all = append(b.all, meshcore.New())
 	}
 	if s.Meshtastic != "" {
-		if b.meshtastic, err = meshtastic.Open(s.Meshtastic); err != nil {
-			return nil, err
+		if s.Meshtastic == s.Radio {
+			return errors.New("--meshtastic needs a radio of its own, not that of --radio")
 		}
+		radio, err := meshtastic.Open(s.Meshtastic)
+		if err != nil {
+			return err
+		}
+		b.all = append(b.all, radio)
 	}
 	if s.TAK != "" {
-		if b.tak, err = cot.Listen(string(s.TAK), func() cot.Snapshot { return snapshot(b.crew) }); err != nil {
-			return nil, fmt.Errorf("%w; give --tak another address", err)
+		server, err := cot.Listen(string(s.TAK), func() cot.Snapshot { return snapshot(b.crew) })
+		if err != nil {
+			return fmt.Errorf("%w; give --tak another address", err)
 		}
+		b.all = append(b.all, server)
 	}
-	return b, nil
+	return nil
 }
 
 func (b *bridges) close() {
-	if b != nil && b.tak != nil {
-		b.tak.Close()
+	for _, each := range b.all {
+		if closer, ok := each.(io.Closer); ok {
+			closer.Close()
+		}
 	}
 }
 
-// addTo gives a node's config the bridges.
+// bridgeOf returns the bridge that is a T, or nil.
+func bridgeOf[T any](b *bridges) (none T) {
+	for _, each := range b.all {
+		if found, ok := each.(T); ok {
+			return found
+		}
+	}
+	return none
+}
+
+// addTo gives a node's config the bridges, one of which may share its radio.
 func (b *bridges) addTo(cfg node.Config) node.Config {
-	if b.meshCore != nil {
-		cfg.Bridges, cfg.Radio.Foreign = append(cfg.Bridges, b.meshCore), b.meshCore
-	}
-	if b.meshtastic != nil {
-		cfg.Bridges = append(cfg.Bridges, b.meshtastic)
-	}
-	if b.tak != nil {
-		cfg.Bridges = append(cfg.Bridges, b.tak)
-	}
+	cfg.Bridges, cfg.Radio.Foreign = b.all, bridgeOf[lora.Foreign](b)
 	return cfg
 }
 
+// takAddr returns where TAK apps connect, or nil.
 func (b *bridges) takAddr() net.Addr {
-	if b.tak == nil {
-		return nil
+	if server := bridgeOf[*cot.Server](b); server != nil {
+		return server.Addr()
 	}
-	return b.tak.Addr()
+	return nil
 }
 
 // links returns what guests scan.
@@ -84,18 +101,25 @@ func (b *bridges) links(n *node.Node, dir dataDir) api.GuestLinks {
 	return api.GuestLinks{
 		MeshCoreChannel:   meshcore.ChannelLink(keys, "posse", region),
 		MeshCoreContact:   meshcore.ContactLink(keys, fmt.Sprintf("posse via %.20s", n.Status().Name)),
-		MeshtasticChannel: b.meshtastic.ChannelLink(n.GuestKeys(bridge.Meshtastic)),
+		MeshtasticChannel: bridgeOf[*meshtastic.Bridge](b).ChannelLink(n.GuestKeys(bridge.Meshtastic)),
 	}
 }
 
-// probe says how the bridges would do on a stopped node, given its keys for Meshtastic.
-func (b *bridges) probe(ctx context.Context, keys bridge.Keys) (all []api.Bridge) {
-	for _, each := range b.addTo(node.Config{}).Bridges {
-		status := each.Status()
-		if radio, ok := each.(*meshtastic.Bridge); ok {
-			status = radio.Probe(ctx, keys)
+// A prober is a bridge that can try its setup without running.
+type prober interface {
+	Probe(context.Context, bridge.Keys) bridge.Status
+}
+
+var _ prober = (*meshtastic.Bridge)(nil)
+
+// probe says how the bridges would do on a stopped node that has these keys.
+func (b *bridges) probe(ctx context.Context, keys map[bridge.Network]bridge.Keys) (all []api.Bridge) {
+	for _, each := range b.all {
+		network, status := each.Medium().Network, each.Status()
+		if p, ok := each.(prober); ok {
+			status = p.Probe(ctx, keys[network])
 		}
-		all = append(all, api.BridgeOf(each.Medium().Network, status))
+		all = append(all, api.BridgeOf(network, status))
 	}
 	return all
 }

@@ -58,5 +58,5 @@ func serveOnLoopback(ctx context.Context, n *node.Node, dir string, ready func(u
 		return err
 	}
 	defer listener.Close()
-	return servePage(ctx, n, dataDir(dir), ports{plain: listener}, parts{tiles: web.NewTiles(demo.Map{})}, ready)
+	return servePage(ctx, n, dataDir(dir), ports{plain: listener}, &parts{tiles: web.NewTiles(demo.Map{})}, ready)
 }

@@ -88,10 +88,13 @@ func examineRunning(ctx context.Context, client api.Client) ([]doctor.Finding, e
 func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.Finding {
 	findings := []doctor.Finding{{Check: "node", Level: doctor.Warning, Text: "it is not running, so the crew and our fix are not checked"}}
 	var warnings []string
-	var keys bridge.Keys
+	keys := map[bridge.Network]bridge.Keys{}
 	n, err := node.Open(node.Config{Dir: string(dir), Offline: true, Logger: slog.New(slog.DiscardHandler)})
 	if err == nil {
-		warnings, keys = n.Status().Warnings, n.GuestKeys(bridge.Meshtastic)
+		warnings = n.Status().Warnings
+		for _, network := range bridge.Networks() {
+			keys[network] = n.GuestKeys(network)
+		}
 		err = n.Close()
 	}
 	findings = append(findings, doctor.Data(string(dir), plain(err), warnings)...)
@@ -110,9 +113,7 @@ func (cmd doctorCmd) examineStopped(ctx context.Context, dir dataDir) []doctor.F
 		Invite: radiocheck.Channel{Settings: invite.LoRa, Region: invite.Region},
 		GPS:    cmd.GPS, Topic: invite.Topic(), Peers: multiaddrs(cmd.Peer),
 	}
-	if parts.bridges != nil {
-		setup.Bridges = func(ctx context.Context) []api.Bridge { return parts.bridges.probe(ctx, keys) }
-	}
+	setup.Bridges = func(ctx context.Context) []api.Bridge { return parts.bridges.probe(ctx, keys) }
 	if len(cmd.Peer) == 0 {
 		setup.Peers = multiaddrs(invite.Hubs)
 	}

@@ -16,17 +16,19 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// parts are what --gps, --cot, --caltopo, --map, --https-cert and the guests' flags add to a node. Each may be nil.
+// parts are what --gps, --cot, --caltopo, --map, --https-cert and the guests' flags add to a node. Each pointer may be nil.
 type parts struct {
 	gps     *gps.Source
 	tak     *cot.Feed
 	caltopo *caltopo.Feed
 	tiles   *web.Tiles
 	cert    *tls.Certificate
-	bridges *bridges
+	bridges bridges
 }
 
-func (s settings) openParts() (p parts, err error) {
+// openParts returns parts that must be closed, even if it fails.
+func (s settings) openParts() (p *parts, err error) {
+	p = new(parts)
 	if p.cert, err = s.ownCertificate(); err != nil {
 		return p, err
 	}
@@ -50,14 +52,10 @@ func (s settings) openParts() (p parts, err error) {
 			return p, err
 		}
 	}
-	if p.bridges, err = s.openBridges(); err != nil {
-		p.close()
-		return parts{}, err
-	}
-	return p, nil
+	return p, p.bridges.open(s)
 }
 
-func (p parts) close() {
+func (p *parts) close() {
 	p.bridges.close()
 	if p.tiles != nil {
 		p.tiles.Close()
@@ -65,14 +63,15 @@ func (p parts) close() {
 }
 
 // prepare shows the parts what n holds before it runs.
-func (p parts) prepare(n *node.Node) {
-	if p.bridges.crew = n; p.caltopo != nil {
+func (p *parts) prepare(n *node.Node) {
+	p.bridges.crew = n
+	if p.caltopo != nil {
 		p.caltopo.Skip(agedFixes(n.Who(), n.Status().Date))
 	}
 }
 
 // run connects the parts to n until ctx ends.
-func (p parts) run(ctx context.Context, n *node.Node) {
+func (p *parts) run(ctx context.Context, n *node.Node) {
 	var wg sync.WaitGroup
 	if p.gps != nil {
 		wg.Go(func() { feedFixes(ctx, p.gps, n) })

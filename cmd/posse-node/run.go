@@ -26,10 +26,10 @@ func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {
 		return fmt.Errorf("%s: %w", dir, node.ErrLocked)
 	}
 	parts, err := cmd.openParts()
+	defer parts.close()
 	if err != nil {
 		return err
 	}
-	defer parts.close()
 	ports, err := cmd.listen()
 	if err != nil {
 		return err

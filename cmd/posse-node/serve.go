@@ -22,7 +22,7 @@ import (
 
 // servePage serves the page and the API until ctx ends, and lets commands on dir
 // find them. It calls ready with the page's URL once they can.
-func servePage(ctx context.Context, n *node.Node, dir dataDir, at ports, p parts, ready func(url string)) error {
+func servePage(ctx context.Context, n *node.Node, dir dataDir, at ports, p *parts, ready func(url string)) error {
 	token, err := endpoint.Node.Token(string(dir))
 	if err != nil {
 		return err
@@ -37,8 +37,7 @@ func servePage(ctx context.Context, n *node.Node, dir dataDir, at ports, p parts
 		}
 		slog.Info("serving HTTPS", "addr", at.secure.Addr())
 	}
-	guests := cmp.Or(p.bridges, new(bridges))
-	cfg.GuestLinks, cfg.TAK = func() api.GuestLinks { return guests.links(n, dir) }, guests.takAddr()
+	cfg.GuestLinks, cfg.TAK = func() api.GuestLinks { return p.bridges.links(n, dir) }, p.bridges.takAddr()
 	if p.gps != nil {
 		cfg.GPS = p.gps.Status
 	}

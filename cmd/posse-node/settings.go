@@ -43,9 +43,7 @@ type settings struct {
 	CalTopo    string `group:"Positions" name:"caltopo" secret:"" placeholder:"KEY" help:"Report fresh positions to CalTopo's live tracking, under this connect key."`
 	CalTopoURL string `group:"Positions" name:"caltopo-url" secret:"" placeholder:"URL" help:"The server for --caltopo (default: https://caltopo.com)."`
 
-	Guests     bool     `group:"Guests" help:"Talk with stock MeshCore radios, through --radio."`
-	Meshtastic string   `group:"Guests" placeholder:"WHERE" predictor:"file" help:"Talk with stock Meshtastic radios, through one at a serial port or tcp://HOST:PORT."`
-	TAK        hostPort `group:"Guests" name:"tak" placeholder:"ADDR" help:"Listen for TAK apps, such as at :8087. It is plain TCP."`
+	bridgeFlags
 
 	LogLevel logLevel `placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`
 }

@@ -28,25 +28,31 @@ func (s *server) getGuestInvite(w http.ResponseWriter, _ *http.Request) error {
 	return reply(w, GuestInvite(s.Node.Status(), s.GuestLinks(), s.TAK))
 }
 
-// GuestInvite gives the steps for each app, on a node with that status. tak may be nil.
+// GuestInvite gives the steps for each network's apps, on a node with that status. tak may be nil.
 func GuestInvite(status node.Status, links api.GuestLinks, tak net.Addr) api.GuestInvite {
-	app := func(network bridge.Network, flag string, steps ...api.GuestStep) api.GuestApp {
-		a := api.GuestApp{Network: network, Title: network.Title(), Steps: steps}
-		if i := slices.IndexFunc(status.Bridges, func(b node.BridgeStatus) bool { return b.Network == network }); i >= 0 {
-			a.Warning = cmp.Or(reason(status.Bridges[i].Err), orNil(strings.Join(status.Bridges[i].Warnings, " ")))
-		} else {
-			a.Warning = new(fmt.Sprintf("This node does not bridge to %s: run it with %s.", a.Title, flag))
-			if others := slices.DeleteFunc(slices.Clone(status.BridgedBy[network]), func(name string) bool { return name == status.Name }); len(others) > 0 {
-				*a.Warning += fmt.Sprintf(" Or use the invite of %s.", strings.Join(others[:min(len(others), 3)], " or "))
-			}
-		}
-		return a
+	app := func(network bridge.Network, flags string, steps []api.GuestStep) api.GuestApp {
+		return api.GuestApp{Network: network, Title: network.Title(), Warning: inviteWarning(status, network, flags), Steps: steps}
 	}
 	return api.GuestInvite{GuestLinks: links, Apps: []api.GuestApp{
-		app(bridge.MeshCore, "--radio and --guests", meshCoreSteps(links, status.Radio)...),
-		app(bridge.Meshtastic, "--meshtastic", meshtasticSteps(links)...),
-		app(bridge.TAK, "--tak", takSteps(tak)...),
+		app(bridge.MeshCore, "--radio and --guests", meshCoreSteps(links, status.Radio)),
+		app(bridge.Meshtastic, "--meshtastic", meshtasticSteps(links)),
+		app(bridge.TAK, "--tak", takSteps(tak)),
 	}}
+}
+
+// inviteWarning says why a network's steps would not work, or returns nil. flags are those that open its bridge.
+func inviteWarning(status node.Status, network bridge.Network, flags string) *string {
+	for _, b := range status.Bridges {
+		if b.Network == network {
+			return cmp.Or(reason(b.Err), orNil(strings.Join(b.Warnings, " ")))
+		}
+	}
+	warning := fmt.Sprintf("This node does not bridge to %s: run it with %s.", network.Title(), flags)
+	others := slices.DeleteFunc(slices.Clone(status.BridgedBy[network]), func(name string) bool { return name == status.Name })
+	if len(others) > 0 {
+		warning += fmt.Sprintf(" Or use the invite of %s.", strings.Join(others[:min(len(others), 3)], " or "))
+	}
+	return &warning
 }
 
 func meshCoreSteps(links api.GuestLinks, radio *node.RadioStatus) []api.GuestStep {
