@@ -15,18 +15,19 @@ import (
 	"github.com/posse-mesh/posse/internal/wholefile"
 )
 
-// An identity is at the first version until the crew's secret changes. A release that cannot
-// follow then refuses it, and so never speaks under a secret that a removed member has.
+// An identity is at the first version until the crew's secret changes. A release that knows nothing of
+// handovers refuses the second, and so never sends under an old secret, which a removed member has.
 const firstIdentityVersion, identityVersion = 1, 2
 
-// identity is who a member is, and in which crew. Its file changes only with the keyring,
-// which it repeats so that the member outlives the loss of its store.
+// identity is who a member is, and in which crew. It holds a copy of the keyring, so that the
+// member outlives the loss of its store, and so that [ReadInvite] needs no store.
 type identity struct {
 	Version int    `json:"version"`
 	Name    string `json:"name"`
 	Seed    []byte `json:"key"`
 	Code    string `json:"invite"`
 	Saved   []byte `json:"keyring,omitempty"`
+	CutOff  bool   `json:"cut_off,omitempty"` // [Status.NeedsInvite]
 
 	invite  Invite
 	keyring crew.Keyring
@@ -36,7 +37,8 @@ func (id identity) key() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(id.S
 
 // under returns the identity with another keyring.
 func (id identity) under(k crew.Keyring) (_ identity, err error) {
-	if id.keyring, id.Saved, id.invite = k, k.Bytes(), id.invite.under(k); k.HandedOver() {
+	id.keyring, id.Saved, id.invite = k, k.Bytes(), id.invite.under(k)
+	if k.HandedOver() {
 		id.Version = identityVersion
 	}
 	id.Code, err = id.invite.Code()
@@ -102,6 +104,7 @@ func newIdentity(name, code string) (id identity, err error) {
 // a node has the directory open. It fails with [ErrNoMember] if there is none.
 func ReadInvite(dir string) (Invite, error) {
 	id, err := readIdentity(dir)
+	id.invite.stale = id.CutOff
 	return id.invite, err
 }
 

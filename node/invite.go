@@ -34,6 +34,7 @@ type Invite struct {
 	secret handover.Seed
 	lead   handover.Pin
 	after  afterHandover
+	stale  bool
 }
 
 // afterHandover is what an invite must carry once the crew's secret has changed. It is zero until then.
@@ -141,6 +142,10 @@ func (inv Invite) Code() (string, error) {
 	}
 	return encodeCode(codeVersion, payload), nil
 }
+
+// Stale reports whether the member that [ReadInvite] read it from knows that the crew has changed
+// its secret without it: see [Status.NeedsInvite]. A newcomer with such an invite is not heard.
+func (inv Invite) Stale() bool { return inv.stale }
 
 // String keeps the secret out of logs. The text to pass on is [Invite.Code].
 func (inv Invite) String() string { return "an invite to " + inv.Topic() }

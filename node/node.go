@@ -74,7 +74,8 @@ func Open(cfg Config) (*Node, error) {
 
 func newNode(cfg Config, id identity) *Node {
 	n := &Node{cfg: cfg, identity: id, alarms: map[string]alarmReport{}, deciding: make(chan struct{}, 1)}
-	n.notices.logger, n.keyringCopy.revision = cfg.Logger, id.keyring.Revision
+	n.notices.logger = cfg.Logger
+	n.keyringCopy.revision, n.keyringCopy.cutOff = id.keyring.Revision, id.CutOff
 	n.life, n.stop = context.WithCancel(context.Background())
 	n.ended, n.end = context.WithCancel(context.Background())
 	n.release = sync.OnceValue(n.closeAll)

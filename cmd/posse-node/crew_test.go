@@ -90,7 +90,8 @@ func TestALeadRemovesAMember(t *testing.T) {
 	assert.Contains(t, ann.do("who"), "46.50000,7.90000")
 
 	for _, outsider := range []user{cy, late} {
-		outsider.run("--interval", "1s")
+		assert.Empty(t, outsider.told("invite"), "it does not know yet")
+		running := outsider.run("--interval", "1s")
 		outsider.until(func() bool { return outsider.status().NeedsInvite })
 		assert.Regexp(t, `^CUT OFF .*new invite`, outsider.do("status"))
 		assert.True(t, outsider.crew()[0].NeedsInvite)
@@ -98,7 +99,14 @@ func TestALeadRemovesAMember(t *testing.T) {
 		doctor := outsider.begin(nil, "doctor")
 		assert.Equal(t, exitFailed, doctor.wait())
 		assert.Regexp(t, `problem +invite .*new invite`, doctor.out.String())
+
+		outsider.until(func() bool { return strings.Contains(outsider.told("invite"), "cut off") })
+		running.stop()
+		outsider.do("crew") // It opens the directory.
+		assert.Contains(t, outsider.told("invite"), "cut off")
+		assert.Contains(t, outsider.told("invite", "--topic"), "cut off")
 	}
+	assert.Empty(t, ann.told("invite"))
 	di, _ := ann.admit("Di")
 	assert.False(t, di.status().NeedsInvite)
 }

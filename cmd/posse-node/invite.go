@@ -2,37 +2,10 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
 	"github.com/posse-mesh/posse/node"
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
-
-type initCmd struct {
-	Name   string  `required:"" help:"What the crew will call this member."`
-	Invite *string `placeholder:"CODE" help:"Join this crew, instead of starting one."`
-}
-
-// Validate keeps a script's empty variable from starting a second crew.
-func (cmd initCmd) Validate() error {
-	if cmd.Invite != nil && strings.TrimSpace(*cmd.Invite) == "" {
-		return errors.New("--invite wants a code")
-	}
-	return nil
-}
-
-func (cmd initCmd) Run(c console, dir dataDir) error {
-	if err := node.Init(string(dir), cmd.Name, or(cmd.Invite, "")); err != nil {
-		return err
-	}
-	if cmd.Invite == nil {
-		c.note("%s has started a crew, and is its lead, in %s. Next: `posse-node run`, and `posse-node invite` for the others.", cmd.Name, dir)
-	} else {
-		c.note("%s has joined the crew, in %s. Next: `posse-node run`.", cmd.Name, dir)
-	}
-	return nil
-}
 
 type inviteCmd struct {
 	Hub          []peerAddr        `sep:"none" placeholder:"MULTIADDR" help:"A hub or member for the newcomer to dial. Repeats."`
@@ -47,7 +20,13 @@ func (cmd inviteCmd) Run(c console, dir dataDir) error {
 	if err != nil {
 		return err
 	}
+	if invite.Stale() {
+		warn(c, "This node is cut off: the crew has changed its secret without it. Its invite and its topic no longer lead to the crew, so get them from another member.")
+	}
 	if cmd.Topic {
+		if cmd.hasOptions() {
+			warn(c, "--topic prints no code, so --hub, --lora, --region and --path-hash-size have no effect.")
+		}
 		return c.print("%s", invite.Topic())
 	}
 	if len(cmd.Hub) > 0 {
@@ -65,4 +44,8 @@ func (cmd inviteCmd) Run(c console, dir dataDir) error {
 		defer c.note("Pass this on as you would a password. It is good until the crew's secret changes: when a lead removes a member, or starts an operation.")
 	}
 	return c.print("%s", code)
+}
+
+func (cmd inviteCmd) hasOptions() bool {
+	return len(cmd.Hub) > 0 || cmd.LoRa != (meshcore.Settings{}) || cmd.Region != "" || cmd.PathHashSize != 0
 }
