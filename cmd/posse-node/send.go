@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
 )
@@ -14,8 +15,6 @@ import (
 // maxBatchBytes keeps a request within its limit even if the last text is a full
 // one, and JSON spends six bytes on each of ours.
 const maxBatchBytes = api.MaxBodyBytes/6 - 2*node.MaxTextBytes
-
-const allGuests = node.AllGuests
 
 type sendCmd struct {
 	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
@@ -30,23 +29,50 @@ func (cmd sendCmd) Validate() error {
 	return nil
 }
 
-func (cmd sendCmd) Run(ctx context.Context, c console, node api.Client) error {
+func (cmd sendCmd) Run(ctx context.Context, c console, running api.Client) error {
 	send := func(texts ...string) error {
-		ids, err := node.Send(ctx, or(cmd.To, ""), texts...)
+		ids, err := running.Send(ctx, or(cmd.To, ""), texts...)
 		if err == nil {
 			_, err = fmt.Fprintln(c.out, strings.Join(ids, "\n"))
 		}
 		return err
 	}
-	if strings.EqualFold(or(cmd.To, ""), allGuests) {
-		if s, err := node.Status(ctx); err == nil && len(s.BridgedBy) == 0 {
-			warn(c, "No member is known to bridge for guests, so this may reach none.")
-		}
+	if cmd.To != nil {
+		warn(c, guestWarning(ctx, running, strings.TrimSpace(*cmd.To)))
 	}
 	if slices.Equal(cmd.Text, []string{"-"}) {
 		return sendLines(ctx, c, send)
 	}
 	return send(strings.Join(cmd.Text, " "))
+}
+
+// guestWarning says what a writer should know if to names a guest or all of them, or returns "".
+// A node that does not answer is left for the sending to report.
+func guestWarning(ctx context.Context, running api.Client, to string) string {
+	if strings.EqualFold(to, node.AllGuests) {
+		if s, err := running.Status(ctx); err == nil && len(s.BridgedBy) == 0 {
+			return "No member is known to bridge for guests, so this may reach none."
+		}
+		return ""
+	}
+	people, _ := running.People(ctx)
+	i := slices.IndexFunc(people, func(p api.Person) bool { return p.Guest != nil && goesBy(p, to) })
+	if i < 0 {
+		return ""
+	}
+	warning := fmt.Sprintf("This is not private: the bridge of %s, and perhaps other guests, can read it.", people[i].Label())
+	if *people[i].Guest == bridge.MeshCore {
+		warning += " If the bridge knows that guest only by name, the text goes on the guests' channel, which all of them read."
+	}
+	return warning
+}
+
+// goesBy reports whether name is a guest's ID or name. The name may have the guest's mark, and may lack
+// the # and the piece of ID that the node adds to tell namesakes apart.
+func goesBy(guest api.Person, name string) bool {
+	mark := guest.Guest.Label("")
+	claimed, _, _ := strings.Cut(guest.Label(), mark)
+	return slices.ContainsFunc([]string{guest.ID, guest.Name, claimed + mark}, func(s string) bool { return strings.EqualFold(s, name) })
 }
 
 // sendLines never waits for more input while it holds a text, and sends in one
