@@ -18,7 +18,7 @@ type airCmd struct {
 	output
 	Radios radioCount `required:"" placeholder:"N" help:"How many radios, from 1 to 100."`
 	Chain  bool       `help:"Each radio hears only the one before it and the one after (default: all hear all)."`
-	Loss   chance     `placeholder:"PERCENT" help:"Packets that each listener misses, on top of collisions (default: 0)."`
+	Loss   chance     `placeholder:"PERCENT" help:"The percentage of packets that each radio misses, on top of collisions (default: 0)."`
 }
 
 type radioCount int

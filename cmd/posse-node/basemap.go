@@ -24,11 +24,11 @@ type mapCmd struct {
 
 type mapGetCmd struct {
 	BBox        box           `name:"bbox" required:"" placeholder:"W,S,E,N" help:"The area's west, south, east and north edges, in degrees."`
-	Source      mapget.Source `required:"" secret:"" placeholder:"usgs|URL" help:"usgs, for the United States, or a URL with {z}, {x} and {y} whose terms allow downloads."`
+	Source      mapget.Source `required:"" secret:"" placeholder:"usgs|URL" help:"Where the tiles come from: usgs, for the United States, or a URL with {z}, {x} and {y} whose terms allow downloads."`
 	Out         string        `required:"" placeholder:"FILE" predictor:"file" help:"The MBTiles file to make, or to add to."`
-	MaxZoom     zoom          `default:"16" placeholder:"N" help:"The finest zoom; each step takes four times the tiles (default: 16, about 2 m a pixel)."`
+	MaxZoom     zoom          `default:"16" placeholder:"N" help:"The finest zoom, up to 22; each step takes four times the tiles (default: 16, about 2 m a pixel)."`
 	MinZoom     zoom          `placeholder:"N" help:"The coarsest zoom (default: 0)."`
-	Attribution string        `placeholder:"TEXT" help:"The credit that the page shows (default: the source's name)."`
+	Attribution string        `placeholder:"TEXT" help:"The credit that the page shows (default: the one already in the file, or else the source's name)."`
 	consent
 }
 
@@ -102,49 +102,4 @@ func (cmd mapGetCmd) agree(ctx context.Context, c console, p mapget.Progress) er
 	bytes, least := p.Estimate()
 	c.note("%d to fetch: roughly %s, in %s or more.", p.Left(), formatSize(bytes), max(least.Round(time.Second), time.Second))
 	return cmd.confirm(ctx, c, "Download them?")
-}
-
-// downloadReport shows progress: on a terminal in one line, and otherwise in a line for each tenth.
-type downloadReport struct {
-	console
-	agree func(mapget.Progress) error
-
-	began       time.Time
-	leftAtFirst int
-	tenths      int
-	lineIsOpen  bool
-}
-
-func (r *downloadReport) Begin(p mapget.Progress) error {
-	if err := r.agree(p); err != nil {
-		return err
-	}
-	r.began, r.leftAtFirst = time.Now(), p.Left()
-	return nil
-}
-
-func (r *downloadReport) Advance(p mapget.Progress) {
-	done := p.Total - p.Left()
-	_, least := p.Estimate()
-	toGo := max(least, time.Since(r.began)/time.Duration(r.leftAtFirst-p.Left())*time.Duration(p.Left()))
-	line := fmt.Sprintf("%d of %d tiles (%d%%), %s to go", done, p.Total, 100*done/p.Total, toGo.Round(time.Second))
-	if isTerminal(r.err) {
-		fmt.Fprintf(r.err, "\r%-50s", line)
-		r.lineIsOpen = true
-	} else if tenths := 10 * done / p.Total; tenths > r.tenths {
-		r.note("%s", line)
-		r.tenths = tenths
-	}
-}
-
-func (r *downloadReport) Wait(cause error, wait time.Duration) {
-	r.endLine()
-	r.note("Trying again in %s: %v", wait.Round(time.Second), cause)
-}
-
-func (r *downloadReport) endLine() {
-	if r.lineIsOpen {
-		fmt.Fprintln(r.err)
-	}
-	r.lineIsOpen = false
 }

@@ -10,7 +10,7 @@ import (
 
 // consent is the flag of the commands that cannot be undone.
 type consent struct {
-	Yes bool `short:"y" help:"Do not ask first."`
+	Yes bool `short:"y" help:"Do not ask first. The question is asked only if standard input is a terminal."`
 }
 
 // confirm asks a question if the input is a terminal, and fails unless the answer is yes.

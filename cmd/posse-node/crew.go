@@ -11,9 +11,9 @@ import (
 
 type crewCmd struct {
 	List       crewListCmd       `cmd:"" default:"withargs" help:"List the members, and who has the current secret."`
-	Lead       crewLeadCmd       `cmd:"" help:"Make another lead, or choose whom this node follows."`
-	Away       crewAwayCmd       `cmd:"" help:"Stop waiting for a member, until it is next heard."`
-	Remove     crewRemoveCmd     `cmd:"" help:"Give everyone but one member a new secret. Leads only."`
+	Lead       crewLeadCmd       `cmd:"" help:"Make a member a lead, or choose the lead that this node follows."`
+	Away       crewAwayCmd       `cmd:"" help:"Stop the crew waiting for a member to get its texts, until that member is next heard."`
+	Remove     crewRemoveCmd     `cmd:"" help:"Remove a member for good, by giving everyone else a new secret. Leads only."`
 	New        crewNewCmd        `cmd:"" help:"Start an operation, with the same people and a clean map and chat. Leads only."`
 	Operations crewOperationsCmd `cmd:"" help:"List the operations that this node has, oldest first."`
 	Forget     crewForgetCmd     `cmd:"" help:"Delete a past operation from this node."`
@@ -66,7 +66,7 @@ func following(m api.Member) string {
 
 type crewLeadCmd struct {
 	Name   string `arg:"" help:"The member's name or id."`
-	Follow bool   `help:"Have this node follow that lead, and those whom it appoints, in place of any others. It needs no lead."`
+	Follow bool   `help:"Have this node follow that member as its lead, with those whom it appoints, in place of any others. Any node may; without this flag, the command is for leads only."`
 	consent
 }
 

@@ -16,8 +16,8 @@ import (
 )
 
 type demoCmd struct {
-	For      period   `placeholder:"DURATION" help:"Stop after this long (default: on Ctrl-C)."`
-	LogLevel logLevel `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (default: warn)."`
+	For      period   `placeholder:"DURATION" help:"Stop after this long, such as 30s or 5m (default: on Ctrl-C)."`
+	LogLevel logLevel `default:"warn" placeholder:"LEVEL" help:"The least level to log: debug, info, warn or error (default: warn)."`
 }
 
 func (cmd demoCmd) Run(ctx context.Context, c console) (err error) {

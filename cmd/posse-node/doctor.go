@@ -21,6 +21,10 @@ type doctorCmd struct {
 	output
 }
 
+func (doctorCmd) Help() string {
+	return "If the node is running, doctor asks it. If not, doctor tries the flags of run, given here or in DIR/config.toml."
+}
+
 func (cmd doctorCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	var findings []doctor.Finding
 	hasHub := dir.hub().Exists()

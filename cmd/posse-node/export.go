@@ -10,7 +10,7 @@ import (
 )
 
 type exportCmd struct {
-	Format export.Format `default:"gpx" help:"gpx, geojson, csv, kml or caltopo."`
+	Format export.Format `default:"gpx" placeholder:"FORMAT" help:"The file format: gpx, geojson, csv, kml or caltopo (default: gpx)."`
 	scopeFlags
 }
 

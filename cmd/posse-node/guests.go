@@ -10,9 +10,9 @@ import (
 )
 
 type guestsCmd struct {
-	List   guestsListCmd   `cmd:"" default:"withargs" help:"List those heard."`
+	List   guestsListCmd   `cmd:"" default:"withargs" help:"List the guests, and those who wait to be admitted."`
 	Invite guestsInviteCmd `cmd:"" help:"Show what a volunteer scans and sets, for each app."`
-	Admit  guestsAdmitCmd  `cmd:"" help:"Put a guest on the map. One who has the guests' channel is there already."`
+	Admit  guestsAdmitCmd  `cmd:"" help:"Let a waiting guest onto the map and into the chat. One who has the guests' channel needs no admitting."`
 	Ignore guestsIgnoreCmd `cmd:"" help:"Take a guest off the map, end its SOS, and drop whatever it sends."`
 }
 
@@ -84,7 +84,7 @@ func showApp(c console, app api.GuestApp) error {
 }
 
 type guestName struct {
-	Name string `arg:"" help:"Its name or, if several have that, its ID."`
+	Name string `arg:"" help:"The guest's name or, if several have that, its id."`
 }
 
 type guestsAdmitCmd struct{ guestName }

@@ -17,7 +17,7 @@ import (
 )
 
 type importCmd struct {
-	As   string `placeholder:"NAME" help:"Whose tracks they are. Without it, names come from the file."`
+	As   string `placeholder:"NAME" help:"The name to give the file's tracks (default: each track's own, or else the file's)."`
 	File string `arg:"" predictor:"file" help:"A GPX, KML, KMZ, GeoJSON, CSV or NMEA file."`
 	consent
 	output
@@ -84,7 +84,7 @@ func (cmd importCmd) send(ctx context.Context, dir dataDir, whole io.ReaderAt, p
 		},
 	)
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok && unreadable.Path == cmd.File {
-		return got, unreadable // In mid-request, a file that fails would look like a node that does.
+		return got, unreadable // Wrapped in a failed request, it would be reported as a node that does not answer.
 	}
 	return got, err
 }

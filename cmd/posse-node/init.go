@@ -8,8 +8,8 @@ import (
 )
 
 type initCmd struct {
-	Name   string  `required:"" help:"What the crew will call this member."`
-	Invite *string `placeholder:"CODE" help:"Join this crew, instead of starting one."`
+	Name   string  `required:"" help:"What the crew will call this member, in at most 64 bytes."`
+	Invite *string `placeholder:"CODE" help:"Join the crew of this code, as posse-node invite prints it (default: start a new crew, and lead it)."`
 }
 
 // Validate keeps a script's empty variable from starting a second crew.

@@ -8,11 +8,16 @@ import (
 )
 
 type inviteCmd struct {
-	Hub          []peerAddr        `sep:"none" placeholder:"MULTIADDR" help:"A hub or member for the newcomer to dial. Repeats."`
-	LoRa         meshcore.Settings `name:"lora" placeholder:"SETTINGS" help:"The crew's preset, or MHZ,KHZ,SF,CR."`
-	Region       string            `placeholder:"NAME" help:"The crew's MeshCore region."`
-	PathHashSize hashSize          `placeholder:"N" help:"The local mesh's path hash size, 1 to 3."`
-	Topic        bool              `help:"Print only the crew's topic, for a hub. It is no secret."`
+	Hub          []peerAddr        `sep:"none" placeholder:"MULTIADDR" help:"A hub or member for the newcomer to dial, by an address that ends in /p2p/ID. Repeats."`
+	LoRa         meshcore.Settings `name:"lora" placeholder:"SETTINGS" help:"The crew's LoRa channel: a preset such as eu-narrow or us, or MHZ,KHZ,SF,CR."`
+	Region       string            `placeholder:"NAME" help:"The MeshCore region whose repeaters carry the crew's packets."`
+	PathHashSize hashSize          `placeholder:"N" help:"Bytes that each relay adds to the crew's packets, from 1 to 3."`
+	Topic        bool              `help:"Print the crew's topic, for relay --for, and no code. A topic is no secret."`
+}
+
+func (inviteCmd) Help() string {
+	return `Whoever has the code is in the crew, until its secret changes. The flags put settings in the code,
+which the newcomer's run then defaults to. Each defaults to what our own invite had, and none changes this node.`
 }
 
 func (cmd inviteCmd) Run(c console, dir dataDir) error {

@@ -12,7 +12,7 @@ import (
 
 type logCmd struct {
 	JSON bool `xor:"format" help:"Print JSON."`
-	CSV  bool `xor:"format" help:"Print CSV, in the columns of an ICS 309 form."`
+	CSV  bool `xor:"format" help:"Print CSV, in the columns of an ICS 309 form and in local time."`
 	scopeFlags
 }
 

@@ -5,7 +5,7 @@
 //
 //	posse-node demo
 //
-// docs/commands.md describes every command.
+// posse-node COMMAND --help describes each command and its flags.
 package main
 
 import (
@@ -25,39 +25,41 @@ import (
 type cli struct {
 	Dir dataDir `default:"${dir}" env:"POSSE_DIR" placeholder:"DIR" predictor:"dir" help:"The node's data directory (default: ${dir})."`
 
-	Demo   demoCmd   `cmd:"" group:"Start" help:"Show a whole crew on this machine, with no hardware."`
-	Init   initCmd   `cmd:"" group:"Start" help:"Make a member, of a new crew or of an invite's."`
-	Invite inviteCmd `cmd:"" group:"Start" help:"Print the code that lets someone join the crew, until its secret changes."`
-	Run    runCmd    `cmd:"" group:"Start" help:"Run the node until it is interrupted."`
+	Init     initCmd     `cmd:"" group:"Everyday" help:"Start a crew, or join one with an invite."`
+	Invite   inviteCmd   `cmd:"" group:"Everyday" help:"Print the code that lets someone join the crew."`
+	Run      runCmd      `cmd:"" group:"Everyday" help:"Run the node, and serve its page with the map and the chat."`
+	Who      whoCmd      `cmd:"" group:"Everyday" help:"List where everyone is."`
+	Fix      fixCmd      `cmd:"" group:"Everyday" help:"Report our position by hand."`
+	Send     sendCmd     `cmd:"" group:"Everyday" help:"Send a text to the crew, or to one person."`
+	Messages messagesCmd `cmd:"" group:"Everyday" help:"List the texts that we can read."`
+	SOS      sosCmd      `cmd:"" group:"Everyday" name:"sos" help:"Call the crew for help. It does not call emergency services."`
+	Mark     markCmd     `cmd:"" group:"Everyday" help:"Set, move, delete or list shared markers."`
+	Status   statusCmd   `cmd:"" group:"Everyday" help:"Show how the node or the hub is doing."`
 
-	Who      whoCmd      `cmd:"" group:"Use" help:"List where everyone is."`
-	Fix      fixCmd      `cmd:"" group:"Use" help:"Report our position by hand, or a voice team's."`
-	Send     sendCmd     `cmd:"" group:"Use" help:"Send a text to the crew, or to one person."`
-	Messages messagesCmd `cmd:"" group:"Use" help:"List the texts that we can read."`
-	SOS      sosCmd      `cmd:"" group:"Use" name:"sos" help:"Call the crew for help. It does not call emergency services."`
-	Mark     markCmd     `cmd:"" group:"Use" help:"Set, move, delete or list shared markers."`
-	Crew     crewCmd     `cmd:"" group:"Use" help:"List the members, make leads, remove a member, or start an operation."`
-	Phone    phoneCmd    `cmd:"" group:"Use" help:"Bring in people with phones, and watchers."`
-	Guests   guestsCmd   `cmd:"" group:"Use" help:"Bring in volunteers with their own MeshCore or Meshtastic radios, or TAK."`
-	Import   importCmd   `cmd:"" group:"Use" help:"Take the markers, areas, lines and tracks of a file."`
-	Tracks   tracksCmd   `cmd:"" group:"Use" help:"List tracks, or rename or remove an imported one."`
-	Export   exportCmd   `cmd:"" group:"Use" help:"Write tracks, markers and the plan to standard output."`
+	Crew   crewCmd   `cmd:"" group:"People" help:"List or remove members, make leads, or start a new operation."`
+	Phone  phoneCmd  `cmd:"" group:"People" help:"Bring in people who have only a phone, or share a read-only link."`
+	Guests guestsCmd `cmd:"" group:"People" help:"Bring in volunteers with MeshCore or Meshtastic radios, or TAK."`
 
-	Area   areaCmd   `cmd:"" group:"Search" help:"Set or delete an area of the plan."`
-	Line   lineCmd   `cmd:"" group:"Search" help:"Set or delete a line of the plan."`
-	Assign assignCmd `cmd:"" group:"Search" help:"Give an area or a line to people, or set its status."`
-	Plan   planCmd   `cmd:"" group:"Search" help:"List the areas and lines, and how much of each was swept."`
-	Log    logCmd    `cmd:"" group:"Search" help:"List all that was said, called, marked and assigned, in order."`
-	Where  whereCmd  `cmd:"" group:"Search" help:"Give a place in degrees, UTM and MGRS."`
-	Map    mapCmd    `cmd:"" group:"Search" help:"Download a base map."`
+	Area   areaCmd   `cmd:"" group:"A search" help:"Draw, change or delete an area to search."`
+	Line   lineCmd   `cmd:"" group:"A search" help:"Draw, change or delete a line to search."`
+	Assign assignCmd `cmd:"" group:"A search" help:"Give an area or a line to people, or set its status."`
+	Plan   planCmd   `cmd:"" group:"A search" help:"List the areas and lines, and how much of each area was swept."`
+	Log    logCmd    `cmd:"" group:"A search" help:"List all that was said, called, marked and assigned, in order."`
 
-	Status     statusCmd     `cmd:"" group:"Operate" help:"Show how the node or the hub is doing."`
-	Doctor     doctorCmd     `cmd:"" group:"Operate" help:"Check the setup, and name what is wrong."`
-	Relay      relayCmd      `cmd:"" group:"Operate" help:"Run a hub, which links members and keeps their mail."`
-	Sim        simCmd        `cmd:"" group:"Operate" help:"Simulate a crew on one LoRa channel, with posse or a rival."`
-	Air        airCmd        `cmd:"" group:"Operate" help:"Run virtual radios on this machine, for nodes to use."`
-	Completion completionCmd `cmd:"" group:"Operate" help:"Print the script that completes commands in your shell."`
-	Version    versionCmd    `cmd:"" group:"Operate" help:"Print the version."`
+	Import importCmd `cmd:"" group:"Files and maps" help:"Share a file's markers, areas, lines and tracks with the crew."`
+	Export exportCmd `cmd:"" group:"Files and maps" help:"Write tracks, markers, areas and lines to standard output."`
+	Tracks tracksCmd `cmd:"" group:"Files and maps" help:"List tracks, or rename or remove an imported one."`
+	Map    mapCmd    `cmd:"" group:"Files and maps" help:"Download a base map, for use offline."`
+	Where  whereCmd  `cmd:"" group:"Files and maps" help:"Convert a place to degrees, UTM and MGRS."`
+
+	Doctor     doctorCmd     `cmd:"" group:"Setup" help:"Check the setup, and name what is wrong."`
+	Relay      relayCmd      `cmd:"" group:"Setup" help:"Run a hub, which links members over IP and keeps their mail."`
+	Completion completionCmd `cmd:"" group:"Setup" help:"Print the script that completes commands in your shell."`
+	Version    versionCmd    `cmd:"" group:"Setup" help:"Print the version."`
+
+	Demo demoCmd `cmd:"" group:"With no hardware" help:"Show a whole crew on this machine."`
+	Air  airCmd  `cmd:"" group:"With no hardware" help:"Run virtual radios on this machine, for nodes to use."`
+	Sim  simCmd  `cmd:"" group:"With no hardware" help:"Measure a simulated crew on one LoRa channel, with posse or a rival."`
 }
 
 // Exit statuses.
@@ -78,7 +80,7 @@ func execute(ctx context.Context, args []string, c console) int {
 	var commands cli
 	parser := kong.Must(&commands,
 		kong.Name("posse-node"),
-		kong.Description("Positions and reliable messages for a crew, over LoRa and IP."),
+		kong.Description("Positions and reliable messages for a crew, over LoRa and IP.\n\nTo see it work with no hardware: posse-node demo"),
 		kong.Vars{"dir": filepath.Join(xdg.DataHome, "posse")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Writers(c.out, c.err),

@@ -15,10 +15,10 @@ import (
 
 type markCmd struct {
 	Name   string   `arg:"" optional:"" help:"The marker's name. Without one, the markers are listed."`
-	At     []string `arg:"" optional:"" name:"place" help:"Where it is, such as 46.55,7.98."`
-	Kind   *string  `placeholder:"K" help:"What it is: start, clue, hazard, base or another word."`
-	Note   *string  `placeholder:"TEXT" help:"What others should know of it."`
-	New    bool     `help:"Never move a marker of this name, but number the name."`
+	At     []string `arg:"" optional:"" name:"place" help:"Where it is, such as 46.55,7.98, 32T MS 218 556 or a link to a map."`
+	Kind   *string  `placeholder:"KIND" help:"What the marker is: start, clue, hazard, base or another word (default: as it was, or none)."`
+	Note   *string  `placeholder:"TEXT" help:"What others should know of the marker, in at most 300 bytes (default: as it was, or none)."`
+	New    bool     `help:"If the name is taken, make another marker with a number added, and do not move that one."`
 	Delete bool     `help:"Delete the marker."`
 	output
 }

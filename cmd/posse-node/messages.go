@@ -10,7 +10,7 @@ import (
 )
 
 type messagesCmd struct {
-	Operation operationName `xor:"when" placeholder:"NAME" help:"List this operation's, instead of the current one's. The node may be stopped."`
+	Operation operationName `xor:"when" placeholder:"NAME" help:"List the texts of this operation, which works with the node stopped too (default: the current one)."`
 	Follow    bool          `xor:"when" short:"f" help:"Go on to print new texts as they come, one a line."`
 	output
 }

@@ -15,13 +15,14 @@ type operationName string
 
 // UnmarshalText keeps a script's empty variable from standing for the current operation.
 func (o *operationName) UnmarshalText(text []byte) error {
-	if *o = operationName(strings.TrimSpace(string(text))); *o == "" {
+	*o = operationName(strings.TrimSpace(string(text)))
+	if *o == "" {
 		return errors.New("it wants a name")
 	}
 	return nil
 }
 
-// read makes a function of a node into one of this operation of it.
+// read returns a function that calls read with a node as it was in this operation.
 func (o operationName) read(read func(*node.Node) error) func(*node.Node) error {
 	return func(n *node.Node) error { return n.ReadOperation(string(o), read) }
 }

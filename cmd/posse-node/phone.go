@@ -15,8 +15,8 @@ type phoneCmd struct {
 }
 
 type phoneAddCmd struct {
-	Name  string `arg:"" help:"What the crew will see."`
-	Watch bool   `help:"Make a read-only link instead, which shows no private text and is nobody on the map."`
+	Name  string `arg:"" help:"The person's name, as the crew will see it."`
+	Watch bool   `help:"Add a watcher instead: a read-only link, which shows no private text and puts nobody on the map."`
 	output
 }
 
@@ -85,7 +85,7 @@ func (cmd phoneListCmd) Run(ctx context.Context, c console, node api.Client) err
 }
 
 type phoneRemoveCmd struct {
-	Name string `arg:"" help:"Its name."`
+	Name string `arg:"" help:"The name of the phone, the watcher or the voice team."`
 }
 
 func (cmd phoneRemoveCmd) Run(ctx context.Context, node api.Client) error {

@@ -16,6 +16,10 @@ type planCmd struct {
 	output
 }
 
+func (planCmd) Help() string {
+	return "--from and --to limit the tracks that count as having swept. Every area and line is listed."
+}
+
 func (cmd planCmd) Run(ctx context.Context, c console, dir dataDir) error {
 	var shapes []api.Shape
 	err := dir.either(

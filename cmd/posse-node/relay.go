@@ -20,7 +20,8 @@ import (
 type relayCmd struct{ hubSettings }
 
 func (relayCmd) Help() string {
-	return "Each flag can stand in DIR/hub.toml, which is read again on SIGHUP. A hub needs --for and --listen."
+	return "It prints its addresses, and runs until it is interrupted. A hub needs --for and --listen. " +
+		"Each flag can also be set in DIR/hub.toml, which is read again on SIGHUP."
 }
 
 // AfterApply makes a fault in hub.toml one of usage, as it is in config.toml.

@@ -15,13 +15,13 @@ const defaultMail size = 256 << 20
 // hubSettings are the flags of relay, and the keys of hub.toml. Each is zero only if it was not given.
 type hubSettings struct {
 	For      []topic      `name:"for" placeholder:"TOPIC" help:"A crew to serve, by the topic that invite --topic prints. Repeats."`
-	Lead     []namedLead  `name:"lead" placeholder:"[TOPIC=]PIN" help:"Whose handovers to follow for a crew, by the pin that crew --json prints (default: the first lead that a member tells of). Repeats."`
+	Lead     []namedLead  `name:"lead" placeholder:"[TOPIC=]PIN" help:"The lead whose changes of secret the hub follows for a crew, by the pin that crew --json prints. With one --for, the pin is enough (default: the first lead that a member tells of). Repeats."`
 	Listen   []listenAddr `name:"listen" sep:"none" placeholder:"MULTIADDR" help:"Where to listen, such as /ip4/0.0.0.0/tcp/4001 or /ip4/127.0.0.1/tcp/4002/ws. Repeats."`
-	Announce []publicAddr `name:"announce" sep:"none" placeholder:"MULTIADDR" help:"Where members reach the hub, if by a name, a port forward or a web proxy. Repeats."`
-	Peer     []peerAddr   `name:"peer" sep:"none" placeholder:"MULTIADDR" help:"Another hub to dial, for ever. Repeats."`
-	Mail     *size        `name:"mail" placeholder:"SIZE" help:"How much sealed mail to keep for each crew; 0 keeps none (default: 256MiB)."`
-	Metrics  hostPort     `name:"metrics" placeholder:"ADDR" help:"Serve /metrics and /healthz here, to anyone who can connect."`
-	LogLevel logLevel     `name:"log-level" placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`
+	Announce []publicAddr `name:"announce" sep:"none" placeholder:"MULTIADDR" help:"An address to print for members to dial, if they reach the hub by a name, a port forward or a web proxy, such as /dns/hub.example.org/tcp/4001. Repeats."`
+	Peer     []peerAddr   `name:"peer" sep:"none" placeholder:"MULTIADDR" help:"Another hub to stay connected to, by an address that ends in /p2p/ID. Repeats."`
+	Mail     *size        `name:"mail" placeholder:"SIZE" help:"How much sealed mail to keep for each crew, such as 1.5GB; 0 keeps none (default: 256MiB)."`
+	Metrics  hostPort     `name:"metrics" placeholder:"ADDR" help:"Serve /metrics and /healthz at this HOST:PORT, to anyone who can connect (default: not served)."`
+	LogLevel logLevel     `name:"log-level" placeholder:"LEVEL" help:"The least level to log: debug, info, warn or error (default: info)."`
 }
 
 // readHubSettings returns what hub.toml says, if there is one.

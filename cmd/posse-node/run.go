@@ -16,6 +16,11 @@ import (
 
 type runCmd struct{ settings }
 
+func (runCmd) Help() string {
+	return `It prints the page's URL, and runs until it is interrupted. Most other commands need it running.
+If DIR has no member, it starts a new crew. Each flag can also be set in DIR/config.toml, as in: duty = 5`
+}
+
 // Run tries all that it can before it makes a member, so that a mistyped flag
 // does not leave one in the way of init.
 func (cmd runCmd) Run(ctx context.Context, c console, dir dataDir) (err error) {

@@ -9,9 +9,9 @@ import (
 
 // scopeFlags are those of the commands that read an operation.
 type scopeFlags struct {
-	Operation operationName `placeholder:"NAME" help:"Read this operation, instead of the current one."`
-	From      instant       `placeholder:"TIME" help:"Leave out what is earlier than this time, in RFC 3339."`
-	To        instant       `placeholder:"TIME" help:"Leave out what is later."`
+	Operation operationName `placeholder:"NAME" help:"Read the operation of this name (default: the current one)."`
+	From      instant       `placeholder:"TIME" help:"Leave out what happened before this time, such as 2026-05-28T14:30:00Z (default: no limit)."`
+	To        instant       `placeholder:"TIME" help:"Leave out what happened after this time, such as 2026-05-28T18:00:00+02:00 (default: no limit)."`
 }
 
 func (f scopeFlags) Validate() error {

@@ -17,8 +17,8 @@ import (
 const maxBatchBytes = api.MaxBodyBytes/6 - 2*node.MaxTextBytes
 
 type sendCmd struct {
-	Text []string `arg:"" help:"The text, or - to send each line of standard input."`
-	To   *string  `placeholder:"NAME" help:"Seal it for this member or phone alone, or for the bridge of this guest. Or give guests, for all of them and the crew."`
+	Text []string `arg:"" help:"The text, of at most 1000 bytes, or - to send each line of standard input."`
+	To   *string  `placeholder:"NAME" help:"Write to this member, phone or guest, by name or id, or give guests for all guests and the crew. A text to a guest is not private (default: the whole crew)."`
 }
 
 // Validate keeps a script's empty variable from making a direct text public.

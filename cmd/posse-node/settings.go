@@ -18,34 +18,34 @@ const defaultHTTP = "127.0.0.1:7677"
 
 // settings are the flags of run, and the keys of config.toml. Doctor takes them too.
 type settings struct {
-	Radio        string            `group:"Radio" placeholder:"WHERE" predictor:"file" help:"A serial port, kiss+tcp://HOST:PORT or companion+tcp://HOST:PORT."`
-	LoRa         meshcore.Settings `group:"Radio" name:"lora" placeholder:"SETTINGS" help:"A preset such as eu-narrow, or MHZ,KHZ,SF,CR (default: the invite's, or a companion's own)."`
-	TxPower      *powerDBm         `group:"Radio" placeholder:"DBM" help:"Transmit power (default: the radio's own)."`
-	Region       string            `group:"Radio" placeholder:"NAME" help:"The MeshCore region that scopes our floods (default: the invite's, or none)."`
-	PathHashSize hashSize          `group:"Radio" placeholder:"N" help:"Bytes that each relay adds to a packet, 1 to 3 (default: 1)."`
-	Duty         duty              `group:"Radio" placeholder:"PERCENT" help:"Share of any rolling hour on air (default: 10, or the band's limit if lower)."`
-	MaxHops      hopLimit          `group:"Radio" placeholder:"N" help:"Relay a packet only below N hops; 0 never relays (default: 3)."`
+	Radio        string            `group:"Radio" placeholder:"WHERE" predictor:"file" help:"The MeshCore radio: a serial port, kiss+tcp://HOST:PORT or companion+tcp://HOST:PORT (default: none)."`
+	LoRa         meshcore.Settings `group:"Radio" name:"lora" placeholder:"SETTINGS" help:"The crew's LoRa channel: a preset such as eu-narrow or us, or MHZ,KHZ,SF,CR (default: the invite's, or else a companion radio's own)."`
+	TxPower      *powerDBm         `group:"Radio" placeholder:"DBM" help:"Transmit power in dBm, from -9 to 30 (default: the radio's own)."`
+	Region       string            `group:"Radio" placeholder:"NAME" help:"Keep our packets to the MeshCore repeaters that allow this region (default: the invite's, or none)."`
+	PathHashSize hashSize          `group:"Radio" placeholder:"N" help:"Bytes that each relay adds to our packets, from 1 to 3 (default: the invite's, or 1)."`
+	Duty         duty              `group:"Radio" placeholder:"PERCENT" help:"The most time on air, in percent of any rolling hour (default: 10, or the band's legal limit if lower)."`
+	MaxHops      hopLimit          `group:"Radio" placeholder:"N" help:"Relay a packet only if it has made fewer than N hops, up to 15; 0 never relays (default: 3)."`
 
-	Listen []listenAddr `group:"IP" sep:"none" placeholder:"MULTIADDR" help:"Where libp2p listens (default: loopback). Repeats."`
-	Peer   []peerAddr   `group:"IP" sep:"none" placeholder:"MULTIADDR" help:"A member or hub to dial, for ever. Repeats."`
-	LAN    bool         `group:"IP" name:"lan" help:"Serve the page and libp2p on all interfaces, and find the crew by mDNS."`
-	HTTP   hostPort     `group:"IP" name:"http" placeholder:"ADDR" help:"Where the page and the API listen; port 0 picks one (default: 127.0.0.1:7677)."`
+	GPS      string `group:"Position" name:"gps" placeholder:"SOURCE" predictor:"file" help:"Where our position comes from: gpsd://HOST:PORT, a receiver's serial port, a GPX or NMEA file to replay, or a fixed LAT,LON (default: none)."`
+	Interval period `group:"Position" placeholder:"DURATION" help:"The usual time between our beacons, from 1s. Moving fast cuts it to a third, and short airtime stretches it (default: 1m, or 2m when still)."`
 
-	HTTPS     hostPort `group:"IP" name:"https" placeholder:"ADDR" help:"Also serve them over TLS, such as at :7678. A phone's page needs that to report its position."`
-	HTTPSCert string   `group:"IP" name:"https-cert" placeholder:"FILE" predictor:"file" help:"A certificate for --https, as PEM (default: the node makes its own, and keeps it)."`
-	HTTPSKey  string   `group:"IP" name:"https-key" placeholder:"FILE" predictor:"file" help:"Its private key, if that is in another file."`
+	Listen []listenAddr `group:"IP" sep:"none" placeholder:"MULTIADDR" help:"Where other members can dial us, such as /ip4/0.0.0.0/tcp/4001 (default: a free port on loopback). Repeats."`
+	Peer   []peerAddr   `group:"IP" sep:"none" placeholder:"MULTIADDR" help:"A member or hub to stay connected to, by an address that ends in /p2p/ID (default: the invite's hubs). Repeats."`
+	LAN    bool         `group:"IP" name:"lan" help:"Open the page and the crew's link to the local network, and find members there by mDNS."`
 
-	GPS      string `group:"Positions" name:"gps" placeholder:"SOURCE" predictor:"file" help:"gpsd://HOST:PORT, a serial receiver, a GPX or NMEA file to replay, or LAT,LON."`
-	Interval period `group:"Positions" placeholder:"DURATION" help:"Time between beacons, stretched when airtime is short (default: 1m, or 2m when still)."`
-	Map      string `group:"Positions" placeholder:"FILE" predictor:"file" help:"A raster map for the page, as MBTiles or PMTiles."`
-	CoT      string `group:"Positions" name:"cot" placeholder:"URL" help:"Feed TAK at udp://HOST:PORT or tcp://HOST:PORT."`
+	HTTP      hostPort `group:"Page" name:"http" placeholder:"ADDR" help:"The HOST:PORT of the page and the API; port 0 picks a free one (default: 127.0.0.1:7677, or :7677 with --lan)."`
+	HTTPS     hostPort `group:"Page" name:"https" placeholder:"ADDR" help:"Also serve the page and the API over TLS at this HOST:PORT, such as :7678. A phone's page needs that to report its position."`
+	HTTPSCert string   `group:"Page" name:"https-cert" placeholder:"FILE" predictor:"file" help:"A certificate for --https, as PEM (default: the node makes a self-signed one, and keeps it)."`
+	HTTPSKey  string   `group:"Page" name:"https-key" placeholder:"FILE" predictor:"file" help:"The private key of --https-cert, as PEM (default: the one in the certificate's file)."`
+	Map       string   `group:"Page" placeholder:"FILE" predictor:"file" help:"A raster base map for the page, as MBTiles or PMTiles (default: a plain grid)."`
 
-	CalTopo    string `group:"Positions" name:"caltopo" secret:"" placeholder:"KEY" help:"Report fresh positions to CalTopo's live tracking, under this connect key."`
-	CalTopoURL string `group:"Positions" name:"caltopo-url" secret:"" placeholder:"URL" help:"The server for --caltopo (default: https://caltopo.com)."`
+	CoT        string `group:"Feeds" name:"cot" placeholder:"URL" help:"Send the crew's map one way to TAK, unencrypted, at udp://HOST:PORT or tcp://HOST:PORT."`
+	CalTopo    string `group:"Feeds" name:"caltopo" secret:"" placeholder:"KEY" help:"Report the crew's fresh positions to CalTopo's live tracking, under this connect key."`
+	CalTopoURL string `group:"Feeds" name:"caltopo-url" secret:"" placeholder:"URL" help:"The server for --caltopo (default: https://caltopo.com)."`
 
 	bridgeFlags
 
-	LogLevel logLevel `placeholder:"LEVEL" help:"debug, info, warn or error (default: info)."`
+	LogLevel logLevel `placeholder:"LEVEL" help:"The least level to log: debug, info, warn or error (default: info)."`
 }
 
 // BeforeResolve fills in what the command line leaves out from DIR/config.toml.

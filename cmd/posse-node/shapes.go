@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -27,11 +26,11 @@ func (cmd lineCmd) Run(ctx context.Context, c console, node api.Client) error {
 }
 
 type shapeArgs struct {
-	Name   string   `arg:"" help:"Its name."`
-	Places []string `arg:"" optional:"" sep:"none" name:"place" help:"Its points in order, each as one argument."`
-	Note   *string  `placeholder:"TEXT" help:"What its people should know."`
-	Rename string   `placeholder:"NAME" help:"Give it another name."`
-	Delete bool     `help:"Delete it."`
+	Name   string   `arg:"" help:"The name of the area or the line."`
+	Places []string `arg:"" optional:"" sep:"none" name:"place" help:"Its points in order, each as one argument such as 46.55,7.98. They replace any that it had."`
+	Note   *string  `placeholder:"TEXT" help:"What its searchers should know, in at most 300 bytes (default: as it was, or none)."`
+	Rename string   `placeholder:"NAME" help:"Give the area or the line this name."`
+	Delete bool     `help:"Delete the area or the line."`
 	output
 }
 
@@ -96,38 +95,4 @@ func (a shapeArgs) readPlaces(ctx context.Context, c console, node api.Client) (
 	}
 	warn(c, far)
 	return points, nil
-}
-
-type assignCmd struct {
-	Name   string   `arg:"" help:"The area or the line."`
-	To     []string `sep:"none" xor:"people" placeholder:"PERSON" help:"A member, a phone or an imported track, in place of any before. Repeat it for each."`
-	Nobody bool     `xor:"people" help:"Take it from everyone."`
-	Status *string  `placeholder:"S" help:"planned, searching or done."`
-	Sweep  *float64 `placeholder:"METRES" help:"The width of the strip that one person searches (20 at first)."`
-	output
-}
-
-func (cmd assignCmd) Validate() error {
-	if cmd.Name != "" && cmd.To == nil && !cmd.Nobody && cmd.Status == nil && cmd.Sweep == nil {
-		return errors.New("want --to, --nobody, --status or --sweep")
-	} else if cmd.Sweep != nil && (math.IsNaN(*cmd.Sweep) || math.IsInf(*cmd.Sweep, 0)) {
-		return errors.New("--sweep wants a number of metres")
-	}
-	return nil
-}
-
-func (cmd assignCmd) Run(ctx context.Context, c console, node api.Client) error {
-	edit := api.ShapeEdit{Name: cmd.Name, Status: cmd.Status, SweepM: cmd.Sweep}
-	if cmd.To != nil || cmd.Nobody {
-		edit.Assigned = new(append([]string{}, cmd.To...))
-	}
-	shape, err := node.EditShape(ctx, edit)
-	if err != nil {
-		return err
-	}
-	c.note("%q is assigned to %s: %s, with a sweep width of %v m.", shape.Name, cmp.Or(strings.Join(shape.Assigned, ", "), "nobody"), shape.Status, shape.SweepM)
-	if cmd.JSON {
-		return c.json(shape.Shape)
-	}
-	return nil
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/posse-mesh/posse/internal/sim"
@@ -12,57 +10,36 @@ import (
 
 type simCmd struct {
 	output
-	Scenario sim.Terrain  `default:"field" enum:"field,repeaters,chain" help:"field, repeaters (the field with four stock repeaters) or chain (3 members and one)."`
-	Protocol sim.Protocol `default:"posse" enum:"posse,meshtastic,flood" help:"posse, meshtastic or flood."`
-	Members  int          `default:"12" placeholder:"N" help:"The crew's size (default: 12)."`
+	Scenario sim.Terrain  `default:"field" enum:"field,repeaters,chain" placeholder:"NAME" help:"Where the stations stand: field (a square two radio ranges wide), repeaters (the field with four stock repeaters) or chain (a line with one repeater, which needs --members 3) (default: field)."`
+	Protocol sim.Protocol `default:"posse" enum:"posse,meshtastic,flood" placeholder:"NAME" help:"What the crew runs: posse, meshtastic or flood (default: posse)."`
+	Members  int          `default:"12" placeholder:"N" help:"The crew's size, from 2 to 500 (default: 12)."`
 	Seed     uint64       `default:"1" placeholder:"S" help:"Picks the layout and all else that is left to chance (default: 1)."`
-	Interval period       `placeholder:"DURATION" help:"Time between beacons (default: 1m, which posse adapts)."`
-	Loss     float64      `default:"10" placeholder:"PERCENT" help:"Frames lost on top of collisions (default: 10)."`
+	Interval period       `placeholder:"DURATION" help:"The time between beacons, from 1s (default: 1m, which posse adapts)."`
+	Loss     float64      `default:"10" placeholder:"PERCENT" help:"The percentage of frames lost on top of collisions (default: 10)."`
 
-	Workload sim.Workload      `default:"quiet" enum:"quiet,rollcall,strangers,backlog,chat,removal,operation,plan" help:"What happens while everyone beacons: quiet, rollcall, strangers, backlog, chat, removal, operation or plan."`
-	SOS      bool              `name:"sos" help:"A random member also raises an SOS, 3 minutes after the start."`
-	Texts    textCount         `placeholder:"N" help:"The size of the backlog (default: 200)."`
-	LoRa     meshcore.Settings `name:"lora" placeholder:"SETTINGS" help:"A preset or MHZ,KHZ,SF,CR. The scenario's times scale with its airtime (default: eu-narrow)."`
-	For      period            `placeholder:"DURATION" help:"When to give up on work that is not confirmed. A run lasts at least an hour (default: 3h)."`
+	Workload sim.Workload      `default:"quiet" enum:"quiet,rollcall,strangers,backlog,chat,removal,operation,plan" placeholder:"NAME" help:"What happens while everyone beacons: one of the workloads above (default: quiet)."`
+	SOS      bool              `name:"sos" help:"A random member also raises an SOS, 3 minutes after the workload starts. Only for posse."`
+	Texts    textCount         `placeholder:"N" help:"The number of texts in --workload backlog (default: 200)."`
+	LoRa     meshcore.Settings `name:"lora" placeholder:"SETTINGS" help:"The LoRa channel: a preset, or MHZ,KHZ,SF,CR. The scenario's times scale with its airtime (default: eu-narrow)."`
+	For      period            `placeholder:"DURATION" help:"The simulated time after which to give up on work that is not confirmed. A run lasts at least an hour (default: 3h)."`
+}
+
+func (*simCmd) Help() string {
+	return `The workloads are below. meshtastic runs the first three, and flood only quiet.
+
+	quiet      nothing but beacons
+	rollcall   everyone texts the crew within 2 minutes
+	chat       someone texts the crew every 5 minutes
+	strangers  all switch on within a minute, knowing nobody
+	backlog    a member returns with texts that nobody else has
+	removal    a lead removes a member
+	operation  a lead begins a new operation
+	plan       a member draws 30 areas`
 }
 
 type textCount int
 
 func (t *textCount) UnmarshalText(text []byte) error { return readInt(t, text, 1, sim.MaxTexts) }
-
-type simResult struct {
-	Freshness   float64 `json:"freshness"`
-	Reach       float64 `json:"reach"`
-	AirtimeS    float64 `json:"airtime_s"`
-	Beacons     int     `json:"beacons"`
-	WorstSource float64 `json:"worst_source"`
-	WorstHourS  float64 `json:"worst_hour_s"`
-
-	WorstFreshness float64  `json:"worst_freshness"`
-	PositionAgeS   *float64 `json:"position_age_s"`
-	SpreadS        *float64 `json:"spread_s"`
-	ConfirmedS     *float64 `json:"confirmed_s"`
-	SOSS           *float64 `json:"sos_s"`
-	NewTextS       *float64 `json:"new_text_s"`
-	Timely         *float64 `json:"timely"`
-	Held           *float64 `json:"held"`
-}
-
-func newSimResult(r sim.Result) simResult {
-	seconds := func(d time.Duration) *float64 {
-		if d == sim.Never {
-			return nil
-		}
-		return new(d.Seconds())
-	}
-	return simResult{
-		Freshness: r.Freshness, Reach: r.Reach, AirtimeS: r.Airtime.Seconds(), Beacons: r.Beacons,
-		WorstSource: r.WorstSource, WorstHourS: r.WorstHour.Seconds(),
-		WorstFreshness: r.WorstFreshness, PositionAgeS: seconds(cmp.Or(r.Age, sim.Never)),
-		SpreadS: seconds(r.Spread), ConfirmedS: seconds(r.Confirmed), SOSS: seconds(r.SOS), NewTextS: seconds(r.NewText),
-		Timely: r.Timely, Held: r.Held,
-	}
-}
 
 func (cmd *simCmd) Run(ctx context.Context, c console) error {
 	const noteEvery = 2 * time.Second
@@ -85,45 +62,4 @@ func (cmd *simCmd) Run(ctx context.Context, c console) error {
 		return c.json(newSimResult(r))
 	}
 	return c.table(simRows(s, r))
-}
-
-// simRows has the figures that apply to a scenario.
-func simRows(s sim.Scenario, r sim.Result) [][]string {
-	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-	seconds := func(d time.Duration) string {
-		if d == sim.Never {
-			return "never"
-		}
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	}
-	freshFor, hour := "5 minutes", "hour"
-	if s.Scaled(time.Hour) != time.Hour {
-		freshFor, hour = seconds(s.Scaled(5*time.Minute)), seconds(s.Scaled(time.Hour))
-	}
-	rows := [][]string{
-		{"freshness", percent(r.Freshness), "of the time, a position was at most " + freshFor + " old"},
-		{"worst source", percent(r.WorstSource), "the same, for the member seen least well"},
-		{"worst freshness", percent(r.WorstFreshness), "the same, for the worst " + freshFor + " of the run"},
-		{"position age", seconds(cmp.Or(r.Age, sim.Never)), "the mean age of the positions shown"},
-		{"reach", percent(r.Reach), "of beacons reached each other member"},
-		{"beacons", fmt.Sprint(r.Beacons), "made in the simulated " + hour},
-		{"airtime", seconds(r.Airtime), "of all stations together"},
-		{"worst hour", seconds(r.WorstHour), "the most that one member used"},
-	}
-	add := func(row ...string) { rows = append(rows, row) }
-	if r.Held != nil {
-		add("held", percent(*r.Held), "of the messages had reached each other member at the end")
-		add("spread", seconds(r.Spread), "until every member held them all")
-		add("confirmed", seconds(r.Confirmed), "until every author knew that")
-	}
-	if r.Timely != nil {
-		add("timely", percent(*r.Timely), "of texts reached each other member within "+freshFor)
-	}
-	if s.Workload == sim.Backlog {
-		add("new text", seconds(r.NewText), "until every member held it")
-	}
-	if s.SOS {
-		add("SOS", seconds(r.SOS), "until every member held it")
-	}
-	return rows
 }

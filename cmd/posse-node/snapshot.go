@@ -11,8 +11,8 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// snapshot is the map as TAK is shown it. It names a marker by its crew too, as several crews may feed one TAK. That
-// is by the current topic, on which the crew's nodes agree whenever each was started.
+// snapshot is the map as TAK is shown it. Several crews may feed one TAK, so a marker's ID is a hash of its
+// name and the crew's topic. The current topic is used, since all the crew's nodes agree on that.
 func snapshot(n *node.Node) (s cot.Snapshot) {
 	topic := n.Status().Topic
 	for _, p := range n.Who() {
@@ -21,7 +21,8 @@ func snapshot(n *node.Node) (s cot.Snapshot) {
 			person.SOS, person.SOSText = true, p.SOS.Text
 		}
 		if p.Fix != nil {
-			if person.Fix = *p.Fix; p.Guest != "" && p.Fix.Time.IsZero() {
+			person.Fix = *p.Fix
+			if p.Guest != "" && p.Fix.Time.IsZero() {
 				person.Reported = p.Heard.Round(time.Second)
 			}
 		}

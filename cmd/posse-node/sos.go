@@ -9,12 +9,12 @@ import (
 )
 
 type sosCmd struct {
-	Text    []string `arg:"" optional:"" help:"What is wrong or, with --close, the reason."`
+	Text    []string `arg:"" optional:"" help:"What is wrong or, with --close, why the call is ended."`
 	Cancel  bool     `xor:"act" help:"End our call."`
 	Answer  *string  `xor:"act,whose" placeholder:"NAME" help:"Tell the crew that we have seen this person's call."`
-	Close   *string  `xor:"act,whose" placeholder:"NAME" help:"End the call of someone who cannot cancel it. Leads only."`
-	Ended   bool     `xor:"act,whose" help:"List the calls that have ended."`
-	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel for one of our phones or guests, instead of ourselves."`
+	Close   *string  `xor:"act,whose" placeholder:"NAME" help:"End the call of this person, who cannot cancel it. Leads only."`
+	Ended   bool     `xor:"act,whose" help:"List the calls that have ended, as JSON with --json."`
+	Tracker *string  `xor:"whose" placeholder:"NAME" help:"Raise or cancel the call of this phone or guest of ours (default: our own call)."`
 	consent
 	output
 }
@@ -55,17 +55,6 @@ func (cmd sosCmd) close(ctx context.Context, c console, node api.Client) error {
 		return err
 	}
 	return node.CloseSOS(ctx, *cmd.Close, strings.Join(cmd.Text, " "))
-}
-
-// warnOfFaults follows a command that succeeds though the disk is failing, or the crew no longer listens.
-func warnOfFaults(ctx context.Context, c console, node api.Client) {
-	s, err := node.Status(ctx)
-	if err == nil && s.NeedsInvite {
-		c.note("WARNING: this node is cut off, so this may not reach the crew. It needs a new invite: see `posse-node status`.")
-	}
-	if err == nil && s.StoreError != nil {
-		c.note("WARNING: the disk is failing (%s). This is being sent, but from memory: do not restart the node.", *s.StoreError)
-	}
 }
 
 func (cmd sosCmd) listEnded(ctx context.Context, c console, node api.Client) error {

@@ -13,7 +13,7 @@ import (
 )
 
 type whereCmd struct {
-	At []string `arg:"" name:"place" help:"Degrees, UTM, MGRS, USNG or a link to a map."`
+	At []string `arg:"" name:"place" help:"A place in degrees, UTM, MGRS or USNG, or a link to a map. Only a short grid reference needs a running node."`
 	output
 }
 

@@ -2,9 +2,8 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"net/url"
-	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/endpoint"
@@ -12,7 +11,18 @@ import (
 	"github.com/posse-mesh/posse/node"
 )
 
-// client returns the way to the node that runs on d, or [endpoint.ErrStopped].
+// dataDir is where a node keeps all that it has.
+type dataDir string
+
+func (d *dataDir) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		return errors.New("the path is empty")
+	}
+	*d = dataDir(kong.ExpandPath(string(text)))
+	return nil
+}
+
+// client returns a client of the node that runs on d, or [endpoint.ErrStopped].
 func (d dataDir) client() (api.Client, error) {
 	e, err := endpoint.Node.Find(string(d))
 	return api.Client{Base: e.URL, Token: e.Token, HTTP: e.Client}, err
@@ -30,7 +40,7 @@ func (d dataDir) either(running func(api.Client) error, stopped func(*node.Node)
 	if err != nil {
 		return err
 	}
-	defer n.Close() // What stopped changes is on disk when it returns, and a full disk must not fail an export.
+	defer n.Close() // Its error is ignored: any change is on disk already, and a full disk must not fail an export.
 	return stopped(n)
 }
 
@@ -40,18 +50,4 @@ func (d dataDir) hub() hubdir.Dir { return hubdir.Dir(d) }
 func (d dataDir) hasMember() bool {
 	_, err := node.ReadInvite(string(d))
 	return !errors.Is(err, node.ErrNoMember)
-}
-
-// plain words an error for people, who know of no URL and want the next step.
-func plain(err error) error {
-	lost, isLost := errors.AsType[*url.Error](err)
-	switch {
-	case isLost:
-		return errors.New(strings.Replace(err.Error(), lost.Error(), fmt.Sprintf("the node does not answer: %v", lost.Err), 1))
-	case errors.Is(err, endpoint.ErrStopped):
-		return fmt.Errorf("%w; start one with `posse-node run`", err)
-	case errors.Is(err, node.ErrNoMember):
-		return fmt.Errorf("%w; make one with `posse-node init --name NAME`", err)
-	}
-	return err
 }

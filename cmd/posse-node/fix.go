@@ -15,8 +15,8 @@ import (
 )
 
 type fixCmd struct {
-	At   []string `arg:"" name:"place" help:"Such as 46.55,7.98, 32T MS 218 556 or a link to a map."`
-	Time instant  `placeholder:"TIME" help:"When we were there, in RFC 3339 (default: now)."`
+	At   []string `arg:"" name:"place" help:"Where we are, such as 46.55,7.98, 32T MS 218 556 or a link to a map."`
+	Time instant  `placeholder:"TIME" help:"The time of the fix, such as 2026-05-28T14:30:00Z (default: now)."`
 	For  *string  `placeholder:"NAME" help:"Plot a team that has reported by voice, instead of ourselves. The first fix makes the team."`
 }
 
@@ -72,11 +72,6 @@ func plotTeam(ctx context.Context, c console, node api.Client, team string, at b
 	return nil
 }
 
-// oneText joins the words of a place that was not quoted.
-func oneText(words []string) string {
-	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
-}
-
 // overruled says why the crew will not go on seeing the fix just given, or returns "".
 func overruled(ctx context.Context, node api.Client, at beacons.Position, when time.Time) string {
 	people, peopleErr := node.People(ctx)
@@ -94,24 +89,4 @@ func overruled(ctx context.Context, node api.Client, at beacons.Position, when t
 		return "The node runs with --gps, and the next fix from there will replace this one. To keep it, run the node without."
 	}
 	return ""
-}
-
-func positionsOf(people []api.Person) (all []beacons.Position) {
-	for _, p := range people {
-		if p.Lat != nil && p.Lon != nil {
-			all = append(all, beacons.Position{Lat: *p.Lat, Lon: *p.Lon})
-		}
-	}
-	return all
-}
-
-// surroundings returns the people, and the places that settle a short grid reference: theirs and the markers'.
-func surroundings(ctx context.Context, node api.Client) (people []api.Person, near []beacons.Position, _ error) {
-	people, peopleErr := node.People(ctx)
-	markers, markersErr := node.Markers(ctx)
-	near = positionsOf(people)
-	for _, m := range markers {
-		near = append(near, beacons.Position{Lat: m.Lat, Lon: m.Lon})
-	}
-	return people, near, cmp.Or(peopleErr, markersErr)
 }
