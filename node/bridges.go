@@ -33,7 +33,8 @@ func checkBridges(all []bridge.Bridge) error {
 	return nil
 }
 
-// bridges takes the member's deliveries inside a step, where nothing may block.
+// bridges queues what the member wants sent to guests. The member says so inside a step, where
+// nothing may block, so [Node.runBridges] does the sending.
 type bridges struct {
 	byNetwork map[bridge.Network]bridge.Bridge
 	due       []crew.Delivery // only for use inside a step
@@ -77,7 +78,7 @@ func (n *Node) runBridges(ctx context.Context) {
 
 func (n *Node) deliver(ctx context.Context, d crew.Delivery) {
 	err := n.bridges.byNetwork[d.Network].Send(ctx, d.Message)
-	if err != nil && ctx.Err() == nil && d.To.ID != "" { // The status says why one for all has failed.
+	if err != nil && ctx.Err() == nil && d.To.ID != "" { // If a text for all guests fails, the bridge's status says why.
 		n.cfg.Logger.Info("a text has not reached its guest, and will be tried again", "network", d.Network, "guest", d.To.Name, "cause", err)
 	}
 	n.driver.Do(func() { n.member.Delivered(d, err) })
@@ -94,7 +95,7 @@ func (h bridgeHost) Hear(e bridge.Event) (taken bool) {
 		return false
 	}
 	h.node.driver.Do(func() { taken = h.node.member.HearGuest(h.network, e) })
-	if e.Call != 0 { // One that waits to be admitted makes no commit.
+	if e.Call != 0 { // The call of a guest who is not admitted yet changes the status, with no commit to say so.
 		h.node.changes.fire()
 	}
 	return taken

@@ -3,9 +3,6 @@ package node
 import (
 	"context"
 	"fmt"
-	"strings"
-
-	"github.com/posse-mesh/posse/internal/crew"
 )
 
 // Member is where one member stands in the crew.
@@ -90,7 +87,8 @@ func (n *Node) CheckRemoval(who string) (id string, err error) {
 	return id, invalid(err)
 }
 
-// handOver commits a handover, and then the change of secret and operation that comes of it.
+// handOver commits a handover. The member follows it only once it is stored, so a second, empty
+// commit stores the new secret and operation.
 func (n *Node) handOver(ctx context.Context, issue func() error) error {
 	if err := n.decide(ctx, issue); err != nil {
 		return err
@@ -99,34 +97,4 @@ func (n *Node) handOver(ctx context.Context, issue func() error) error {
 		return fmt.Errorf("the secret has changed, but the node has yet to finish: %w", err)
 	}
 	return n.saveKeyring()
-}
-
-// disputeWarnings runs inside a step.
-func (n *Node) disputeWarnings() (all []string) {
-	for _, d := range n.member.Disputes() {
-		all = append(all, disputeWarning(d))
-	}
-	return all
-}
-
-// disputeWarning returns a sentence for a person, about a handover that we do not follow.
-func disputeWarning(d crew.Dispute) string {
-	var quoted []string
-	for _, name := range d.Removed {
-		quoted = append(quoted, fmt.Sprintf("%q", name))
-	}
-	removed := strings.Join(quoted, " and ")
-	switch d.Kind {
-	case crew.WeAreRemoved:
-		return fmt.Sprintf("%q has removed this node from the crew, which no longer hears it. To come back, ask for a new invite.", d.By)
-	case crew.WeAreLeftOut:
-		return fmt.Sprintf("%q has changed the crew's secret, so this node's invite is out of date and the crew does not hear it. "+
-			"Ask for a new invite, and start a new directory with it.", d.By)
-	case crew.SignerUnknown:
-		return fmt.Sprintf("%q has changed the crew's secret, and is not a lead that this node follows. If that member leads your crew, follow it.", d.By)
-	case crew.LeadsApart:
-		return fmt.Sprintf("%q has changed the crew's secret apart from us. The crew is in two parts until a lead who is in reach has heard both.", d.By)
-	}
-	return fmt.Sprintf("The crew has split. %q, whom our side has removed, has removed %s, and those who follow it do not hear us. "+
-		"Each node's owner can choose which lead to follow.", d.By, removed)
 }

@@ -2,8 +2,6 @@ package node
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/posse-mesh/posse/bridge"
 	"github.com/posse-mesh/posse/internal/crew"
@@ -49,15 +47,4 @@ func (n *Node) IgnoreGuest(ctx context.Context, who string) error {
 func (n *Node) GuestKeys(network bridge.Network) (keys bridge.Keys) {
 	n.driver.Do(func() { keys = n.member.GuestKeys(network) })
 	return keys
-}
-
-// guestWarnings runs inside a step.
-func (n *Node) guestWarnings() (warnings []string) {
-	if callers := n.member.WaitingCallers(); len(callers) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s called for help, and the crew is not told until this node's owner admits them.", strings.Join(callers[:min(len(callers), 3)], ", ")))
-	}
-	if held := n.member.HeldBack(); held > 0 {
-		warnings = append(warnings, fmt.Sprintf("Guests send more than their share of airtime, and %d of their texts and markers wait here. Ask them to write less, or ignore one who floods.", held))
-	}
-	return warnings
 }

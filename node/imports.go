@@ -23,7 +23,7 @@ func (n *Node) Import(ctx context.Context, name string, points []Point) (added i
 // many of their points were new.
 //
 // The crew gets them at once if the node is running, and otherwise when it next runs.
-func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[Point]) (into []Track, added int, err error) {
+func (n *Node) ImportTracks(ctx context.Context, name string, all ...iter.Seq[Point]) (into []Track, added int, err error) {
 	o := n.operation()
 	if o.entry.Last != 0 {
 		return nil, 0, ErrStopped
@@ -31,7 +31,7 @@ func (n *Node) ImportTracks(ctx context.Context, name string, file ...iter.Seq[P
 	o.recorder.importing.Lock()
 	defer o.recorder.importing.Unlock()
 	var converted []iter.Seq[tracks.Point]
-	for _, track := range file {
+	for _, track := range all {
 		converted = append(converted, func(yield func(tracks.Point) bool) {
 			track(func(p Point) bool { return yield(tracks.Point(p)) })
 		})
@@ -79,7 +79,8 @@ func (o *operation) importTargets(ctx context.Context, db *tracks.DB, name strin
 	return targets, invalid(err)
 }
 
-// nameImports renames the new tracks whose names had been the keys of others.
+// nameImports gives new tracks their names where those differ from the ones in their keys, as
+// when a track that was since renamed or removed still has the key.
 func (n *Node) nameImports(ctx context.Context, imports []Track) error {
 	for _, t := range imports {
 		var held crew.Track
@@ -117,24 +118,4 @@ func (n *Node) editTrack(ctx context.Context, id string, edit func() error) erro
 		return invalid(fmt.Errorf("the track of %q was not imported, so it cannot be renamed or removed", all[i].Name))
 	}
 	return n.decideNow(ctx, edit)
-}
-
-// decideNow is decide for a step that need not wait for Run. Until then nothing
-// else commits, so the step saves itself.
-func (n *Node) decideNow(ctx context.Context, do func() error) (err error) {
-	var running bool
-	n.driver.Do(func() {
-		if running = n.started.Load(); running {
-			return
-		}
-		if err = invalid(do()); err == nil {
-			err = n.store.Commit(n.member.Unsaved())
-			n.member.Saved(err)
-		}
-	})
-	if running {
-		return n.decide(ctx, do)
-	}
-	n.changes.fire()
-	return n.explain(ctx, err)
 }

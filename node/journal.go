@@ -13,9 +13,9 @@ import (
 
 const journalPrefix = "node/fix/"
 
-// journal makes a reported fix durable in the commit that moves its marker, by putting
-// it in the store's State until the tracks are next written. Writing those at once would
-// take several times the pages. It is only for use inside a step.
+// journal keeps each reported fix in the store's State until the tracks are next written. So the
+// commit that updates a position also makes its track point durable. Writing the tracks at each fix
+// would write several times as much to the disk. It is only for use inside a step.
 type journal struct {
 	names []string // of the entries, oldest first
 	next  uint64
@@ -24,7 +24,7 @@ type journal struct {
 type journalEntry struct {
 	Track string
 	Fix   beacons.Fix
-	After mvds.Seq `json:",omitempty"` // that of its operation
+	After mvds.Seq `json:",omitempty"` // identifies its operation: see [Node.operationAt]
 }
 
 // replayJournal gives the recorder what the last run had not written to the tracks.
@@ -45,7 +45,7 @@ func (n *Node) replayJournal(state map[string][]byte) {
 func (n *Node) addToJournal(track string, fix beacons.Fix) {
 	value, err := json.Marshal(journalEntry{track, fix, n.operation().entry.After})
 	if err != nil || len(n.journal.names) >= maxUnwritten {
-		return // It has a detail that is no number, or the disk has long been failing.
+		return // The fix has a NaN, which JSON cannot hold, or the disk has long been failing.
 	}
 	n.journal.next++
 	name := fmt.Sprintf("%s%016x", journalPrefix, n.journal.next)
@@ -57,7 +57,7 @@ func (n *Node) addToJournal(track string, fix beacons.Fix) {
 func (n *Node) writeFixes(ctx context.Context) error {
 	var written []string
 	n.driver.Do(func() { written, n.journal.names = n.journal.names, nil })
-	n.retireOperations() // Some may be theirs.
+	n.retireOperations() // Some of the fixes may belong to an operation that has ended.
 	err := n.operation().recorder.flush(ctx)
 	n.driver.Do(func() {
 		if err != nil {

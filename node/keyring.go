@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/posse-mesh/posse/internal/crew"
-	"github.com/posse-mesh/posse/transport"
 )
 
 // keyringCopy keeps the identity's file in step with the member's keyring. After a crash
@@ -48,17 +47,4 @@ func (c *keyringCopy) err() error {
 		return *err
 	}
 	return nil
-}
-
-// rekey is [crew.Config.OnSecrets].
-func (n *Node) rekey(current transport.Secret, former ...transport.Secret) {
-	if n.ip != nil {
-		n.ip.Rekey(current, former...)
-	}
-	if n.radio != nil {
-		n.radio.Rekey(current, former...)
-	}
-	for _, l := range n.own {
-		l.Rekey(current, former...)
-	}
 }

@@ -15,7 +15,7 @@ type Marker struct {
 	// By is who last set it, and Time when, or zero.
 	By   string
 	Time time.Time
-	// ID never changes. Of markers that were given one name apart, all but one have a number added to it.
+	// ID never changes. If members who were out of touch gave markers the same Name, all but one get a number added.
 	ID string
 	// Kind is a word in lower case, such as "start", "clue", "hazard" or "base". It may be empty, as may Note.
 	Kind, Note string
@@ -54,27 +54,6 @@ type MarkerEdit struct {
 // EditMarker makes or changes a marker, and returns its ID.
 func (u user) EditMarker(ctx context.Context, e MarkerEdit) (id string, _ error) {
 	return u.node.decideOn(ctx, func() (string, error) { return u.as.EditMarker(crew.MarkerEdit(e)) })
-}
-
-// ImportMarkers is [Node.ImportPlan] for markers alone, whole or not at all. It returns
-// the name that each got, or "" for one that was there already.
-func (n *Node) ImportMarkers(ctx context.Context, markers []Marker) ([]string, error) {
-	var names []string
-	err := n.decideNow(ctx, func() error {
-		in := n.member.NewImport()
-		for _, m := range markers {
-			name, err := in.AddMarker(crew.Marker(m))
-			if err != nil {
-				return err
-			}
-			names = append(names, name)
-		}
-		return in.Post()
-	})
-	if err != nil {
-		return nil, err
-	}
-	return names, nil
 }
 
 // Unmark deletes the marker with a name or an ID.

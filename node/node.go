@@ -82,7 +82,7 @@ func newNode(cfg Config, id identity) *Node {
 	return n
 }
 
-// memberConfig lacks the links.
+// memberConfig returns the member's config, except for what depends on the links and bridges.
 func (n *Node) memberConfig() crew.Config {
 	return crew.Config{
 		Keyring: &n.identity.keyring, Key: n.identity.key(), Name: n.identity.Name, Interval: n.cfg.Interval,
@@ -114,7 +114,8 @@ func (n *Node) open() error {
 	for _, l := range links {
 		cfg.Media = append(cfg.Media, l.Medium())
 	}
-	if cfg.Mail = n.ip != nil; cfg.Mail {
+	if n.ip != nil {
+		cfg.Mail = true
 		links = append(links, n.ip.Mail(), n.ip.Handovers())
 	}
 	for _, l := range n.own {
@@ -134,7 +135,7 @@ func (n *Node) open() error {
 	n.sent = loadSentKeys(state)
 	n.replayJournal(state)
 	if n.member.Switching() { // The last run ended between a handover and its operation.
-		_ = n.decideNow(context.Background(), func() error { return nil }) // The next commit tries again.
+		_ = n.decideNow(context.Background(), func() error { return nil }) // An empty commit finishes the switch, or else the next does.
 	}
 	_ = n.saveKeyring() // The status tells of it, and it is tried again.
 	return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-// operation is what the node keeps of one operation, besides the member. Whatever takes
-// more than one step holds on to one, and so never mixes two.
+// operation is what the node keeps of one operation, besides the member. Work that takes
+// several steps keeps the operation that it began with, so a handover meanwhile cannot make it mix two.
 type operation struct {
 	*Node
 	entry    crew.Operation
@@ -41,7 +41,7 @@ func (n *Node) newOperation(o crew.Operation) *operation {
 	file := &trackFile{dir: n.cfg.Dir, name: n.tracksName(o), records: records, notices: &n.notices}
 	return &operation{
 		Node: n, entry: o, records: records,
-		recorder: &recorder{file: file, anchors: map[string]beacons.Position{}, news: importNews}, // The last run may have left anything.
+		recorder: &recorder{file: file, anchors: map[string]beacons.Position{}, news: importNews}, // The last run may have left points unshared.
 		logs:     textLogs{byUser: map[crew.User]*textLog{}},
 	}
 }
@@ -63,7 +63,7 @@ func (n *Node) operationAt(after mvds.Seq) *operation {
 	return nil
 }
 
-// onward returns a store whose Scan ends with the operation, but may begin before it.
+// onward returns the records of this operation and of all before it.
 func (o *operation) onward() mvds.Store { return crew.Operation{Last: o.entry.Last}.Store(o.store) }
 
 // tracksName returns the name of an operation's file of tracks.

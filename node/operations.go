@@ -74,7 +74,7 @@ func (n *Node) findOperation(name string) (o crew.Operation, err error) {
 	return o, invalid(err)
 }
 
-// openPast returns a node that has stopped, and shares our store.
+// openPast returns a stopped node that reads a past operation from our store.
 func (n *Node) openPast(o crew.Operation) (_ *Node, err error) {
 	past := newNode(Config{Dir: n.cfg.Dir, Offline: true, Logger: n.cfg.Logger}, n.identity)
 	past.store = n.store

@@ -10,7 +10,7 @@ import (
 
 // Shape is an area or a line of the crew's plan.
 type Shape struct {
-	// ID never changes. Of shapes that were given one name apart, all but one have a number added to it.
+	// ID never changes. If members who were out of touch gave shapes the same Name, all but one get a number added.
 	ID, Name string
 	Outline
 	// Assigned are the tracks of those who are to search it: people, or tracks handed in.
@@ -65,8 +65,8 @@ func publicShape(s crew.Shape) Shape {
 }
 
 // ShapeEdit changes the shape with an ID or, without one, that with the name. What is nil stays as it is.
-// Each of these is a value of its own, so edits that members make apart to different ones all survive.
-// Of two to the same, the later wins.
+// Members who are out of touch may edit different fields of one shape, and all their edits survive.
+// Of two edits to the same field, the later wins.
 type ShapeEdit struct {
 	// With an ID, a Name renames the shape.
 	ID, Name string

@@ -36,14 +36,14 @@ type sample struct {
 	heard bool // from a beacon, and so not ours to share
 }
 
-// news is how much our unshared points are worth.
+// news is how urgent it is to share the points that we have not shared yet.
 type news int
 
 const (
-	noNews    news = iota
-	stillNews      // only that we have not moved
-	movedNews
-	importNews
+	noNews     news = iota
+	stillNews       // only that we have not moved
+	movedNews       // that we or a tracker of ours has moved
+	importNews      // a track that was handed in
 )
 
 // hear takes a fix from another's beacon.
@@ -77,7 +77,7 @@ func (r *recorder) note(n news) {
 	r.news = max(r.news, n)
 }
 
-// take returns the news and clears it, if it is at least n, and otherwise none.
+// take returns the news and clears it, if it is at least n. Otherwise it returns noNews.
 func (r *recorder) take(n news) (taken news) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -22,8 +22,11 @@ const (
 // the node stops first, they may all be.
 //
 // A direct text is sealed with its recipient's key, so it is refused until
-// [Node.Who] lists that member. The two need never be in reach of each other. A phone's is
-// its node's key. A phone's name, and 5 bytes for one that is written to, count as part of a text.
+// [Node.Who] lists that member. The two need never be in reach of each other. A text to a phone
+// or a guest is sealed with the key of the member who speaks for it, so that member can read it.
+//
+// A text from or to a phone or a guest has less room: the name of a phone that writes it, and 5 bytes
+// to address a phone or a guest, count towards [MaxTextBytes].
 func (u user) Send(ctx context.Context, to string, texts ...string) ([]string, error) {
 	if err := checkTexts(texts); err != nil {
 		return nil, invalid(err)

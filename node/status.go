@@ -38,7 +38,8 @@ type Status struct {
 	Sync mvds.Stats
 	// StoreErr is why the latest write to the disk failed, or nil if it did not.
 	StoreErr error
-	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong clocks, links that have ended and guests who are kept waiting.
+	// Warnings are sentences for a person, about handovers that we do not follow, damaged data, wrong
+	// clocks, links that have ended and guests who are kept waiting.
 	Warnings []string
 	// NeedsInvite means that the crew has changed its secret without us. The first of the Warnings then says how.
 	NeedsInvite bool
@@ -106,7 +107,7 @@ func (n *Node) Status() Status {
 		s.ID, s.Sync, s.Date = n.member.TrackKey(0), n.member.Stats(), n.member.Date()
 		secret, s.Operation = n.member.Keyring().Secret, n.member.Operation().Name
 		s.Clashes, s.ClashAge = n.member.Clashes()
-		s.Warnings, s.NeedsInvite = append(n.warnings(s.Sync), n.guestWarnings()...), n.member.CutOff()
+		s.Warnings, s.NeedsInvite = n.warnings(s.Sync), n.member.CutOff()
 		s.BridgedBy = n.member.Bridges()
 		if n.ip != nil {
 			s.IP.Interval, _ = n.member.Interval(n.ip.id)

@@ -35,7 +35,8 @@ func (n *Node) Sweeps(ctx context.Context, shapes []Shape, from, to time.Time) (
 	if len(assigned) == 0 {
 		return sweeps, nil
 	}
-	// If the disk is full, the recorder says so, and beacons stand in. Fixes are left unwritten, to spare it.
+	// If this fails, as on a full disk, the sweeps go by the points that are there. The recorder's fixes
+	// are read from memory and not written, to spare the disk.
 	_ = o.applyStretches(ctx, true)
 	now := cmp.Or(n.Status().Date, time.Now())
 	err := o.recorder.file.use(func(db *tracks.DB) error {

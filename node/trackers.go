@@ -19,7 +19,8 @@ type Tracker struct {
 	// Token is a secret by which the device proves which tracker it is. It is safe
 	// in a URL, and is good until the tracker is removed.
 	Token string
-	// PageToken is such a secret too, by which a person proves to be its [User]. Neither gives the other away.
+	// PageToken is a second secret, by which a person proves to be the tracker's [User]. Neither
+	// token can be worked out from the other.
 	PageToken string
 }
 
@@ -38,7 +39,7 @@ func (n *Node) AddTracker(ctx context.Context, name string) (Tracker, error) {
 	return n.tracker(p), nil
 }
 
-// tracker makes the tokens afresh, from the slot and tag, which no other tracker has both of.
+// tracker derives the tokens from our key and the tracker's slot and tag, so they need not be stored.
 func (n *Node) tracker(p crew.Person) Tracker {
 	token := func(purpose string) string {
 		input := append([]byte(purpose), byte(p.Slot))
@@ -98,13 +99,8 @@ func (n *Node) ReportTracker(ctx context.Context, who string, fix beacons.Fix) e
 
 // HearTracker takes a sign of life from one of our trackers, given by name or ID,
 // that has no fix to report. It waits for no disk.
-func (n *Node) HearTracker(who string) (err error) {
-	if n.life.Err() != nil {
-		return ErrStopped
-	}
-	n.driver.Do(func() { err = n.about(who, func(p crew.Person) error { return n.member.HearTracker(p.Slot) })() })
-	n.changes.fire()
-	return invalid(err)
+func (n *Node) HearTracker(who string) error {
+	return n.inMemory(n.about(who, func(p crew.Person) error { return n.member.HearTracker(p.Slot) }))
 }
 
 // about returns a step that concerns ourselves or one of our trackers.

@@ -150,7 +150,8 @@ func (f *trackFile) warn() {
 func (f *trackFile) close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.closed = true; f.current == nil {
+	f.closed = true
+	if f.current == nil {
 		f.current = tracks.Absent()
 	}
 	return f.current.Close()

@@ -29,13 +29,6 @@ type Point struct {
 	Break bool
 }
 
-// Trail is a track thinned for drawing.
-type Trail struct {
-	Track
-	// Segments are oldest first. Nothing is known of the way from one to the next.
-	Segments [][]beacons.Fix
-}
-
 // Tracks lists every track, having first written all that the node has heard.
 // Another member's track is its beacons until an IP link brings the rest.
 func (n *Node) Tracks(ctx context.Context) (all []Track, _ error) {
@@ -81,7 +74,8 @@ func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 			if replaced, _ := o.recorder.file.mend(db, err); replaced {
 				err = fmt.Errorf("%w; it is set aside, and the tracks will be rebuilt: try again", err)
 			}
-			if last = p.Time; !yield(Point(p), n.explain(ctx, err)) || err != nil {
+			last = p.Time
+			if !yield(Point(p), n.explain(ctx, err)) || err != nil {
 				return
 			}
 		}
@@ -89,54 +83,11 @@ func (n *Node) Points(ctx context.Context, id string) iter.Seq2[Point, error] {
 		slices.SortFunc(waiting, func(a, b beacons.Fix) int { return a.Time.Compare(b.Time) })
 		for _, fix := range waiting {
 			if fix.Time.Truncate(time.Millisecond).After(last) {
-				if last = fix.Time; !yield(Point{Fix: fix}, nil) {
+				last = fix.Time
+				if !yield(Point{Fix: fix}, nil) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// Trails returns the tracks that have points since a time, which may be zero,
-// each thinned to at most maxPoints. Poor fixes are left out.
-func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Trail, error) {
-	return n.TrailsFunc(ctx, func(Track) time.Time { return since }, maxPoints)
-}
-
-// TrailsFunc is [Node.Trails] with a time for each track.
-func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) ([]Trail, error) {
-	return n.trails(ctx, since, time.Time{}, maxPoints)
-}
-
-// TrailsBetween is [Node.Trails] up to a second time, which may be zero too.
-func (n *Node) TrailsBetween(ctx context.Context, from, to time.Time, maxPoints int) ([]Trail, error) {
-	return n.trails(ctx, func(Track) time.Time { return from }, to, maxPoints)
-}
-
-func (n *Node) trails(ctx context.Context, since func(Track) time.Time, until time.Time, maxPoints int) (trails []Trail, _ error) {
-	o := n.operation()
-	if maxPoints < 2 {
-		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
-	}
-	waiting := o.recorder.waiting()
-	err := o.recorder.file.use(func(db *tracks.DB) error {
-		keys, err := db.Keys(ctx)
-		if err != nil {
-			return err
-		}
-		trails = nil
-		for _, t := range n.describeTracks(keys, waiting) {
-			segments, err := db.Trail(ctx, t.ID, tracks.View{
-				Since: since(t), Until: until, MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID],
-			})
-			if err != nil {
-				return err
-			}
-			if len(segments) > 0 {
-				trails = append(trails, Trail{t, segments})
-			}
-		}
-		return nil
-	})
-	return trails, n.explain(ctx, err)
 }

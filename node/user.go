@@ -10,7 +10,8 @@ import (
 
 // User is a node as one of its phones or a watcher uses it. In the docs of its
 // methods, "we" is that user: it writes under its own name, and reads the crew's
-// texts and its own private ones, of the current operation. A watcher has none of those, and writes nothing.
+// texts and its own private ones, of the current operation. A watcher reads only
+// the crew's texts, and writes nothing.
 type User struct{ user }
 
 // ErrNotAllowed marks, besides [ErrInvalid], what a [User] may not do. A phone changes only
