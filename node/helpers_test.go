@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"flag"
+	"log"
 	"log/slog"
 	"slices"
 	"testing"
@@ -15,8 +17,14 @@ import (
 	"github.com/posse-mesh/posse/transport/lora/meshcore"
 )
 
-// Every test closes its nodes, so this shows that Close leaves no goroutine.
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so they all run at once unless -parallel says otherwise.
+	if err := flag.Set("test.parallel", "32"); err != nil {
+		log.Fatal(err)
+	}
+	// Every test closes its nodes, so this shows that Close leaves no goroutine.
+	goleak.VerifyTestMain(m)
+}
 
 // timeLimit is when a wait is given up.
 const timeLimit = time.Minute

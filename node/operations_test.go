@@ -14,6 +14,7 @@ import (
 )
 
 func TestACursorSkipsNothingAtANewOperation(t *testing.T) {
+	t.Parallel()
 	ana := alone(t)
 	send(t, ana, "", "one")
 	cursor, err := ana.LastCursor()
@@ -28,6 +29,7 @@ func TestACursorSkipsNothingAtANewOperation(t *testing.T) {
 }
 
 func TestACrashLeavesFixesInTheirOwnOperation(t *testing.T) {
+	t.Parallel()
 	ctx, ana := t.Context(), alone(t)
 	kid := addTracker(t, ana, "Kid")
 	require.NoError(t, ana.ReportTracker(ctx, kid.ID, fixAt(46.5, now().Add(-7*24*time.Hour))))
@@ -41,6 +43,7 @@ func TestACrashLeavesFixesInTheirOwnOperation(t *testing.T) {
 }
 
 func TestTracksThatCannotBeMadeAtFirstAreTriedAgain(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "later")
 	f := &trackFile{dir: dir, name: "tracks-00.db", records: &mvds.MemoryStore{}, notices: &notices{}}
 	use := func() error { return f.use(func(db *tracks.DB) error { return failure(db.Keys(t.Context())) }) }
@@ -51,6 +54,7 @@ func TestTracksThatCannotBeMadeAtFirstAreTriedAgain(t *testing.T) {
 }
 
 func TestAPastNodeCannotDelete(t *testing.T) {
+	t.Parallel()
 	ana := alone(t)
 	send(t, ana, "", "kept")
 	require.NoError(t, ana.BeginOperation(t.Context(), "Ridge"))
@@ -59,6 +63,7 @@ func TestAPastNodeCannotDelete(t *testing.T) {
 }
 
 func TestARemovedMembersLastPositionStaysInThePast(t *testing.T) {
+	t.Parallel()
 	ana := start(t, Config{Dir: join(t, "Ana", "")})
 	bo := beside(t, ana, "Bo")
 	require.NoError(t, bo.Report(fixAt(46.5, now())))
@@ -69,6 +74,7 @@ func TestARemovedMembersLastPositionStaysInThePast(t *testing.T) {
 }
 
 func TestAnOperationIsNotForgottenWhileItIsRead(t *testing.T) {
+	t.Parallel()
 	ana := alone(t)
 	require.NoError(t, ana.BeginOperation(t.Context(), "Ridge"))
 	forget := func(*Node) error { return ana.ForgetOperation(t.Context(), "first") }

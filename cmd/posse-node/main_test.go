@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"io"
+	"log"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -31,6 +33,10 @@ const (
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		main()
+	}
+	// The tests mostly wait, so they all run at once unless -parallel says otherwise.
+	if err := flag.Set("test.parallel", "32"); err != nil {
+		log.Fatal(err)
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	os.Exit(m.Run())

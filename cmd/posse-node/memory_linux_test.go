@@ -36,12 +36,14 @@ func (u user) writeLines(head string, count int, line func(int) string, tail str
 	return f.Name()
 }
 
+var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+)`)
+
 // peakMB returns the most memory that a process has had, or 0 if it has ended.
 // What wait reports would include the memory of the process that started it.
 func peakMB(cmd *exec.Cmd) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 	kB := 0
-	if m := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); m != nil {
+	if m := peakLine.FindSubmatch(status); m != nil {
 		kB, _ = strconv.Atoi(string(m[1]))
 	}
 	return float64(kB) * 1024 / 1e6
