@@ -35,7 +35,7 @@ func (r *roster) unmarked(label string) string {
 func (r *roster) name(a *member) string { return r.label(a.primary()) }
 
 // labelSuffix starts what a label adds to a shared name.
-func labelSuffix(s *source) string { return "#" + s.owner.id()[:6] }
+func labelSuffix(s *source) string { return "#" + s.owner.id[:6] }
 
 func (r *roster) refreshLabels() {
 	if r.labelsValid {
@@ -54,7 +54,7 @@ func (r *roster) refreshLabels() {
 	for _, s := range r.sources {
 		s.label, s.foldedLabel = s.name, s.foldedName
 		if clashes[s.foldedName] {
-			s.label += labelSuffix(s) + strings.TrimPrefix(s.id(), s.owner.id())
+			s.label += labelSuffix(s) + strings.TrimPrefix(s.id(), s.owner.id)
 			s.foldedLabel = fold(s.label)
 		}
 	}
@@ -147,7 +147,7 @@ func (r *roster) withSourceID(id string) *source {
 func (r *roster) ownerOf(id string) *member {
 	start, _ := hex.DecodeString(id[:min(len(id), 2*len(handle{}))])
 	for _, a := range r.withHandle((&reader{data: start}).handle()) {
-		if strings.HasPrefix(id, a.id()) {
+		if strings.HasPrefix(id, a.id) {
 			return a
 		}
 	}

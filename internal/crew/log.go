@@ -30,7 +30,7 @@ func (u User) Entry(r mvds.Record) (Entry, bool) {
 	if !ok {
 		return Entry{}, false
 	}
-	e := Entry{Time: msg.time(), From: m.roster.writerName(msg.writer()), Sequence: msg.author.id(), Count: msg.number()}
+	e := Entry{Time: msg.time(), From: m.roster.writerName(msg.writer()), Sequence: msg.author.id, Count: msg.number()}
 	if t, ok := u.read(msg); ok { // Unlike any other entry, a text is not for every user.
 		e.Kind, e.From, e.To, e.Text = "text", t.From, t.To, t.Text
 	}

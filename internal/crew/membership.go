@@ -33,7 +33,7 @@ func (m *Member) Members() (all []Membership) {
 	followed := m.attendance.followers()
 	for _, a := range append(members, m.roster.removedMembers()...) {
 		all = append(all, Membership{
-			ID: a.id(), Name: m.roster.name(a), Pin: handover.Key(a.key).Pin().Hex(), Ours: a == m.roster.self, Lead: m.leads.isLead(a),
+			ID: a.id, Name: m.roster.name(a), Pin: handover.Key(a.key).Pin().Hex(), Ours: a == m.roster.self, Lead: m.leads.isLead(a),
 			Away: !a.removed && m.attendance.isAway(a), Removed: a.removed, Followed: followed(a),
 			OldRelease: a != m.roster.self && !a.canFollow(), NeedsInvite: !a.removed && m.attendance.needsInvite(a),
 		})
@@ -67,7 +67,7 @@ func (m *Member) Remove(name string) error {
 
 // CheckRemoval returns the ID of the member that [Member.Remove] would remove, or why it would refuse.
 func (m *Member) CheckRemoval(name string) (id string, err error) {
-	err = m.withRemovable(name, func(a *member) error { id = a.id(); return m.leads.require() })
+	err = m.withRemovable(name, func(a *member) error { id = a.id; return m.leads.require() })
 	return id, err
 }
 

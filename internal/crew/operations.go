@@ -1,6 +1,8 @@
 package crew
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -28,7 +30,7 @@ func loadOperations(store mvds.Store, saved []byte, k Keyring) (operations, erro
 	if saved != nil {
 		list, err := decodeGob[operations](saved)
 		if err != nil || len(list) == 0 {
-			return nil, fmt.Errorf("its list of operations is damaged: %w", err)
+			return nil, fmt.Errorf("its list of operations is damaged: %w", cmp.Or(err, errors.New("it is empty")))
 		}
 		return list, nil
 	}

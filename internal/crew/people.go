@@ -53,7 +53,7 @@ type Person struct {
 
 // People lists every member and tracker, ourselves first and then by name.
 func (m *Member) People() []Person {
-	var people []Person
+	people := make([]Person, 0, len(m.roster.sources))
 	for _, s := range m.roster.listed() {
 		if all := m.roster.sharing(s); all[0] == s {
 			people = append(people, m.sharedPerson(all))

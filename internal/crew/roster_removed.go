@@ -93,7 +93,7 @@ func (r *roster) lookUpMember(name string) (*member, error) {
 		return nil, fmt.Errorf("several are called %q: say %s", name, strings.Join(namesakes, " or "))
 	}
 	for _, a := range r.removedMembers() {
-		if fold(a.primary().name) == folded || a.id() == folded {
+		if fold(a.primary().name) == folded || a.id == folded {
 			return a, nil
 		}
 	}

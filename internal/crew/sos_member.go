@@ -26,7 +26,7 @@ func (m *Member) CancelSOS(slot Slot) error {
 // AnswerSOS tells the crew that a person here has seen the named one's call.
 // If call is not empty, it must be the ID of that call.
 func (u User) AnswerSOS(name, call string) error {
-	caller, err := u.m.roster.lookUp(name, u.m.lastActive)
+	caller, err := u.m.roster.lookUp(name, u.m.lastCalled)
 	if err = cmp.Or(u.mayWrite(), err); err != nil {
 		return err
 	}

@@ -21,11 +21,8 @@ type Tag uint32
 type role uint8
 
 const (
-	rolePhone    role = iota
-	roleVoice         // a team that reports by voice
-	roleMeshCore      // a guest, as are the next
-	roleMeshtastic
-	roleTAK
+	rolePhone role = iota
+	roleVoice      // a team that reports by voice; guests' roles follow
 
 	roleShift = 28
 )
@@ -40,6 +37,7 @@ func (r role) tag(hash []byte) Tag {
 // member is the holder of a key. The roster owns it, and other parts only read it.
 type member struct {
 	key     publicKey
+	id      string           // starts the [Person.ID] of each of the member's sources, and its tracks' keys
 	sources map[Slot]*source // always has slot 0
 	removed bool             // from the crew
 	unnamed bool             // known only from a lead's statement
@@ -49,23 +47,20 @@ type member struct {
 func (a *member) canFollow() bool { return a.primary().profileCount >= firstProfileCount }
 
 func memberWithKey(key publicKey) *member {
-	a := &member{key: key}
+	a := &member{key: key, id: hex.EncodeToString(key[:8])}
 	a.sources = map[Slot]*source{0: {owner: a}}
 	return a
 }
-
-// id starts the [Person.ID] of each of the member's sources, and its tracks' keys.
-func (a *member) id() string { return hex.EncodeToString(a.key[:8]) }
 
 // sourceID returns the [Person.ID] of one of the member's sources.
 func (a *member) sourceID(slot Slot, tag Tag) string {
 	switch {
 	case slot == 0:
-		return a.id()
+		return a.id
 	case tag == 0:
-		return fmt.Sprintf("%s-%d", a.id(), slot)
+		return fmt.Sprintf("%s-%d", a.id, slot)
 	}
-	return fmt.Sprintf("%s-%d-%08x", a.id(), slot, tag)
+	return fmt.Sprintf("%s-%d-%08x", a.id, slot, tag)
 }
 
 // primary returns the source that stands for the member itself.

@@ -56,7 +56,7 @@ func (t *texts) readGuest(msg message, bridge *member, to writer, words string) 
 	mark := guestMark(tag.network())
 	name, words, ok := strings.Cut(words, mark+": ")
 	text := Text{Heading: t.heading(msg, writer{bridge, guestRef}, to), Text: words, Guest: tag.network()}
-	text.From, text.FromID, text.Count = name+mark, fmt.Sprintf("%s-0-%08x", bridge.id(), tag), 0
+	text.From, text.FromID, text.Count = name+mark, fmt.Sprintf("%s-0-%08x", bridge.id, tag), 0
 	if all := t.roster.withTag(tag); len(all) > 0 {
 		text.From, text.FromID = t.roster.label(all[0]), all[0].id()
 	}

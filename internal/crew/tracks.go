@@ -60,7 +60,7 @@ func stretchVerdict(message, stretch) (mvds.Verdict, error) {
 	return mvds.Verdict{Class: mvds.Bulk}, nil
 }
 
-func (t *tracks) importKey(name string) string { return t.roster.self.id() + importPrefix + name }
+func (t *tracks) importKey(name string) string { return t.roster.self.id + importPrefix + name }
 
 // Track is what the crew knows of a track, apart from its points.
 type Track struct {
@@ -70,7 +70,7 @@ type Track struct {
 }
 
 func (t *tracks) describe(key string) Track {
-	track := Track{Key: key, Ours: strings.HasPrefix(key, t.roster.self.id())}
+	track := Track{Key: key, Ours: strings.HasPrefix(key, t.roster.self.id)}
 	if _, track.Name, track.Imported = strings.Cut(key, importPrefix); !track.Imported {
 		track.Name = t.sourceLabel(key)
 	} else if name, edited := t.edits[key].value(); edited {
@@ -82,7 +82,7 @@ func (t *tracks) describe(key string) Track {
 // share posts a stretch. The message is dated by the stretch, and its count is any
 // tracker's tag, so sharing it twice makes the same message.
 func (t *tracks) share(key string, newest time.Time, data []byte) error {
-	suffix, ours := strings.CutPrefix(key, t.roster.self.id())
+	suffix, ours := strings.CutPrefix(key, t.roster.self.id)
 	if !ours {
 		return fmt.Errorf("track %q is not ours", key)
 	}
@@ -104,7 +104,7 @@ func (t *tracks) read(msg message) (key string, data []byte, ok bool) {
 	if !ok {
 		return "", nil, false
 	}
-	if key = msg.author.id() + s.suffix; strings.HasPrefix(s.suffix, "-") && Tag(msg.count) != 0 {
+	if key = msg.author.id + s.suffix; strings.HasPrefix(s.suffix, "-") && Tag(msg.count) != 0 {
 		key += fmt.Sprintf("-%08x", Tag(msg.count))
 	}
 	return key, s.data, true

@@ -14,7 +14,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// itemID is worked out here from docs/mail.md, and not by the code under test.
+// itemID is worked out here from the comment in internal/mail/client/keys.go, and not by the code under test.
 func (w *world) itemID(h *hub, id mvds.ID) (item wire.ID) {
 	key := hmac.New(sha256.New, w.secretAt(h).key[:])
 	key.Write([]byte("posse/1 mail ids"))

@@ -3,7 +3,6 @@ package storm
 import (
 	"bytes"
 	"crypto/ed25519"
-	"encoding/hex"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,9 +20,10 @@ func (w *world) watch(n *node) {
 	n.Crew.OnOperation = func(crew.Operation) { n.shown = nil }
 	n.OnUnsaved = func(b mvds.Batch) {
 		w.noteLate(n, b)
-		n.stood, n.stands = n.stands, w.checkStanding(n)
+		people := n.Member.People()
+		n.stood, n.stands = n.stands, w.checkStanding(n, people)
 		n.committing, n.staged = n.staged, deeds{}
-		n.saving, n.beacons, n.inSOS = w.checkView(n), append(n.inSOS, n.Member.LastBeacon()), nil
+		n.saving, n.beacons, n.inSOS = w.checkView(n, people), append(n.inSOS, n.Member.LastBeacon()), nil
 	}
 	n.OnCommit = func(b mvds.Batch) {
 		w.checkCommit(n, b)
@@ -57,9 +57,9 @@ func (w *world) watch(n *node) {
 
 // checkView holds the view to Monotonic and Sound. Every change to the view
 // leads to a commit, and this runs as each begins.
-func (w *world) checkView(n *node) map[beacons.Source]beacons.TS {
-	now := map[beacons.Source]beacons.TS{}
-	for _, p := range n.Member.People() {
+func (w *world) checkView(n *node, people []crew.Person) map[beacons.Source]beacons.TS {
+	now := make(map[beacons.Source]beacons.TS, len(people))
+	for _, p := range people {
 		w.checkSound(n, p)
 		w.checkHidden(n, p)
 		if p.TS != 0 && p.TS != beacons.FirstTS {
@@ -67,13 +67,18 @@ func (w *world) checkView(n *node) map[beacons.Source]beacons.TS {
 		}
 	}
 	for source, was := range n.shown {
-		member := w.memberWith(source) // A tracker may have been removed, and so may a member.
-		if ts, ok := now[source]; ok && was.After(ts) || !ok && member != nil && !n.followed.Has(member.key().ID()) {
+		if ts, ok := now[source]; ok && was.After(ts) || !ok && w.stays(source, n) {
 			w.fail("m%d's view of %06x went back from ts %d to %d", n.number, source, was, ts)
 		}
 	}
 	n.shown = now
 	return now
+}
+
+// stays reports whether a source is a member whose removal n has not followed. A tracker may be removed at any time.
+func (w *world) stays(source beacons.Source, n *node) bool {
+	member := w.memberWith(source)
+	return member != nil && !n.followed.Has(member.key().ID())
 }
 
 // checkSound requires that a person be shown only where that person has been, and a
@@ -120,7 +125,7 @@ func (w *world) called(name string) *node {
 
 // ownerOf returns the node that speaks for a person.
 func (w *world) ownerOf(p crew.Person) *node {
-	return w.nodes[slices.IndexFunc(w.nodes, func(n *node) bool { return strings.HasPrefix(p.ID, hex.EncodeToString(n.Crew.Key[32:40])) })]
+	return w.nodes[slices.IndexFunc(w.nodes, func(n *node) bool { return strings.HasPrefix(p.ID, n.id) })]
 }
 
 // checkOwn notes the beacons of a commit that has ended. A node that has forgotten
@@ -150,8 +155,9 @@ func (w *world) checkRestored(n *node) {
 	n.forgot, n.unsaved, n.diskFailed = n.forgot || n.unsaved, false, false
 	n.name, n.shown, n.inSOS, n.calling = n.Member.Name(), n.disk.view, nil, map[string]string{}
 	n.forgetRemovals()
-	n.staged, n.stands = deeds{}, w.checkStanding(n)
-	w.checkView(n)
+	people := n.Member.People()
+	n.staged, n.stands = deeds{}, w.checkStanding(n, people)
+	w.checkView(n, people)
 	if n.disk.group != (mvds.GroupID{}) && n.Member.Operation().Group != n.disk.group {
 		w.fail("m%d starts in another operation than its disk's", n.number)
 	}

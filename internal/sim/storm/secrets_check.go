@@ -18,7 +18,7 @@ type standing struct {
 // checkStanding requires that a node hold no secret that descends from its removal, undo no
 // removal, and show nobody who is removed. Every change of keyring leads to a commit, and this
 // runs as each begins.
-func (w *world) checkStanding(n *node) standing {
+func (w *world) checkStanding(n *node, people []crew.Person) standing {
 	k, now := n.Member.Keyring(), standing{under: w.secretOf(n)}
 	for _, held := range append([]crew.FormerSecret{{Secret: k.Secret, Position: k.Position}}, k.Former...) {
 		if s := w.secrets[held.Position.Topic]; s == nil || s.key != held.Secret || s.removes(n) {
@@ -35,7 +35,7 @@ func (w *world) checkStanding(n *node) standing {
 			former.left = true
 		}
 	}
-	for _, p := range n.Member.People() {
+	for _, p := range people {
 		if n.followed.Has(w.ownerOf(p).key().ID()) {
 			w.fail("m%d shows %s, who is removed, with call %+v", n.number, p.Name, p.SOS)
 		}

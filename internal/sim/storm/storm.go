@@ -7,6 +7,7 @@ package storm
 
 import (
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,7 @@ type world struct {
 type node struct {
 	*host.Host
 	number     int
+	id         string  // starts the IDs of its member and its trackers
 	neighbours []*node // on the radio
 	ip         bool
 	modem      *modem
@@ -75,7 +77,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	}
 	var all []*node
 	for i, h := range host.Crew(w.clock, size+newcomers+1, seed) {
-		all = append(all, &node{Host: h, number: i})
+		all = append(all, &node{Host: h, number: i, id: hex.EncodeToString(h.Crew.Key[32:40])})
 	}
 	w.nodes, w.newcomers, w.latecomer = all[:size:size], all[size:size+newcomers], all[size+newcomers]
 	first := &secret{key: all[0].Crew.Secret, Terms: handover.Terms{Topic: handover.TopicOf(all[0].Crew.Secret)}}
