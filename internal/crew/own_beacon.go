@@ -150,13 +150,13 @@ func (o *ownSources) sendLast(l *link, to transport.PeerID) {
 	}
 }
 
-// repairTrackers repeats the last beacon of each tracker that has long been
+// dueRepairs lists the last beacon of each tracker that has long been
 // silent on a link, for the neighbours who missed it.
-func (o *ownSources) repairTrackers(l *link) {
+func (o *ownSources) dueRepairs(l *link) (due []dueRepair) {
 	for _, s := range o.all {
 		if sched := &s.schedules[l.id]; s.slot != 0 && s.sendable() && !o.clock.within(l.repairPeriod(), sched.sent) {
-			sched.sent = o.clock.instant()
-			l.repair(s.last)
+			due = append(due, dueRepair{Beacon: s.last, last: sched.sent, sent: func() { sched.sent = o.clock.instant() }})
 		}
 	}
+	return due
 }

@@ -1,6 +1,8 @@
 package crew_test
 
 import (
+	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/internal/crew"
+	"github.com/posse-mesh/posse/transport"
 )
 
 func TestReport03FixTimeAndLastHeardAreTwoThings(t *testing.T) {
@@ -225,4 +228,31 @@ func TestAFixNotYetSentCanBeSaved(t *testing.T) {
 	w.run(time.Second)
 	ana.restart()
 	assert.True(t, ana.seesAt("ana", place(2)))
+}
+
+func TestSourcesTakeTurnsAtAScarceRepairBudget(t *testing.T) {
+	w := newWorld(t)
+	ana, bo := w.pair(radio)
+	for i, name := range []string{"first", "second"} {
+		bo.report(bo.addTracker(name), beacons.Fix{Position: place(float64(i))})
+		ana.awaitAt(name, place(float64(i)))
+	}
+	bo.Crash()
+	request := func(name string) { ana.hearBeacon(beacons.Beacon{Source: ana.sees(name).Short, TS: beacons.FirstTS}) }
+	w.every(time.Minute, func() {
+		for source := range beacons.Source(30) { // With so many to share it, ana's budget is four repairs an hour.
+			ana.hearBeacon(beacons.Beacon{Source: 1 + source, TS: beacons.TS(w.date().Unix())})
+		}
+	})
+	w.every(5*time.Minute, func() { request("first") })
+	w.run(2 * time.Hour) // What the budget had saved up is spent.
+
+	second := ana.sees("second")
+	repair := beacons.Beacon{Source: second.Short, TS: second.TS, Carried: true, Fix: second.Fix}.Plain().Bytes()
+	ana.pulled = nil
+	request("second")
+	took := w.until("ana answers", func() bool {
+		return slices.ContainsFunc(ana.pulled, func(f transport.Frame) bool { return bytes.Contains(f.Data, repair) })
+	})
+	assert.Less(t, took, 30*time.Minute)
 }

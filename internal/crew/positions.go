@@ -56,13 +56,14 @@ type sighting struct {
 
 // linkHistory is when one link last carried one source's beacons, whoever sent them.
 type linkHistory struct {
-	firstHand   instant // a beacon that the source sent itself
-	firstHandTS beacons.TS
-	flooded     instant // a beacon for the whole link
-	repaired    instant // a repair, which only neighbours hear
-	detailAt    instant // a beacon with detail, sent by us
-	asked       bool    // a neighbour lacks it, and the budget had no room to answer
-	behind      bool    // the view has a beacon that the link has not carried
+	firstHand    instant // a beacon that the source sent itself
+	firstHandTS  beacons.TS
+	flooded      instant // a beacon for the whole link
+	repaired     instant // a repair, which only neighbours hear
+	repairedByUs instant // a repair that we sent
+	detailAt     instant // a beacon with detail, sent by us
+	asked        bool    // a neighbour lacks it, and the budget had no room to answer
+	behind       bool    // the view has a beacon that the link has not carried
 }
 
 // latest returns the view's beacon for a source, or the zero Beacon.

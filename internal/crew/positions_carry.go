@@ -1,8 +1,6 @@
 package crew
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/posse-mesh/posse/beacons"
@@ -11,13 +9,13 @@ import (
 )
 
 // We carry other people's beacons in two ways: onto our other links as they
-// arrive, and later, as repairs, to the neighbours who missed them.
+// arrive, and later, as repairs (positions_repair.go), to the neighbours who missed them.
 
 // linkTimers says when each job of carrying is next due on one link.
 type linkTimers struct {
 	reviewAt  time.Duration
 	requestAt time.Duration // no request for a beacon that we lack goes before then
-	requested map[*source]instant
+	requested map[*source]beaconRequests
 
 	contactAt   instant // when a neighbour last appeared
 	pendingView viewUpdate
@@ -32,7 +30,7 @@ func (p *positions) onPull(id mvds.LinkID, room transport.Room) {
 	}
 	p.countSources(l)
 	p.own.onLinkUp(l)
-	t.requested = map[*source]instant{}
+	t.requested = map[*source]beaconRequests{}
 	t.reviewAt, t.requestAt, p.tickAt = p.clock.elapsed+l.Least(), p.clock.elapsed+3*l.Every(), 0
 }
 
@@ -97,70 +95,4 @@ func (p *positions) forward(l *link, b beacons.Beacon) {
 		b.Carried, h.behind, h.flooded = true, false, p.clock.instant()
 		h.detailAt = l.flood(b, min(l.suppressionWindow(), 2*l.Turn+100*time.Millisecond), h.detailAt)
 	}
-}
-
-// dueRepair is a beacon to tell the neighbours, and when that was last done.
-type dueRepair struct {
-	beacons.Beacon
-	last instant
-	sent func()
-}
-
-// review sends the beacons that a link has not carried lately, and asks for those that
-// we lack. They go in order of longest wait as far as the budget allows, so none starves.
-func (p *positions) review(l *link) {
-	var due []dueRepair
-	for _, source := range p.order {
-		h := p.history(source, l)
-		if h.behind {
-			p.forward(l, p.latest(source))
-		}
-		sent := func() { h.repaired, h.asked = p.clock.instant(), false }
-		if h.asked {
-			due = append(due, dueRepair{p.latest(source), 0, sent})
-		} else if p.needsRepair(source, l) {
-			due = append(due, dueRepair{p.latest(source), h.repaired, sent})
-		}
-	}
-	p.own.repairTrackers(l)
-	if !l.hasListeners() {
-		return
-	}
-	due = append(p.dueRequests(l), due...)
-	slices.SortStableFunc(due, func(a, b dueRepair) int { return cmp.Compare(a.last, b.last) })
-	for _, d := range due {
-		if !l.radio { // Reviews come at random times already, and one frame costs less than many.
-			l.repairFor("", d.Beacon)
-			d.sent()
-		} else if l.repair(d.Beacon) {
-			d.sent()
-		}
-	}
-}
-
-// needsRepair reports whether a source that the roster names has fallen silent on
-// a link, and has had no recent repair there. A new neighbour shortens the wait.
-func (p *positions) needsRepair(source beacons.Source, l *link) bool {
-	h, wait := p.history(source, l), l.repairPeriod()
-	if h.repaired < p.timers[l.id].contactAt {
-		wait = l.Every()
-	}
-	return !p.clock.within(wait, h.repaired) && !l.carriedLately(h.flooded) && p.roster.identify(source) != nil
-}
-
-// dueRequests lists the requests for the sources of which we have no beacon. Each is a
-// beacon with [beacons.FirstTS]. Such a source may be beyond the hop limit, and our
-// neighbours cannot tell that we do not hear it.
-func (p *positions) dueRequests(l *link) (due []dueRepair) {
-	t := &p.timers[l.id]
-	if p.clock.elapsed < t.requestAt {
-		return nil
-	}
-	for _, s := range p.roster.sources {
-		if last := t.requested[s]; !p.roster.ours(s) && p.sightings[s.short] == nil && !p.clock.within(l.repairPeriod(), last) {
-			request := beacons.Beacon{Source: s.short, TS: beacons.FirstTS}
-			due = append(due, dueRepair{request, last, func() { t.requested[s] = p.clock.instant() }})
-		}
-	}
-	return due
 }
