@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/posse-mesh/posse/internal/crew"
 	"github.com/posse-mesh/posse/internal/mail/wire"
 	"github.com/posse-mesh/posse/mvds"
 	"github.com/posse-mesh/posse/transport"
@@ -94,8 +95,8 @@ func (w *world) checkLatecomer(s side) error {
 	if err := w.sees(late, append(truths, people[0]), append(side{late}, s...)); err != nil {
 		return err
 	}
-	if got := late.Member.Markers(); !reflect.DeepEqual(got, markers) {
-		return fmt.Errorf("it has markers %v, and not %v", got, markers)
+	if err := w.checkLatecomersMarkers(h, s[0], markers); err != nil {
+		return err
 	}
 	for _, p := range people[1:] {
 		if p.Via != "" || p.HeardAge != nil && *p.HeardAge < away && !w.ownerOf(p).wasAhead {
@@ -119,6 +120,27 @@ func (w *world) serves(h *hub, s side) (bool, error) {
 		return false, fmt.Errorf("%s is under %v, and the crew under %v", h.Name, at, ours)
 	}
 	return true, nil
+}
+
+// checkLatecomersMarkers requires that the latecomer show a member's markers. A full hub evicts
+// plan edits, which hold a marker's details, along with the texts. It must keep the places.
+func (w *world) checkLatecomersMarkers(h *hub, n *node, markers []crew.Marker) error {
+	const place, planEdit = 8, 21 // kinds of message
+	head, _ := h.Log.Head()
+	late, whole := w.latecomer.Member, true
+	for r := range n.Store.Scan(0) {
+		switch {
+		case r.Group != late.Operation().Group || late.Holds(r.ID):
+		case r.Body[0] == planEdit && head.Floor != 0 && !w.isAt(h, r.ID):
+			whole = false
+		case r.Body[0] == place || r.Body[0] == planEdit:
+			return fmt.Errorf("it lacks %.12s, of kind %d", r.ID, r.Body[0])
+		}
+	}
+	if got := late.Markers(); whole && !reflect.DeepEqual(got, markers) {
+		return fmt.Errorf("it has markers %v, and not %v", got, markers)
+	}
+	return nil
 }
 
 func (w *world) checkLatecomersTexts(h *hub, s side) error {
