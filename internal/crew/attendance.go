@@ -86,6 +86,9 @@ func (at *attendance) onHeard(from transport.PeerID) {
 	}
 }
 
+// onHeardBehind notes that a member is speaking under a former secret.
+func (at *attendance) onHeardBehind(from transport.PeerID) { delete(at.heard, at.roster.named(from)) }
+
 // currentRoll returns the roll of the current secret, or the zero ID.
 func (at *attendance) currentRoll() mvds.ID {
 	return at.rolls[roll{at.secrets.Position.Issuer, at.secrets.Position.Handover}]

@@ -123,10 +123,12 @@ func (l *guestList) name(g *heardGuest) string {
 
 func (l *guestList) onMap(g *heardGuest) bool { return len(l.roster.withTag(l.person(g))) > 0 }
 
-// shuts reports whether a tag is shut out: it is ignored, or is that of a member's own bridge.
-func (l *guestList) shuts(tag Tag) bool { return l.admissions.ignores(tag) || l.bridges.isRadio(tag) }
+// excludes reports whether a tag is shut out: it is ignored, or is that of a member's own bridge.
+func (l *guestList) excludes(tag Tag) bool {
+	return l.admissions.ignores(tag) || l.bridges.isRadio(tag)
+}
 
-func (l *guestList) ignores(g *heardGuest) bool { return l.shuts(g.tag) || l.shuts(l.person(g)) }
+func (l *guestList) ignores(g *heardGuest) bool { return l.excludes(g.tag) || l.excludes(l.person(g)) }
 
 // admits reports whether a guest is let in: by a member's decision, by being on the map already, or by
 // being on the guests' channel while there is room.

@@ -178,7 +178,7 @@ func (in *inbound) dismiss() {
 		return
 	}
 	for s := range in.own.sources() {
-		if !s.tag.isGuest() || !in.list.shuts(s.tag) {
+		if !s.tag.isGuest() || !in.list.excludes(s.tag) {
 			continue
 		}
 		var err error

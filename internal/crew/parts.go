@@ -68,7 +68,7 @@ func (m *Member) buildParts() error {
 	}
 	m.texts = newTexts(core, cfg.Rand, m.publisher, m.roster, m.attendance, newPairKeys(cfg.Key, origin))
 	m.sos = newSOSCalls(core, clock, cfg.Rand, m.publisher, m.roster, m.own, m.positions, m.leads, m.attendance)
-	m.tracks = newTracks(clock, m.publisher, m.roster)
+	m.tracks = newTracks(m.publisher, m.roster)
 	m.plan = newPlan()
 	m.markers = newMarkers(clock, cfg.Rand, m.plan, m.roster)
 	m.shapes = &shapes{rand: cfg.Rand, plan: m.plan, roster: m.roster, tracks: m.tracks}

@@ -100,9 +100,9 @@ func (r *roster) lookUpMember(name string) (*member, error) {
 	return nil, errUnknown(name)
 }
 
-// bearer returns the member that a name is likely to stand for, or nil. One who has been out
+// likelyMember returns the member that a name is likely to stand for, or nil. One who has been out
 // of reach may have moved on from the name that we know, because of a collision.
-func (r *roster) bearer(name beacons.Source) *member {
+func (r *roster) likelyMember(name beacons.Source) *member {
 	const mostMoves = 3
 	if a := r.named(peerName(name)); a != nil {
 		return a

@@ -174,3 +174,15 @@ func TestAStrangersSOSBringsItsProfile(t *testing.T) {
 		return f.Priority == transport.Urgent && carrying(string(di.Crew.Key[32:][3:]))(f)
 	}), "the profile is as urgent as the call")
 }
+
+func TestAnAnswerGoesToTheNamesakeWhoCalls(t *testing.T) {
+	w := newWorld(t)
+	ana, caller, other := w.add("ana", ip), w.add("bo", ip), w.add("the other bo", ip)
+	other.Crew.Name = "bo"
+	w.meet(ana, caller, other)
+	caller.must(func(m *crew.Member) error { return m.RaiseSOS(0, "") })
+	w.run(time.Minute)
+	caller.Crash()
+	w.run(10 * time.Minute)
+	ana.must(func(m *crew.Member) error { return m.AnswerSOS("bo", "") })
+}

@@ -28,8 +28,8 @@ type stragglers struct {
 	check func(mvds.Message) (message, error)
 
 	formers []*formerLink
-	queues  []*giftQueue // by link
-	// callsTurn means that a gift has gone ahead of the calls, and they are next.
+	queues  []*replyQueue // by link
+	// callsTurn means that a reply has gone ahead of the calls, and they are next.
 	callsTurn bool
 }
 
@@ -62,7 +62,7 @@ type straggler struct {
 func (st *stragglers) begin() {
 	st.formers, st.queues = nil, nil
 	for _, l := range st.links {
-		st.queues = append(st.queues, newGiftQueue(st.clock, l, st.leads.sealTo))
+		st.queues = append(st.queues, newReplyQueue(st.clock, l, st.leads.sealTo))
 		for age, f := range st.secrets.Former {
 			group := f.Position.Operation.Group(st.secrets.Origin)
 			fl := &formerLink{
@@ -86,15 +86,15 @@ func (st *stragglers) giveIfOurs() {
 	}
 }
 
-// giftWait spreads those who would give the same, so that the rest hear the first and cancel their own.
-func (st *stragglers) giftWait(l *link) time.Duration {
+// replyWait spreads those who would give the same, so that the rest hear the first and cancel their own.
+func (st *stragglers) replyWait(l *link) time.Duration {
 	if l.radio {
 		return jitter(st.rand, time.Duration(min(max(l.Sources, 4), 60))*l.Turn)
 	}
 	return jitter(st.rand, l.suppressionWindow())
 }
 
-// give queues, for the bearer of a name, all that it needs in order to follow, or to learn that
+// give queues, for the member with a name, all that it needs in order to follow, or to learn that
 // it cannot. introduce adds the profiles that it may lack.
 func (st *stragglers) give(fl *formerLink, name beacons.Source, wait time.Duration, introduce bool) {
 	const headEvery = 40 // frames' time
@@ -102,7 +102,7 @@ func (st *stragglers) give(fl *formerLink, name beacons.Source, wait time.Durati
 	if h == nil {
 		return
 	}
-	a := st.roster.bearer(name)
+	a := st.roster.likelyMember(name)
 	if a != nil {
 		short = a.key.firstShortID()
 	}
@@ -157,7 +157,7 @@ func (st *stragglers) introduce(fl *formerLink, a, to *member, wait time.Duratio
 func (st *stragglers) onStatements() {
 	const patience = 10 * time.Minute
 	for _, fl := range st.formers {
-		owed, wait := fl.owed, st.giftWait(fl.link)
+		owed, wait := fl.owed, st.replyWait(fl.link)
 		fl.owed = map[beacons.Source]instant{}
 		for _, name := range sortedKeys(owed) {
 			if st.clock.within(patience, owed[name]) {
@@ -207,12 +207,12 @@ func (st *stragglers) putOffAnnouncing(fl *formerLink) {
 func (st *stragglers) onPeerUp(id mvds.LinkID) {
 	for _, fl := range st.formers {
 		if fl.link.id == id && !fl.link.radio {
-			fl.announceAt = min(fl.announceAt, st.clock.elapsed+time.Second+st.giftWait(fl.link))
+			fl.announceAt = min(fl.announceAt, st.clock.elapsed+time.Second+st.replyWait(fl.link))
 		}
 	}
 }
 
-// pull returns a frame of a gift, if one is due.
+// pull returns a frame of a reply, if one is due.
 func (st *stragglers) pull(id mvds.LinkID, room transport.Room) (transport.Frame, bool) {
 	if len(st.formers) == 0 || room.Riding || room.Floor > transport.Normal {
 		return transport.Frame{}, false

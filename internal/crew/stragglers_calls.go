@@ -5,7 +5,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-// pullAmongCalls lets gifts take turns with calls, once those have left a radio no airtime for
+// pullAmongCalls lets replies take turns with calls, once those have left a radio no airtime for
 // anything else. A call is repeated until it is acked, and nobody who lacks the secret can hear it.
 // So if no listener has the secret, the calls would otherwise keep it from them for ever.
 func (st *stragglers) pullAmongCalls(id mvds.LinkID, room transport.Room, calling func() bool) (transport.Frame, bool) {

@@ -35,7 +35,7 @@ func (st *stragglers) receive(id mvds.LinkID, f transport.Frame) {
 		}
 	}
 	if given {
-		q.giveWay(st.giftWait(fl.link))
+		q.giveWay(st.replyWait(fl.link))
 	}
 	if name, ok := peerShortID(f.From); ok && behind {
 		st.answer(fl, name, f.Relayed)
@@ -84,7 +84,7 @@ func (st *stragglers) onStatement(fl *formerLink, raw mvds.Message) (behind bool
 		return false
 	case handover.Rival: // A lead on that side needs its own part of ours, wherever it is.
 		if st.due(fl, msg.author.primary().short) {
-			st.giveAll(fl, st.giftWait(fl.link))
+			st.giveAll(fl, st.replyWait(fl.link))
 		}
 	}
 	return true
@@ -100,7 +100,7 @@ func (st *stragglers) answer(fl *formerLink, name beacons.Source, relayed bool) 
 		return
 	}
 	if again := fl.heard[name].answers > unanswered; again || !relayed {
-		st.give(fl, name, st.giftWait(fl.link), again || a == nil || !st.attendance.stays(a))
+		st.give(fl, name, st.replyWait(fl.link), again || a == nil || !st.attendance.stays(a))
 	}
 }
 
@@ -122,7 +122,7 @@ func (st *stragglers) due(fl *formerLink, name beacons.Source) bool {
 		return false
 	}
 	if s.answers > 0 { // It is no late frame. Even one that had followed may have been restored from a backup.
-		delete(st.attendance.heard, st.roster.named(peerName(name)))
+		st.attendance.onHeardBehind(peerName(name))
 	}
 	s.answeredAt, s.answers = s.heardAt, s.answers+1
 	return true

@@ -11,24 +11,24 @@ import (
 
 // These are our tuning. Whatever is said under former secrets, answering it takes no more of a link.
 const (
-	// giftShare is the share of a link's time that the members in range may spend on gifts
-	// together, and giftBurst how many frames they may save up for.
-	giftShare = 0.02
-	giftBurst = 160
+	// replyShare is the share of a link's time that the members in range may spend on replies
+	// together, and replyBurst how many frames they may save up for.
+	replyShare = 0.02
+	replyBurst = 160
 	// leastFrameTime is what a frame counts as on a link that has no airtime.
 	leastFrameTime = 10 * time.Millisecond
-	maxGifts       = 128 // waiting on one link; further ones are dropped
+	maxReplies     = 128 // waiting on one link; further ones are dropped
 )
 
-// giftQueue holds the gifts that wait for one link. A gift is a message that we send under a former secret.
-type giftQueue struct {
+// replyQueue holds the replies that wait for one link. A reply is a message that we send under a former secret.
+type replyQueue struct {
 	clock  *clock
 	link   *link
 	sealTo func(*member) (looseSeal, error)
 
-	gifts  []*gift
-	seals  []owedSeal // at most one for each member and secret
-	recent [][]byte   // the frames of our latest gifts, by which we know another member's
+	replies []*reply
+	seals   []owedSeal // at most one for each member and secret
+	recent  [][]byte   // the frames of our latest replies, by which we know another member's
 
 	wakeAt     time.Duration
 	quietUntil time.Duration // leaves the link to another member who is giving
@@ -36,7 +36,7 @@ type giftQueue struct {
 	spentAt    time.Duration
 }
 
-type gift struct {
+type reply struct {
 	under  *formerLink
 	id     mvds.ID
 	frames [][]byte // those that nobody has been heard to send yet
@@ -51,37 +51,37 @@ type owedSeal struct {
 	due   time.Duration
 }
 
-func newGiftQueue(clock *clock, l *link, sealTo func(*member) (looseSeal, error)) *giftQueue {
-	return &giftQueue{clock: clock, link: l, sealTo: sealTo, wakeAt: mvds.Never}
+func newReplyQueue(clock *clock, l *link, sealTo func(*member) (looseSeal, error)) *replyQueue {
+	return &replyQueue{clock: clock, link: l, sealTo: sealTo, wakeAt: mvds.Never}
 }
 
 // add queues a message, to go after a wait unless it is queued already.
-func (q *giftQueue) add(under *formerLink, m mvds.Message, to *member, wait time.Duration) {
+func (q *replyQueue) add(under *formerLink, m mvds.Message, to *member, wait time.Duration) {
 	id := m.ID()
-	if i := slices.IndexFunc(q.gifts, func(g *gift) bool { return g.under == under && g.id == id }); i >= 0 {
-		if g := q.gifts[i]; !slices.Contains(g.to, to) {
+	if i := slices.IndexFunc(q.replies, func(g *reply) bool { return g.under == under && g.id == id }); i >= 0 {
+		if g := q.replies[i]; !slices.Contains(g.to, to) {
 			g.to = append(g.to, to)
 		}
-	} else if len(q.gifts) < maxGifts {
+	} else if len(q.replies) < maxReplies {
 		due := q.clock.elapsed + wait
 		frames := under.framer.Frames(m)
-		q.gifts, q.wakeAt = append(q.gifts, &gift{under, id, frames, due, []*member{to}}), min(q.wakeAt, due)
-		q.recent = append(q.recent[max(len(q.recent)-maxGifts, 0):], frames...)
+		q.replies, q.wakeAt = append(q.replies, &reply{under, id, frames, due, []*member{to}}), min(q.wakeAt, due)
+		q.recent = append(q.recent[max(len(q.recent)-maxReplies, 0):], frames...)
 	}
 }
 
 // addSeal queues a loose seal, to go after a wait or with an earlier one.
-func (q *giftQueue) addSeal(under *formerLink, to *member, wait time.Duration) {
+func (q *replyQueue) addSeal(under *formerLink, to *member, wait time.Duration) {
 	if !slices.ContainsFunc(q.seals, func(s owedSeal) bool { return s.under == under && s.to == to }) {
 		due := q.clock.elapsed + wait
 		q.seals, q.wakeAt = append(q.seals, owedSeal{under, to, due}), min(q.wakeAt, due)
 	}
 }
 
-// overhear cancels our copy of a frame that another has sent, and reports whether it is of a gift.
-func (q *giftQueue) overhear(under *formerLink, data []byte) (given bool) {
+// overhear cancels our copy of a frame that another has sent, and reports whether it is of a reply.
+func (q *replyQueue) overhear(under *formerLink, data []byte) (given bool) {
 	same := func(frame []byte) bool { return bytes.Equal(frame, data) }
-	for _, g := range q.gifts {
+	for _, g := range q.replies {
 		if g.under == under {
 			g.frames = slices.DeleteFunc(g.frames, same)
 		}
@@ -90,14 +90,14 @@ func (q *giftQueue) overhear(under *formerLink, data []byte) (given bool) {
 }
 
 // overhearSeals cancels our seals for those who have been sent another's.
-func (q *giftQueue) overhearSeals(under *formerLink, seals []looseSeal) {
+func (q *replyQueue) overhearSeals(under *formerLink, seals []looseSeal) {
 	q.seals = slices.DeleteFunc(q.seals, func(owed owedSeal) bool {
 		return owed.under == under && slices.ContainsFunc(seals, func(s looseSeal) bool { return s.to == owed.to.key.firstShortID() })
 	})
 }
 
 // giveWay counts a frame that another has given, and waits for that member to go on.
-func (q *giftQueue) giveWay(wait time.Duration) {
+func (q *replyQueue) giveWay(wait time.Duration) {
 	const betweenFrames = 6 // frames' time, which a sender leaves to its relays
 	q.spent++
 	q.quietUntil = q.clock.elapsed + betweenFrames*q.link.Turn + wait
@@ -106,7 +106,7 @@ func (q *giftQueue) giveWay(wait time.Duration) {
 
 // takeWake reports whether the link should pull now. It then pulls until there is nothing
 // left, which sets the next time.
-func (q *giftQueue) takeWake() bool {
+func (q *replyQueue) takeWake() bool {
 	due := q.wakeAt <= q.clock.elapsed
 	if due {
 		q.wakeAt = mvds.Never
@@ -115,8 +115,8 @@ func (q *giftQueue) takeWake() bool {
 }
 
 // pull returns the next frame that is due, and is for someone who has not followed.
-func (q *giftQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
-	q.gifts = slices.DeleteFunc(q.gifts, func(g *gift) bool {
+func (q *replyQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
+	q.replies = slices.DeleteFunc(q.replies, func(g *reply) bool {
 		return len(g.frames) == 0 || !slices.ContainsFunc(g.to, func(a *member) bool { return !followed(a) })
 	})
 	q.seals = slices.DeleteFunc(q.seals, func(s owedSeal) bool { return followed(s.to) })
@@ -126,8 +126,8 @@ func (q *giftQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
 		q.wakeAt = min(q.wakeAt, max(due, earliest))
 		return q.wakeAt <= q.clock.elapsed
 	}
-	if i := slices.IndexFunc(q.gifts, func(g *gift) bool { return reached(g.due) }); i >= 0 {
-		g := q.gifts[i]
+	if i := slices.IndexFunc(q.replies, func(g *reply) bool { return reached(g.due) }); i >= 0 {
+		g := q.replies[i]
 		data := g.frames[0]
 		g.frames = g.frames[1:]
 		return q.frame(g.under, data), true
@@ -140,7 +140,7 @@ func (q *giftQueue) pull(followed func(*member) bool) (transport.Frame, bool) {
 }
 
 // takeSeals makes a frame's worth of those owed under a secret.
-func (q *giftQueue) takeSeals(under *formerLink) (seals []looseSeal) {
+func (q *replyQueue) takeSeals(under *formerLink) (seals []looseSeal) {
 	q.seals = slices.DeleteFunc(q.seals, func(owed owedSeal) bool {
 		if owed.under != under || len(seals) == sealsPerFrame {
 			return false
@@ -153,15 +153,15 @@ func (q *giftQueue) takeSeals(under *formerLink) (seals []looseSeal) {
 	return seals
 }
 
-func (q *giftQueue) frame(under *formerLink, data []byte) transport.Frame {
+func (q *replyQueue) frame(under *formerLink, data []byte) transport.Frame {
 	q.spent++
 	return transport.Frame{Data: data, Far: true, Priority: transport.Normal, Secret: under.secret}
 }
 
 // affordableAt returns when the budget, which is a token bucket, next has a frame.
-func (q *giftQueue) affordableAt() time.Duration {
+func (q *replyQueue) affordableAt() time.Duration {
 	const mostOwed = 16 // frames that others have sent beyond the budget
-	now, each := q.clock.elapsed, float64(max(q.link.Turn, leastFrameTime))/giftShare
-	q.spent, q.spentAt = min(max(q.spent-float64(now-q.spentAt)/each, 0), giftBurst+mostOwed), now
-	return now + time.Duration(max(q.spent+1-giftBurst, 0)*each)
+	now, each := q.clock.elapsed, float64(max(q.link.Turn, leastFrameTime))/replyShare
+	q.spent, q.spentAt = min(max(q.spent-float64(now-q.spentAt)/each, 0), replyBurst+mostOwed), now
+	return now + time.Duration(max(q.spent+1-replyBurst, 0)*each)
 }

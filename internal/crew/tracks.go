@@ -16,7 +16,6 @@ import (
 // nothing for itself, a tracker's slot and tag, or the name of an imported track. Only
 // the suffix is sent, so nobody can add to another's track.
 type tracks struct {
-	clock     *clock
 	publisher *publisher
 	roster    *roster
 
@@ -24,9 +23,9 @@ type tracks struct {
 	former formerNames
 }
 
-func newTracks(clock *clock, publisher *publisher, roster *roster) *tracks {
+func newTracks(publisher *publisher, roster *roster) *tracks {
 	return &tracks{
-		clock: clock, publisher: publisher, roster: roster,
+		publisher: publisher, roster: roster,
 		edits: map[string]editHistory[string]{}, former: formerNames{publisher.core, map[string]string{}},
 	}
 }

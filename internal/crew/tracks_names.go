@@ -50,3 +50,6 @@ func (t *tracks) sourceLabel(id string) string {
 	}
 	return "a former phone of " + t.roster.name(a)
 }
+
+// HandedInBy reports whether the track is an imported one that bears a person's name, with or without a number.
+func (t Track) HandedInBy(name string) bool { return t.Imported && isFormOf(t.Name, name) }
