@@ -201,7 +201,7 @@ func (at *attendance) applyAbsence(msg message, mark absence) {
 // isAway reports whether a member has been marked away, and has not been heard since.
 func (at *attendance) isAway(a *member) bool {
 	since, marked := at.absent[a.key.id()]
-	return marked && a != at.roster.self && !at.positions.whereabouts(a.primary()).heard.after(since)
+	return marked && a != at.roster.self && !at.positions.heardSince(a.primary(), since)
 }
 
 // awaits reports whether a crew message is delivered only once a member holds it.

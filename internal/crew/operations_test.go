@@ -216,6 +216,19 @@ func TestAMemberWhoIsAwayIsNotWaitedForUntilHeard(t *testing.T) {
 	})
 }
 
+func TestAMemberWithAFastClockIsSeenToBeBackAcrossAGateway(t *testing.T) {
+	w := newWorld(t)
+	ana, _, cy := w.trio(radio, radio|ip, ip)
+	cy.Crash()
+	w.run(10 * time.Minute)
+	ana.must(func(m *crew.Member) error { return m.MarkAway("cy") })
+	w.run(time.Hour)
+	require.True(t, ana.sees("cy").Away)
+	cy.ClockError = 400 * 24 * time.Hour
+	start(cy)
+	w.until("cy is back", func() bool { return !ana.sees("cy").Away })
+}
+
 func TestALeadClosesTheCallOfADeadDevice(t *testing.T) {
 	w := newWorld(t)
 	crewOf := w.led(ip, "ana", "bo", "cy", "di")

@@ -181,6 +181,16 @@ func (p *positions) whereabouts(source *source) whereabouts {
 	return whereabouts{ts: b.TS, fix: s.withDetail(b.Fix, p.clock), via: s.via, fixed: s.fixed, heard: s.heard}
 }
 
+// heardSince reports whether a source has shown signs of life since a moment. A carried beacon from
+// a clock that is fast cannot be dated, so it counts as of when it came.
+func (p *positions) heardSince(source *source, since moment) bool {
+	w := p.whereabouts(source)
+	if s := p.sightings[source.short]; w.ts != 0 && s.advanced != 0 && p.clock.aheadBy(w.ts.Time()) > 0 && s.advanced.elapsed() > since.at {
+		return true
+	}
+	return w.heard.after(since)
+}
+
 // withDetail returns a copy of a fix, or nil. A fix with no detail is given the
 // last one heard: all of it while it is recent, and later only the battery level.
 func (s *sighting) withDetail(fix *beacons.Fix, c *clock) *beacons.Fix {
