@@ -1,3 +1,4 @@
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 GOLANGCI_LINT_VERSION := 2.12.2
 NODE_COT_VERSION := 12.23.0
 TYPESCRIPT_VERSION := 5.9.3
@@ -8,7 +9,7 @@ TARGETS ?= linux-amd64 linux-arm64 linux-armv6 darwin-amd64 darwin-arm64 windows
 export CGO_ENABLED := $(if $(filter 1,$(RACE)),1,0)
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build test lint types nodecot proto specs soak bench fuzz dist clean
+.PHONY: build test lint types apidiff nodecot proto specs soak bench fuzz dist clean
 
 build:
 	go build -o posse-node ./cmd/posse-node
@@ -29,6 +30,11 @@ lint: types
 # Checks the JSDoc types of the page's scripts. Needs npm.
 types:
 	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project cmd/posse-node/internal/web
+
+# Checks that nothing which the release exports has changed. Needs its commit in the history.
+apidiff:
+	GOBIN="$(CURDIR)/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	.ci/apidiff a0c4efe
 
 # Checks what TAK is sent against another's parser. Needs npm.
 nodecot:

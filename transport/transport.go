@@ -90,7 +90,8 @@ type Frame struct {
 
 // Room describes a chance to send.
 type Room struct {
-	// Max is the most bytes that the frame may hold.
+	// Max is the most bytes that the frame may hold. It says nothing of a cipher's padding:
+	// letting whatever waits ride along saves more than fitting a block would.
 	Max int
 	// Floor is the lowest priority that the link takes now.
 	Floor Priority

@@ -51,6 +51,7 @@ func (r *roster) profileVerdict(msg message, p profile) (mvds.Verdict, error) {
 	if !r.hasRoomFor(msg.author.key, p.description) {
 		return mvds.Verdict{}, errRosterFull
 	}
+	// Profiles go first in every backlog, so nobody need ask a stranger for its own.
 	return mvds.Verdict{Key: verdictKey(kindProfile, msg.author.key[:], byte(p.slot)), Version: msg.count, First: true}, nil
 }
 

@@ -64,6 +64,7 @@ func (t *texts) readGuest(msg message, bridge *member, to writer, words string) 
 }
 
 // keepFirstCopy notes a guest's text as it is stored. Any later copy of it is not shown.
+// Bridges take turns so as to post none, but two may be out of touch.
 func (t *texts) keepFirstCopy(msg message, words string) {
 	t.fromGuests[guestTextOf(msg.count, words)] = msg.id
 }

@@ -21,7 +21,8 @@ type writer struct {
 	phone phoneRef
 }
 
-// writer returns who wrote a message whose count is in sequence.
+// writer returns who wrote a message whose count is in sequence. The count names a phone,
+// and not the text, since nothing that a person types can reach it.
 func (msg message) writer() writer { return writer{msg.author, msg.phone()} }
 
 // source returns the writer's source or, for a phone that we do not know, its member's.

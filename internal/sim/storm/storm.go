@@ -1,8 +1,13 @@
 // Package storm puts whole crews of the real protocol code through faults on a
 // virtual clock. A seed picks the crew, its links, its hubs and the weather, so a failure
 // can be replayed exactly. Safety is checked at every step. Then the weather
-// calms, and the crew must converge and fall quiet. The crews of even seeds have leads,
-// who remove members and begin operations.
+// calms, and the crew must converge and fall quiet. Last, a new member, alone with a hub,
+// must get all that its mail has room for.
+//
+// The crews of even seeds have leads, who appoint leads, remove members who go on running, begin
+// operations and hand over while parted. No removed member may get a later secret, text or position.
+// Those who stay must end under one secret, unless the crew has split, the lead did not know them,
+// or they are more than four secrets behind.
 package storm
 
 import (

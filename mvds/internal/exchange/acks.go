@@ -9,6 +9,8 @@ import (
 // acks tells peers that we hold a message, and relays the same news about other
 // holders. An ack is sent once: if it is lost, the next offer earns another.
 // Until then it waits in the claim queue, for other traffic to share a frame with.
+//
+// On IP a new message is always acked by its ID, since under a steady stream two digests are never equal.
 type acks struct {
 	scope
 	claims *claimQueue

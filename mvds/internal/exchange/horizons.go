@@ -12,7 +12,7 @@ import (
 
 // horizons tells peers how far we have pruned, whenever they may be about to send
 // us something older. Like an ack it is sent once: if it is lost, the next offer or
-// message earns another.
+// message earns another. So it costs nothing while nobody has anything older to send.
 //
 // A peer's horizon is the timestamp before which it neither keeps, takes nor acks a message.
 // Whoever hears it offers and sends that peer nothing older, even if requested. That is no ack,

@@ -1,6 +1,7 @@
 package wire
 
-// Fixed by the compact format.
+// Fixed by the compact format, since all must agree on which messages a radio's digests count.
+// A larger limit would be dear: 4 kB is 36 frames for every relay.
 const (
 	maxWhole     = 123 // the longest content that is not cut
 	FragmentLen  = 116 // bytes of content in each fragment but the last
