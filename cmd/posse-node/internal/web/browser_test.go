@@ -14,7 +14,10 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -52,8 +55,9 @@ func newChromium(t testing.TB) chromium {
 
 func startChromium(t testing.TB) chromium {
 	t.Helper()
+	// The headless shell is Chromium without windows and toolbars, and takes less than half the time.
 	var program string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range []string{"chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil && program == "" {
 			program = path
 		}
@@ -137,6 +141,10 @@ func (b browser) newTab(options ...chromedp.ContextOption) browser {
 		require.Empty(b.t, <-faults)
 	})
 	b.ctx = ctx
+	// chromedp asks to be told of every request, element and style sheet, which costs more than the page does.
+	call(b, network.Disable, cdp.Empty{})
+	call(b, css.Disable, cdp.Empty{})
+	call(b, dom.Disable, cdp.Empty{})
 	if b.touch {
 		b.do(chromedp.EmulateViewport(b.width, b.height, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	} else {
@@ -184,10 +192,19 @@ func (b browser) run(statements string, args ...any) {
 	eval[bool](b, "{ %s; return true }", fmt.Sprintf(statements, args...))
 }
 
+// until waits for a condition. The page tries it for a second at a time, which costs far less than asking for each try.
 func (b browser) until(condition string, args ...any) {
 	b.t.Helper()
 	condition = fmt.Sprintf(condition, args...)
-	eventually(b.t, condition, func() bool { return eval[bool](b, "Boolean(%s)", condition) })
+	eventually(b.t, condition, func() bool {
+		return eval[bool](b, `{
+			for (let tries = 0; tries < 50; tries++) {
+				if (%s) return true;
+				await new Promise((resolve) => setTimeout(resolve, 20));
+			}
+			return false;
+		}`, condition)
+	})
 }
 
 // settle waits until the page has drawn what it was last asked to.
