@@ -60,10 +60,8 @@ func bearer(r *http.Request) string {
 func (s *server) private(next http.Handler) http.Handler {
 	sameSite := http.NewCrossOriginProtection()
 	return route(func(w http.ResponseWriter, r *http.Request) error {
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer s.open.add(r, cancel)() // Before the token is checked, so that no removal falls between.
-		u, ok := s.withToken(bearer(r))
+		token := bearer(r)
+		u, ok := s.withToken(token)
 		if !ok {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return refuse(http.StatusUnauthorized, "this needs the node's token, as a bearer token in the Authorization header")
@@ -71,10 +69,27 @@ func (s *server) private(next http.Handler) http.Handler {
 		if sameSite.Check(r) != nil {
 			return refuse(http.StatusForbidden, "another site may not use this node")
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, userKey{}, u)))
+		next.ServeHTTP(tokenWriter{w, s, token}, r.WithContext(context.WithValue(r.Context(), userKey{}, u)))
 		return nil
 	})
 }
+
+// tokenWriter fails once its token has been removed, so a stream or an export that is under way ends with its
+// next write. It checks each time, since a removal may also come from the crew, to a node restored from a backup.
+type tokenWriter struct {
+	http.ResponseWriter
+	server *server
+	token  string
+}
+
+func (w tokenWriter) Write(p []byte) (int, error) {
+	if !w.server.opens(w.token) {
+		return 0, refuse(http.StatusUnauthorized, "this token has been removed")
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+func (w tokenWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // audience is who may use a route, besides the owner.
 type audience struct{ phones, watchers bool }

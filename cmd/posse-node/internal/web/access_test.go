@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -271,4 +273,28 @@ func TestAStreamSaysNoMoreOnceItsPhoneIsRemovedByOtherMeans(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, lines.Scan())
 	assert.NotErrorIs(t, lines.Err(), context.DeadlineExceeded)
+}
+
+// removing is a client whose token is removed as soon as its answer has begun.
+type removing struct {
+	*httptest.ResponseRecorder
+	remove func()
+}
+
+func (w removing) Write(p []byte) (int, error) {
+	w.remove()
+	return w.ResponseRecorder.Write(p)
+}
+
+func TestAnAnswerIsCutShortOnceItsTokenIsRemoved(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	_, err := ana.Send(t.Context(), "", append(slices.Repeat([]string{strings.Repeat("x", 1000)}, 10), "the last")...)
+	require.NoError(t, err)
+	req := httptest.NewRequest("GET", api.Prefix+"/messages", nil)
+	req.Header.Set("Authorization", "Bearer "+ana.withWatcher(t, "Wall").Token)
+	w := removing{httptest.NewRecorder(), sync.OnceFunc(func() { require.NoError(t, ana.RemovePhone(t.Context(), "Wall")) })}
+	assert.PanicsWithValue(t, http.ErrAbortHandler, func() { ana.server.Config.Handler.ServeHTTP(w, req) })
+	assert.Contains(t, w.Body.String(), "xxx")
+	assert.NotContains(t, w.Body.String(), "the last")
 }

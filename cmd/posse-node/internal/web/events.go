@@ -18,7 +18,7 @@ const (
 // events sends the whole state each time, and queues nothing. So a client that
 // falls behind holds up only itself, and what it reads next is the present.
 func (s *server) events(w http.ResponseWriter, r *http.Request) error {
-	send, err := userStream[api.State](s, w, r)
+	send, err := stream[api.State](w)
 	if err != nil {
 		return err
 	}
@@ -51,18 +51,6 @@ func unlessTold[T any](list []T, told *[]T) []T {
 	}
 	*told = list
 	return list
-}
-
-// userStream is a stream that says no more once its token has been removed. That may also
-// happen by way of the crew, on a node that was restored from a backup.
-func userStream[T any](s *server, w http.ResponseWriter, r *http.Request) (func(T) error, error) {
-	send, err := stream[T](w)
-	return func(item T) error {
-		if !s.opens(bearer(r)) {
-			return refuse(http.StatusUnauthorized, "this token has been removed")
-		}
-		return send(item)
-	}, err
 }
 
 // stream begins an answer of one JSON value a line, each sent at once.

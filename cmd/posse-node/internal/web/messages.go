@@ -120,9 +120,9 @@ func writeAllMessages(u node.User, w http.ResponseWriter) error {
 	return out.Flush()
 }
 
-func (s *server) follow(w http.ResponseWriter, r *http.Request) error {
+func followMessages(w http.ResponseWriter, r *http.Request) error {
 	u := userOf(r.Context())
-	send, err := userStream[api.Message](s, w, r)
+	send, err := stream[api.Message](w)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -57,9 +56,8 @@ func (s *server) removePhone(w http.ResponseWriter, r *http.Request) error {
 	name, _ := crew.CleanName(r.URL.Query().Get("name")) // An ID or a label need not be a good name.
 	found, err := s.Watchers.Remove(name)
 	if !found {
-		err = s.Node.RemoveTracker(context.WithoutCancel(r.Context()), name) // Its streams must end even if our client goes.
+		err = s.Node.RemoveTracker(r.Context(), name)
 	}
-	s.open.endUnless(s.opens)
 	return done(w, err)
 }
 

@@ -10,7 +10,7 @@ func (s *server) routes() map[audience]map[string]route {
 			"GET /events":            s.events,
 			"GET /people":            s.getPeople,
 			"GET /messages":          s.inOperation(getMessages),
-			"GET /messages/follow":   s.follow,
+			"GET /messages/follow":   followMessages,
 			"GET /sos/ended":         s.getEndedCalls,
 			"GET /markers":           s.getMarkers,
 			"GET /plan":              s.inOperation(getPlan),

@@ -43,7 +43,6 @@ type Config struct {
 type server struct {
 	Config
 	owner user
-	open  openRequests
 }
 
 func newServer(cfg Config) *server {
