@@ -2,14 +2,33 @@ package web
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/posse-mesh/posse/beacons"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 	"github.com/posse-mesh/posse/node"
 )
+
+// sweepLimit is how long one request may take to work out what was swept. A long range of time over a large plan
+// could otherwise keep every other such request waiting. What it has done by then is kept for the next.
+const sweepLimit = 30 * time.Second
+
+// sweeping gives up on a route that works out what was swept, if it takes longer than limit.
+func sweeping(limit time.Duration, next route) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		ctx, cancel := context.WithTimeout(r.Context(), limit)
+		defer cancel()
+		err := next(w, r.WithContext(ctx))
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return refuse(http.StatusServiceUnavailable, "what was swept takes over %v to work out: ask again, or for a shorter range of time", limit)
+		}
+		return err
+	}
+}
 
 // Sweeps returns what was swept in a span of time, for each of some shapes and in their order.
 // The node need not be running.

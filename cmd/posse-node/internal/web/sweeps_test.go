@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -129,4 +130,17 @@ func TestARangeOfTimeFiltersTrailsAndExports(t *testing.T) {
 		assert.Equal(t, http.StatusBadRequest, ana.call(t, http.MethodGet, path+"from=noon", nil).code, path)
 		assert.Equal(t, http.StatusBadRequest, ana.call(t, http.MethodGet, path+minutes(2, 1), nil).code, path)
 	}
+}
+
+func TestSweepingThatTakesTooLongIsGivenUp(t *testing.T) {
+	t.Parallel()
+	ana := newSite(t, "Ana", nil, Config{})
+	ana.crossMeadow(t, "Team", 46.585)
+	ana.addArea(t, "Meadow", meadow.Points, "Team")
+	w := httptest.NewRecorder()
+	hasty := sweeping(0, func(w http.ResponseWriter, r *http.Request) error { return getSweeps(ana.node, w, r) })
+	hasty.ServeHTTP(w, httptest.NewRequest("GET", "/sweeps", nil))
+	assert.Equal(t, http.StatusServiceUnavailable, w.Code)
+	assert.Contains(t, w.Body.String(), "a shorter range")
+	assert.Len(t, listAt[api.Sweep](t, ana, "/sweeps")[0].Strips, 1, "the next request is answered")
 }
