@@ -9,7 +9,7 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
 )
 
-// The page relies on heartbeat in node.js.
+// PATIENCE_MS in page/node.js depends on heartbeat.
 const (
 	heartbeat = 5 * time.Second        // the longest wait between events
 	eventGap  = 500 * time.Millisecond // the shortest

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
-	fileformats "github.com/posse-mesh/posse/cmd/posse-node/internal/formats"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/node"
 )
@@ -29,7 +29,7 @@ type Import struct {
 
 // Into gives a node the file's tracks, markers and shapes. The node need not be running.
 func (in Import) Into(ctx context.Context, n *node.Node, r io.Reader) (api.Imported, error) {
-	read, err := fileformats.Read(cmp.Or(in.File, "the file"), r, surroundings(n)...)
+	read, err := formats.Read(cmp.Or(in.File, "the file"), r, surroundings(n)...)
 	if errors.Is(err, content.ErrTooLarge) {
 		return api.Imported{}, refuse(http.StatusRequestEntityTooLarge, "%v", err)
 	} else if err != nil {
@@ -57,7 +57,7 @@ func (in Import) stem() string {
 	return cmp.Or(fitName(strings.TrimSuffix(name, filepath.Ext(name))), "Import")
 }
 
-func (s *server) importTrack(w http.ResponseWriter, r *http.Request) error {
+func (s *server) importFile(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	in := Import{As: query.Get("as"), File: query.Get("file")}
 	if r.ContentLength > content.MaxFileBytes {

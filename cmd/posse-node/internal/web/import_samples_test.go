@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/posse-mesh/posse/beacons"
-	fileformats "github.com/posse-mesh/posse/cmd/posse-node/internal/formats"
+	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats"
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/formats/content"
 	"github.com/posse-mesh/posse/node"
 )
@@ -56,7 +56,7 @@ func TestSamplePlansAgreeWithTheirManifestOrAreRefusedByName(t *testing.T) {
 		t.Run(sample.File, func(t *testing.T) {
 			file, err := os.ReadFile(filepath.Join(dir, sample.File))
 			require.NoError(t, err)
-			read, err := fileformats.Read(sample.File, strings.NewReader(string(file)))
+			read, err := formats.Read(sample.File, strings.NewReader(string(file)))
 			if refusal := cmp.Or(refusals[sample.File], refusals[filepath.Ext(sample.File)]); refusal != "" {
 				require.Error(t, err)
 				assert.Regexp(t, refusal, err.Error())

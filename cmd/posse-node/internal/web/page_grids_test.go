@@ -17,7 +17,7 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 )
 
-const formats = `(await import("/page/grids/format.js"))`
+const position = `(await import("/page/grids/format.js"))`
 
 // pickFormat picks a form for positions, such as "utm".
 func (b browser) pickFormat(format string) {
@@ -53,7 +53,7 @@ func TestPageGridsAgreeWithTheVectors(t *testing.T) {
 	written := map[string][]string{}
 	for _, format := range []string{"degrees", "minutes", "utm", "mgrs", "usng"} {
 		b.pickFormat(format)
-		written[format] = eval[[]string](b, "{ const { positionText } = %s; return vectors.cases.map((v) => positionText(v.lat, v.lon)) }", formats)
+		written[format] = eval[[]string](b, "{ const { positionText } = %s; return vectors.cases.map((v) => positionText(v.lat, v.lon)) }", position)
 	}
 	for i, v := range cases {
 		want := slices.Repeat([]string{written["degrees"][i]}, 3)
@@ -96,7 +96,7 @@ func TestPageLabelsEachZonesOwnLines(t *testing.T) {
 					const [x, y] = [left + 4 * (of === "row"), top + 4 * (of === "column")], at = unproject(view.toWorld(x, y));
 					return { ...at, text, of, drawn: pen.getImageData(x - 1, y - 1, 3, 3).data.some(Boolean), metresPerPx: parallelM(at.lat) / view.scale };
 				});
-			}`, camera, geo, formats)
+			}`, camera, geo, position)
 			var named []string
 			lines := map[string]int{}
 			for _, label := range labels {

@@ -22,7 +22,7 @@ func (s *site) addReportingPhone(t *testing.T, name string) (report func(format 
 	}
 }
 
-func TestReport28ThePhonesClockIsSaidToBeAhead(t *testing.T) {
+func TestThePhonesClockIsSaidToBeAhead(t *testing.T) {
 	t.Parallel()
 	ana := newSite(t, "Ana", nil, Config{})
 	report, now := ana.addReportingPhone(t, "Bea"), time.Now().Unix()
@@ -35,7 +35,7 @@ func TestReport28ThePhonesClockIsSaidToBeAhead(t *testing.T) {
 	assert.Regexp(t, `phone "Bea" is \d+ min ahead`, status.Warnings[0])
 }
 
-func TestReport29ASecondAlarmAlarmsAgain(t *testing.T) {
+func TestASecondAlarmAlarmsAgain(t *testing.T) {
 	t.Parallel()
 	ana := newSite(t, "Ana", nil, Config{})
 	report, now := ana.addReportingPhone(t, "Bea"), time.Now().Unix()

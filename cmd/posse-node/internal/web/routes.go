@@ -57,9 +57,9 @@ func (s *server) routes() map[audience]map[string]route {
 			"GET /guests/invite":  s.getGuestInvite,
 			"POST /guests/admit":  byName(s.Node.AdmitGuest),
 			"POST /guests/ignore": byName(s.Node.IgnoreGuest),
-			"POST /tracks/rename": s.renameTrack,
+			"POST /tracks/rename": command(s.renameTrack),
 			"DELETE /tracks":      s.removeTrack,
-			"POST /import":        s.importTrack,
+			"POST /import":        s.importFile,
 		},
 	}
 }

@@ -26,8 +26,8 @@ func (s *server) getTracks(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, all)
 }
 
-func (s *server) renameTrack(w http.ResponseWriter, r *http.Request) error {
-	return command(func(ctx context.Context, t api.TrackName) error { return s.Node.RenameTrack(ctx, t.ID, t.Name) })(w, r)
+func (s *server) renameTrack(ctx context.Context, t api.TrackName) error {
+	return s.Node.RenameTrack(ctx, t.ID, t.Name)
 }
 
 func (s *server) removeTrack(w http.ResponseWriter, r *http.Request) error {
