@@ -17,7 +17,7 @@ import (
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/place"
 )
 
-const position = `(await import("/page/grids/format.js"))`
+const position = `(await import("/page/position.js"))`
 
 // pickFormat picks a form for positions, such as "utm".
 func (b browser) pickFormat(format string) {
@@ -53,7 +53,7 @@ func TestPageGridsAgreeWithTheVectors(t *testing.T) {
 	written := map[string][]string{}
 	for _, format := range []string{"degrees", "minutes", "utm", "mgrs", "usng"} {
 		b.pickFormat(format)
-		written[format] = eval[[]string](b, "{ const { positionText } = %s; return vectors.cases.map((v) => positionText(v.lat, v.lon)) }", position)
+		written[format] = eval[[]string](b, "{ const { coordinates } = %s; return vectors.cases.map(coordinates) }", position)
 	}
 	for i, v := range cases {
 		want := slices.Repeat([]string{written["degrees"][i]}, 3)

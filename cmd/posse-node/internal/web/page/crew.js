@@ -1,6 +1,5 @@
 // The roster.
 
-import { canClose, closeCall } from "./alarm.js";
 import { ask } from "./ask.js";
 import { canWriteTo, writeTo } from "./chat/compose.js";
 import { $, fill, label, list, mark, offer, show } from "./dom.js";
@@ -12,6 +11,7 @@ import { remove } from "./node.js";
 import { colourOf } from "./palette.js";
 import { doubtText, fixText, heardText, isPhone, isPlaced, isSilent, isStale, rangeTo, roleText } from "./person.js";
 import { coordinates } from "./position.js";
+import { canClose, closeCall } from "./sos/alarm.js";
 import { canHold, change, me, state, watch } from "./state.js";
 import { role } from "./token.js";
 

@@ -7,6 +7,19 @@ export const $ = (id) => /** @type {never} */ (document.getElementById(id));
 export const all = (selector, root = document) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
 
 /**
+ * Makes an element. A string among its children goes in as text, and whatever is falsy is left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<Pick<HTMLInputElement, "id" | "name" | "className" | "hidden" | "tabIndex" | "type" | "checked" | "onclick" | "onchange" | "onkeydown">>} properties
+ * @param {(Node | string | false | null)[]} children
+ */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flatMap((child) => child || []));
+  return made;
+}
+
+/**
  * Sets an element's text, and hides it if there is none.
  * @type {(element: Element, text: Words) => void}
  */

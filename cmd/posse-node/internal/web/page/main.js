@@ -1,29 +1,53 @@
-// Starts the views, and feeds them from the node.
+// Puts the page together. The browser runs these scripts as they are, with no build step.
+//
+// events.js follows the node, and state.js keeps what it tells. Each view below finds its markup in
+// index.html, and draws itself from that state after every change. It acts by posting to the node
+// through node.js, and the outcome comes back in the next event. What is too large for an event is
+// fetched by poll.js. The types are in ../page.d.ts.
 
-import "./phone/report.js"; // It may move the phone on the map, so it comes before the views.
-import "./alarm.js";
-import "./awake.js";
-import "./chat/log.js";
-import "./crew.js";
-import "./ended.js";
-import "./files.js";
-import "./guests/calling.js";
-import "./guests/invite.js";
-import "./guests/panel.js";
-import "./links.js";
-import "./markers.js";
-import "./members.js";
+// A phone's own position. It may move the phone on the map, so it comes before the views.
+import "./phone/report.js";
+
+// What stands above every panel.
+import "./sos/alarm.js";
+import "./sos/button.js";
+import "./sos/ended.js";
 import "./notices.js";
-import "./operations.js";
+import "./guests/calling.js";
 import "./phone/hidden.js";
 import "./plan/assigned.js";
-import "./plan/shapes.js";
+import "./span.js";
+
+// The map.
+import "./map/map.js";
+import "./map/trails.js";
 import "./plan/sweeps.js";
-import "./record.js";
-import "./sos.js";
+
+// The panels, in the order of their tabs: Crew, Chat, Plan, Manage and Node.
 import "./tabs.js";
+import "./crew.js";
+import "./guests/panel.js";
+import "./guests/invite.js";
+
+import "./chat/panel.js";
+
+import "./plan/shapes.js";
+import "./plan/markers.js";
+import "./plan/tracks.js";
+import "./plan/import.js";
+import "./plan/record.js";
+
+import "./manage/members.js";
+import "./manage/operations.js";
+
+import "./status.js";
+import "./awake.js";
+import "./save.js";
+
+// What holds for the whole page.
 import "./taps.js";
-import "./tracks.js";
+import "./theme.js";
+
 import { $, show } from "./dom.js";
 import { follow } from "./events.js";
 import { isolate } from "./format.js";

@@ -1,7 +1,6 @@
 // The steps that bring in a guest. They hold the channels' keys, so the page has them only while it shows them.
 
-import { $, attempt } from "../dom.js";
-import { element } from "../element.js";
+import { $, attempt, element } from "../dom.js";
 import { get } from "../node.js";
 import { onOperation, state, watch } from "../state.js";
 import { openTab } from "../tabs.js";

@@ -3,9 +3,9 @@
 import { ask } from "../ask.js";
 import { $, fill, list, mark, show } from "../dom.js";
 import { isolate, join } from "../format.js";
-import { bridgeCard, cardList } from "../links.js";
 import { post } from "../node.js";
 import { state, watch } from "../state.js";
+import { bridgeCard, cardList } from "../status.js";
 import { openTab } from "../tabs.js";
 import { askForGuests, guests, hosts, waits } from "./heard.js";
 import { bareName, fullName, guestText } from "./name.js";

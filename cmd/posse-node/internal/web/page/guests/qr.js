@@ -1,6 +1,6 @@
 // Draws a QR code.
 
-import { element } from "../element.js";
+import { element } from "../dom.js";
 
 const MARGIN = 4; // modules, as the standard asks
 

@@ -5,9 +5,8 @@ import { $, reasonOf, show } from "../dom.js";
 import { join } from "../format.js";
 import { project, unproject } from "../geo.js";
 import { degreesText } from "../grids/degrees.js";
-import { positionFormat } from "../grids/format.js";
 import { get } from "../node.js";
-import { coordinates } from "../position.js";
+import { coordinates, positionFormat } from "../position.js";
 import { camera } from "./camera.js";
 import { hold, onDraw } from "./map.js";
 

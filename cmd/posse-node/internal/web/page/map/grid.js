@@ -1,10 +1,8 @@
 // The grid of the form in which positions are written, and its labels.
 
-import { gridOverTiles, positionFormat } from "../grids/format.js";
+import { gridOverTiles, positionFormat } from "../position.js";
 import { colour } from "../theme.js";
 import { camera } from "./camera.js";
-
-export { gridOverTiles };
 
 const LABEL_PX = 14;
 const SCALE_BAR_PX = 30; // the height that it takes from the foot of the map

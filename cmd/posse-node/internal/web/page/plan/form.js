@@ -1,11 +1,11 @@
 // The form for a shape's name, people, status, sweep width and note.
 
 import { $, all, fill, list } from "../dom.js";
-import { editor } from "../editor.js";
 import { fullName } from "../guests/name.js";
 import { roleText } from "../person.js";
 import { state } from "../state.js";
 import { editShape } from "./edit.js";
+import { editor } from "./editor.js";
 
 const FEW = 8; // more people than this get a field to find them by
 

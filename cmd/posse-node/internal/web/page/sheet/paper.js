@@ -1,10 +1,10 @@
 // What a sheet says. However much there is, it takes one page, and says what it has left out.
 
-import { element } from "../element.js";
+import { element } from "../dom.js";
 import { isolate, join, length, names } from "../format.js";
 import { project, wrap } from "../geo.js";
-import { positionFormat, positionText } from "../grids/format.js";
 import { sizeText } from "../plan/shape.js";
+import { coordinates, positionFormat } from "../position.js";
 import { state } from "../state.js";
 import { drawBase } from "./base.js";
 import { blankMap, drawOverlay, inView, viewOf } from "./map.js";
@@ -43,7 +43,7 @@ function markersIn(view) {
 
 /** @type {(marker: Marker, i: number) => HTMLElement} */
 const markerRow = ({ name, kind, note, lat, lon }, i) =>
-  element("li", {}, element("b", {}, `M${i + 1} ${isolate(name)}`), ` · ${join([kind && isolate(kind), positionText(lat, lon), note && isolate(note)])}`);
+  element("li", {}, element("b", {}, `M${i + 1} ${isolate(name)}`), ` · ${join([kind && isolate(kind), coordinates({ lat, lon }), note && isolate(note)])}`);
 
 /** @type {(shape: Shape, map: HTMLElement, credit: string, markers: Marker[], listed: Lengths) => HTMLElement[]} */
 function parts(shape, map, credit, markers, listed) {
@@ -63,7 +63,7 @@ function parts(shape, map, credit, markers, listed) {
     element("small", {}, join([`${positionFormat().name}, datum WGS 84`, "True north is up", credit])),
     element("div", {},
       heading(shape.shape === "area" ? "Corners" : "Points", listed.corners, points.length),
-      element("ol", { className: "corners" }, ...spread(shape, listed.corners).map((i) => element("li", {}, element("b", {}, `${i + 1}`), ` ${positionText(...points[i])}`))),
+      element("ol", { className: "corners" }, ...spread(shape, listed.corners).map((i) => element("li", {}, element("b", {}, `${i + 1}`), ` ${coordinates({ lat: points[i][0], lon: points[i][1] })}`))),
     ),
     element("div", { hidden: markers.length === 0 },
       heading("Markers on this map", listed.markers, markers.length),

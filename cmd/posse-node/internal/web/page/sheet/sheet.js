@@ -1,9 +1,8 @@
 // Shows the sheet for an assignment, ready to print. It is no dialog, and opens
 // none unasked, so that an SOS is still seen, heard and answered.
 
-import { attempt } from "../dom.js";
-import { element } from "../element.js";
-import { formatPicker, onPositionFormat } from "../grids/format.js";
+import { attempt, element } from "../dom.js";
+import { formatPicker, onPositionFormat } from "../position.js";
 import { onOperation, state, watch } from "../state.js";
 import { compose } from "./paper.js";
 

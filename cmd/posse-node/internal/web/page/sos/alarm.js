@@ -1,17 +1,17 @@
 // Shows every SOS, and sounds until a person somewhere in the crew answers it.
 
-import { ask, askFor } from "./ask.js";
-import { $, fill, label, list, mark, show } from "./dom.js";
-import { clock, count, isolate, join, names } from "./format.js";
-import { fullName } from "./guests/name.js";
-import { kept } from "./kept.js";
-import { reveal } from "./map/map.js";
-import { post } from "./node.js";
-import { doubtText, fixText, isPlaced, isSelf, rangeTo } from "./person.js";
-import { coordinates } from "./position.js";
+import { ask, askFor } from "../ask.js";
+import { $, fill, label, list, mark, show } from "../dom.js";
+import { clock, count, isolate, join, names } from "../format.js";
+import { fullName } from "../guests/name.js";
+import { kept } from "../kept.js";
+import { reveal } from "../map/map.js";
+import { post } from "../node.js";
+import { doubtText, fixText, isPlaced, isSelf, rangeTo } from "../person.js";
+import { coordinates } from "../position.js";
+import { change, me, state, watch, weLead } from "../state.js";
+import { role } from "../token.js";
 import { sound } from "./siren.js";
-import { change, me, state, watch, weLead } from "./state.js";
-import { role } from "./token.js";
 
 // Calls beyond these are named on one line, so that the map stays in sight.
 const roomy = matchMedia("(min-width: 720px) and (min-height: 600px)");

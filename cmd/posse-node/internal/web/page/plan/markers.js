@@ -1,18 +1,18 @@
 // The list of shared markers, and the form for one's kind and note.
 
-import { ask } from "./ask.js";
-import { $, fill, label, list, mark } from "./dom.js";
+import { ask } from "../ask.js";
+import { $, fill, label, list, mark } from "../dom.js";
+import { clock, isolate, join } from "../format.js";
+import { markSelected, select } from "../map/map.js";
+import { moveMarker, newMarker } from "../map/placer.js";
+import { post, remove } from "../node.js";
+import { rangeTo } from "../person.js";
+import { coordinates } from "../position.js";
+import { markersInSpan } from "../span.js";
+import { keyOf, state, watch } from "../state.js";
+import { role } from "../token.js";
 import { editor } from "./editor.js";
-import { clock, isolate, join } from "./format.js";
 import { kindText, offerKinds } from "./kinds.js";
-import { markSelected, select } from "./map/map.js";
-import { moveMarker, newMarker } from "./map/placer.js";
-import { post, remove } from "./node.js";
-import { rangeTo } from "./person.js";
-import { coordinates } from "./position.js";
-import { markersInSpan } from "./span.js";
-import { keyOf, state, watch } from "./state.js";
-import { role } from "./token.js";
 
 const [kind, note] = [$("marker-kind"), $("marker-note")];
 

@@ -1,14 +1,14 @@
 // The current operation, and the past ones.
 
-import { askGravely } from "./ask.js";
-import { readArchive } from "./chat/archive.js";
-import { $, fill, list, show, toast } from "./dom.js";
-import { saveExport } from "./files.js";
-import { isolate, join } from "./format.js";
+import { askGravely } from "../ask.js";
+import { $, fill, list, show, toast } from "../dom.js";
+import { isolate, join } from "../format.js";
+import { request } from "../node.js";
+import { saveExport } from "../save.js";
+import { onOperation, state, watch, weLead } from "../state.js";
+import { role } from "../token.js";
+import { readArchive } from "./archive.js";
 import { beginOperation } from "./handover.js";
-import { request } from "./node.js";
-import { onOperation, state, watch, weLead } from "./state.js";
-import { role } from "./token.js";
 
 /** @type {Record<string, (operation: Operation) => unknown>} */
 const actions = {

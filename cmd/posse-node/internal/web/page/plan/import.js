@@ -1,13 +1,13 @@
 // Imports a file: first as a preview, which shows what there is to ask.
 
-import { ask, askFor } from "./ask.js";
-import { $, reasonOf, show } from "./dom.js";
-import { count, isolate, join, names } from "./format.js";
-import { project } from "./geo.js";
-import { frame } from "./map/map.js";
-import { refreshTrails } from "./map/trails.js";
-import { upload } from "./node.js";
-import { onOperation, state } from "./state.js";
+import { ask, askFor } from "../ask.js";
+import { $, reasonOf, show } from "../dom.js";
+import { count, isolate, join, names } from "../format.js";
+import { project } from "../geo.js";
+import { frame } from "../map/map.js";
+import { refreshTrails } from "../map/trails.js";
+import { upload } from "../node.js";
+import { onOperation, state } from "../state.js";
 
 const [bar, report] = [$("import-progress"), $("import-report")];
 onOperation(() => show(report, ""));

@@ -1,9 +1,9 @@
 // A panel with a form for a marker or a shape. It is filled once, so nothing that arrives
 // disturbs it. Only what was changed is sent, so that edits made apart both survive.
 
-import { all, onSubmit, reasonOf, show } from "./dom.js";
-import { onOperation, state } from "./state.js";
-import { openTab } from "./tabs.js";
+import { all, onSubmit, reasonOf, show } from "../dom.js";
+import { onOperation, state } from "../state.js";
+import { openTab } from "../tabs.js";
 
 /**
  * Returns a function that opens the panel. A form that was left with changes keeps them, if it is opened for the same thing.

@@ -1,6 +1,5 @@
 // Saves files from the node: exports, the log and the base map.
 
-import "./import.js";
 import { $, all, attempt, show } from "./dom.js";
 import { join } from "./format.js";
 import { download, get } from "./node.js";

@@ -1,9 +1,9 @@
 // Changes the crew's secret, once the lead has seen who will get the new one.
 
-import { askFor, askGravely } from "./ask.js";
-import { toast } from "./dom.js";
-import { isolate } from "./format.js";
-import { get, post } from "./node.js";
+import { askFor, askGravely } from "../ask.js";
+import { toast } from "../dom.js";
+import { isolate } from "../format.js";
+import { get, post } from "../node.js";
 
 /**
  * @param {string} route

@@ -1,11 +1,11 @@
 // Where each member stands in the crew, and what can be done about it.
 
-import { askGravely } from "./ask.js";
-import { $, fill, list, mark, show } from "./dom.js";
-import { isolate, join } from "./format.js";
+import { askGravely } from "../ask.js";
+import { $, fill, list, mark, show } from "../dom.js";
+import { isolate, join } from "../format.js";
+import { post } from "../node.js";
+import { state, watch, weLead } from "../state.js";
 import { removeMember } from "./handover.js";
-import { post } from "./node.js";
-import { state, watch, weLead } from "./state.js";
 
 /** @type {Record<string, (member: Member) => unknown>} */
 const actions = {

@@ -1,9 +1,9 @@
 // Calls that have ended: a notice until someone has seen it, and a list that stays.
 
-import { $, fill, list } from "./dom.js";
-import { clock, isolate, join, names } from "./format.js";
-import { kept } from "./kept.js";
-import { change, state, watch } from "./state.js";
+import { $, fill, list } from "../dom.js";
+import { clock, isolate, join, names } from "../format.js";
+import { kept } from "../kept.js";
+import { change, state, watch } from "../state.js";
 
 // Null until this browser first meets the node. What ended before then is no news.
 const seen = kept("seenEndedCalls", /** @type {string[] | null} */ (null));

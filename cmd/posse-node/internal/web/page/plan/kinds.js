@@ -1,7 +1,7 @@
 // The kinds of marker. Any word is one, and these have symbols in map.css.
 
-import { askFor } from "./ask.js";
-import { offer } from "./dom.js";
+import { askFor } from "../ask.js";
+import { offer } from "../dom.js";
 
 const KINDS = new Map([["start", "Start point"], ["clue", "Clue"], ["hazard", "Hazard"], ["base", "Base"]]);
 const OTHER = "another word";

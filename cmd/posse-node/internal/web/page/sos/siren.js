@@ -1,7 +1,7 @@
 // The alarm's sound. Browsers allow none until the page has been touched, so
 // the page says so until it has.
 
-import { $ } from "./dom.js";
+import { $ } from "../dom.js";
 
 const audio = new AudioContext();
 /** @type {OscillatorNode[]} */

@@ -1,10 +1,10 @@
 // The log: everything that happened, oldest first.
 
-import { $, fill, list } from "./dom.js";
-import { clock, isolate } from "./format.js";
-import { poll } from "./poll.js";
-import { onOperation, state } from "./state.js";
-import { openTab } from "./tabs.js";
+import { $, fill, list } from "../dom.js";
+import { clock, isolate } from "../format.js";
+import { poll } from "../poll.js";
+import { onOperation, state } from "../state.js";
+import { openTab } from "../tabs.js";
 
 const PAGE = 200;
 

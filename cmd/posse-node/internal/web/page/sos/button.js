@@ -1,9 +1,9 @@
 // The SOS button, which must be held so that a pocket cannot press it.
 
-import { ask } from "./ask.js";
-import { $, reasonOf, show, toast } from "./dom.js";
-import { post } from "./node.js";
-import { hasHeard, me } from "./state.js";
+import { ask } from "../ask.js";
+import { $, reasonOf, show, toast } from "../dom.js";
+import { post } from "../node.js";
+import { hasHeard, me } from "../state.js";
 
 const HOLD_MS = 1500;
 

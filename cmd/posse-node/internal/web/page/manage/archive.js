@@ -1,11 +1,11 @@
 // The chat of a past operation, which can only be read.
 
+import { drawText } from "../chat/text.js";
+import { PAGE } from "../chat/unread.js";
 import { $, attempt, list, show } from "../dom.js";
 import { isolate } from "../format.js";
 import { get } from "../node.js";
 import { openTab } from "../tabs.js";
-import { drawText } from "./text.js";
-import { PAGE } from "./unread.js";
 
 const log = $("archive-log");
 const drawRows = list($("archive-messages"), { template: "message-row", key: (m) => m.id, draw: drawText });

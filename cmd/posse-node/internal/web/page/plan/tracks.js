@@ -1,13 +1,13 @@
 // The list of imported tracks.
 
-import { ask, askFor } from "./ask.js";
-import { $, fill, list } from "./dom.js";
-import { isolate } from "./format.js";
-import { markSelected, select } from "./map/map.js";
-import { refreshTrails } from "./map/trails.js";
-import { post, remove } from "./node.js";
-import { rangeTo } from "./person.js";
-import { state, watch } from "./state.js";
+import { ask, askFor } from "../ask.js";
+import { $, fill, list } from "../dom.js";
+import { isolate } from "../format.js";
+import { markSelected, select } from "../map/map.js";
+import { refreshTrails } from "../map/trails.js";
+import { post, remove } from "../node.js";
+import { rangeTo } from "../person.js";
+import { state, watch } from "../state.js";
 
 /** @type {Record<string, (track: Track) => unknown>} */
 const actions = {
