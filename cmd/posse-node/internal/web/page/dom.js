@@ -45,6 +45,15 @@ export function fill(root, texts) {
 }
 
 /**
+ * Shows a notice with a text in its slot, and hides it if there is none.
+ * @type {(notice: HTMLElement, text: Words) => void}
+ */
+export function notify(notice, text) {
+  notice.hidden = !text;
+  fill(notice, { text });
+}
+
+/**
  * Sets an attribute. Setting one to the value that it has would still cost a restyle.
  * @type {(element: Element, name: string, value: unknown) => void}
  */
@@ -134,15 +143,23 @@ export async function attempt(action) {
 }
 
 /**
+ * Attempts what a button does. It cannot be pressed again until that is over.
+ * @type {(button: HTMLElement, action: () => unknown) => Promise<void>}
+ */
+export async function attemptOnce(button, action) {
+  button.toggleAttribute("disabled", true);
+  await attempt(action);
+  button.toggleAttribute("disabled", false);
+}
+
+/**
  * Handles a form, which cannot be sent again while it is on its way.
  * @type {(form: HTMLFormElement, action: () => unknown) => void}
  */
 export function onSubmit(form, action) {
   const [button] = all(".primary", form);
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    button.toggleAttribute("disabled", true);
-    await attempt(action);
-    button.toggleAttribute("disabled", false);
+    attemptOnce(button, action);
   });
 }

@@ -4,7 +4,7 @@
  * A length of time, rounded down.
  * @param {number} seconds
  */
-export function span(seconds) {
+export function duration(seconds) {
   const s = Math.max(0, Math.floor(seconds));
   if (s < 60) return `${s} s`;
   const minutes = Math.floor(s / 60);

@@ -1,7 +1,7 @@
 // What is wrong with the node, above every view.
 
-import { $, fill, show } from "./dom.js";
-import { join, span } from "./format.js";
+import { $, fill, notify, show } from "./dom.js";
+import { duration, join } from "./format.js";
 import { waitingCallers } from "./guests/heard.js";
 import { fullName } from "./guests/name.js";
 import { kept } from "./kept.js";
@@ -23,7 +23,7 @@ const isOfCaller = (warning) => waitingCallers().some((guest) => warning.startsW
 
 watch(() => {
   const { store_error: fault, needs_invite: cutOff, warnings } = state.status;
-  show($("lost"), state.lost && `Lost the node. What you see is ${span(silence())} old, and no SOS can reach this page. Trying again…`);
+  show($("lost"), state.lost && `Lost the node. What you see is ${duration(silence())} old, and no SOS can reach this page. Trying again…`);
   document.body.classList.toggle("lost", state.lost);
 
   $("unsaved").hidden = !fault;
@@ -32,6 +32,5 @@ watch(() => {
   fill($("cut-off"), { text: cutOff && warnings[0] });
 
   const fresh = warnings.slice(Number(cutOff)).filter((warning) => !dismissed.get().includes(warning) && !isOfCaller(warning));
-  $("warnings").hidden = fresh.length === 0;
-  fill($("warnings"), { text: join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " ") });
+  notify($("warnings"), join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " "));
 });

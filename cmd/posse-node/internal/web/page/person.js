@@ -1,6 +1,6 @@
 // What the map, the roster and the alarm all say about a person.
 
-import { isolate, length, span } from "./format.js";
+import { duration, isolate, length } from "./format.js";
 import { range, roughRange } from "./geo.js";
 import { aged, me, state } from "./state.js";
 
@@ -71,7 +71,7 @@ export function isSilent(p) {
 }
 
 /** @param {number} seconds one of the node's ages */
-const ago = (seconds) => (aged(seconds) < JUST_NOW_S ? "just now" : `${span(aged(seconds))} ago`);
+const ago = (seconds) => (aged(seconds) < JUST_NOW_S ? "just now" : `${duration(aged(seconds))} ago`);
 
 /** @param {Person} p */
 export function heardText(p) {
@@ -87,7 +87,7 @@ export function fixText(p) {
   const noun = p.reported_by ? "report" : "fix";
   if (p.fix_age_s === null) return `${noun} of unknown age`;
   const age = aged(p.fix_age_s);
-  return age < JUST_NOW_S ? `${noun} just now` : `${noun} ${span(age)} old`;
+  return age < JUST_NOW_S ? `${noun} just now` : `${noun} ${duration(age)} old`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Saves files from the node: exports, the log and the base map.
 
-import { $, all, attempt, show } from "./dom.js";
+import { $, all, attemptOnce, show } from "./dom.js";
 import { join } from "./format.js";
 import { download, get } from "./node.js";
 import { spanQuery } from "./span.js";
@@ -23,16 +23,9 @@ export function saveExport(format, operation = "") {
   return save(`export?${query}`, `${join(["posse", operation], "-")}.${format === "caltopo" ? "json" : format}`);
 }
 
-/**
- * Has a button save a file. It cannot be pressed again while that is on its way.
- * @type {(button: HTMLElement, action: () => Promise<void>) => void}
- */
+/** @type {(button: HTMLElement, action: () => Promise<void>) => void} */
 function saves(button, action) {
-  button.onclick = async () => {
-    button.toggleAttribute("disabled", true);
-    await attempt(action);
-    button.toggleAttribute("disabled", false);
-  };
+  button.onclick = () => attemptOnce(button, action);
 }
 
 for (const button of all("[data-export]")) saves(button, () => saveExport(button.dataset.export ?? ""));

@@ -70,20 +70,20 @@ setInterval(change, 1000);
 let told = { steady: 0, wall: 0 };
 
 /** @type {(() => void)[]} */
-const sweepers = [];
+const resets = [];
 
 /**
- * Calls sweep when the operation changes, before anything is drawn, to drop what a view keeps of the last.
- * @param {() => void} sweep
+ * Calls reset when the operation changes, before anything is drawn, to drop what a view keeps of the last.
+ * @param {() => void} reset
  */
-export const onOperation = (sweep) => sweepers.push(sweep);
+export const onOperation = (reset) => resets.push(reset);
 
 /** @param {NodeState} fromNode */
 export function hear(fromNode) {
   told = { steady: performance.now(), wall: Date.now() };
   const begun = hasHeard() && fromNode.status.operation !== state.status.operation;
   Object.assign(state, fromNode, { lost: false, refused: false, contacts: state.contacts + Number(begun || state.lost || !hasHeard()) });
-  if (begun) for (const sweep of sweepers) sweep();
+  if (begun) for (const reset of resets) reset();
   change();
 }
 

@@ -1,7 +1,7 @@
 // How the node is doing: its links, its airtime, its GPS, its bridges and its clock. A phone also sees whether it is reporting.
 
 import { $, all, fill, list, show } from "./dom.js";
-import { join, span } from "./format.js";
+import { duration, join } from "./format.js";
 import { NETWORKS } from "./guests/name.js";
 import { obstacle } from "./phone/report.js";
 import { since, state, watch } from "./state.js";
@@ -29,9 +29,9 @@ function radioCard(radio) {
     used,
     lines: [
       used !== undefined && `Airtime: ${radio.airtime_s.toFixed(1)} s of ${Math.round(radio.budget_s)} s in the last hour`,
-      `A beacon about every ${span(radio.interval_s)}`,
+      `A beacon about every ${duration(radio.interval_s)}`,
       radio.slowed && `Slowed: ${radio.slowed}`,
-      radio.heard_time ? `Crew last heard ${span(since(radio.heard_time))} ago` : "Nobody in the crew heard yet",
+      radio.heard_time ? `Crew last heard ${duration(since(radio.heard_time))} ago` : "Nobody in the crew heard yet",
       join([radio.firmware, radio.settings]),
     ],
   };
@@ -55,7 +55,7 @@ function gpsCard(gps) {
     good: gps.connected,
     fault: gps.error,
     lines: [
-      gps.fix_time ? `Last fix ${span(since(gps.fix_time))} ago` : "No fix yet",
+      gps.fix_time ? `Last fix ${duration(since(gps.fix_time))} ago` : "No fix yet",
       gps.bad_lines > 0 && `${gps.bad_lines} damaged lines skipped`,
     ],
   };

@@ -3,7 +3,7 @@
 // layer's margin runs out.
 
 import { $, fill, label, list, mark } from "../dom.js";
-import { join, span } from "../format.js";
+import { duration, join } from "../format.js";
 import { corners, project } from "../geo.js";
 import { bareName, guestText } from "../guests/name.js";
 import { colourOf } from "../palette.js";
@@ -37,7 +37,7 @@ let pins = [];
 /** @param {Person} p */
 function ageText(p) {
   if (isUndated(p)) return fixText(p);
-  return p.fix_age_s === null ? "age unknown" : span(aged(p.fix_age_s));
+  return p.fix_age_s === null ? "age unknown" : duration(aged(p.fix_age_s));
 }
 
 /** @param {Thing} thing */

@@ -1,8 +1,8 @@
 // A hidden page gets no fixes. This says so the first time, and after each long gap.
 
 import { canKeepAwake, keepAwake, keepsAwake } from "../awake.js";
-import { $, fill } from "../dom.js";
-import { span } from "../format.js";
+import { $, notify } from "../dom.js";
+import { duration } from "../format.js";
 import { kept } from "../kept.js";
 import { change, watch } from "../state.js";
 import { role } from "../token.js";
@@ -35,9 +35,8 @@ $("paused-awake").onclick = () => {
 watch(() => {
   if (role !== "phone") return;
   const text = gap > 0
-    ? `Your position was not reported for ${span(gap)}, while this page was hidden.`
+    ? `Your position was not reported for ${duration(gap)}, while this page was hidden.`
     : !warned.get() && "Your position is sent only while this page is on screen.";
-  $("paused").hidden = !text || obstacle() !== "";
-  fill($("paused"), { text });
+  notify($("paused"), !obstacle() && text);
   $("paused-awake").hidden = !canKeepAwake || keepsAwake();
 });

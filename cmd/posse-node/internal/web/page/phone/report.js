@@ -1,6 +1,6 @@
 // Reports a phone's position to its node, and says why whenever it does not.
 
-import { $, fill } from "../dom.js";
+import { $, notify } from "../dom.js";
 import { join } from "../format.js";
 import { metresBetween } from "../geo.js";
 import { Refusal } from "../node.js";
@@ -71,7 +71,6 @@ watch(() => {
   if (role !== "phone") return;
   if (state.refused) return stop();
   report();
-  $("unreported").hidden = !obstacle();
-  fill($("unreported"), { text: obstacle() });
+  notify($("unreported"), obstacle());
   $("locate").hidden = !located.denied;
 });

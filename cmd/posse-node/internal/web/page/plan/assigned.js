@@ -1,6 +1,6 @@
 // Tells whoever is given a shape, on every view, until they have seen it.
 
-import { $, fill } from "../dom.js";
+import { $, notify } from "../dom.js";
 import { isolate, join, names } from "../format.js";
 import { kept } from "../kept.js";
 import { reveal } from "../map/map.js";
@@ -13,9 +13,9 @@ const MAX_NAMED = 3;
 const seen = kept("seenAssignments", /** @type {string[]} */ ([]));
 
 /** @param {Shape} shape */
-const keyOf = ({ id, assignment }) => `${id} ${assignment}`;
+const assignmentOf = ({ id, assignment }) => `${id} ${assignment}`;
 const ours = () => figures().filter((figure) => figure.ours);
-const news = () => ours().filter((figure) => !seen.get().includes(keyOf(figure))).sort((a, b) => Number(isMine(b)) - Number(isMine(a)));
+const news = () => ours().filter((figure) => !seen.get().includes(assignmentOf(figure))).sort((a, b) => Number(isMine(b)) - Number(isMine(a)));
 
 /** @param {Shape} shape */
 function sentence(shape) {
@@ -30,12 +30,11 @@ $("assigned-show").onclick = () => {
 };
 
 $("assigned-seen").onclick = () => {
-  seen.set(ours().map(keyOf));
+  seen.set(ours().map(assignmentOf));
   change();
 };
 
 watch(() => {
   const [first, ...rest] = news();
-  $("assigned").hidden = !first;
-  fill($("assigned"), { text: first && join([sentence(first), rest.length > 0 && `${rest.length} more under Plan.`], " ") });
+  notify($("assigned"), first && join([sentence(first), rest.length > 0 && `${rest.length} more under Plan.`], " "));
 });

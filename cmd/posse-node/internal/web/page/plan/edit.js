@@ -1,15 +1,12 @@
 // Sends a change of a shape, and shows what the node has to say of it.
 
-import { $, fill } from "../dom.js";
+import { $, notify } from "../dom.js";
 import { isolate } from "../format.js";
 import { post } from "../node.js";
 import { onOperation } from "../state.js";
 
 /** @param {Words} text */
-function say(text) {
-  $("edited").hidden = !text;
-  fill($("edited"), { text });
-}
+const say = (text) => notify($("edited"), text);
 $("edited-seen").onclick = () => say("");
 onOperation(() => say(""));
 

@@ -1,6 +1,6 @@
 // The log: everything that happened, oldest first.
 
-import { $, fill, list } from "../dom.js";
+import { $, fill, list, show } from "../dom.js";
 import { clock, isolate } from "../format.js";
 import { poll } from "../poll.js";
 import { onOperation, state } from "../state.js";
@@ -30,8 +30,7 @@ const drawRows = list($("entries"), {
 function draw() {
   drawRows((entries ?? []).map((entry, index) => ({ ...entry, index })).slice(first));
   $("record-earlier").hidden = first === 0;
-  fill($("record-empty"), { text: entries ? "Nothing was logged in this time." : "Asking the node…" });
-  $("record-empty").hidden = Boolean(entries?.length);
+  show($("record-empty"), entries ? entries.length === 0 && "Nothing was logged in this time." : "Asking the node…");
 }
 
 function clear() {

@@ -1,6 +1,6 @@
 // Calls that have ended: a notice until someone has seen it, and a list that stays.
 
-import { $, fill, list } from "../dom.js";
+import { $, fill, list, notify } from "../dom.js";
 import { clock, isolate, join, names } from "../format.js";
 import { kept } from "../kept.js";
 import { change, state, watch } from "../state.js";
@@ -32,9 +32,8 @@ const drawRows = list($("ended-calls"), {
 watch(() => {
   if (!seen.get()) seeAll();
   const news = state.ended_calls.filter((call) => !seen.get()?.includes(call.id));
-  $("ended").hidden = news.length === 0;
   const whose = news.map(({ name, closed_by: lead }) => isolate(name) + (lead ? ` (closed by ${isolate(lead)})` : ""));
-  fill($("ended"), { text: `SOS ended: ${[...new Set(whose)].join(", ")}` });
+  notify($("ended"), news.length > 0 && `SOS ended: ${[...new Set(whose)].join(", ")}`);
 
   $("past").hidden = state.ended_calls.length === 0;
   if (state.tab === "crew") drawRows(state.ended_calls.toReversed());
