@@ -1,6 +1,6 @@
 // The lines of UTM and MGRS. Each zone has its own, which end at its edges.
 
-import { parallelM, project, unproject } from "../geo.js";
+import { project, unproject } from "../geo.js";
 import { degreesGrid } from "./degrees.js";
 import { extentOf, patchesOf } from "./patches.js";
 import { fromGrid, mgrsDigits, mgrsSquare, referenceOf, SQUARE_M, toGrid, utmDigits, utmZone } from "./utm.js";
@@ -96,7 +96,7 @@ function nameSquares(frame, insetM, lettering) {
 /** @type {(lettering: Lettering) => Grid} */
 const zoned = (lettering) => (pen, view) => {
   if (view.scale / 60 < MIN_ZONE_PX) return degreesGrid(pen, view);
-  const metresPerPx = parallelM(unproject(view).lat) / view.scale;
+  const { metresPerPx } = view;
   const step = STEPS_M.find((metres) => metres >= MIN_CELL_PX * metresPerPx);
   return patchesOf(view).flatMap((patch) => {
     const [[left, top], [, bottom]] = [patch.north, patch.south].map((lat) => view.toScreen(project({ lat, lon: patch.west })));

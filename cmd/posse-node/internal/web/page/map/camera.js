@@ -1,7 +1,8 @@
 // Which part of the world is on the screen. Points are on geo.js's unit square,
 // and pixels are CSS pixels from the map's top left corner.
 
-import { clamp, corners, wrap } from "../geo.js";
+import { length } from "../format.js";
+import { clamp, corners, parallelM, roundDown, unproject, wrap } from "../geo.js";
 
 export const TILE_PX = 256;
 const MIN_ZOOM = 2;
@@ -20,6 +21,20 @@ export const camera = {
   /** The width of the world, in pixels. */
   get scale() {
     return TILE_PX * 2 ** this.zoom;
+  },
+
+  /** How much ground a pixel covers, in the middle. */
+  get metresPerPx() {
+    return parallelM(unproject(this).lat) / this.scale;
+  },
+
+  /**
+   * The longest scale bar of a round length that fits in some pixels.
+   * @param {number} mostPx
+   */
+  scaleBar(mostPx) {
+    const metres = roundDown(mostPx * this.metresPerPx);
+    return { px: metres / this.metresPerPx, text: length(metres).replace(".0", "") };
   },
 
   /** @param {Point} point @returns {[left: number, top: number]} */

@@ -1,8 +1,7 @@
 // The map: puts its layers together, and decides what it looks at.
 
 import { $, label, show } from "../dom.js";
-import { length } from "../format.js";
-import { parallelM, project, roundDown, unproject } from "../geo.js";
+import { project } from "../geo.js";
 import { get } from "../node.js";
 import { blurM, isPerson, isPlaced } from "../person.js";
 import { figures, isFigure } from "../plan/shape.js";
@@ -73,10 +72,9 @@ function draw() {
   movePicture();
   movePins();
 
-  const metresPerPx = parallelM(unproject(camera).lat) / camera.scale;
-  const metres = roundDown(SCALE_BAR_PX * metresPerPx);
-  $("scale").style.width = `${Math.round(metres / metresPerPx)}px`;
-  show($("scale"), length(metres).replace(".0", ""));
+  const bar = camera.scaleBar(SCALE_BAR_PX);
+  $("scale").style.width = `${Math.round(bar.px)}px`;
+  show($("scale"), bar.text);
   for (const listener of listeners) listener();
 }
 

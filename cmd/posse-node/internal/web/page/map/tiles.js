@@ -1,8 +1,8 @@
-// Raster tiles from the node's map file.
+// Draws the base map from the node's tiles, and keeps those that it has drawn.
 
-import { clamp, project } from "../geo.js";
-import { download } from "../node.js";
-import { camera, TILE_PX } from "./camera.js";
+import { project } from "../geo.js";
+import { camera } from "./camera.js";
+import { cellsOf, drawCell, fetchTile, tileKey } from "./tiling.js";
 import { sample, tone, toning } from "./tone.js";
 
 const MAX_CACHED = 400;
@@ -26,10 +26,10 @@ function load(key, loaded) {
   const entry = {};
   cache.set(key, entry);
   loading++;
-  download(`tiles/${key}`, AbortSignal.timeout(PATIENCE_MS))
-    .then(async (response) => {
-      if (response.status === 204) entry.absent = true;
-      else sample((entry.image = await createImageBitmap(await response.blob())));
+  fetchTile(key, PATIENCE_MS)
+    .then((image) => {
+      if (image) sample((entry.image = image));
+      else entry.absent = true;
     })
     .catch(() => setTimeout(() => cache.delete(key) && loaded(), RETRY_MS))
     .finally(() => {
@@ -59,22 +59,18 @@ function imageOf(tile) {
 
 /**
  * Draws a tile or, failing that, its part of the nearest coarser one.
- * @type {(pen: CanvasRenderingContext2D, map: MapFile, zxy: number[], box: [number, number, number, number], loaded: () => void) => void}
+ * @type {(pen: CanvasRenderingContext2D, map: MapFile, cell: import("./tiling.js").Cell, loaded: () => void) => void}
  */
-function drawTile(pen, map, [z, x, y], box, loaded) {
+function drawTile(pen, map, cell, loaded) {
   let wanted = true;
-  for (let up = 0; z - up >= map.min_zoom; up++) {
-    const key = `${z - up}/${x >> up}/${y >> up}`;
+  for (let up = 0; cell.z - up >= map.min_zoom; up++) {
+    const key = tileKey(cell, up);
     const entry = cache.get(key);
     if (entry) cache.delete(key) && cache.set(key, entry);
     else if (wanted && loading < MAX_LOADING) load(key, loaded);
     wanted &&= Boolean(entry?.absent);
     const image = entry && imageOf(entry);
-    if (image) {
-      const part = image.width / 2 ** up;
-      pen.drawImage(image, (x % 2 ** up) * part, (y % 2 ** up) * part, part, part, ...box);
-      return;
-    }
+    if (image) return drawCell(pen, cell, up, image);
   }
 }
 
@@ -83,21 +79,7 @@ function drawTile(pen, map, [z, x, y], box, loaded) {
  * @type {(pen: CanvasRenderingContext2D, map: MapFile, loaded: () => void) => void}
  */
 export function drawTiles(pen, map, loaded) {
-  const z = clamp(Math.round(camera.zoom), map.min_zoom, map.max_zoom);
-  const count = 2 ** z;
-  const size = TILE_PX * 2 ** (camera.zoom - z);
-  if ((camera.width / size) * (camera.height / size) > MAX_SHOWN) return;
-
-  // Edges are rounded to the screen's own pixels, or seams would show.
-  const corner = camera.toWorld(0, 0);
-  /** @type {(tile: number, from: number) => number} */
-  const edge = (tile, from) => Math.round((tile - from * count) * size * devicePixelRatio) / devicePixelRatio;
-  for (let y = Math.max(0, Math.floor(corner.y * count)); y < count && edge(y, corner.y) < camera.height; y++) {
-    for (let x = Math.floor(corner.x * count); edge(x, corner.x) < camera.width; x++) {
-      const [left, top] = [edge(x, corner.x), edge(y, corner.y)];
-      drawTile(pen, map, [z, x & (count - 1), y], [left, top, edge(x + 1, corner.x) - left, edge(y + 1, corner.y) - top], loaded);
-    }
-  }
+  for (const cell of cellsOf(camera, map, { most: MAX_SHOWN, density: devicePixelRatio })) drawTile(pen, map, cell, loaded);
 }
 
 /**

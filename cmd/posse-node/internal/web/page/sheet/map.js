@@ -1,7 +1,6 @@
 // The map on a sheet, in black and white.
 
-import { length } from "../format.js";
-import { clamp, corners, parallelM, project, roundDown, unproject, wrap } from "../geo.js";
+import { clamp, corners, project, wrap } from "../geo.js";
 import { camera, TILE_PX } from "../map/camera.js";
 import { drawGridIn } from "../map/grid.js";
 
@@ -118,10 +117,9 @@ function write(pen, text, x, y, { font = "bold 12px", fillStyle = "#000", textAl
 
 /** @type {(pen: CanvasRenderingContext2D, view: Camera) => void} */
 function drawScaleAndNorth(pen, view) {
-  const metresPerPx = parallelM(unproject(view).lat) / view.scale;
-  const metres = roundDown(SCALE_BAR_PX * metresPerPx);
-  edged(pen, new Path2D(`M12 ${HEIGHT - 18}v7h${metres / metresPerPx}v-7`), 1.5);
-  write(pen, length(metres).replace(".0", ""), 12 + metres / metresPerPx / 2, HEIGHT - 20, { textAlign: "center" });
+  const bar = view.scaleBar(SCALE_BAR_PX);
+  edged(pen, new Path2D(`M12 ${HEIGHT - 18}v7h${bar.px}v-7`), 1.5);
+  write(pen, bar.text, 12 + bar.px / 2, HEIGHT - 20, { textAlign: "center" });
   edged(pen, new Path2D(`M${WIDTH - 20} ${HEIGHT - 12}v-30m-6 10l6 -10l6 10`), 1.5);
   write(pen, "N", WIDTH - 20, HEIGHT - 52, { textAlign: "center" });
 }
