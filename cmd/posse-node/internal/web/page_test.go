@@ -134,9 +134,13 @@ func TestPageKeepsTheWordsAroundRightToLeftNamesInOrder(t *testing.T) {
 		b.open(ana).pretend(func(s *api.State) {
 			s.People[0].SOS, s.People[0].Call.AnsweredBy = new(api.Answered), []string{dana, omar, turned, "Yan", "Zoe"}
 			s.Markers[0].By, s.Markers[0].Time = dana, new(time.Date(2020, 5, 1, 12, 0, 0, 0, time.UTC))
+			s.Status.Warnings = []string{"The clocks of " + dana + ", " + omar + " (10 min) are ahead."}
 		})
+		inOrder("#warnings", "clocks", dana, omar, "10", "ahead")
 		inOrder(".alarm h2", "answered", dana, omar, "Eve", "Yan", "Zoe")
 		b.openTab("markers")
 		inOrder(".row.marker .ages", "set by", dana, "·")
+		b.openTab("node")
+		inOrder("#links .card", "clocks", dana, omar, "10", "ahead")
 	})
 }

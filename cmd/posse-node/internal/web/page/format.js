@@ -55,11 +55,19 @@ export const join = (parts, between = " · ") => parts.filter(Boolean).join(betw
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /**
- * Fences a name, so that one written from right to left cannot reorder the words
- * around it. Direction marks of its own could break the fence, and are left out.
+ * Isolates a name, so that one written from right to left cannot reorder the words
+ * around it. Direction marks of its own could undo that, and are left out.
  * @param {string} name
  */
 export const isolate = (name) => `\u2068${name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "")}\u2069`;
 
 /** @param {string[]} all */
 export const names = (all) => all.map(isolate).join(", ");
+
+const RIGHT_TO_LEFT = /(?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc][ \u200c]*)*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g;
+
+/**
+ * Isolates the words that are written from right to left in a sentence of the node's, which does not mark its names.
+ * @param {string} sentence
+ */
+export const isolateWithin = (sentence) => sentence.replace(RIGHT_TO_LEFT, isolate);

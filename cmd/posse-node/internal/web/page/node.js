@@ -1,5 +1,6 @@
 // Talks to the node.
 
+import { isolateWithin } from "./format.js";
 import { token } from "./token.js";
 
 // The node speaks at least every 5 s. A dead Wi-Fi link closes nothing, so only
@@ -14,7 +15,7 @@ export class Refusal extends Error {
   /** @param {number} status @param {string} body */
   constructor(status, body) {
     try {
-      super(JSON.parse(body).error);
+      super(isolateWithin(JSON.parse(body).error));
     } catch {
       super(`The node answered ${status}.`);
     }

@@ -1,7 +1,7 @@
 // What is wrong with the node, above every view.
 
 import { $, fill, notify, show } from "./dom.js";
-import { duration, join } from "./format.js";
+import { duration, isolateWithin, join } from "./format.js";
 import { waitingCallers } from "./guests/heard.js";
 import { fullName } from "./guests/name.js";
 import { kept } from "./kept.js";
@@ -29,8 +29,8 @@ watch(() => {
   $("unsaved").hidden = !fault;
 
   $("cut-off").hidden = !cutOff;
-  fill($("cut-off"), { text: cutOff && warnings[0] });
+  fill($("cut-off"), { text: cutOff && isolateWithin(warnings[0] ?? "") });
 
   const fresh = warnings.slice(Number(cutOff)).filter((warning) => !dismissed.get().includes(warning) && !isOfCaller(warning));
-  notify($("warnings"), join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " "));
+  notify($("warnings"), isolateWithin(join([fresh[0], fresh.length > 1 && `${fresh.length - 1} more under Node.`], " ")));
 });

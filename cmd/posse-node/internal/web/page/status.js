@@ -1,7 +1,7 @@
 // How the node is doing: its links, its airtime, its GPS, its bridges and its clock. A phone also sees whether it is reporting.
 
 import { $, all, fill, list, show } from "./dom.js";
-import { duration, join } from "./format.js";
+import { duration, isolateWithin, join } from "./format.js";
 import { NETWORKS } from "./guests/name.js";
 import { obstacle } from "./phone/report.js";
 import { since, state, watch } from "./state.js";
@@ -12,7 +12,7 @@ import { role } from "./token.js";
  * @property {string} title
  * @property {string} [state]
  * @property {boolean} [good]
- * @property {Words} [fault]
+ * @property {string | null} [fault]
  * @property {number} [used] the fraction of the airtime budget
  * @property {Words[]} [lines]
  */
@@ -111,7 +111,7 @@ export const cardList = (parent) => list(parent, {
   template: "link-row",
   key: (/** @type {Card} */ card) => card.title,
   draw(row, card) {
-    fill(row, { title: card.title, state: card.state, fault: card.fault, lines: join(card.lines ?? [], "\n") });
+    fill(row, { title: card.title, state: card.state, fault: card.fault && isolateWithin(card.fault), lines: join(card.lines ?? [], "\n") });
     light(all(".light", row)[0], card);
     Object.assign(all("meter", row)[0], { hidden: card.used === undefined, value: card.used ?? 0 });
   },

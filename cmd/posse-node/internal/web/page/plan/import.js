@@ -2,7 +2,7 @@
 
 import { ask, askFor } from "../ask.js";
 import { $, reasonOf, show } from "../dom.js";
-import { count, isolate, join, names } from "../format.js";
+import { count, isolate, isolateWithin, join, names } from "../format.js";
 import { project } from "../geo.js";
 import { frame } from "../map/map.js";
 import { refreshTrails } from "../map/trails.js";
@@ -29,7 +29,7 @@ const items = ({ markers, areas, lines }) => join([
 function outcome(imported) {
   const { name, points, added, notes } = imported;
   const taken = join([points > 0 && `${count(points, "point")}, ${added} of them new`, items(imported)], "; ");
-  return join([`${isolate(name)}: ${taken || "nothing new"}.`, ...notes], "\n");
+  return join([`${isolate(name)}: ${taken || "nothing new"}.`, ...notes.map(isolateWithin)], "\n");
 }
 
 /** @type {(file: File, query: Record<string, string>) => Promise<Imported>} */
