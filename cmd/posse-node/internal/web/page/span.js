@@ -1,7 +1,7 @@
 // The range of time that the map, the log and every export are held to. A reload
 // forgets it, so that nobody finds a map with parts missing and no memory of why.
 
-import { $, fill, notify, show } from "./dom.js";
+import { $, notify, show } from "./dom.js";
 import { clock, count, join } from "./format.js";
 import { change, nodeTime, onOperation, state, watch } from "./state.js";
 
