@@ -3,11 +3,14 @@ package web
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -18,9 +21,18 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
+
+// TestMain runs at least four tests at once, unless -parallel says otherwise. Each spends much of its time waiting for the next event.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // chromium is a headless Chromium. The tests that are running share one, since
 // starting it is most of their cost.
@@ -336,9 +348,9 @@ func (b browser) value(selector string) string {
 func (b browser) screenshot() image.Image {
 	b.t.Helper()
 	b.settle()
-	data, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	shot, err := chromedp.Call(b.ctx, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
 	require.NoError(b.t, err)
-	picture, err := png.Decode(bytes.NewReader(data))
+	picture, err := png.Decode(bytes.NewReader(shot.Data))
 	require.NoError(b.t, err)
 	return picture
 }

@@ -68,6 +68,7 @@ func stripes(t testing.TB, palette color.Palette) *Tiles {
 }
 
 func TestPageKeepsTheContrastOfTilesInTheDark(t *testing.T) {
+	t.Parallel()
 	rgb := func(r, g, b uint8) color.Color { return color.RGBA{r, g, b, 255} }
 	for name, m := range map[string]struct{ paper, woods, contour, name color.Color }{
 		"light": {rgb(242, 239, 233), rgb(173, 209, 158), rgb(176, 120, 72), rgb(34, 34, 34)},
