@@ -26,7 +26,8 @@ export class Refusal extends Error {
 /** @type {(path: string, init: RequestInit) => Promise<Response>} */
 export async function request(path, init) {
   const headers = { ...init.headers, Authorization: `Bearer ${token}` };
-  const response = await fetch(PREFIX + path, { ...init, headers }).catch(() => {
+  // With its cache in play, Chromium holds a request for up to 20 s while another tab awaits the same address.
+  const response = await fetch(PREFIX + path, { ...init, headers, cache: "no-store" }).catch(() => {
     throw new Error(UNANSWERED);
   });
   if (!response.ok) throw new Refusal(response.status, await response.text());
