@@ -257,6 +257,7 @@ func TestPageQueuesAPhonesFixesUntilItIsBackOrRemoved(t *testing.T) {
 		latest = append(latest, people[slices.IndexFunc(people, func(p node.Person) bool { return p.Name == "Cho" })].Fix.Lat)
 	})
 	b.inSight("#unreported", "There is no fix")
+	b.until(`!Object.values(localStorage).join().includes("lat")`) // The notice may change as soon as the first is taken.
 	mu.Lock()
 	assert.InDeltaSlice(t, []float64{fromHut(0, 200).Lat, fromHut(0, 200).Lat}, latest, 1e-5)
 	assert.Len(t, latest, 2)
