@@ -48,10 +48,10 @@ func (n *Node) ImportPlan(ctx context.Context, p Plan) (PlanImport, error) {
 }
 
 // PreviewImport returns what [Node.ImportPlan] would, and changes nothing.
-func (n *Node) PreviewImport(p Plan) (result PlanImport, _ error) {
+func (n *Node) PreviewImport(p Plan) (result PlanImport) {
 	gather := n.importer(p)
 	n.driver.Do(func() { gather(&result) })
-	return result, nil
+	return result
 }
 
 // importer fits the outlines, which is slow, and returns the rest of the work for a step.

@@ -19,20 +19,11 @@ type Trail struct {
 // Trails returns the tracks that have points since a time, which may be zero,
 // each thinned to at most maxPoints. Poor fixes are left out.
 func (n *Node) Trails(ctx context.Context, since time.Time, maxPoints int) ([]Trail, error) {
-	return n.TrailsFunc(ctx, func(Track) time.Time { return since }, maxPoints)
+	return n.TrailsFunc(ctx, func(Track) (from, to time.Time) { return since, time.Time{} }, maxPoints)
 }
 
-// TrailsFunc is [Node.Trails] with a time for each track.
-func (n *Node) TrailsFunc(ctx context.Context, since func(Track) time.Time, maxPoints int) ([]Trail, error) {
-	return n.trails(ctx, since, time.Time{}, maxPoints)
-}
-
-// TrailsBetween is [Node.Trails] up to a second time, which may be zero too.
-func (n *Node) TrailsBetween(ctx context.Context, from, to time.Time, maxPoints int) ([]Trail, error) {
-	return n.trails(ctx, func(Track) time.Time { return from }, to, maxPoints)
-}
-
-func (n *Node) trails(ctx context.Context, since func(Track) time.Time, until time.Time, maxPoints int) (trails []Trail, _ error) {
+// TrailsFunc is [Node.Trails] with a range of time for each track. Either end may be zero.
+func (n *Node) TrailsFunc(ctx context.Context, span func(Track) (from, to time.Time), maxPoints int) (trails []Trail, _ error) {
 	o := n.operation()
 	if maxPoints < 2 {
 		return nil, invalid(fmt.Errorf("a trail has at least 2 points, not %d", maxPoints))
@@ -45,8 +36,9 @@ func (n *Node) trails(ctx context.Context, since func(Track) time.Time, until ti
 		}
 		trails = nil
 		for _, t := range n.describeTracks(keys, waiting) {
+			from, to := span(t)
 			segments, err := db.Trail(ctx, t.ID, tracks.View{
-				Since: since(t), Until: until, MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID],
+				Since: from, Until: to, MaxPoints: maxPoints, Imported: t.Imported, Unwritten: waiting[t.ID],
 			})
 			if err != nil {
 				return err

@@ -23,8 +23,8 @@ type mapCmd struct {
 }
 
 type mapGetCmd struct {
-	BBox        box           `name:"bbox" required:"" placeholder:"W,S,E,N" help:"The area's west, south, east and north edges, in degrees."`
-	Source      mapget.Source `required:"" secret:"" placeholder:"usgs|URL" help:"Where the tiles come from: usgs, for the United States, or a URL with {z}, {x} and {y} whose terms allow downloads."`
+	BBox        box           `name:"bbox" required:"" placeholder:"W,S,E,N" help:"The area's west, south, east and north edges, in degrees. Across longitude 180, get each side in turn."`
+	Source      mapget.Source `required:"" secret:"" placeholder:"usgs|URL" help:"Where the tiles come from: usgs, for the United States, or a URL with {z}, {x} and {y} whose terms allow downloads. Use {-y} for rows from the south."`
 	Out         string        `required:"" placeholder:"FILE" predictor:"file" help:"The MBTiles file to make, or to add to."`
 	MaxZoom     zoom          `default:"16" placeholder:"N" help:"The finest zoom, up to 22; each step takes four times the tiles (default: 16, about 2 m a pixel)."`
 	MinZoom     zoom          `placeholder:"N" help:"The coarsest zoom (default: 0)."`

@@ -21,7 +21,7 @@ const (
 	budget                = 360 * time.Second // in an hour, at a duty of 10%
 )
 
-func TestReport16InternetTrafficDoesNotSwampTheRadio(t *testing.T) {
+func TestInternetTrafficDoesNotSwampTheRadio(t *testing.T) {
 	w := newWorld(t)
 	ana, gateway := w.add("ana", radio), w.add("gateway", radio|ip)
 	line(ana, gateway)
@@ -67,7 +67,7 @@ func TestReport16InternetTrafficDoesNotSwampTheRadio(t *testing.T) {
 	assert.LessOrEqual(t, gateway.busiestHour(), budget)
 }
 
-func TestReport18TheDutyCycleIsKeptAndExplained(t *testing.T) {
+func TestTheDutyCycleIsKeptAndExplained(t *testing.T) {
 	w := newWorld(t)
 	ana, gateway, cy := w.trio(radio, radio|ip, ip)
 	usual, stretched := gateway.Member.Interval(radioLink)

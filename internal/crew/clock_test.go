@@ -21,7 +21,7 @@ func (m *member) date() (date time.Time) {
 	return date
 }
 
-func TestReport06AFutureClockCanBeUndone(t *testing.T) {
+func TestAFutureClockCanBeUndone(t *testing.T) {
 	w := newWorld(t)
 	ana, bo, cy := w.trio(radio, radio, radio)
 	bo.setYear(1970)
@@ -45,7 +45,7 @@ func TestReport06AFutureClockCanBeUndone(t *testing.T) {
 	assert.Equal(t, w.date(), cy.date())
 }
 
-func TestReport07ARebootSendsTheClockBack(t *testing.T) {
+func TestARebootSendsTheClockBack(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(radio)
 	ana.moveTo(place(1))
@@ -74,7 +74,7 @@ func TestReport07ARebootSendsTheClockBack(t *testing.T) {
 	assert.Len(t, ana.numbered(ana.onAir(0)), len(ana.numbered(ana.pulled)), "no frame counter was used twice")
 }
 
-func TestReport08AgesRunOnWhenTheClockIsSteppedBack(t *testing.T) {
+func TestAgesRunOnWhenTheClockIsSteppedBack(t *testing.T) {
 	// The same hour is played twice, and in one the clock is stepped.
 	type outcome struct {
 		fixAge, heardAge, ownAge, airtime time.Duration

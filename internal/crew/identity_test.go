@@ -17,7 +17,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-func TestReport19NobodyCanBeAnother(t *testing.T) {
+func TestNobodyCanBeAnother(t *testing.T) {
 	w := newWorld(t)
 	ana, bo, cy := w.trio(ip, ip, ip)
 	ana.moveTo(place(1))
@@ -91,7 +91,7 @@ func TestALookalikeNameIsMarked(t *testing.T) {
 	}
 }
 
-func TestReport20AReflashedDeviceIsNotCutOff(t *testing.T) {
+func TestAReflashedDeviceIsNotCutOff(t *testing.T) {
 	w := newWorld(t)
 	ana, old := w.pair(radio)
 	oldID := old.people()[0].ID

@@ -24,7 +24,7 @@ func (m *member) stateSize() int {
 	return len(state)
 }
 
-func TestReport21OutsidersFillNoTable(t *testing.T) {
+func TestOutsidersFillNoTable(t *testing.T) {
 	w := newWorld(t)
 	ana := w.add("ana", radio|ip)
 	for i := range 11 {

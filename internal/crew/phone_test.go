@@ -11,7 +11,7 @@ import (
 	"github.com/posse-mesh/posse/internal/crew"
 )
 
-func TestReport28APointFromTheFutureHidesNoTrueOne(t *testing.T) {
+func TestAPointFromTheFutureHidesNoTrueOne(t *testing.T) {
 	for _, lead := range []time.Duration{30 * time.Second, 90 * time.Second, 10 * time.Minute, 23 * time.Hour, 400 * 24 * time.Hour} {
 		for _, wrong := range []int{1, 3} { // a stray report, and a clock that is then put right
 			t.Run(fmt.Sprint(lead, wrong), func(t *testing.T) {
@@ -47,7 +47,7 @@ func TestAStrayDateHidesNothingFromANodeWhoseClockIsSlow(t *testing.T) {
 	assert.Equal(t, &beacons.Fix{Position: place(2), Time: w.date()}, ana.sees("phone").Fix)
 }
 
-func TestReport30APoorFixBorrowsNoAccuracy(t *testing.T) {
+func TestAPoorFixBorrowsNoAccuracy(t *testing.T) {
 	w := newWorld(t)
 	ana, bo, cy := w.trio(radio, radio|ip, ip)
 	slot := ana.addTracker("phone")

@@ -14,7 +14,7 @@ import (
 	"github.com/posse-mesh/posse/transport"
 )
 
-func TestReport03FixTimeAndLastHeardAreTwoThings(t *testing.T) {
+func TestFixTimeAndLastHeardAreTwoThings(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.add("ana", radio), w.add("bo", radio)
 	var recorded []time.Time
@@ -34,7 +34,7 @@ func TestReport03FixTimeAndLastHeardAreTwoThings(t *testing.T) {
 	assert.Equal(t, []time.Time{stopped}, recorded, "the track gets it once, at its own time")
 }
 
-func TestReport04OurOwnEchoChangesNothing(t *testing.T) {
+func TestOurOwnEchoChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.add("ana", radio|ip), w.add("bo", radio|ip)
 	ana.Crew.OnFix = func(string, beacons.Fix) { t.Error("an echo was recorded") }

@@ -23,7 +23,7 @@ func (m *member) fillQueue() {
 	})
 }
 
-func TestReport25ARealSOS(t *testing.T) {
+func TestARealSOS(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(radio)
 	// A profile that nobody is known to hold would be flooded beside the call.
@@ -76,7 +76,7 @@ func (m *member) awaitHolder(call *crew.SOS) {
 	m.w.until("the call is acked", func() bool { return len(m.Member.Holders(call.ID)) > 0 })
 }
 
-func TestReport25ACancelThatOvertakesTheCallWins(t *testing.T) {
+func TestACancelThatOvertakesTheCallWins(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(ip)
 	bo.Crash()

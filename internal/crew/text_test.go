@@ -16,7 +16,7 @@ import (
 	"github.com/posse-mesh/posse/mvds"
 )
 
-func TestReport11OnlyTheRecipientMakesItDelivered(t *testing.T) {
+func TestOnlyTheRecipientMakesItDelivered(t *testing.T) {
 	w := newWorld(t)
 	ana, relay, cy := w.trio(radio, radio, radio)
 	cy.Crash()
@@ -38,7 +38,7 @@ func TestReport11OnlyTheRecipientMakesItDelivered(t *testing.T) {
 	assert.Empty(t, ana.text(all).Missing)
 }
 
-func TestReport14AThirdMemberIsTheOutbox(t *testing.T) {
+func TestAThirdMemberIsTheOutbox(t *testing.T) {
 	w := newWorld(t)
 	ana, ridge, cy := w.trio(radio, radio, radio)
 	cy.Crash()
@@ -59,7 +59,7 @@ func TestReport14AThirdMemberIsTheOutbox(t *testing.T) {
 	ana.awaitDelivery(id)
 }
 
-func TestReport15NoHolesAtFortyPercentLoss(t *testing.T) {
+func TestNoHolesAtFortyPercentLoss(t *testing.T) {
 	w := newWorld(t)
 	ana, bo := w.pair(radio)
 	w.loss = 0.4

@@ -14,6 +14,7 @@ const lostCounter = 1 << 22
 // leap moves our counter past any that a run from the same saved state has used
 // before now, given a clock that is right. If instead a later run starts behind us,
 // it does so by more than a replay window, and whoever hears it tells it to catch up.
+// A node that is heard only through repeaters can lose up to 63 frames that way. Messages are sent again.
 func (f *Flood) leap(now time.Time) {
 	const window, cycle = 64, 1 << 20 // The cycle is 12 days of seconds.
 	f.counter = f.counter.plus(window + int(uint64(now.Unix())%cycle))

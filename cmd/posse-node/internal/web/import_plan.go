@@ -28,7 +28,7 @@ func (in Import) takePlan(ctx context.Context, n *node.Node, read *content.Conte
 	plan := node.Plan{Markers: each(read.Markers, planMarker), Shapes: each(read.Shapes, planShape)}
 	var result node.PlanImport
 	if in.Preview {
-		result, err = n.PreviewImport(plan)
+		result = n.PreviewImport(plan)
 	} else {
 		result, err = n.ImportPlan(ctx, plan)
 	}

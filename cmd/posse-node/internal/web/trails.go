@@ -36,14 +36,11 @@ func (s *server) getTrails(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) trails(ctx context.Context, span api.Span, now time.Time) ([]node.Trail, error) {
-	if !span.All() {
-		return s.Node.TrailsBetween(ctx, span.From, span.To, trailPoints)
-	}
-	return s.Node.TrailsFunc(ctx, func(t node.Track) time.Time {
-		if t.Imported {
-			return time.Time{}
+	return s.Node.TrailsFunc(ctx, func(t node.Track) (from, to time.Time) {
+		if span.All() && !t.Imported {
+			return now.Add(-trailSpan), time.Time{}
 		}
-		return now.Add(-trailSpan)
+		return span.From, span.To
 	}, trailPoints)
 }
 
