@@ -17,10 +17,14 @@ build:
 # These run each crew on a virtual clock, in one goroutine, where the race detector only costs time.
 SIMULATED := ./internal/sim/... ./internal/crew ./internal/mail/client
 
-# RACE=1 adds the race detector for the rest.
+# Many tests wait on other processes, so four packages run at once. RACE=1 adds the race detector.
 test:
+ifeq ($(RACE),1)
 	go test $(SIMULATED)
-	go test $(if $(filter 1,$(RACE)),-race -timeout 20m) $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
+	go test -p 4 -race -timeout 20m $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
+else
+	go test -p 4 ./...
+endif
 
 lint: types
 	@golangci-lint version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \

@@ -70,6 +70,7 @@ func (n *Node) Run(ctx context.Context) error { return n.driver.Run(ctx) }
 // group has been pruned beyond now.
 //
 // If one is refused, those before it are still sent, and their IDs returned.
+// If ctx ends first, the messages may yet be sent.
 func (n *Node) Send(ctx context.Context, group GroupID, bodies ...[]byte) ([]ID, error) {
 	ids, now := make([]ID, 0, len(bodies)), time.Now().Unix()
 	var refusal error

@@ -52,7 +52,7 @@ func disputeWarning(d crew.Dispute) string {
 	removed := strings.Join(quoted, " and ")
 	switch d.Kind {
 	case crew.WeAreRemoved:
-		return fmt.Sprintf("%q has removed this node from the crew, which no longer hears it. To come back, ask for a new invite.", d.By)
+		return fmt.Sprintf("%q has removed this node from the crew, which no longer hears it. To come back, ask for a new invite, and start a new directory with it.", d.By)
 	case crew.WeAreLeftOut:
 		return fmt.Sprintf("%q has changed the crew's secret, so this node's invite is out of date and the crew does not hear it. "+
 			"Ask for a new invite, and start a new directory with it.", d.By)

@@ -96,6 +96,7 @@ func TestALeadRemovesAMember(t *testing.T) {
 		assert.Regexp(t, `^CUT OFF .*new invite`, outsider.do("status"))
 		assert.True(t, outsider.crew()[0].NeedsInvite)
 		assert.Contains(t, outsider.told("sos"), "cut off")
+		assert.Contains(t, outsider.told("send", "Anyone?"), "cut off")
 		doctor := outsider.begin(nil, "doctor")
 		assert.Equal(t, exitFailed, doctor.wait())
 		assert.Regexp(t, `problem +invite .*new invite`, doctor.out.String())

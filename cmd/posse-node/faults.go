@@ -28,11 +28,16 @@ func plain(err error) error {
 
 // warnOfFaults follows a command that succeeds though the disk is failing, or the crew no longer listens.
 func warnOfFaults(ctx context.Context, c console, node api.Client) {
-	s, err := node.Status(ctx)
-	if err == nil && s.NeedsInvite {
-		c.note("WARNING: this node is cut off, so this may not reach the crew. It needs a new invite: see `posse-node status`.")
-	}
-	if err == nil && s.StoreError != nil {
+	if s := warnIfCutOff(ctx, c, node); s.StoreError != nil {
 		c.note("WARNING: the disk is failing (%s). This is being sent, but from memory: do not restart the node.", *s.StoreError)
 	}
+}
+
+// warnIfCutOff returns the status that it went by, which is zero if the node did not answer.
+func warnIfCutOff(ctx context.Context, c console, node api.Client) api.Status {
+	s, _ := node.Status(ctx)
+	if s.NeedsInvite {
+		c.note("WARNING: this node is cut off, so this may not reach the crew. It needs a new invite: see `posse-node status`.")
+	}
+	return s
 }

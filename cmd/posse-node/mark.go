@@ -79,6 +79,7 @@ func (cmd markCmd) set(ctx context.Context, c console, node api.Client) error {
 		return err
 	}
 	c.note("Marked %q at %s.", made.Name, place.Echo(at, oneText(cmd.At)))
+	warnIfCutOff(ctx, c, node)
 	warn(c, place.Far(at, positionsOf(people)))
 	if !cmd.New {
 		warn(c, moved(ctx, node, before, at))

@@ -37,6 +37,7 @@ func (cmd sendCmd) Run(ctx context.Context, c console, running api.Client) error
 		}
 		return err
 	}
+	warnIfCutOff(ctx, c, running)
 	if cmd.To != nil {
 		warn(c, guestWarning(ctx, running, strings.TrimSpace(*cmd.To)))
 	}

@@ -30,21 +30,22 @@ func (cmd sosCmd) Validate() error {
 }
 
 func (cmd sosCmd) Run(ctx context.Context, c console, node api.Client) (err error) {
+	var done string
 	switch {
 	case cmd.Ended:
 		return cmd.listEnded(ctx, c, node)
 	case cmd.Close != nil:
 		return cmd.close(ctx, c, node)
 	case cmd.Cancel:
-		err = node.CancelSOS(ctx, or(cmd.Tracker, ""))
+		done, err = "SOS cancelled.", node.CancelSOS(ctx, or(cmd.Tracker, ""))
 	case cmd.Answer != nil:
-		err = node.AnswerSOS(ctx, *cmd.Answer)
+		done, err = "SOS answered. It stands until its caller or a lead ends it.", node.AnswerSOS(ctx, *cmd.Answer)
 	default:
-		if err = node.RaiseSOS(ctx, or(cmd.Tracker, ""), strings.Join(cmd.Text, " ")); err == nil {
-			c.note("SOS raised. It calls the crew, not emergency services. `posse-node who` shows who holds it, and who has answered.")
-		}
+		done = "SOS raised. It calls the crew, not emergency services. `posse-node who` shows who holds it, and who has answered."
+		err = node.RaiseSOS(ctx, or(cmd.Tracker, ""), strings.Join(cmd.Text, " "))
 	}
 	if err == nil {
+		c.note("%s", done)
 		warnOfFaults(ctx, c, node)
 	}
 	return err

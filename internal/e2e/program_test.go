@@ -115,7 +115,7 @@ func (d *daemon) kill() {
 func until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	begin := time.Now()
-	for ; !holds(); time.Sleep(min(100*time.Millisecond+time.Since(begin)/4, time.Second)) {
+	for ; !holds(); time.Sleep(min(200*time.Millisecond+time.Since(begin)/2, 3*time.Second)) {
 		require.Less(t, time.Since(begin), patience, "gave up waiting until %s", what)
 	}
 	t.Logf("%.1fs until %s", time.Since(begin).Seconds(), what)

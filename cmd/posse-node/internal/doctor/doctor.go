@@ -138,7 +138,7 @@ func (f *findings) peers(peers []api.Peer) {
 		if p.Up {
 			f.add("peer", OK, "%s", addrs)
 		} else {
-			f.add("peer", Problem, "%s is unreachable: %s. Check that it runs, that no firewall blocks it, and that it serves this crew.", addrs, text(p.Error))
+			f.add("peer", Problem, "%s is unreachable: %s. Check that it runs, that no firewall blocks it, and that it serves this crew: a hub needs the topic in its `for`.", addrs, text(p.Error))
 		}
 	}
 }
@@ -207,7 +207,7 @@ func (f *findings) crew(s api.Status, people []api.Person) {
 	case heard > 0:
 		f.add("crew", OK, "%d of %d other members heard in the last %.0f minutes", heard, others, silence.Minutes())
 	case others > 0:
-		f.add("crew", Warning, "nobody heard in the last %.0f minutes", silence.Minutes())
+		f.add("crew", Warning, "nobody heard in the last %.0f minutes, or since this operation began", silence.Minutes())
 	case s.Radio == nil && len(s.IP.Peers) == 0:
 		f.add("crew", Warning, "nobody heard yet. Others join by `posse-node invite`, and link by --radio, --lan or --peer.")
 	default:

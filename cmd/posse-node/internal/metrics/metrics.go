@@ -51,7 +51,7 @@ func (s scrape) counter(name, help string, value uint64, labels prometheus.Label
 }
 
 func (s scrape) frames(link string, in, out uint64) {
-	const help = "Frames of the crew's, or on radio its packets."
+	const help = "Frames of the crew's, or on radio its packets. What a hub forwards is not counted as out."
 	s.counter("frames", help, in, prometheus.Labels{"link": link, "direction": "in"})
 	s.counter("frames", help, out, prometheus.Labels{"link": link, "direction": "out"})
 }

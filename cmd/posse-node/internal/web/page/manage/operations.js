@@ -41,6 +41,7 @@ onOperation(() => {
 
 watch(() => {
   for (const id of ["operation", "current-operation"]) show($(id), state.status.operation);
+  $("operation").hidden = state.status.operation === "first"; // Nobody chose that name.
   if (state.tab !== "manage") return;
   $("lead-actions").hidden = !weLead();
   const past = state.operations.filter((operation) => !operation.current);
