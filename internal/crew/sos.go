@@ -165,11 +165,7 @@ func (sc *sosCalls) current(s *source) *SOS {
 		return nil
 	}
 	out := &SOS{ID: c.id, Text: c.text, Time: c.time, AnsweredBy: sc.answeredBy(s)}
-	holders := sc.attendance.holding(c.id)
-	for _, w := range sc.answers[sc.refTo(s)] { // An answer can outrun word that its author holds the call.
-		holders.known[w.member] = true
-	}
-	out.HeldBy, out.Missing = holders.names(s.owner, nil)
+	out.HeldBy, out.Missing = sc.attendance.holding(c.id).names(s.owner, nil)
 	return out
 }
 

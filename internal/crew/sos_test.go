@@ -186,13 +186,3 @@ func TestAnAnswerGoesToTheNamesakeWhoCalls(t *testing.T) {
 	w.run(10 * time.Minute)
 	ana.must(func(m *crew.Member) error { return m.AnswerSOS("bo", "") })
 }
-
-func TestWhoeverAnswersACallIsKnownToHoldIt(t *testing.T) {
-	w := newWorld(t)
-	ana, _, cy := w.trio(radio, radio|ip, ip)
-	cy.raise("help")
-	ana.awaitSOS("cy", true)
-	ana.must(func(m *crew.Member) error { return m.AnswerSOS("cy", "") })
-	w.until("cy has the answer", func() bool { return len(cy.sees("cy").SOS.AnsweredBy) > 0 })
-	assert.Contains(t, cy.sees("cy").SOS.HeldBy, "ana")
-}
