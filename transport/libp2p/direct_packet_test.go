@@ -64,6 +64,24 @@ func FuzzPacket(f *testing.F) {
 	})
 }
 
+func TestAnOvertakenBroadcastChangesNoRoute(t *testing.T) {
+	ana, rs := addressFor(t, 2).id(), newRoutes()
+	broadcast := func(s *sealer) []byte {
+		envelope, _ := s.seal(transport.Frame{Data: []byte("hello")})
+		return envelope
+	}
+	routeAfter := func(envelope []byte, via peer.ID) peer.ID {
+		rs.learnFromBroadcast(ana, via, envelope)
+		got, _ := rs.find(ana)
+		return got
+	}
+	run := newSealer(secret, ana)
+	first, second := broadcast(run), broadcast(run)
+	assert.Equal(t, peer.ID("east"), routeAfter(second, "east"))
+	assert.Equal(t, peer.ID("east"), routeAfter(first, "west"))
+	assert.Equal(t, peer.ID("west"), routeAfter(broadcast(newSealer(secret, ana)), "west"), "it has restarted")
+}
+
 func TestABlockOutlastsNewsButNotItsTime(t *testing.T) {
 	ana := addressFor(t, 2)
 	synctest.Test(t, func(t *testing.T) {

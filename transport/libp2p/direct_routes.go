@@ -17,7 +17,7 @@ const (
 	blockedFor = 10 * time.Minute
 )
 
-// routes remember, for each author of one crew, which neighbour last brought something new
+// routes remember, for each author of one crew, which neighbour brought the latest broadcast
 // of theirs. That neighbour had it first, so going back from one to the next leads to the author.
 type routes struct {
 	mu       sync.Mutex
@@ -25,7 +25,8 @@ type routes struct {
 }
 
 type route struct {
-	via peer.ID
+	via    peer.ID
+	latest header // of the broadcast that it was learned from
 	// A block outlasts news of the author, or the answer to each of its broadcasts would be lost.
 	blockedVia   peer.ID
 	blockedUntil time.Time
@@ -33,6 +34,18 @@ type route struct {
 
 func newRoutes() *routes {
 	return &routes{byAuthor: must(simplelru.NewLRU[peer.ID, route](maxRoutes, nil))}
+}
+
+// learnFromBroadcast ignores a broadcast that a later one has overtaken. Two neighbours could
+// otherwise each learn, from different broadcasts, that the way leads through the other.
+func (rs *routes) learnFromBroadcast(author, via peer.ID, envelope []byte) {
+	h, _ := parseHeader(envelope) // The gate has admitted it.
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if r, _ := rs.byAuthor.Peek(author); h.session != r.latest.session || h.counter > r.latest.counter {
+		r.via, r.latest = via, h
+		rs.byAuthor.Add(author, r)
+	}
 }
 
 func (rs *routes) learn(author, via peer.ID) {

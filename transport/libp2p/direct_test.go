@@ -277,6 +277,11 @@ func TestTwoHundredAddressOneAtOnce(t *testing.T) {
 	}
 	eventually(t, "all are linked", func() bool { return !slices.ContainsFunc(crew, func(m *member) bool { return m.ups.Load() == 0 }) })
 	lead.hello(t, crew...)
+	// Repeats of that may still be on their way, and a frame can be lost where one changes a route.
+	lead.send(transport.Frame{From: lead.name(), Data: []byte("last")})
+	eventually(t, "the routes have settled", func() bool {
+		return !slices.ContainsFunc(crew, func(m *member) bool { return len(m.said("last")) == 0 })
+	})
 
 	for _, m := range crew {
 		for range burst {

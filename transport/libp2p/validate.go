@@ -53,7 +53,7 @@ func (n *node) validate(c *crew, via peer.ID, m *pubsub.Message) pubsub.Validati
 		n.tally.drop(drop)
 		return pubsub.ValidationIgnore
 	}
-	c.routes.learn(m.GetFrom(), via)
+	c.routes.learnFromBroadcast(m.GetFrom(), via, m.GetData())
 	n.accept(c, m.GetFrom())
 	if c.reader == nil {
 		return pubsub.ValidationAccept

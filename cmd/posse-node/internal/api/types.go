@@ -77,7 +77,7 @@ type Call struct {
 	Text       string     `json:"text"`
 	Time       *time.Time `json:"time"`
 	AnsweredBy []string   `json:"answered_by"`
-	// HeldBy names the members known to hold it, and Missing the rest.
+	// HeldBy names the members known to hold it or to have answered, and Missing the rest.
 	HeldBy  []string `json:"held_by"`
 	Missing []string `json:"missing"`
 	// PositionFrom names the phone whose fix stands in for the caller's, if one does.

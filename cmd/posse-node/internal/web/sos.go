@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/posse-mesh/posse/cmd/posse-node/internal/api"
@@ -10,9 +11,18 @@ import (
 )
 
 func callOf(c *node.SOS) *api.Call {
+	heldBy, missing := slices.Clone(c.HeldBy), []string{}
+	for _, name := range c.Missing {
+		if slices.Contains(c.AnsweredBy, name) { // An answer can outrun word that its author holds the call.
+			heldBy = append(heldBy, name)
+		} else {
+			missing = append(missing, name)
+		}
+	}
+	slices.Sort(heldBy)
 	return &api.Call{
 		ID: c.ID, Text: c.Text, Time: utc(c.Time), AnsweredBy: orEmpty(c.AnsweredBy),
-		HeldBy: orEmpty(c.HeldBy), Missing: orEmpty(c.Missing), PositionFrom: orNil(c.PositionFrom),
+		HeldBy: orEmpty(heldBy), Missing: missing, PositionFrom: orNil(c.PositionFrom),
 	}
 }
 
