@@ -216,17 +216,22 @@ func TestAMemberWhoIsAwayIsNotWaitedForUntilHeard(t *testing.T) {
 	})
 }
 
-func TestAMemberWithAFastClockIsSeenToBeBackAcrossAGateway(t *testing.T) {
-	w := newWorld(t)
-	ana, _, cy := w.trio(radio, radio|ip, ip)
-	cy.Crash()
-	w.run(10 * time.Minute)
-	ana.must(func(m *crew.Member) error { return m.MarkAway("cy") })
-	w.run(time.Hour)
-	require.True(t, ana.sees("cy").Away)
-	cy.ClockError = 400 * 24 * time.Hour
-	start(cy)
-	w.until("cy is back", func() bool { return !ana.sees("cy").Away })
+func TestAMemberIsSeenToBeBackAcrossAGatewayWhateverTheClocks(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	for name, wrong := range map[string]struct{ ana, cy time.Duration }{"ours is fast": {ana: year}, "its is fast": {cy: year}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			ana, _, cy := w.trio(radio, radio|ip, ip)
+			cy.Crash()
+			ana.ClockError, cy.ClockError = wrong.ana, wrong.cy
+			w.run(10 * time.Minute)
+			ana.must(func(m *crew.Member) error { return m.MarkAway("cy") })
+			w.run(time.Hour)
+			require.True(t, ana.sees("cy").Away)
+			start(cy)
+			w.until("cy is back", func() bool { return !ana.sees("cy").Away })
+		})
+	}
 }
 
 func TestALeadClosesTheCallOfADeadDevice(t *testing.T) {

@@ -44,10 +44,11 @@ func newPositions(
 
 // sighting is what we know of a source in the view, apart from its beacon.
 type sighting struct {
-	heard    moment // its last sign of life
-	fixed    moment // when its fix was taken
-	via      Via
-	advanced instant // when the view last took a beacon of it
+	heard moment // its last sign of life
+	fixed moment // when its fix was taken
+	via   Via
+	// advanced is when the view last took a beacon of it, and advancedBefore when it took the one before.
+	advanced, advancedBefore instant
 	// A radio leaves detail out of most beacons, so the last is kept.
 	detail   beacons.Detail
 	detailAt instant
@@ -90,7 +91,7 @@ func (p *positions) accept(b beacons.Beacon, via Via) bool {
 	if s == nil {
 		s = p.addSighting(b)
 	}
-	s.advanced = p.clock.instant()
+	s.advancedBefore, s.advanced = s.advanced, p.clock.instant()
 	if via != "" {
 		s.via = via
 	}
@@ -181,11 +182,11 @@ func (p *positions) whereabouts(source *source) whereabouts {
 	return whereabouts{ts: b.TS, fix: s.withDetail(b.Fix, p.clock), via: s.via, fixed: s.fixed, heard: s.heard}
 }
 
-// heardSince reports whether a source has shown signs of life since a moment. A carried beacon from
-// a clock that is fast cannot be dated, so it counts as of when it came.
+// heardSince reports whether a source has shown signs of life since a moment. A carried beacon
+// may be old, and its date misleads if either clock is wrong. Two new ones in turn need no date.
 func (p *positions) heardSince(source *source, since moment) bool {
 	w := p.whereabouts(source)
-	if s := p.sightings[source.short]; w.ts != 0 && s.advanced != 0 && p.clock.aheadBy(w.ts.Time()) > 0 && s.advanced.elapsed() > since.at {
+	if s := p.sightings[source.short]; w.ts != 0 && s.advancedBefore != 0 && s.advancedBefore.elapsed() > since.at {
 		return true
 	}
 	return w.heard.after(since)
