@@ -130,7 +130,8 @@ func (w *world) checkLatecomersMarkers(h *hub, n *node, markers []crew.Marker) e
 	late, whole := w.latecomer.Member, true
 	for r := range n.Store.Scan(0) {
 		switch {
-		case r.Group != late.Operation().Group || late.Holds(r.ID):
+		case n.disk.stored[r.ID] != r.Seq: // It is of a past operation.
+		case late.Holds(r.ID):
 		case r.Body[0] == planEdit && head.Floor != 0 && !w.isAt(h, r.ID):
 			whole = false
 		case r.Body[0] == place || r.Body[0] == planEdit:
