@@ -92,6 +92,9 @@ func (w *world) checkLatecomer(s side) error {
 	w.runUntil(w.clock.Now() + 2*time.Minute)
 
 	people := late.Member.People()
+	if head, _ := h.Log.Head(); head.Floor != 0 {
+		w.allowClosedCalls(truths, people)
+	}
 	if err := w.sees(late, append(truths, people[0]), append(side{late}, s...)); err != nil {
 		return err
 	}
@@ -107,6 +110,16 @@ func (w *world) checkLatecomer(s side) error {
 		return fmt.Errorf("it has a neighbour that lacks %d messages", pending)
 	}
 	return w.checkLatecomersTexts(h, s)
+}
+
+// allowClosedCalls lets the latecomer show a call that a lead has closed. A full hub keeps calls longer than closings.
+func (w *world) allowClosedCalls(truths, seen []crew.Person) {
+	for _, p := range seen {
+		closed := p.SOS != nil && slices.ContainsFunc(w.closings, func(c closing) bool { return c.words == p.SOS.Text })
+		if i := slices.IndexFunc(truths, func(t crew.Person) bool { return t.ID == p.ID && t.SOS == nil }); closed && i >= 0 {
+			truths[i].SOS = p.SOS
+		}
+	}
 }
 
 // serves reports whether a hub keeps a side's mail. It must, unless none there who uses it has the

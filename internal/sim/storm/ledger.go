@@ -86,6 +86,8 @@ type history struct {
 	// followed has the removals that it has followed, and hidden the places reported after its own.
 	followed handover.Removed
 	hidden   []beacons.Position
+	// followedOnLeaving is followed as of when it left the operation on its disk, which a full disk can keep for long.
+	followedOnLeaving handover.Removed
 
 	unsaved    bool // its last commit failed
 	diskFailed bool // a write has failed since it started, so it may forget its airtime

@@ -39,7 +39,7 @@ func (w *world) endOperation(n *node, rest []mvds.Record) {
 func (w *world) isStranded(t text) bool {
 	awaited := false
 	for _, n := range w.nodes {
-		if n == t.from || t.to != nil && n != t.to || t.from.followed.Has(n.key().ID()) {
+		if n == t.from || t.to != nil && n != t.to || t.from.followedOnLeaving.Has(n.key().ID()) {
 			continue
 		}
 		if n.held[t.id] {

@@ -29,7 +29,11 @@ func (w *world) checkStanding(n *node, people []crew.Person) standing {
 	if !k.Position.Removed.HasAll(n.followed) {
 		w.fail("m%d has undone a removal, under %v", n.number, now.under)
 	}
-	if n.followed = k.Position.Removed; now.under != n.stands.under {
+	n.followed = k.Position.Removed
+	if was := n.stands.under; was == nil || was.Operation.Group(k.Origin) == n.disk.group {
+		n.followedOnLeaving = n.followed
+	}
+	if now.under != n.stands.under {
 		w.log("m%d is under %v", n.number, now.under)
 		for _, former := range w.secretsOf(n)[1:] {
 			former.left = true
