@@ -14,16 +14,19 @@ export PATH := $(CURDIR)/bin:$(PATH)
 build:
 	go build -o posse-node ./cmd/posse-node
 
+# Simulations make much garbage and keep little, so collecting less often saves time.
+GO_TEST := GOGC=400 go test
+
 # These run each crew on a virtual clock, in one goroutine, where the race detector only costs time.
 SIMULATED := ./internal/sim/... ./internal/crew ./internal/mail/client
 
 # Many tests wait on other processes, so four packages run at once. RACE=1 adds the race detector.
 test:
 ifeq ($(RACE),1)
-	go test $(SIMULATED)
+	$(GO_TEST) $(SIMULATED)
 	go test -p 4 -race -timeout 20m $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
 else
-	go test -p 4 ./...
+	$(GO_TEST) -p 4 ./...
 endif
 
 lint: types
@@ -55,7 +58,7 @@ specs:
 	specs/check "$(TLA2TOOLS)"
 
 soak:
-	go test ./internal/sim/storm -run TestStorms -seeds 10000 -timeout 0
+	$(GO_TEST) ./internal/sim/storm -run TestStorms -seeds 10000 -timeout 0
 
 bench:
 	go run ./internal/sim/bench -plots docs

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"sync"
 	"testing"
 
@@ -21,11 +20,6 @@ var (
 	led   = flag.Bool("led", false, "run only the seeds that have leads")
 	trace = flag.Bool("trace", false, "print every event")
 )
-
-func TestMain(m *testing.M) {
-	debug.SetGCPercent(400) // The checks make much garbage, and keep little.
-	m.Run()
-}
 
 func TestStorms(t *testing.T) {
 	const lanes = 8
