@@ -69,6 +69,16 @@ func TestBorrowedHostsKeepTheContract(t *testing.T) {
 	})
 }
 
+func TestANeighbourIsAddressedThoughIdentifyHasLostItsProtocol(t *testing.T) {
+	t.Parallel()
+	one, other := appHost(t), appHost(t)
+	connect(t, one, other)
+	a, b := start(t, Config{Secret: secret, Host: one}, calm), start(t, Config{Secret: secret, Host: other}, calm)
+	b.hello(t, a)
+	require.NoError(t, one.Peerstore().RemoveProtocols(other.ID(), crewProtocol(Topic(secret))))
+	assert.True(t, a.tellOnce(t, b))
+}
+
 func TestABorrowedHostIsLeftAsItWas(t *testing.T) {
 	t.Parallel()
 	h, friend := appHost(t), appHost(t)

@@ -32,7 +32,7 @@ type lines struct {
 	outboxes map[line]*outbox
 }
 
-// lineTo returns the line for a crew's packets, if p is connected and takes them.
+// lineTo returns the line for a crew's packets, and whether p is known to take them. It is zero unless p is connected.
 func (n *node) lineTo(p peer.ID, c *crew) (line, bool) {
 	if n.host.Network().Connectedness(p) != network.Connected {
 		return line{}, false
@@ -63,7 +63,7 @@ func (n *node) post(l line, p packet) {
 func (n *node) writeLine(l line, o *outbox) {
 	ctx, end := context.WithCancel(n.life)
 	defer end()
-	if s, err := n.open(ctx, l.peer, l.protocol); err == nil {
+	if s, err := n.open(ctx, l.peer, l.protocol, directProtocol); err == nil {
 		go func() {
 			defer end()
 			_, _ = io.ReadFull(s, make([]byte, 1)) // Nothing comes this way but the stream's end.

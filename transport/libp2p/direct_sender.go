@@ -46,6 +46,11 @@ func (t *Transport) wayTo(s *seat, name transport.PeerID) (to address, next line
 	if !known || s.packer == nil || s.former() {
 		return to, next, false
 	}
+	if l, listed := t.node.lineTo(to.id(), s.crew); l.peer != "" && !listed {
+		// It has said that it takes addressed frames, but identify can lose word of a protocol
+		// that is added while a connection stands. Opening the line finds out.
+		return to, line{l.peer, crewProtocol(s.String())}, true
+	}
 	next, stop := t.node.nextHop(s.crew, to.id())
 	return to, next, stop == kindFrame
 }

@@ -14,9 +14,9 @@ func (n *node) speaks(p peer.ID, id protocol.ID) bool {
 	return first == id
 }
 
-// open returns a stream to a connected peer. It is reset when ctx ends.
-func (n *node) open(ctx context.Context, p peer.ID, id protocol.ID) (network.Stream, error) {
-	s, err := n.host.NewStream(network.WithNoDial(ctx, "the dialer dials"), p, id)
+// open returns a stream to a connected peer, of the first protocol that it takes. It is reset when ctx ends.
+func (n *node) open(ctx context.Context, p peer.ID, ids ...protocol.ID) (network.Stream, error) {
+	s, err := n.host.NewStream(network.WithNoDial(ctx, "the dialer dials"), p, ids...)
 	if err == nil {
 		context.AfterFunc(ctx, func() { _ = s.Reset() })
 	}
