@@ -20,13 +20,13 @@ GO_TEST := GOGC=400 go test
 # These run each crew on a virtual clock, in one goroutine, where the race detector only costs time.
 SIMULATED := ./internal/sim/... ./internal/crew ./internal/mail/client
 
-# Many tests wait on other processes, so four packages run at once. RACE=1 adds the race detector.
+# Many tests wait on other processes, so three packages run at once. RACE=1 adds the race detector.
 test:
 ifeq ($(RACE),1)
 	$(GO_TEST) $(SIMULATED)
-	go test -p 4 -race -timeout 20m $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
+	go test -p 3 -race -timeout 20m $(filter-out $(shell go list $(SIMULATED)),$(shell go list ./...))
 else
-	$(GO_TEST) -p 4 ./...
+	$(GO_TEST) -p 3 ./...
 endif
 
 lint: types

@@ -5,6 +5,7 @@ package e2e
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -56,20 +57,40 @@ var buildCurrent = sync.OnceValues(func() (program, error) {
 })
 
 var buildReleased = sync.OnceValues(func() (program, error) {
-	archive, err := output(exec.Command("git", "-C", repository, "archive", "--format=zip", release))
+	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
-		return "", err
-	}
-	source := filepath.Join(buildDir, release)
-	if err := os.CopyFS(source, files); err != nil {
-		return "", err
+	// Go compiles a package anew in each directory, so the source stays in one.
+	source := filepath.Join(cache, "posse-e2e", release)
+	if _, err := os.Stat(source); err != nil {
+		if err := unpackRelease(source); err != nil {
+			return "", err
+		}
 	}
 	return build(source, "posse-node-released")
 })
+
+// unpackRelease makes a directory with all of the release's source, or none.
+func unpackRelease(dir string) error {
+	archive, err := output(exec.Command("git", "-C", repository, "archive", "--format=zip", release))
+	if err != nil {
+		return err
+	}
+	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return err
+	}
+	partial := fmt.Sprint(dir, ".", os.Getpid())
+	defer os.RemoveAll(partial)
+	if err := os.CopyFS(partial, files); err != nil {
+		return err
+	}
+	if err := os.Rename(partial, dir); !errors.Is(err, fs.ErrExist) { // Another run may have come first.
+		return err
+	}
+	return nil
+}
 
 func build(source, name string) (program, error) {
 	binary := filepath.Join(buildDir, name)
