@@ -234,6 +234,20 @@ func TestAMemberIsSeenToBeBackAcrossAGatewayWhateverTheClocks(t *testing.T) {
 	}
 }
 
+func TestTwoOldBeaconsDoNotEndAnAbsenceForGood(t *testing.T) {
+	w := newWorld(t)
+	ana, _, cy := w.trio(ip, ip, ip)
+	cy.Crash()
+	w.run(time.Hour)
+	ana.must(func(m *crew.Member) error { return m.MarkAway("cy") })
+	for range 2 {
+		w.run(time.Minute)
+		ana.injectBeacon(beacons.Beacon{Source: ana.sees("cy").Short, TS: ana.sees("cy").TS + 1, Carried: true})
+	}
+	w.run(2 * time.Hour)
+	assert.True(t, ana.sees("cy").Away)
+}
+
 func TestALeadClosesTheCallOfADeadDevice(t *testing.T) {
 	w := newWorld(t)
 	crewOf := w.led(ip, "ana", "bo", "cy", "di")

@@ -184,9 +184,10 @@ func (p *positions) whereabouts(source *source) whereabouts {
 
 // heardSince reports whether a source has shown signs of life since a moment. A carried beacon
 // may be old, and its date misleads if either clock is wrong. Two new ones in turn need no date.
+// They count only for a while, since they may be two old ones that came by different ways.
 func (p *positions) heardSince(source *source, since moment) bool {
 	w := p.whereabouts(source)
-	if s := p.sightings[source.short]; w.ts != 0 && s.advancedBefore != 0 && s.advancedBefore.elapsed() > since.at {
+	if s := p.sightings[source.short]; w.ts != 0 && p.clock.within(time.Hour, s.advancedBefore) && s.advancedBefore.elapsed() > since.at {
 		return true
 	}
 	return w.heard.after(since)

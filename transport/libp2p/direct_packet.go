@@ -9,7 +9,7 @@ import (
 )
 
 // A frame for one member goes from neighbour to neighbour as a packet, back the way that the
-// member's last frame came. Each node opens one /posse/direct/1 stream to a neighbour, for all
+// member's latest broadcast came. Each node opens one /posse/direct/1 stream to a neighbour, for all
 // their crews, and only writes on it. A borrowed host offers /posse/direct/1/TOPIC instead, and
 // identify tells which a neighbour speaks. Each packet follows its length, a uvarint:
 //
@@ -29,8 +29,8 @@ import (
 // counter. Only the addressee opens it.
 //
 // The author publishes the frame to all instead if the addressee's last envelope lacked
-// flagAddressable, if it has no route, or if the next node does not speak the protocol. A node further
-// on cannot publish in the author's name, so it drops the frame and sends a notice back:
+// flagAddressable, if it has no route, or if a node between them does not speak the protocol.
+// A node further on cannot publish in the author's name, so it drops the frame and sends a notice back:
 //
 //   - Lost, if it has no route, or the route leads back. Frames for that addressee then go to all
 //     until it is next heard.

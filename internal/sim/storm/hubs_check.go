@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"time"
@@ -92,7 +93,7 @@ func (w *world) checkLatecomer(s side) error {
 	w.runUntil(w.clock.Now() + 2*time.Minute)
 
 	people := late.Member.People()
-	if head, _ := h.Log.Head(); head.Floor != 0 {
+	if w.hasEvicted(h, s[0], kindClosing) {
 		w.allowClosedCalls(truths, people)
 	}
 	if err := w.sees(late, append(truths, people[0]), append(side{late}, s...)); err != nil {
@@ -110,6 +111,23 @@ func (w *world) checkLatecomer(s side) error {
 		return fmt.Errorf("it has a neighbour that lacks %d messages", pending)
 	}
 	return w.checkLatecomersTexts(h, s)
+}
+
+// current yields a node's messages of one kind, in its current operation.
+func (n *node) current(kind byte) iter.Seq[mvds.Record] {
+	return func(yield func(mvds.Record) bool) {
+		for r := range n.Store.Scan(0) {
+			if n.disk.stored[r.ID] == r.Seq && r.Body[0] == kind && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// hasEvicted reports whether a full hub has dropped one of a node's messages of an unkeyed kind.
+func (w *world) hasEvicted(h *hub, n *node, kind byte) bool {
+	head, _ := h.Log.Head()
+	return head.Floor != 0 && slices.ContainsFunc(slices.Collect(n.current(kind)), func(r mvds.Record) bool { return !w.isAt(h, r.ID) })
 }
 
 // allowClosedCalls lets the latecomer show a call that a lead has closed. A full hub keeps calls longer than closings.
@@ -138,20 +156,13 @@ func (w *world) serves(h *hub, s side) (bool, error) {
 // checkLatecomersMarkers requires that the latecomer show a member's markers. A full hub evicts
 // plan edits, which hold a marker's details, along with the texts. It must keep the places.
 func (w *world) checkLatecomersMarkers(h *hub, n *node, markers []crew.Marker) error {
-	const place, planEdit = 8, 21 // kinds of message
-	head, _ := h.Log.Head()
-	late, whole := w.latecomer.Member, true
-	for r := range n.Store.Scan(0) {
-		switch {
-		case n.disk.stored[r.ID] != r.Seq: // It is of a past operation.
-		case late.Holds(r.ID):
-		case r.Body[0] == planEdit && head.Floor != 0 && !w.isAt(h, r.ID):
-			whole = false
-		case r.Body[0] == place || r.Body[0] == planEdit:
-			return fmt.Errorf("it lacks %.12s, of kind %d", r.ID, r.Body[0])
+	late := w.latecomer.Member
+	for r := range n.current(kindPlace) {
+		if !late.Holds(r.ID) {
+			return fmt.Errorf("it lacks the place %.12s", r.ID)
 		}
 	}
-	if got := late.Markers(); whole && !reflect.DeepEqual(got, markers) {
+	if got := late.Markers(); !w.hasEvicted(h, n, kindPlanEdit) && !reflect.DeepEqual(got, markers) {
 		return fmt.Errorf("it has markers %v, and not %v", got, markers)
 	}
 	return nil

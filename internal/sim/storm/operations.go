@@ -9,10 +9,13 @@ import (
 
 // These are worked out here from the store's format, and not by the code under test.
 const (
-	closingKey  = "closing" // of the record that ends an operation
-	keyringName = "crew/keyring"
-	kindText    = 3
-	kindDirect  = 4
+	closingKey   = "closing" // of the record that ends an operation
+	keyringName  = "crew/keyring"
+	kindText     = 3
+	kindDirect   = 4
+	kindPlace    = 8
+	kindClosing  = 19
+	kindPlanEdit = 21
 )
 
 // endOperation starts a disk's account afresh, at the record that ends an operation. The rest of
