@@ -46,9 +46,14 @@ func (o *ownSources) forNextOperation(stays func(*source) bool) map[string][]byt
 	return state
 }
 
-// save adds the source's last ts and its fix to the next commit.
+// save adds the source's last ts and its fix to the next commit. A byte follows if that is a tracker's, and has had no beacon yet.
 func (o *ownSources) save(s *ownSource) {
-	o.core.Put(ownKey(s.slot, s.tag), encodeOwn(s.last.TS, s.currentFix(o.clock)))
+	fix := s.currentFix(o.clock)
+	value := encodeOwn(s.last.TS, fix)
+	if s.slot != 0 && fix != nil && s.fixVersion != s.issuedVersion {
+		value = append(value, 1)
+	}
+	o.core.Put(ownKey(s.slot, s.tag), value)
 	s.savedVersion = s.fixVersion
 }
 
@@ -98,7 +103,7 @@ func (s *ownSource) restore(value []byte, c *clock) {
 
 	// If a tracker's fix has had its beacon, rebuild that one and count it as sent.
 	// A new beacon would make the tracker look alive.
-	if s.slot != 0 && !s.fix.Time.After(saved.TS.Time()) {
+	if unsent := len(r.rest()) > 0; s.slot != 0 && !unsent && !s.fix.Time.After(saved.TS.Time()) {
 		s.last = beacons.Beacon{Source: s.short, TS: saved.TS, Carried: true, Fix: s.currentFix(c)}
 		s.remember(s.last)
 		s.issuedVersion, s.issued, s.committing, s.committed = 1, 1, 1, 1

@@ -34,6 +34,7 @@ type replyQueue struct {
 	quietUntil time.Duration // leaves the link to another member who is giving
 	spent      float64       // frames sent or overheard and not yet earned back, as of spentAt
 	spentAt    time.Duration
+	sentAt     time.Duration // of our last frame
 }
 
 type reply struct {
@@ -52,7 +53,7 @@ type owedSeal struct {
 }
 
 func newReplyQueue(clock *clock, l *link, sealTo func(*member) (looseSeal, error)) *replyQueue {
-	return &replyQueue{clock: clock, link: l, sealTo: sealTo, wakeAt: mvds.Never}
+	return &replyQueue{clock: clock, link: l, sealTo: sealTo, sentAt: clock.elapsed, wakeAt: mvds.Never}
 }
 
 // add queues a message, to go after a wait unless it is queued already.
@@ -154,14 +155,17 @@ func (q *replyQueue) takeSeals(under *formerLink) (seals []looseSeal) {
 }
 
 func (q *replyQueue) frame(under *formerLink, data []byte) transport.Frame {
-	q.spent++
+	q.spent, q.sentAt = q.spent+1, q.clock.elapsed
 	return transport.Frame{Data: data, Far: true, Priority: transport.Normal, Secret: under.secret}
 }
 
-// affordableAt returns when the budget, which is a token bucket, next has a frame.
+// affordableAt returns when the budget, which is a token bucket, next has a frame. We may always use an equal
+// share of it, or others who do not hear each other could keep us from a straggler that only we hear.
 func (q *replyQueue) affordableAt() time.Duration {
 	const mostOwed = 16 // frames that others have sent beyond the budget
 	now, each := q.clock.elapsed, float64(max(q.link.Turn, leastFrameTime))/replyShare
 	q.spent, q.spentAt = min(max(q.spent-float64(now-q.spentAt)/each, 0), replyBurst+mostOwed), now
-	return now + time.Duration(max(q.spent+1-replyBurst, 0)*each)
+	const fewestSharing = 8
+	ourShareAt := q.sentAt + time.Duration(float64(max(q.link.Sources, fewestSharing))*each)
+	return min(now+time.Duration(max(q.spent+1-replyBurst, 0)*each), ourShareAt)
 }

@@ -59,10 +59,23 @@ func (w *world) secretsOf(n *node) []*secret {
 // there: it has been removed, or owes its appointment to one who has.
 func (w *world) split(a, b *secret) bool {
 	refuses := func(s, other *secret) bool {
-		return s.issuer != nil && !s.Removed.HasAll(other.Removed) &&
-			!w.appointments.IsLead(handover.Position{Lead: s.issuer.key().Pin(), Terms: s.Terms}, other.issuer.key())
+		return s.issuer != nil && !s.Removed.HasAll(other.Removed) && !w.leadsAt(s, other.issuer)
 	}
 	return refuses(a, b) || refuses(b, a)
+}
+
+func (w *world) leadsAt(s *secret, n *node) bool {
+	return w.appointments.IsLead(handover.Position{Lead: s.issuer.key().Pin(), Terms: s.Terms}, n.key())
+}
+
+// distrusts reports whether another secret's issuer stays under s, but is a lead there only by the word of
+// someone who is removed. Handover-limit-unknown-lead in specs/ models that exception.
+func (w *world) distrusts(s, other *secret) bool {
+	if s.issuer == nil || s.removes(other.issuer) || w.leadsAt(s, other.issuer) {
+		return false
+	}
+	return w.appointments.IsLead(handover.Position{Lead: w.nodes[0].key().Pin()}, other.issuer.key()) &&
+		!w.appointments.IsLead(handover.Position{Lead: w.nodes[0].key().Pin(), Terms: handover.Terms{Removed: s.Removed}}, other.issuer.key())
 }
 
 // excuse returns why two nodes may stay under different secrets. It is empty if they must be under one.
@@ -75,7 +88,7 @@ func (w *world) excuse(a, b *node) event {
 		return w.excuse(b, a)
 	case ahead.removes(b) || behind.removes(a):
 		return outcasts
-	case w.split(ahead, behind):
+	case w.split(ahead, behind) || w.distrusts(behind, ahead):
 		return splits
 	case !ahead.opensTo(b):
 		return leftOut

@@ -58,6 +58,12 @@ func TestStorms(t *testing.T) {
 	}
 }
 
+func TestStormsWithRareEvents(t *testing.T) {
+	t.Parallel()
+	assert.NoError(t, Run(2075, nil), "a crash between a phone's fix and its beacon")
+	assert.NoError(t, Run(2282, nil), "a straggler whose one neighbour overhears a budget's worth of replies")
+}
+
 func TestASeedReplaysExactly(t *testing.T) {
 	t.Parallel()
 	for _, seed := range []uint64{3, 4} {
