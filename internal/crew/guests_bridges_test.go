@@ -164,6 +164,23 @@ func TestAnOldTextIsNotSentToAllGuests(t *testing.T) {
 	assert.Equal(t, []string{"bo (posse): today's"}, net.lines())
 }
 
+func TestACallThatIsAnsweredAtOnceIsNotRaisedAgainByASecondBridge(t *testing.T) {
+	w := newWorld(t)
+	ana, bo, cy := w.trio(radio, radio, radio)
+	net := w.bridge(meshtastic, ana, bo)
+	net.hear(standsAt(ann, place(0)), ana)
+	w.run(2 * time.Minute)
+
+	bell := bridge.Event{From: ann, OnChannel: true, Call: bridge.Raise, Text: "stuck"}
+	net.hear(bell, ana)
+	w.run(time.Second)
+	net.hear(bell, bo)
+	bo.awaitSOS("Ann", true)
+	bo.must(func(m *crew.Member) error { return m.AnswerSOS("Ann", "") })
+	w.run(5 * time.Minute)
+	assert.Equal(t, 1, cy.copies(crew.KindSOS))
+}
+
 func TestCallsCrossBothWays(t *testing.T) {
 	w := newWorld(t)
 	ana, bo, cy := w.trio(radio, radio, radio)

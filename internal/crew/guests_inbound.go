@@ -51,7 +51,8 @@ func (in *inbound) tick() (next time.Duration) {
 		if in.awaits(g) {
 			continue
 		}
-		if changed || g.serveAt <= in.clock.elapsed {
+		// A call that waits for its turn is dropped as soon as another bridge's comes. Once that one is answered, it would seem a new call.
+		if changed || g.calls() || g.serveAt <= in.clock.elapsed {
 			g.serveAt = in.serve(g)
 		}
 		next = min(next, g.serveAt)
