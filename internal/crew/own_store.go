@@ -40,29 +40,29 @@ func (o *ownSources) forNextOperation(stays func(*source) bool) map[string][]byt
 		}
 		state[ownKey(s.slot, s.tag)] = nil
 		if stays(s.source) {
-			state[ownKey(s.slot, s.tag)] = encodeOwn(s.last.TS, fix)
+			state[ownKey(s.slot, s.tag)] = s.encode(fix)
 		}
 	}
 	return state
 }
 
-// save adds the source's last ts and its fix to the next commit. A byte follows if that is a tracker's, and has had no beacon yet.
+// save adds the source's last ts and its fix to the next commit.
 func (o *ownSources) save(s *ownSource) {
-	fix := s.currentFix(o.clock)
-	value := encodeOwn(s.last.TS, fix)
-	if s.slot != 0 && fix != nil && s.fixVersion != s.issuedVersion {
-		value = append(value, 1)
-	}
-	o.core.Put(ownKey(s.slot, s.tag), value)
+	o.core.Put(ownKey(s.slot, s.tag), s.encode(s.currentFix(o.clock)))
 	s.savedVersion = s.fixVersion
 }
 
-// encodeOwn returns a beacon, followed by its position at full precision.
-func encodeOwn(ts beacons.TS, fix *beacons.Fix) []byte {
-	value := appendField(nil, beacons.Beacon{TS: ts, Fix: fix}.Bytes())
-	if fix != nil {
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
-		value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
+// encode returns a beacon with the source's last ts, followed by its position at full precision.
+// One more byte follows if the fix is a tracker's, and has had no beacon yet.
+func (s *ownSource) encode(fix *beacons.Fix) []byte {
+	value := appendField(nil, beacons.Beacon{TS: s.last.TS, Fix: fix}.Bytes())
+	if fix == nil {
+		return value
+	}
+	value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lat))
+	value = binary.BigEndian.AppendUint64(value, math.Float64bits(fix.Lon))
+	if s.slot != 0 && s.fixVersion != s.issuedVersion {
+		value = append(value, 1)
 	}
 	return value
 }
