@@ -5,7 +5,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
-	"iter"
 	"reflect"
 	"slices"
 	"time"
@@ -113,21 +112,20 @@ func (w *world) checkLatecomer(s side) error {
 	return w.checkLatecomersTexts(h, s)
 }
 
-// current yields a node's messages of one kind, in its current operation.
-func (n *node) current(kind byte) iter.Seq[mvds.Record] {
-	return func(yield func(mvds.Record) bool) {
-		for r := range n.Store.Scan(0) {
-			if n.disk.stored[r.ID] == r.Seq && r.Body[0] == kind && !yield(r) {
-				return
-			}
+// current lists a node's messages of one kind, in its current operation.
+func (n *node) current(kind byte) (all []mvds.Record) {
+	for r := range n.Store.Scan(0) {
+		if n.disk.stored[r.ID] == r.Seq && r.Body[0] == kind {
+			all = append(all, r)
 		}
 	}
+	return all
 }
 
 // hasEvicted reports whether a full hub has dropped one of a node's messages of an unkeyed kind.
 func (w *world) hasEvicted(h *hub, n *node, kind byte) bool {
 	head, _ := h.Log.Head()
-	return head.Floor != 0 && slices.ContainsFunc(slices.Collect(n.current(kind)), func(r mvds.Record) bool { return !w.isAt(h, r.ID) })
+	return head.Floor != 0 && slices.ContainsFunc(n.current(kind), func(r mvds.Record) bool { return !w.isAt(h, r.ID) })
 }
 
 // allowClosedCalls lets the latecomer show a call that a lead has closed. A full hub keeps calls longer than closings.
@@ -157,7 +155,7 @@ func (w *world) serves(h *hub, s side) (bool, error) {
 // plan edits, which hold a marker's details, along with the texts. It must keep the places.
 func (w *world) checkLatecomersMarkers(h *hub, n *node, markers []crew.Marker) error {
 	late := w.latecomer.Member
-	for r := range n.current(kindPlace) {
+	for _, r := range n.current(kindPlace) {
 		if !late.Holds(r.ID) {
 			return fmt.Errorf("it lacks the place %.12s", r.ID)
 		}

@@ -64,18 +64,18 @@ func (w *world) split(a, b *secret) bool {
 	return refuses(a, b) || refuses(b, a)
 }
 
-func (w *world) leadsAt(s *secret, n *node) bool {
-	return w.appointments.IsLead(handover.Position{Lead: s.issuer.key().Pin(), Terms: s.Terms}, n.key())
+func (w *world) leadsAt(s *secret, n *node) bool { return w.appoints(s.issuer, n, s.Terms) }
+
+// appoints reports whether a chain of appointments leads from one node to another, through nobody whom the terms remove.
+func (w *world) appoints(from, to *node, terms handover.Terms) bool {
+	return w.appointments.IsLead(handover.Position{Lead: from.key().Pin(), Terms: terms}, to.key())
 }
 
 // distrusts reports whether another secret's issuer stays under s, but is a lead there only by the word of
 // someone who is removed. Handover-limit-unknown-lead in specs/ models that exception.
 func (w *world) distrusts(s, other *secret) bool {
-	if s.issuer == nil || s.removes(other.issuer) || w.leadsAt(s, other.issuer) {
-		return false
-	}
-	return w.appointments.IsLead(handover.Position{Lead: w.nodes[0].key().Pin()}, other.issuer.key()) &&
-		!w.appointments.IsLead(handover.Position{Lead: w.nodes[0].key().Pin(), Terms: handover.Terms{Removed: s.Removed}}, other.issuer.key())
+	founder, n := w.nodes[0], other.issuer
+	return s.issuer != nil && !s.removes(n) && !w.leadsAt(s, n) && w.appoints(founder, n, handover.Terms{}) && !w.appoints(founder, n, s.Terms)
 }
 
 // excuse returns why two nodes may stay under different secrets. It is empty if they must be under one.

@@ -145,6 +145,7 @@ func (w *world) run() error {
 			}
 			pending = fmt.Errorf("there was more than beacons to say at %v", w.lastSync)
 		}
+		w.log("waiting: %.200v", pending)
 	}
 	if w.failures == nil {
 		w.fail("after %v of calm: %w", calmLimit, pending)
