@@ -71,6 +71,7 @@ func north(km float64) beacons.Position {
 }
 
 // Ana and Bo both bridge to all three networks, and Cy has only a radio, which reaches Bo's.
+// The bridges also meet over IP: by radio alone, a collision can rightly make both raise one call.
 func TestAGuestOfEachKindIsSeenHeardAndAnsweredAcrossARadio(t *testing.T) {
 	t.Parallel()
 	ana := newCrew(t, "Ana")
@@ -78,9 +79,11 @@ func TestAGuestOfEachKindIsSeenHeardAndAnsweredAcrossARadio(t *testing.T) {
 	sky, mesh := newAir(t, air.Config{}, ana, bo, cy, spare), meshtastictest.NewMesh(t)
 	sky.Link(cy.radio.Station, bo.radio.Station, ana.radio.Station, spare.radio.Station, bo.radio.Station)
 	channel := ask[guestLinks](ana, "guests", "invite").Meshtastic
-	for _, m := range []*member{ana, bo} {
-		m.run("--interval", "5s", "--duty", "100", "--guests", "--meshtastic", mesh.Radio(channel).Listen(), "--tak", "127.0.0.1:0")
+	bridging := func(more ...string) []string {
+		return append(more, "--interval", "5s", "--duty", "100", "--guests", "--meshtastic", mesh.Radio(channel).Listen(), "--tak", "127.0.0.1:0")
 	}
+	ana.run(bridging()...)
+	bo.run(bridging("--peer", ana.addr())...)
 	cy.run("--interval", "5s", "--duty", "100")
 	cy.fix(summit)
 	cy.do("mark", "Hut", latLon(north(5)))
@@ -92,6 +95,9 @@ func TestAGuestOfEachKindIsSeenHeardAndAnsweredAcrossARadio(t *testing.T) {
 			}](m, "status")
 			return len(s.BridgedBy["tak"]) == 2 && !strings.Contains(m.do("status"), "down")
 		})
+		for _, bridge := range []*member{ana, bo} { // One that has not been heard is passed over.
+			until(t, m.name+" has heard "+bridge.name, func() bool { return m == bridge || m.sees(bridge).Via != "" })
+		}
 	}
 
 	links := ask[guestLinks](ana, "guests", "invite")
