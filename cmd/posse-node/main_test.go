@@ -34,8 +34,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
-	// The tests mostly wait, so they all run at once unless -parallel says otherwise.
-	if err := flag.Set("test.parallel", "32"); err != nil {
+	// The tests mostly wait, so a dozen run at once unless -parallel says otherwise.
+	if err := flag.Set("test.parallel", "12"); err != nil {
 		log.Fatal(err)
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
@@ -94,7 +94,7 @@ func (j *job) stop() int {
 func (u user) do(args ...string) string {
 	u.Helper()
 	j := u.begin(strings.NewReader(""), args...)
-	require.Zero(u, j.wait(), "%q: %s", args, &j.err)
+	require.Zero(u, j.wait(), "%q: %s%s", args, &j.out, &j.err)
 	return strings.TrimSpace(j.out.String())
 }
 

@@ -108,14 +108,21 @@ func probePeers(ctx context.Context, topics []string, addrs []multiaddr.Multiadd
 	defer wg.Wait()
 	defer hub.Close()
 	wg.Go(func() { _ = hub.Run(context.WithoutCancel(ctx)) })
+	return awaitPeers(ctx, func() []libp2p.PeerStatus { return hub.Status().Peers })
+}
 
-	var peers []api.Peer
-	began := time.Now()
+// awaitPeers waits until each peer is up, or has been failing for a while. A peer that
+// has just answered has an error too, until it names its topics.
+func awaitPeers(ctx context.Context, status func() []libp2p.PeerStatus) (peers []api.Peer) {
+	failedAt := map[int]time.Time{}
 	poll(ctx, func() bool {
 		peers = nil
 		settled := true
-		for _, p := range hub.Status().Peers {
-			peers, settled = append(peers, api.PeerOf(p)), settled && (p.Up || p.Err != nil && time.Since(began) > greeting)
+		for i, p := range status() {
+			if p.Err != nil && failedAt[i].IsZero() {
+				failedAt[i] = time.Now()
+			}
+			peers, settled = append(peers, api.PeerOf(p)), settled && (p.Up || p.Err != nil && time.Since(failedAt[i]) > greeting)
 		}
 		return settled
 	})
