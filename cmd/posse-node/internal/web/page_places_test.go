@@ -53,6 +53,7 @@ func TestPageKeepsTwoMarkersOfOneName(t *testing.T) {
 		ana := b.newMarker("glove")
 		b.choose("#placer-kind", "clue")
 		b.click("#placer .primary")
+		b.until(`q("#placer").hidden`)
 		b.click("#mark")
 		b.enter("#placer-name", "glove")
 		b.write("#placer-at", "46.59N 7.96E")
